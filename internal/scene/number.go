@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	errNotANumber  = errors.New("want a number such as 0.25 or 1.5e30")
+	errNotANumber = errors.New("want a number such as 0.25 or 1.5e30")
 	// typographicMinus comes with numbers that are copied from web pages.
 	typographicMinus = strings.NewReplacer("−", "-")
 )
