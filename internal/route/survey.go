@@ -1,0 +1,114 @@
+package route
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"cardioid/internal/device"
+	"cardioid/internal/scene"
+)
+
+// SurveySize is the size of the surveys that a Pilot is tuned to.
+var SurveySize = image.Pt(72, 72)
+
+// A Survey is a small picture of a view's counts.
+type Survey struct {
+	View scene.View
+	Size image.Point
+	// Counts holds the rows from the top, with NaN where no sample is fine enough.
+	Counts []float64
+}
+
+// shows reports whether the survey is complete enough, and near enough to a view, to steer it by.
+func (s Survey) shows(view scene.View) bool {
+	known := 0
+	for _, count := range s.Counts {
+		if !math.IsNaN(count) {
+			known++
+		}
+	}
+	return 2*known > len(s.Counts) && math.Abs(view.Depth()-s.View.Depth()) < 1.5 && view.Offset(s.View.Center).Len() < 1
+}
+
+// A spot is a sample that lies close to the set's edge.
+type spot struct {
+	offset       mgl64.Vec2
+	count, merit float64
+}
+
+// best returns the offset that is most worth flying to, preferring those near a given one and counts of a given rank.
+func (s Survey) best(near mgl64.Vec2, rank float64) (offset mgl64.Vec2, found bool) {
+	spots := s.spots()
+	slices.SortFunc(spots, func(a, b spot) int { return cmp.Compare(a.count, b.count) })
+	top := math.Inf(-1)
+	for i, spot := range spots {
+		place := float64(i) / float64(len(spots))
+		if score := spot.merit - 1.5*math.Abs(place-rank) - 5*spot.offset.Sub(near).Len(); score > top {
+			top, offset = score, spot.offset
+		}
+	}
+	return offset, len(spots) > 0
+}
+
+// around is how many samples to each side of a spot are looked at.
+const around = 3
+
+func (s Survey) spots() []spot {
+	// The distance to the set is about the inverse of the counts' slope, so this one puts it within a few samples.
+	const steep = 0.4
+	var spots []spot
+	slopes := s.slopes()
+	for y := around + 1; y < s.Size.Y-around-1; y++ {
+		for x := around + 1; x < s.Size.X-around-1; x++ {
+			i := y*s.Size.X + x
+			if slopes[i].Len() > steep && s.Counts[i] < device.Undecided {
+				offset := mgl64.Vec2{float64(2*x + 1 - s.Size.X), float64(s.Size.Y - 1 - 2*y)}.Mul(0.5 / float64(s.Size.Y))
+				spots = append(spots, spot{offset, s.Counts[i], s.merit(slopes, i)})
+			}
+		}
+	}
+	return spots
+}
+
+// slopes returns the counts' rise from each sample to the next across and down. It is 0 next to an unknown sample,
+// and next to the inside it is large.
+func (s Survey) slopes() []mgl64.Vec2 {
+	slopes := make([]mgl64.Vec2, len(s.Counts))
+	for i := range len(s.Counts) - s.Size.X {
+		for axis, next := range [2]int{i + 1, i + s.Size.X} {
+			if rise := min(s.Counts[next], scene.MaxIterations) - min(s.Counts[i], scene.MaxIterations); !math.IsNaN(rise) {
+				slopes[i][axis] = rise
+			}
+		}
+	}
+	return slopes
+}
+
+// merit judges the surroundings of sample i. Shapes are better than parallel lines, and than noise or the inside,
+// near which counts grow fast. A sample that stands above its neighbours is nearer to the set than they are.
+func (s Survey) merit(slopes []mgl64.Vec2, i int) float64 {
+	const samples = (2*around + 1) * (2*around + 1)
+	var xx, xy, yy, inside, lower, agreement float64
+	for dy := -around; dy <= around; dy++ {
+		for j := i + dy*s.Size.X - around; j <= i+dy*s.Size.X+around; j++ {
+			if s.Counts[j] >= device.Undecided {
+				inside++
+			} else if s.Counts[j] < s.Counts[i] {
+				lower++
+			}
+			slope := slopes[j].Mul(1 / math.Sqrt(slopes[j].LenSqr()+1e-9))
+			xx, xy, yy = xx+slope[0]*slope[0], xy+slope[0]*slope[1], yy+slope[1]*slope[1]
+			if slope.Dot(slopes[j+1]) > 0 {
+				agreement++
+			}
+		}
+	}
+	// In noise a third of neighbouring slopes agree; among shapes, most do.
+	order := min(agreement/samples/0.65, 1)
+	variety := 2 * math.Sqrt(max(xx*yy-xy*xy, 0)) / samples
+	return variety + 2*order + lower/samples - min(inside, 4)/2
+}
