@@ -1,0 +1,51 @@
+package device
+
+import "cardioid/internal/scene"
+
+// A Refinement asks which pixels of a grid need more samples. It goes by a pixel's roughness: an estimate, from its
+// first sample and those of its eight neighbours, of how far its colour strays within it, in cycles of any palette.
+type Refinement struct {
+	// Coloring has a Range. Its palette, shift and light do not matter.
+	Coloring scene.Coloring
+	// Field holds the samples of Grid, without gaps. A neighbour beyond the edge is taken from the edge.
+	Field Field
+	Grid  Source
+	// From and To bound the indices of the pixels to look at.
+	From, To int
+
+	// A pixel takes the last Pattern that its roughness reaches. Their order is rising.
+	Patterns [Patterns]Pattern
+	// Offsets holds two float32 for each sample of the patterns: its place from the pixel's first sample.
+	Offsets Buffer
+
+	// Spans receives a Span for each pixel, starting with From, and Points the positions for a List, in any order.
+	// Points has room for the largest pattern in every pixel.
+	Spans, Points Buffer
+}
+
+// Patterns is the number of patterns that a pixel can choose from.
+const Patterns = 4
+
+// A Pattern is a Span of a Refinement's Offsets, for pixels of at least some roughness. The kernels use the same layout.
+type Pattern struct {
+	Roughness float32
+	Span
+}
+
+// Gauge holds the weights of what makes a pixel rough. The kernels use the same layout.
+type Gauge struct {
+	// Rise weighs the first differences of the position in the palette; the second differences have weight 1.
+	Rise float32
+	// Stripes and Traps weigh the second differences of the textures.
+	Stripes, Traps float32
+	// Slope weighs the slope, per pixel, up to 1.
+	Slope float32
+}
+
+// GaugeOf returns the weights for a colouring.
+func GaugeOf(c scene.Coloring) Gauge {
+	return Gauge{
+		Rise: 0.05, Stripes: float32(0.6 * c.Stripes), Traps: float32(0.6 * c.Traps),
+		Slope: float32(0.25 * max(c.Distance, c.Relief)),
+	}
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"cardioid/internal/device"
+	"cardioid/internal/scene"
+)
+
+// A distribution is a list of weighted counts, in rising order.
+type distribution []struct{ count, weight float64 }
+
+func distributionOf(probes []probe, counts []float64, weight func(probe) float64) distribution {
+	var d distribution
+	var total float64
+	for i, count := range counts {
+		if count < device.Undecided {
+			d = append(d, struct{ count, weight float64 }{count, weight(probes[i])})
+			total += weight(probes[i])
+		}
+	}
+	for i := range d {
+		d[i].weight /= total
+	}
+	slices.SortFunc(d, func(a, b struct{ count, weight float64 }) int { return cmp.Compare(a.count, b.count) })
+	return d
+}
+
+// between returns the mean of the counts whose ranks, from 0 to 1, lie between two values. Unlike a single quantile,
+// it changes smoothly with the weights.
+func (d distribution) between(from, to float64) float64 {
+	var sum, rank float64
+	for _, e := range d {
+		sum += (e.count - d[0].count) * max(min(rank+e.weight, to)-max(rank, from), 0)
+		if rank += e.weight; rank >= to {
+			break
+		}
+	}
+	return d[0].count + sum/(to-from)
+}
+
+// fitRange returns the range that suits the counts of a survey.
+func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.Range {
+	even := distributionOf(probes, counts, func(p probe) float64 { return p.even })
+	if len(even) == 0 {
+		return &scene.Range{Unit: 1}
+	}
+	central := distributionOf(probes, counts, func(p probe) float64 { return p.central })
+	low := even.between(0, 0.02)
+	r := &scene.Range{Unit: max(central.between(0.3, 0.8)-low, 0.5)}
+	r.Low = low - r.Unit/8
+	if transfer == scene.Histogram {
+		const ranks = device.Ranks - 1
+		r.Quantiles = []float64{0}
+		for i := range ranks {
+			count := central.between(float64(i)/ranks, float64(i+1)/ranks)
+			r.Quantiles = append(r.Quantiles, max((count-r.Low)/r.Unit, r.Quantiles[i]))
+		}
+	}
+	return r
+}

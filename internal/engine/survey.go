@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"context"
+	"image"
+	"math"
+	"slices"
+
+	"cardioid/internal/device"
+	"cardioid/internal/plan"
+	"cardioid/internal/scene"
+)
+
+// surveyHeight is that of the picture in whose pixels a survey's positions are given.
+const surveyHeight = 64
+
+// A survey iterates a few thousand probes of a view.
+type survey struct {
+	engine  *Engine
+	request plan.Request
+	plan    *plan.Plan
+
+	scene  scene.Scene
+	probes []probe
+	// counts holds what is known of each probe so far.
+	counts []float64
+}
+
+func (v *survey) place(probes []probe) {
+	v.probes, v.counts = probes, slices.Repeat([]float64{device.Undecided}, len(probes))
+}
+
+// serve makes a new plan, unless the one at hand serves a scene.
+func (v *survey) serve(ctx context.Context, s scene.Scene) (err error) {
+	if v.plan == nil || !v.plan.Serves(s, v.request.Size) {
+		r := v.request
+		r.Scene = s
+		v.plan, err = v.engine.Plan(ctx, r)
+	}
+	return err
+}
+
+// A tally tells what became of the probes that were iterated to a limit.
+type tally struct{ tried, escaped, undecided int }
+
+// iterate takes at most some of the undecided probes, evenly chosen, to a limit.
+func (v *survey) iterate(ctx context.Context, limit int64, most int) (tally, error) {
+	var open []int
+	for i, count := range v.counts {
+		if count == device.Undecided {
+			open = append(open, i)
+		}
+	}
+	t := tally{tried: min(len(open), most)}
+	points := make([][2]float32, t.tried)
+	for i := range points {
+		open[i] = open[(2*i+1)*len(open)/(2*t.tried)]
+		offset := v.probes[open[i]].offset.Mul(surveyHeight)
+		points[i] = [2]float32{float32(offset[0]), float32(offset[1])}
+	}
+	counts, err := v.countsAt(ctx, points, limit)
+	for i, count := range counts {
+		v.counts[open[i]] = count
+		if count < device.Undecided {
+			t.escaped++
+		} else if count == device.Undecided {
+			t.undecided++
+		}
+	}
+	return t, err
+}
+
+func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64) ([]float64, error) {
+	whole, surveyed := v.request.Scene, v.scene
+	whole.Iterations, surveyed.Iterations = limit, limit
+	if err := v.serve(ctx, whole); err != nil {
+		return nil, err
+	}
+	frame, err := v.plan.Frame(ctx, surveyed, image.Pt(surveyHeight, surveyHeight))
+	if err != nil {
+		return nil, err
+	}
+	program := *frame.Program
+	program.Channels, frame.Program = 0, &program
+
+	host := v.engine.host
+	list, err := host.Allocate(len(points) * pointBytes)
+	if err != nil {
+		return nil, err
+	}
+	defer list.Free()
+	field, err := device.NewField(host, len(points), 0)
+	if err != nil {
+		return nil, err
+	}
+	defer field.Free()
+	if err := list.Write(device.Bytes(points)); err != nil {
+		return nil, err
+	}
+	if _, err := device.Iterate(ctx, host, device.Batch{Frame: frame, Source: device.Points(list), Field: field}, nil); err != nil {
+		return nil, err
+	}
+	counts := make([]float64, len(points))
+	return counts, field.Counts.Read(device.Bytes(counts))
+}
+
+const (
+	leastLimit = 1000
+	// growth is the factor between one limit that is tried and the next.
+	growth = 4
+	// scouts is the number of probes that look ahead when the others have stopped escaping.
+	scouts = 16
+)
+
+// findLimit raises the limit until the undecided probes stop turning into escapes, and returns one for the picture.
+func (v *survey) findLimit(ctx context.Context) (int64, error) {
+	limit := min(max(2*leastLimit, growth*v.plan.Steps), scene.MaxIterations)
+	for {
+		t, err := v.iterate(ctx, limit, len(v.probes))
+		if err != nil {
+			return 0, err
+		}
+		top := v.topCount()
+		if t.undecided == 0 || limit == scene.MaxIterations {
+			return limitFor(top, 0), nil
+		}
+		if top*growth < float64(limit) {
+			// Escapes have ceased, or not begun. Many probes left over may be the outside of something slower.
+			if limit, err = v.scout(ctx, limit, t.undecided); limit == 0 || err != nil {
+				return limitFor(top, float64(t.undecided)/float64(len(v.probes))), err
+			}
+			continue
+		}
+		limit = min(limit*growth, scene.MaxIterations)
+	}
+}
+
+// scout sends a few undecided probes far beyond a limit. It returns the limit at which some escaped, or 0.
+func (v *survey) scout(ctx context.Context, limit int64, undecided int) (int64, error) {
+	// The scouts cost about as much as the last round, or more if most of the picture is at stake.
+	furthest := limit * int64(undecided/scouts)
+	if 2*undecided > len(v.probes) {
+		furthest = max(furthest, 1<<22, v.plan.Steps<<14)
+	}
+	for furthest = min(furthest, scene.MaxIterations); limit < furthest; {
+		limit = min(limit*growth*growth, furthest)
+		t, err := v.iterate(ctx, limit, scouts)
+		if t.escaped > 1 || err != nil {
+			return limit, err
+		}
+		if t.undecided == 0 {
+			break
+		}
+	}
+	return 0, nil
+}
+
+// topCount returns the count that only a few probes exceed, or 0 if none escaped.
+func (v *survey) topCount() float64 {
+	escaped := slices.DeleteFunc(slices.Clone(v.counts), func(count float64) bool { return count >= device.Undecided })
+	if len(escaped) == 0 {
+		return 0
+	}
+	slices.Sort(escaped)
+	return escaped[len(escaped)-1-min(len(escaped)/8, len(v.counts)/600)]
+}
+
+// limitFor returns a round limit well beyond a survey's top count, since a picture's pixels come far closer to the
+// set than its probes. There is less to spare if a share of the picture will run all the way to the limit.
+func limitFor(top, undecided float64) int64 {
+	spare := max(32/(1+200*undecided), 2*growth)
+	wanted := max(top*spare, leastLimit)
+	decade := math.Pow10(int(math.Log10(wanted)))
+	for _, digit := range [...]float64{1, 2, 5, 10} {
+		if digit*decade >= wanted {
+			wanted = digit * decade
+			break
+		}
+	}
+	return int64(min(wanted, scene.MaxIterations))
+}
