@@ -10,21 +10,34 @@ import (
 
 	"cardioid/internal/device"
 	"cardioid/internal/engine"
+	"cardioid/internal/picture"
 )
 
 // A band is some whole rows of a picture in host memory. What was not asked for is nil.
 type band struct{ pixels, counts, slopes []byte }
 
+func (b band) typed(rows int, output device.Output) picture.Band {
+	typed := picture.Band{Rows: rows, Counts: device.Values[float64](b.counts), Slopes: device.Values[float32](b.slopes)}
+	if output == device.Linear {
+		typed.Linear = device.Values[float32](b.pixels)
+	} else {
+		typed.RGBA = b.pixels
+	}
+	return typed
+}
+
 // A press draws a picture band by band. While one band is drawn, another is copied or written.
 type press struct {
 	engine *engine.Engine
 	spec   engine.Spec
-	// counts and slopes ask for those channels beside the pixels.
-	counts, slopes bool
+	needs  picture.Needs
 	// rows is the height of a band.
-	rows   int
-	write  func(band) error
+	rows  int
+	write func(picture.Band) error
+	// report may be nil.
 	report func(share float64)
+	// last is the device that drew the band last written.
+	last device.Info
 
 	mutex sync.Mutex
 	// rowsDrawn counts parts of bands too.
@@ -39,7 +52,7 @@ const (
 	// hands is the number of bands under way at once.
 	hands = 2
 	// bandBytes is about the memory for the first samples and the pixels of a band.
-	bandBytes = 64 << 20
+	bandBytes = 80 << 20
 	// mostThrift is the number of times that a GPU's pieces are halved before the CPU takes over.
 	mostThrift = 6
 )
@@ -64,7 +77,8 @@ func (p *press) run(ctx context.Context) error {
 			h := hand{press: p}
 			defer h.drop()
 			for top := i * p.rows; top < p.spec.Size.Y; top += hands * p.rows {
-				b, err := h.draw(ctx, top, min(top+p.rows, p.spec.Size.Y))
+				bottom := min(top+p.rows, p.spec.Size.Y)
+				b, err := h.draw(ctx, top, bottom)
 				if err != nil {
 					return err
 				}
@@ -73,7 +87,8 @@ func (p *press) run(ctx context.Context) error {
 				case <-ctx.Done():
 					return ctx.Err()
 				}
-				if err := p.write(b); err != nil {
+				p.last = h.device.Info()
+				if err := p.write(b.typed(bottom-top, p.spec.Output)); err != nil {
 					return err
 				}
 				turns[(i+1)%hands] <- struct{}{}
@@ -89,7 +104,9 @@ func (p *press) advance(rows float64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.rowsDrawn += rows
-	p.report(p.rowsDrawn / float64(p.spec.Size.Y))
+	if p.report != nil {
+		p.report(p.rowsDrawn / float64(p.spec.Size.Y))
+	}
 }
 
 // clock notes that a hand starts (+1) or stops (−1) drawing.
@@ -165,8 +182,12 @@ func (h *hand) stage(rows int) (b band, err error) {
 		memory *[]byte
 		wanted bool
 		size   int
-	}{{&b.pixels, !h.spec.FieldOnly, h.spec.Output.Bytes()}, {&b.counts, h.counts, 8}, {&b.slopes, h.slopes, 8}}
-	// The first band is the largest, and each part starts on a cache line.
+	}{
+		{&b.pixels, !h.spec.FieldOnly, h.spec.Output.Bytes()},
+		{&b.counts, h.needs&picture.Counts != 0, 8},
+		{&b.slopes, h.needs&picture.Slopes != 0, 8},
+	}
+	// Each part starts on a cache line.
 	room := (h.rows*h.spec.Size.X + 15) &^ 15
 	if h.memory == nil {
 		var bytes int

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"cardioid/internal/engine"
+)
+
+// deviceFlags are the flags that say where to compute.
+type deviceFlags struct {
+	device      string
+	slowFloat64 bool
+}
+
+func addDeviceFlags(cmd *cobra.Command) *deviceFlags {
+	f := new(deviceFlags)
+	cmd.Flags().StringVar(&f.device, "device", "auto", "where to compute: `auto|cpu|cuda[:N]`; auto takes a GPU if one works")
+	cmd.Flags().BoolVar(&f.slowFloat64, "slow-float64", false, "choose number types as on a gaming card")
+	return f
+}
+
+// engine opens the chosen device. Its messages go to standard error, and to options.Notify if that is set.
+func (f *deviceFlags) engine(cmd *cobra.Command, options engine.Options) (*engine.Engine, error) {
+	choice, err := engine.ParseChoice(f.device)
+	if err != nil {
+		return nil, usagef("--device %w", err)
+	}
+	also := options.Notify
+	options.SlowFloat64 = f.slowFloat64
+	options.Notify = func(line string) {
+		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line)
+		if also != nil {
+			also(line)
+		}
+	}
+	return engine.Open(choice, options)
+}
