@@ -93,6 +93,11 @@ func (p *Picture) Reset(spec Spec) error {
 		return err
 	}
 	p.cutStrips()
+	if spec.Keep {
+		if err := p.first.Counts.Fill(device.MissingWord); err != nil {
+			return err
+		}
+	}
 
 	batch := device.Batch{Frame: spec.Frame, Source: p.grid, Field: p.first}
 	if p.showsFirst() && spec.Output == device.SRGB && spec.Frame.Program.Channels == 0 {
@@ -222,8 +227,8 @@ func (p *Picture) Pixels() device.Buffer {
 	return p.pixels.Slice(p.from*p.spec.Output.Bytes(), p.to*p.spec.Output.Bytes())
 }
 
-// Field returns each pixel's first sample, once the picture is Sharp. That is at the pixel's centre, or near it if
-// the number of samples is even.
+// Field returns each pixel's first sample, which is at its centre, or near it if the number of samples is even.
+// Until the picture is Sharp some are missing; with Keep their counts are NaN.
 func (p *Picture) Field() device.Field { return p.first.Slice(p.from, p.to) }
 
 // Recolor changes the colouring of a picture made with Keep, and shades its samples again at once. It returns false,
