@@ -1,0 +1,83 @@
+package driver
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"unsafe"
+)
+
+// A Module is a set of kernels, compiled for one card.
+type Module struct {
+	context Context
+	handle  uintptr
+}
+
+// LoadModule compiles PTX text, or takes it from the driver's cache on disk.
+func (c Context) LoadModule(ptx string) (Module, error) {
+	const errorLog, errorLogSize = 5, 6
+	var (
+		handle  uintptr
+		log     [1024]byte
+		source  = []byte(ptx + "\x00")
+		options = [...]int32{errorLog, errorLogSize}
+		values  = struct {
+			log  *byte
+			size int
+		}{&log[0], len(log)}
+	)
+	err := c.call("cuModuleLoadDataEx", uintptr(unsafe.Pointer(&handle)), uintptr(unsafe.Pointer(&source[0])),
+		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	if first, _, _ := strings.Cut(text(log[:]), "\n"); err != nil && first != "" {
+		err = fmt.Errorf("%w (%s)", err, first)
+	}
+	return Module{c, handle}, err
+}
+
+// Unload undoes LoadModule.
+func (m Module) Unload() error { return m.context.call("cuModuleUnload", m.handle) }
+
+// A Function is a kernel.
+type Function struct {
+	context Context
+	handle  uintptr
+}
+
+// Function looks up a kernel.
+func (m Module) Function(name string) (Function, error) {
+	var handle uintptr
+	symbol := []byte(name + "\x00")
+	err := m.context.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&handle)), m.handle, uintptr(unsafe.Pointer(&symbol[0])))
+	return Function{m.context, handle}, err
+}
+
+// Registers returns the number of registers that each thread takes.
+func (f Function) Registers() (int, error) {
+	const registers = 4
+	var value int32
+	err := f.context.call("cuFuncGetAttribute", uintptr(unsafe.Pointer(&value)), registers, f.handle)
+	return int(value), err
+}
+
+// Resident returns how many blocks of so many threads a multiprocessor holds at once.
+func (f Function) Resident(threads int) (int, error) {
+	var blocks int32
+	err := f.context.call("cuOccupancyMaxActiveBlocksPerMultiprocessor",
+		uintptr(unsafe.Pointer(&blocks)), f.handle, uintptr(threads), 0)
+	return int(blocks), err
+}
+
+// Launch queues a kernel. It copies params, the bytes of the kernel's parameters, before it returns.
+func (s Stream) Launch(f Function, grid, block image.Point, params []byte) error {
+	const end, bufferPointer, bufferSize = 0, 1, 2
+	size := len(params)
+	extra := struct {
+		pointerKey uintptr
+		pointer    *byte
+		sizeKey    uintptr
+		size       *int
+		endKey     uintptr
+	}{bufferPointer, unsafe.SliceData(params), bufferSize, &size, end}
+	return s.context.call("cuLaunchKernel", f.handle, uintptr(grid.X), uintptr(grid.Y), 1, uintptr(block.X), uintptr(block.Y), 1,
+		0, s.handle, 0, uintptr(unsafe.Pointer(&extra)))
+}

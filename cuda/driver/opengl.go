@@ -1,0 +1,48 @@
+package driver
+
+import "unsafe"
+
+// GLDevice returns the index of the card behind the calling thread's OpenGL context.
+func (l *Library) GLDevice() (int, error) {
+	const all = 1
+	var count uint32
+	var index int32
+	err := l.call("cuGLGetDevices_v2", uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&index)), 1, all)
+	if err == nil && count == 0 {
+		err = &Error{Call: "cuGLGetDevices", Result: NoDevice}
+	}
+	return int(index), err
+}
+
+// A Resource is an OpenGL buffer that CUDA can map. Every call on it needs its OpenGL context on the calling thread.
+type Resource struct {
+	context Context
+	handle  uintptr
+}
+
+// RegisterBuffer shares an OpenGL buffer for writing. Each Map discards its contents.
+func (c Context) RegisterBuffer(buffer uint32) (Resource, error) {
+	const writeDiscard = 2
+	var handle uintptr
+	err := c.call("cuGraphicsGLRegisterBuffer", uintptr(unsafe.Pointer(&handle)), uintptr(buffer), writeDiscard)
+	return Resource{c, handle}, err
+}
+
+// Unregister undoes RegisterBuffer.
+func (r Resource) Unregister() error { return r.context.call("cuGraphicsUnregisterResource", r.handle) }
+
+// Map takes the buffer from OpenGL, whose earlier work comes before the later work of s, and returns its memory.
+func (r Resource) Map(s Stream) (p Pointer, bytes int, err error) {
+	if err := r.context.call("cuGraphicsMapResources", 1, uintptr(unsafe.Pointer(&r.handle)), s.handle); err != nil {
+		return 0, 0, err
+	}
+	err = r.context.call("cuGraphicsResourceGetMappedPointer_v2",
+		uintptr(unsafe.Pointer(&p)), uintptr(unsafe.Pointer(&bytes)), r.handle)
+	return p, bytes, err
+}
+
+// Unmap gives the buffer back to OpenGL, whose later work comes after the earlier work of s. The zero Stream
+// stands for the default one.
+func (r Resource) Unmap(s Stream) error {
+	return r.context.call("cuGraphicsUnmapResources", 1, uintptr(unsafe.Pointer(&r.handle)), s.handle)
+}
