@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"testing"
 
+	"cardioid/cuda"
 	"cardioid/internal/cpu"
 	"cardioid/internal/device"
 )
@@ -14,6 +15,9 @@ func Each(t *testing.T, test func(*testing.T, device.Device)) {
 	t.Helper()
 	for _, set := range cpu.InstructionSets() {
 		t.Run(set.String(), func(t *testing.T) { use(t, cpu.NewWith(set, runtime.GOMAXPROCS(0)), test) })
+	}
+	if _, whole := any((*cuda.Device)(nil)).(device.Device); whole {
+		t.Run("cuda", func(t *testing.T) { test(t, any(CUDA(t)).(device.Device)) })
 	}
 }
 
