@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -23,27 +24,28 @@ const sourceDir, ptxDir = "cuda/kernels", "cuda/ptx"
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 2 {
-		log.Fatal("usage: compile NVCC [MODULE...]")
+	force := flag.Bool("force", false, "compile modules that seem up to date too")
+	if flag.Parse(); flag.NArg() == 0 {
+		log.Fatal("usage: compile [-force] NVCC [MODULE...]")
 	}
-	modules := os.Args[2:]
+	modules := flag.Args()[1:]
 	if len(modules) == 0 {
 		modules = kernels.Modules()
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.NumCPU())
 	for _, module := range modules {
-		group.Go(func() error { return compile(os.Args[1], module) })
+		group.Go(func() error { return compile(flag.Arg(0), module, *force) })
 	}
 	if err := errors.Join(group.Wait(), removeOrphans()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compile(nvcc, module string) error {
+func compile(nvcc, module string, force bool) error {
 	target := filepath.Join(ptxDir, module+".ptx")
 	stamp := []byte(kernels.Stamp(module))
-	if old, err := os.ReadFile(target); err == nil && bytes.HasPrefix(old, stamp) {
+	if old, err := os.ReadFile(target); !force && err == nil && bytes.HasPrefix(old, stamp) {
 		return nil
 	}
 	log.Printf("nvcc %s.cu", module)
