@@ -24,16 +24,10 @@ func newCurve(stops []Stop) curve {
 	for i := range c {
 		place := i - 2 + 2*n
 		stop := stops[place%n]
-		c[i] = knot{stop.At + float64(place/n-2), oklab(stop)}
+		l, a, b := floats(stop.Color).OkLab()
+		c[i] = knot{stop.At + float64(place/n-2), mgl64.Vec3{l, a, b}}
 	}
 	return c
-}
-
-func oklab(stop Stop) mgl64.Vec3 {
-	stop.Color.A = 255
-	rgb, _ := colorful.MakeColor(stop.Color)
-	l, a, b := rgb.OkLab()
-	return mgl64.Vec3{l, a, b}
 }
 
 // at returns the colour at a position from 0 up to 1.

@@ -48,13 +48,10 @@ func (p Palette) Table() *Table {
 func newTable(stops []Stop) *Table {
 	table, curve := new(Table), newCurve(stops)
 	for i := range TableSize {
-		c := curve.at(entryPosition(i))
-		r, g, b := c.RGB255()
-		table.SRGB[i] = color.RGBA{R: r, G: g, B: b, A: 255}
+		c := curve.at((float64(i) + 0.5) / TableSize)
+		table.SRGB[i] = RGBA(c)
 		red, green, blue := c.LinearRgb()
 		table.Linear[i] = [4]float32{float32(red), float32(green), float32(blue), 1}
 	}
 	return table
 }
-
-func entryPosition(i int) float64 { return (float64(i) + 0.5) / TableSize }

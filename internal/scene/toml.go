@@ -1,14 +1,13 @@
 package scene
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2/unstable"
+	"cardioid/internal/flattoml"
 )
 
 // Version is that of the native files that this program writes, and the newest that it reads.
@@ -44,10 +43,10 @@ func tomlValue(k Key, text string) string {
 
 // Parse reads a native file in UTF-8. What the file leaves out is as in Default, at the home of the file's fractal.
 func Parse(data []byte) (Scene, error) {
-	settings, err := readSettings(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	settings, err := flattoml.Read(data)
 	// A newer file may well have keys and tables that are unknown here.
 	for _, set := range settings {
-		if set.key == "version" && set.text != strconv.Itoa(Version) {
+		if set.Key == "version" && set.Text != strconv.Itoa(Version) {
 			return Scene{}, versionError(set)
 		}
 	}
@@ -55,20 +54,17 @@ func Parse(data []byte) (Scene, error) {
 		return Scene{}, err
 	}
 	if len(settings) == 0 {
-		return Scene{}, errors.New("the scene is empty")
+		return Scene{}, errors.New("the scene has no settings")
 	}
 	values, lines := map[string]string{}, map[string]int{}
 	for _, set := range settings {
-		if first, ok := lines[set.key]; ok {
-			return Scene{}, fmt.Errorf("line %d: %s was already set on line %d", set.line, set.key, first)
-		}
-		if lines[set.key] = set.line; set.key == "version" {
+		if set.Key == "version" {
 			continue
 		}
-		if _, err := findKey(set.key); err != nil {
-			return Scene{}, fmt.Errorf("line %d: %w", set.line, err)
+		if _, err := findKey(set.Key); err != nil {
+			return Scene{}, fmt.Errorf("line %d: %w", set.Line, err)
 		}
-		values[set.key] = set.text
+		values[set.Key], lines[set.Key] = set.Text, set.Line
 	}
 	s, err := Default().WithAll(values)
 	if bad, ok := errors.AsType[*KeyError](err); ok {
@@ -77,52 +73,9 @@ func Parse(data []byte) (Scene, error) {
 	return s, err
 }
 
-func versionError(set setting) error {
-	if n, err := strconv.Atoi(set.text); err == nil && n > Version {
-		return fmt.Errorf("line %d: version %d is from a newer Cardioid; this one reads version %d", set.line, n, Version)
+func versionError(set flattoml.Setting) error {
+	if n, err := strconv.Atoi(set.Text); err == nil && n > Version {
+		return fmt.Errorf("line %d: version %d is from a newer Cardioid; this one reads version %d", set.Line, n, Version)
 	}
-	return fmt.Errorf("line %d: version %s: want %d", set.line, Quote(set.text), Version)
-}
-
-// A setting is a key of a file with its value as text, in which commas join the items of a list.
-type setting struct {
-	key, text string
-	line      int
-}
-
-// readSettings returns the settings up to the first error. It takes them from the syntax tree, where they still have
-// their lines, and numbers still have all their digits.
-func readSettings(data []byte) ([]setting, error) {
-	const most = 200
-	var settings []setting
-	var p unstable.Parser
-	for p.Reset(data); len(settings) < most && p.NextExpression(); {
-		expression := p.Expression()
-		var set setting
-		var names []string
-		for key := expression.Key(); key.Next(); {
-			if names = append(names, string(key.Node().Data)); set.line == 0 {
-				set.line = p.Shape(key.Node().Raw).Start.Line
-			}
-		}
-		set.key = strings.Join(names, ".")
-		if expression.Kind != unstable.KeyValue {
-			return settings, fmt.Errorf("line %d: unknown table %s; a scene has only top-level keys", set.line, Quote(set.key))
-		}
-		items := []string{string(expression.Value().Data)}
-		if expression.Value().Kind == unstable.Array {
-			items = nil
-			for item := expression.Value().Children(); item.Next(); {
-				items = append(items, string(item.Node().Data))
-			}
-		} else if expression.Value().Kind == unstable.InlineTable {
-			return settings, fmt.Errorf("line %d: %s cannot be a table", set.line, Quote(set.key))
-		}
-		set.text = strings.Join(items, ",")
-		settings = append(settings, set)
-	}
-	if bad, ok := errors.AsType[*unstable.ParserError](p.Error()); ok {
-		return settings, fmt.Errorf("line %d: %s", p.Shape(p.Range(bad.Highlight)).Start.Line, bad.Message)
-	}
-	return settings, p.Error()
+	return fmt.Errorf("line %d: version %s: want %d", set.Line, Quote(set.Text), Version)
 }

@@ -1,0 +1,232 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/klauspost/compress/zlib"
+
+	"cardioid/internal/device"
+	"cardioid/internal/scene"
+)
+
+const (
+	exrMagic = "\x76\x2f\x31\x01"
+	// countBias is added to the whole part of a count, as in Kalles Fraktaler and Fraktaler 3.
+	countBias = 1024
+)
+
+var little = binary.LittleEndian
+
+// An exrChannel gives one 32-bit word for each pixel of a band.
+type exrChannel struct {
+	name  string
+	float bool
+	word  func(b *Band, pixel int) uint32
+}
+
+// exrChannels returns the channels in the alphabetical order that the format asks for.
+func exrChannels(limit int64) []exrChannel {
+	float := func(name string, value func(*Band, int) float32) exrChannel {
+		return exrChannel{name, true, func(b *Band, i int) uint32 { return math.Float32bits(value(b, i)) }}
+	}
+	light := func(name string, part int) exrChannel {
+		return exrChannel{name, true, func(b *Band, i int) uint32 { return math.Float32bits(b.Linear[4*i+part]) }}
+	}
+	whole := func(name string, shift int) exrChannel {
+		return exrChannel{name, false, func(b *Band, i int) uint32 { n, _ := splitCount(b.Counts[i]); return uint32(n >> shift) }}
+	}
+	channels := []exrChannel{
+		light("B", 2),
+		float("DEX", func(b *Band, i int) float32 { return distancePart(b.Slopes[2*i], b.Slopes[2*i+1]) }),
+		float("DEY", func(b *Band, i int) float32 { return distancePart(-b.Slopes[2*i+1], b.Slopes[2*i]) }),
+		light("G", 1),
+	}
+	if limit != scene.Auto && limit < math.MaxUint32-2*countBias {
+		channels = append(channels, whole("N", 0))
+	} else {
+		channels = append(channels, whole("N0", 0), whole("N1", 32))
+	}
+	return append(channels, float("NF", func(b *Band, i int) float32 { _, f := splitCount(b.Counts[i]); return f }), light("R", 0))
+}
+
+// splitCount returns a count's biased whole part and its fraction. Inside is all ones, and a missing count is 0.
+func splitCount(count float64) (uint64, float32) {
+	const belowOne = 1 - 0x1p-24
+	if count >= device.Undecided {
+		return math.MaxUint64, 0
+	}
+	if !(count > -countBias) {
+		return 0, 0
+	}
+	whole := math.Floor(count)
+	return uint64(whole + countBias), float32(min(count-whole, belowOne))
+}
+
+// distancePart returns one part of the vector that has the direction of a slope and the inverse of its length.
+func distancePart(along, across float32) float32 {
+	square := float64(along)*float64(along) + float64(across)*float64(across)
+	if !(square > 0 && square <= math.MaxFloat64) {
+		return 0
+	}
+	return float32(float64(along) / square)
+}
+
+// exrEncoder writes a block for each row. The file starts with the blocks' offsets, which are known beforehand only
+// if nothing is compressed.
+type exrEncoder struct {
+	w        io.Writer
+	width    int
+	channels []exrChannel
+	// seeker is nil if w cannot go back to the offsets, which lie at table.
+	seeker     io.Seeker
+	table, end int64
+	offsets    []byte
+	rows       int
+	crew       crew[exrPiece]
+}
+
+type exrPiece struct {
+	row, shuffled []byte
+	zip           *zlib.Writer
+	zipped        bytes.Buffer
+	blocks        []byte
+}
+
+const blockHead = 8
+
+func startEXR(w io.Writer, h header) (Encoder, error) {
+	e := &exrEncoder{w: w, width: h.size.X, channels: exrChannels(h.scene.Iterations)}
+	if seeker, ok := w.(io.Seeker); ok {
+		if at, err := seeker.Seek(0, io.SeekCurrent); err == nil && at == 0 {
+			e.seeker = seeker
+		}
+	}
+	head := e.header(h)
+	e.table = int64(len(head))
+	e.end = e.table + 8*int64(h.size.Y)
+	for row := range int64(h.size.Y) {
+		head = little.AppendUint64(head, uint64(e.end+row*int64(blockHead+4*len(e.channels)*e.width)))
+	}
+	_, err := w.Write(head)
+	return e, err
+}
+
+func words(values ...uint32) (data []byte) {
+	for _, value := range values {
+		data = little.AppendUint32(data, value)
+	}
+	return data
+}
+
+func (e *exrEncoder) header(h header) []byte {
+	const version, floatType, zipEachRow = 2, 2, 2
+	head := append([]byte(exrMagic), words(version)...)
+	attribute := func(name, kind string, value []byte) {
+		head = append(little.AppendUint32(append(head, name+"\x00"+kind+"\x00"...), uint32(len(value))), value...)
+	}
+	var list []byte
+	for _, c := range e.channels {
+		var kind uint32
+		if c.float {
+			kind = floatType
+		}
+		list = append(append(list, c.name+"\x00"...), words(kind, 0, 1, 1)...)
+	}
+	compression := []byte{0}
+	if e.seeker != nil {
+		compression[0] = zipEachRow
+	}
+	window, one := words(0, 0, uint32(h.size.X-1), uint32(h.size.Y-1)), words(math.Float32bits(1))
+	attribute("channels", "chlist", append(list, 0))
+	attribute("compression", "compression", compression)
+	attribute("dataWindow", "box2i", window)
+	attribute("displayWindow", "box2i", window)
+	attribute("lineOrder", "lineOrder", []byte{0})
+	attribute("pixelAspectRatio", "float", one)
+	attribute("screenWindowCenter", "v2f", words(0, 0))
+	attribute("screenWindowWidth", "float", one)
+	if limit := h.scene.Iterations; limit <= math.MaxInt32 {
+		attribute("Iterations", "int", words(uint32(limit)))
+	} else {
+		attribute("Iterations", "string", strconv.AppendInt(nil, limit, 10))
+	}
+	attribute("IterationsBias", "int", words(countBias))
+	attribute(keyword, "string", h.scene.TOML())
+	return append(head, 0)
+}
+
+func (e *exrEncoder) Write(b Band) error {
+	// A pixel is several times as large as in the other formats.
+	err := e.crew.run(b.Rows, rowsPerPiece(4*e.width), func(p *exrPiece, from, to int) (err error) {
+		p.blocks = p.blocks[:0]
+		for row := from; row < to && err == nil; row++ {
+			err = e.addBlock(p, &b, row)
+		}
+		return err
+	}, func(p *exrPiece) error {
+		for at := 0; at < len(p.blocks); at += blockHead + int(little.Uint32(p.blocks[at+4:])) {
+			e.offsets = little.AppendUint64(e.offsets, uint64(e.end)+uint64(at))
+		}
+		e.end += int64(len(p.blocks))
+		_, err := e.w.Write(p.blocks)
+		return err
+	})
+	e.rows += b.Rows
+	return err
+}
+
+func (e *exrEncoder) addBlock(p *exrPiece, b *Band, row int) error {
+	data := p.row[:0]
+	for _, c := range e.channels {
+		for pixel := row * e.width; pixel < (row+1)*e.width; pixel++ {
+			data = little.AppendUint32(data, c.word(b, pixel))
+		}
+	}
+	if p.row = data; e.seeker != nil {
+		if err := p.compress(); err != nil {
+			return err
+		}
+		if p.zipped.Len() < len(data) {
+			data = p.zipped.Bytes()
+		}
+	}
+	p.blocks = append(append(p.blocks, words(uint32(e.rows+row), uint32(len(data)))...), data...)
+	return nil
+}
+
+// compress deflates the row's even bytes and then its odd ones, each as its difference from the one before.
+func (p *exrPiece) compress() (err error) {
+	p.shuffled = p.shuffled[:0]
+	last := byte(128)
+	for first := range 2 {
+		for i := first; i < len(p.row); i += 2 {
+			p.shuffled, last = append(p.shuffled, p.row[i]-last+128), p.row[i]
+		}
+	}
+	if p.zip == nil {
+		if p.zip, err = zlib.NewWriterLevel(nil, zlib.BestSpeed); err != nil {
+			return err
+		}
+	}
+	p.zipped.Reset()
+	p.zip.Reset(&p.zipped)
+	if _, err := p.zip.Write(p.shuffled); err != nil {
+		return err
+	}
+	return p.zip.Close()
+}
+
+func (e *exrEncoder) Close() error {
+	if e.seeker == nil {
+		return nil
+	}
+	if _, err := e.seeker.Seek(e.table, io.SeekStart); err != nil {
+		return err
+	}
+	_, err := e.w.Write(e.offsets)
+	return err
+}
