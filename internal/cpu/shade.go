@@ -3,100 +3,122 @@ package cpu
 import (
 	"image/color"
 	"math"
-	"slices"
+	"sync"
+
+	"github.com/lucasb-eyer/go-colorful"
 
 	"cardioid/internal/device"
-	"cardioid/internal/palette"
-	"cardioid/internal/scene"
 )
 
-// shadeGrain is the number of pixels that a core takes at a time.
+// shadeGrain is the number of pixels that a core takes at a time. Refine keeps their further samples together.
 const shadeGrain = 2048
 
-// Shade colours pixels from their samples.
+// Shade implements device.Shader.
 func (d *Device) Shade(s device.Shading) error {
 	look := device.NewLook(s.Coloring)
-	first, more, spans := samplesOf(s.Field), samplesOf(s.More), values[device.Span](s.Spans)
-	plain := device.ToneOf(s.Coloring) != nil && s.Output == device.SRGB
-	bytes, floats := values[color.RGBA](s.Pixels), values[[4]float32](s.Pixels)
+	first, more := samplesOf(s.Field.Only(look.Channels)), samplesOf(s.More.Only(look.Channels))
 	d.parallel(s.Columns*s.Rows, shadeGrain, func(from, to int) {
-		for i := from; i < to; i++ {
-			var span device.Span
-			if spans != nil {
-				span = spans[i]
+		p := d.painter(&look)
+		defer painters.Put(p)
+		for from < to {
+			// All pixels of a run have the same unit.
+			end := min(from+runLength, to)
+			if s.Growth != 0 {
+				end = min(end, (from/s.Columns+1)*s.Columns)
 			}
-			var sum [4]float32
-			if count := first.counts[i]; !math.IsNaN(count) {
-				if plain && span.Count == 0 {
-					bytes[i] = tone(&look.Tone, count)
-					continue
-				}
-				unit := float32(s.Unit * math.Exp(s.Growth*float64(i/s.Columns)))
-				sum = shadeSample(&look, &first, i, unit)
-				for j := span.First; j < span.First+span.Count; j++ {
-					c := shadeSample(&look, &more, int(j), unit)
-					sum = [4]float32{sum[0] + c[0], sum[1] + c[1], sum[2] + c[2], sum[3] + 1}
-				}
-				sum = [4]float32{sum[0] / sum[3], sum[1] / sum[3], sum[2] / sum[3], 1}
-			}
-			if s.Output == device.Linear {
-				floats[i] = sum
-			} else {
-				bytes[i] = color.RGBA{encode(sum[0]), encode(sum[1]), encode(sum[2]), uint8(sum[3] * 255)}
-			}
+			p.perUnit = float32(math.Exp(-s.Growth*float64(from/s.Columns)) / s.Unit)
+			p.shadeRun(&s, first.part(from, end), more, from)
+			from = end
 		}
 	})
 	return nil
 }
 
-func encode(v float32) uint8 {
-	if v <= 0.0031308 {
-		return uint8(max(v, 0)*12.92*255 + 0.5)
+// shadeRun colours the pixels that start at an index, whose first samples are given.
+func (p *painter) shadeRun(s *device.Shading, first, more samples, index int) {
+	var spans []device.Span
+	if s.Spans != nil {
+		spans = values[device.Span](s.Spans)[index:][:len(first.counts)]
 	}
-	return uint8((1.055*math.Pow(float64(min(v, 1)), 1/2.4)-0.055)*255 + 0.5)
-}
-
-func decode(b uint8) float32 {
-	v := float64(b) / 255
-	if v <= 0.04045 {
-		return float32(v / 12.92)
+	plain := p.Plain() && s.Output == device.SRGB
+	if plain {
+		p.tone(first.counts, values[color.RGBA](s.Pixels)[index:])
+		if !anyFurther(spans) {
+			return
+		}
 	}
-	return float32(math.Pow((v+0.055)/1.055, 2.4))
-}
+	sums := p.sums[:len(first.counts)]
+	p.paint(first, sums)
+	p.addFurther(sums, spans, more)
 
-// samples is the memory of a Field.
-type samples struct {
-	counts           []float64
-	slopes, textures [][2]float32
-	periods          []uint32
-}
-
-func samplesOf(f device.Field) samples {
-	return samples{values[float64](f.Counts), values[[2]float32](f.Slopes), values[[2]float32](f.Textures), values[uint32](f.Periods)}
-}
-
-func placeOf(l *device.Look, count float64) float64 {
-	x := max(count-l.Tone.Low, 0) / l.Tone.Unit
-	switch {
-	case l.Quantiles != nil:
-		i, _ := slices.BinarySearch(l.Quantiles[1:device.Ranks-1], float32(x))
-		lo, hi := float64(l.Quantiles[i]), float64(l.Quantiles[i+1])
-		x = (float64(i) + min(max((x-lo)/max(hi-lo, 1e-30), 0), 1)) / (device.Ranks - 1)
-	case l.Tone.Transfer == scene.Root:
-		x = math.Sqrt(x)
-	case l.Tone.Transfer == scene.CubeRoot:
-		x = math.Cbrt(x)
-	case l.Tone.Transfer == scene.Log:
-		x = math.Log1p(x)
+	floats, bytes, curve := values[[4]float32](s.Pixels), values[color.RGBA](s.Pixels), srgbCurve()
+	for i := range sums {
+		c := &sums[i]
+		switch {
+		case plain && spans[i].Count == 0:
+		case s.Output == device.Linear:
+			share := 1 / max(c[3], 1)
+			floats[index+i] = [4]float32{clamp01(c[0] * share), clamp01(c[1] * share), clamp01(c[2] * share), min(c[3], 1)}
+		case c[3] == 0:
+			bytes[index+i] = color.RGBA{}
+		default:
+			steps := srgbSteps / c[3]
+			at := func(light float32) uint8 { return curve[min(max(int(light*steps+0.5), 0), srgbSteps)] }
+			bytes[index+i] = color.RGBA{R: at(c[0]), G: at(c[1]), B: at(c[2]), A: 255}
+		}
 	}
-	return l.Tone.Density * x
 }
 
-func shadeSample(l *device.Look, s *samples, i int, _ float32) [4]float32 {
-	if s.counts[i] >= device.Undecided {
-		return [4]float32{decode(l.Tone.Inside.R), decode(l.Tone.Inside.G), decode(l.Tone.Inside.B), 1}
+func anyFurther(spans []device.Span) bool {
+	var all uint32
+	for _, span := range spans {
+		all |= span.Count
 	}
-	c := l.Tone.Table.Linear[int(math.Floor((l.Tone.Shift+placeOf(l, s.counts[i]))*palette.TableSize))&(palette.TableSize-1)]
-	c[3] = 1
-	return c
+	return all != 0
 }
+
+// addFurther adds each pixel's further samples to its sum, unless its first is missing.
+func (p *painter) addFurther(sums [][4]float32, spans []device.Span, more samples) {
+	// The colours of the samples from..to are at hand. The next pixel's mostly follow those of the last.
+	var from, to uint32
+	for i, span := range spans {
+		if span.Count == 0 || sums[i][3] == 0 {
+			continue
+		}
+		r, g, b := sums[i][0], sums[i][1], sums[i][2]
+		for next, end := span.First, span.First+span.Count; next < end; {
+			if next < from || next >= to {
+				last := spans[len(spans)-1]
+				from, to = next, min(max(end, last.First+last.Count), next+runLength)
+				p.paint(more.part(int(from), int(to)), p.further[:to-from])
+			}
+			for _, c := range p.further[next-from : min(end, to)-from] {
+				r, g, b = r+c[0], g+c[1], b+c[2]
+			}
+			next = min(end, to)
+		}
+		sums[i] = [4]float32{r, g, b, float32(1 + span.Count)}
+	}
+}
+
+func clamp01(v float32) float32 {
+	if v > 1 {
+		return 1
+	}
+	if v > 0 {
+		return v
+	}
+	return 0
+}
+
+// srgbSteps are a fifth of a byte's step where the curve is steepest.
+const srgbSteps = 1 << 14
+
+// srgbCurve leads from linear light to bytes.
+var srgbCurve = sync.OnceValue(func() *[srgbSteps + 1]uint8 {
+	var curve [srgbSteps + 1]uint8
+	for i := range curve {
+		curve[i], _, _ = colorful.LinearRgb(float64(i)/srgbSteps, 0, 0).RGB255()
+	}
+	return &curve
+})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/go-gl/mathgl/mgl64"
+	"github.com/lucasb-eyer/go-colorful"
 
 	"cardioid/internal/scene"
 )
@@ -79,13 +80,22 @@ func SampleBytes(channels Channels) (bytes int) {
 	return bytes
 }
 
+// Only returns f without its other channels.
+func (f Field) Only(channels Channels) Field {
+	for _, p := range f.parts() {
+		if channels&p.channel != p.channel {
+			*p.buffer = nil
+		}
+	}
+	return f
+}
+
 // ToneOf returns the Tone that does all of a colouring, or nil if there is none. The colouring has a Range.
 func ToneOf(c scene.Coloring) *Tone {
-	if ChannelsOf(c) != 0 || c.Transfer == scene.Histogram {
-		return nil
+	if look := NewLook(c); look.Plain() {
+		return &look.Tone
 	}
-	tone := NewLook(c).Tone
-	return &tone
+	return nil
 }
 
 // A Look is a colouring in the form that the devices' loops take.
@@ -96,6 +106,9 @@ type Look struct {
 	Channels  Channels
 	Effects   Effects
 }
+
+// Plain reports whether the Tone does it all.
+func (l *Look) Plain() bool { return l.Channels == 0 && l.Quantiles == nil }
 
 // Effects holds the figures with which channels change a sample's colour. The kernels use the same layout.
 type Effects struct {
@@ -112,6 +125,8 @@ type Effects struct {
 	// A cycle of length n is coloured at PeriodStep·n/2³² in the palette, with PeriodLight of its brightness.
 	PeriodStep  uint32
 	PeriodLight float32
+	// Inside is the Tone's, in linear light.
+	Inside [3]float32
 }
 
 // NewLook prepares a colouring, which has a Range.
@@ -147,15 +162,16 @@ func effectsOf(c scene.Coloring) Effects {
 	light := mgl64.SphericalToCartesian(1, mgl64.DegToRad(90-c.LightHeight), mgl64.DegToRad(c.LightAngle))
 	halfway := light.Add(mgl64.Vec3{0, 0, 1}).Normalize()
 	narrow := func(v mgl64.Vec3) [3]float32 { return [3]float32{float32(v[0]), float32(v[1]), float32(v[2])} }
+	red, green, blue := colorful.Color{R: float64(c.Inside.R) / 255, G: float64(c.Inside.G) / 255, B: float64(c.Inside.B) / 255}.LinearRgb()
 	// Level ground keeps the palette's colour, wherever the lamp is.
 	diffuse := math.Sqrt(c.Relief)
 	return Effects{
 		Ink: float32(1 - math.Pow(1-c.Distance, 2.2)), InkSlope: 1500,
 		Tilt: float32(1.4 * math.Sqrt(c.Relief)), TiltSlope: 12,
 		Light: narrow(light), Halfway: narrow(halfway),
-		Ambient: float32(1 - diffuse*light[2]), Diffuse: float32(diffuse), Gloss: float32(0.3 * c.Relief),
+		Ambient: float32(1 - diffuse*light[2]), Diffuse: float32(diffuse), Gloss: float32(2 * c.Relief),
 		StripeShift: float32(0.3 * c.Stripes), StripeShade: float32(c.Stripes),
 		TrapShift: float32(0.3 * c.Traps), TrapGlow: float32(c.Traps),
-		PeriodStep: 0x9e3779b9, PeriodLight: 0.3,
+		PeriodStep: 0x9e3779b9, PeriodLight: 0.3, Inside: narrow(mgl64.Vec3{red, green, blue}),
 	}
 }
