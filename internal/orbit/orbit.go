@@ -2,10 +2,17 @@
 package orbit
 
 import (
+	"math"
 	"math/big"
 
+	"cardioid/internal/orbit/layout"
 	"cardioid/internal/scene"
 )
+
+//go:generate go run ./generate -out limbs_amd64.s -stubs stubs_amd64.go -pkg orbit
+
+// Escape is the size of z beyond which an orbit ends.
+const Escape = 16
 
 // A Spec describes an orbit: z₀ = Start, then z ← fold(fold(z)^Power) + C.
 type Spec struct {
@@ -33,20 +40,35 @@ const (
 
 // An Orbit is an iteration under way. It belongs to one goroutine at a time.
 type Orbit struct {
-	spec         Spec
-	taper        taper
-	x, y, cx, cy *big.Int
-	bits         int
-	last         Value
-	escaped      bool
+	power int
+	folds scene.Folds
+	taper taper
+	arithmetic
+
+	z, c, minusC pair
+	// valid counts the limbs of z that hold its value.
+	valid          int
+	last, roundedC Value
+	// overflow is the |z|² above which the next value is sure to escape, and might not fit in a number.
+	overflow        float64
+	onAxis, escaped bool
 }
 
 // New returns the orbit at z₀.
-func New(spec Spec) *Orbit {
-	o := &Orbit{spec: spec, taper: newTaper(spec), last: ValueOf(spec.Start)}
-	o.bits = o.taper.most
-	o.x, o.y = fixed(spec.Start.Re, o.bits), fixed(spec.Start.Im, o.bits)
-	o.cx, o.cy = fixed(spec.C.Re, o.bits), fixed(spec.C.Im, o.bits)
+func New(spec Spec) *Orbit { return newOrbit(spec, bestInstructions) }
+
+func newOrbit(spec Spec, set instructions) *Orbit {
+	o := &Orbit{power: spec.Power, folds: spec.Folds, taper: newTaper(spec)}
+	o.valid = o.taper.most
+	o.arithmetic = newArithmetic(set, o.valid, &o.z, &o.c, &o.minusC)
+	o.last, o.roundedC = o.z.set(spec.Start), o.c.set(spec.C)
+	o.subtract(o.minusC.x, o.minusC.x, o.c.x)
+	o.subtract(o.minusC.y, o.minusC.y, o.c.y)
+	o.overflow = math.Pow(Escape+1+math.Sqrt(o.roundedC.norm()), 2/float64(spec.Power))
+	o.onAxis = spec.Start.Im.IsZero() && spec.C.Im.IsZero()
+	if spec.Varies == Start {
+		o.taper.pass(o.last)
+	}
 	return o
 }
 
@@ -55,62 +77,85 @@ func New(spec Spec) *Orbit {
 // step that gave z[i], before the later folds and before C is added. It is taken from the high-precision product, so a
 // part that nearly cancels keeps its digits.
 func (o *Orbit) Fill(z, powers []Value) int {
-	folds := o.spec.Folds
-	for i := range z {
-		if o.escaped {
-			return i
-		}
-		bits := o.taper.next(o.last)
-		x, y := o.x, o.y
-		if folds&scene.AbsRe != 0 {
-			x.Abs(x)
-		}
-		if folds&scene.AbsIm != 0 {
-			y.Abs(y)
-		}
-		if folds&scene.NegateIm != 0 {
-			y.Neg(y)
-		}
-		var a, b big.Int
-		u, v := new(big.Int).Mul(a.Add(x, y), b.Sub(x, y)), new(big.Int).Mul(a.Lsh(x, 1), y)
-		for range o.spec.Power - 2 {
-			a.Sub(a.Mul(u, x), b.Mul(v, y))
-			v.Add(v.Mul(v, x), b.Mul(u, y))
-			u.Set(&a)
-		}
-		have := o.bits * o.spec.Power
+	done := 0
+	for done < len(z) && !o.escaped {
+		var power *Value
 		if powers != nil {
-			powers[i] = valueOfFixed(u, v, have)
+			power = &powers[done]
 		}
-		if folds&scene.AbsReAfter != 0 {
-			u.Abs(u)
+		o.resize(o.taper.limbs)
+		switch norm := o.last.norm(); {
+		case norm > o.overflow:
+			o.leave(power)
+			done++
+		case power == nil && norm <= layout.Large*layout.Large && o.unrolled():
+			done += o.squareSteps(z[done:])
+		default:
+			o.step(power)
+			done++
 		}
-		if folds&scene.AbsImAfter != 0 {
-			v.Abs(v)
-		}
-		x.Add(shift(u, bits-have), shift(a.Set(o.cx), bits-o.taper.most))
-		y.Add(shift(v, bits-have), shift(a.Set(o.cy), bits-o.taper.most))
-		o.bits, o.last = bits, valueOfFixed(x, y, bits)
-		z[i] = o.last
-		w := o.last.Complex()
-		o.escaped = real(w)*real(w)+imag(w)*imag(w) > Escape*Escape
+		z[done-1] = o.last
+		o.escaped = o.last.norm() > Escape*Escape
+		o.taper.pass(o.last)
 	}
-	return len(z)
+	return done
 }
 
-// Escape is the size of z beyond which an orbit ends.
-const Escape = 16
-
-func shift(x *big.Int, by int) *big.Int {
-	if by < 0 {
-		return x.Rsh(x, uint(-by))
-	}
-	return x.Lsh(x, uint(by))
+// Exact returns the parts of the latest value with all their digits, unless it has escaped.
+func (o *Orbit) Exact() (x, y *big.Float) {
+	z := o.z.top(o.valid)
+	return z.x.float(), z.y.float()
 }
 
-func valueOfFixed(x, y *big.Int, bits int) (v Value) {
-	var f big.Float
-	v.X, v.ExponentX = part(f.SetPrec(53).SetInt(x), -bits)
-	v.Y, v.ExponentY = part(f.SetInt(y), -bits)
-	return v
+// resize changes the precision of z.
+func (o *Orbit) resize(limbs int) {
+	if limbs > o.valid {
+		o.z.x.top(limbs).extend(o.valid)
+		o.z.y.top(limbs).extend(o.valid)
+	}
+	o.valid = limbs
+}
+
+// unrolled reports whether the next step has assembly of its own.
+func (o *Orbit) unrolled() bool {
+	const later = scene.AbsReAfter | scene.AbsImAfter
+	return o.set >= adx && o.power == 2 && o.folds&later == 0 && o.valid <= layout.UnrolledLimbs
+}
+
+func (o *Orbit) step(power *Value) {
+	z, c := o.z.top(o.valid), o.c.top(o.valid)
+	z.x.fold(o.folds&scene.AbsRe != 0, false)
+	z.y.fold(o.folds&scene.AbsIm != 0, o.folds&scene.NegateIm != 0)
+	w := o.raise(z, o.power)
+	if power != nil {
+		*power = w.value()
+	}
+	w.x.fold(o.folds&scene.AbsReAfter != 0, false)
+	w.y.fold(o.folds&scene.AbsImAfter != 0, false)
+	o.add(z.x, w.x, c.x)
+	o.add(z.y, w.y, c.y)
+	o.last = z.value()
+}
+
+// leave takes the last step, which is too large for fixed point and needs no more than float64.
+func (o *Orbit) leave(power *Value) {
+	abs := func(x float64, fold scene.Folds) float64 {
+		if o.folds&fold != 0 {
+			return math.Abs(x)
+		}
+		return x
+	}
+	z := o.last.Complex()
+	z = complex(abs(real(z), scene.AbsRe), abs(imag(z), scene.AbsIm))
+	if o.folds&scene.NegateIm != 0 {
+		z = complex(real(z), -imag(z))
+	}
+	w := z
+	for range o.power - 1 {
+		w *= z
+	}
+	if power != nil {
+		*power = valueOfComplex(w)
+	}
+	o.last = valueOfComplex(complex(abs(real(w), scene.AbsReAfter), abs(imag(w), scene.AbsImAfter)) + o.roundedC.Complex())
 }

@@ -9,8 +9,8 @@ import (
 	"cardioid/internal/scene"
 )
 
-// A Value is the point X·2^ExponentX + i·Y·2^ExponentY, each part rounded to 53 bits. An exponent is 0 unless its
-// part is smaller than 2^−200 and not 0; then the mantissa lies between ½ and 1 in size.
+// A Value is the point X·2^ExponentX + i·Y·2^ExponentY, each part a float64 within a unit in its last place.
+// An exponent is 0 unless its part is smaller than 2^−200 and not 0; then the mantissa lies between ½ and 1 in size.
 type Value struct {
 	X, Y                 float64
 	ExponentX, ExponentY int32
@@ -26,7 +26,10 @@ func ValueOf(p scene.Point) (v Value) {
 			return 0, 0
 		}
 		bits := 128 + max(0, int(-float64(d.Exponent())*math.Log2(10))-d.Coefficient().BitLen())
-		return part(new(big.Float).SetPrec(53).SetInt(fixed(d, bits)), -bits)
+		f := new(big.Float).SetInt(fixed(d, bits))
+		exponent := f.MantExp(f)
+		mantissa, _ := f.Float64()
+		return part(mantissa, exponent-bits)
 	}
 	v.X, v.ExponentX = round(p.Re)
 	v.Y, v.ExponentY = round(p.Im)
@@ -56,14 +59,23 @@ func (v Value) Scaled() (mantissa complex128, exponent int) {
 	return v.Complex(), exponent
 }
 
-// part returns f·2^scale as a part of a Value. It changes f.
-func part(f *big.Float, scale int) (float64, int32) {
-	if f.Sign() == 0 {
-		return 0, 0
-	}
-	exponent := f.MantExp(f) + scale
-	mantissa, _ := f.Float64()
-	if exponent > smallExponent {
+// norm returns |v|², which is 0 for a very small value.
+func (v Value) norm() float64 {
+	z := v.Complex()
+	return float64(real(z)*real(z)) + float64(imag(z)*imag(z))
+}
+
+func valueOfComplex(z complex128) (v Value) {
+	v.X, v.ExponentX = part(real(z), 0)
+	v.Y, v.ExponentY = part(imag(z), 0)
+	return v
+}
+
+// part returns x·2^scale as a part of a Value.
+func part(x float64, scale int) (float64, int32) {
+	mantissa, exponent := math.Frexp(x)
+	exponent += scale
+	if x == 0 || exponent > smallExponent {
 		return math.Ldexp(mantissa, exponent), 0
 	}
 	return mantissa, int32(exponent)
