@@ -20,6 +20,7 @@ type Device interface {
 	// Start prepares to iterate a batch. It may take a moment the first time that it meets a Program.
 	Start(Batch) (Task, error)
 	Shader
+	Composer
 
 	Close() error
 }

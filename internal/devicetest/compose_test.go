@@ -1,0 +1,133 @@
+package devicetest_test
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"cardioid/internal/cpu"
+	"cardioid/internal/device"
+	"cardioid/internal/devicetest"
+)
+
+var composedSize = image.Pt(53, 31)
+
+func composed(t *testing.T, d device.Device, layers []device.Layer) (madeUp, device.Coverage) {
+	t.Helper()
+	field := makeUp(9, composedSize.X*composedSize.Y).on(t, d)
+	coverage, err := d.Compose(device.Composition{Field: field, Size: composedSize, Layers: layers, Sharp: 1, Bare: -1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return madeUp{
+		contentsOf[float64](t, field.Counts), contentsOf[[2]float32](t, field.Slopes),
+		contentsOf[[2]float32](t, field.Textures), contentsOf[uint32](t, field.Periods),
+	}, coverage
+}
+
+// layerAbout returns a layer whose middle lies at the picture's.
+func layerAbout(field device.Field, size image.Point, matrix mgl64.Mat2, blend bool) device.Layer {
+	middle := func(size image.Point) mgl64.Vec2 { return mgl64.Vec2{float64(size.X), float64(size.Y)}.Mul(0.5) }
+	return device.Layer{Field: field, Size: size, Matrix: matrix, Origin: middle(size).Sub(matrix.Mul2x1(middle(composedSize))), Blend: blend}
+}
+
+func TestComposeTakesTheFirstLayerThatHasASample(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		sizes := []image.Point{{40, 24}, {31, 29}, {17, 9}}
+		matrices := []mgl64.Mat2{{1.37, 0, 0, 1.37}, mgl64.Rotate2D(2.1).Mul(0.83), {-0.413, 0, 0, 0.413}}
+		var layers []device.Layer
+		var counts [][]float64
+		for k, size := range sizes {
+			counts = append(counts, nil)
+			for i := range size.X * size.Y {
+				counts[k] = append(counts[k], float64(10000*k+i))
+				if i%7 < 2 {
+					counts[k][i] = math.NaN()
+				}
+			}
+			layers = append(layers, layerAbout(device.Field{Counts: bufferOf(t, d, counts[k])}, size, matrices[k], false))
+			layers[k].Origin = layers[k].Origin.Add(mgl64.Vec2{0.1234, 0.4321})
+		}
+		got, coverage := composed(t, d, layers)
+		var want device.Coverage
+		for i, count := range got.counts {
+			expected := -1.0
+			for k, l := range slices.Backward(layers) {
+				place := l.Matrix.Mul2x1(mgl64.Vec2{float64(i%composedSize.X) + 0.5, float64(i/composedSize.X) + 0.5}).Add(l.Origin)
+				at := image.Pt(int(math.Floor(place[0])), int(math.Floor(place[1])))
+				if at.In(image.Rectangle{Max: l.Size}) && !math.IsNaN(counts[k][at.Y*l.Size.X+at.X]) {
+					expected = counts[k][at.Y*l.Size.X+at.X]
+				}
+			}
+			if count != expected || got.slopes[i] != [2]float32{} || got.textures[i] != [2]float32{} || got.periods[i] != 0 {
+				t.Fatalf("pixel %d has the count %v, not %v, or channels from nowhere", i, count, expected)
+			}
+			if expected < 0 {
+				want.Bare++
+			}
+			if expected < 0 || expected >= 10000 {
+				want.Blurred++
+			}
+		}
+		if coverage != want || want.Bare == 0 {
+			t.Errorf("the coverage is %+v, not %+v", coverage, want)
+		}
+	})
+}
+
+func TestBlendingKeepsAPlaneAndItsSlope(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		size := image.Pt(40, 40)
+		var counts []float64
+		for i := range size.X * size.Y {
+			counts = append(counts, 1e10+3*float64(i%size.X)-2*float64(i/size.X))
+		}
+		field := device.Field{Counts: bufferOf(t, d, counts), Slopes: bufferOf(t, d, slices.Repeat([][2]float32{{3, 2}}, len(counts)))}
+		for _, matrix := range []mgl64.Mat2{{0.3, 0, 0, 0.3}, mgl64.Rotate2D(1).Mul(0.4), {0.1, 0.2, 0.3, -0.1}} {
+			got, _ := composed(t, d, []device.Layer{layerAbout(field, size, matrix, true)})
+			for i := range len(got.counts) - composedSize.X {
+				right, up := got.counts[i+1]-got.counts[i], got.counts[i]-got.counts[i+composedSize.X]
+				miss := math.Abs(right-float64(got.slopes[i][0])) + math.Abs(up-float64(got.slopes[i][1]))
+				if (i+1)%composedSize.X != 0 && !(miss < 1e-3) {
+					t.Fatalf("%v: at pixel %d the counts rise by %v, %v and the slope is %v", matrix, i, right, up, got.slopes[i])
+				}
+			}
+		}
+	})
+}
+
+func TestDevicesBlendAlike(t *testing.T) {
+	size := image.Pt(19, 11)
+	random := rand.New(rand.NewPCG(3, 4))
+	rough := makeUp(5, size.X*size.Y)
+	for i := range rough.counts {
+		switch rough.counts[i] = 1000 * random.Float64(); random.IntN(6) {
+		case 0:
+			rough.counts[i] = math.NaN()
+		case 1, 2:
+			rough.counts[i], rough.slopes[i], rough.periods[i] = math.Inf(1), [2]float32{}, random.Uint32()
+		}
+	}
+	blended := func(t *testing.T, d device.Device) madeUp {
+		got, _ := composed(t, d, []device.Layer{layerAbout(rough.on(t, d), size, mgl64.Rotate2D(0.3).Mul(0.37), true)})
+		return got
+	}
+	want := blended(t, cpu.NewWith(cpu.Portable, 1))
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		got, differing := blended(t, d), 0
+		for i, count := range got.counts {
+			miss := math.Abs(float64(got.slopes[i][0]-want.slopes[i][0])) + math.Abs(float64(got.textures[i][1]-want.textures[i][1]))
+			if count != want.counts[i] && !(math.Abs(count-want.counts[i]) < 0.01) || !(miss < 1e-5) || got.periods[i] != want.periods[i] {
+				differing++
+			}
+		}
+		// The middle pixel lies on a sample, where weights may tie.
+		if differing > 1 {
+			t.Errorf("%d pixels differ", differing)
+		}
+	})
+}

@@ -1,0 +1,113 @@
+package flight
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// The number of patches along each side of a chart.
+const (
+	chartColumns = 24
+	chartRows    = 16
+)
+
+// A chart tells how well the layers cover an area, patch by patch.
+type chart struct {
+	area area
+	// fine is that of the best layer that covers a patch, or −Inf. least is the lowest.
+	fine  [chartColumns * chartRows]float64
+	least float64
+	// useful lists the layers that are the best for some patch.
+	useful []*layer
+}
+
+func newChart(layers []placed, a area) *chart {
+	ch := &chart{area: a, least: math.Inf(1)}
+	layers = slices.Clone(layers)
+	slices.SortStableFunc(layers, func(p, q placed) int { return cmp.Compare(q.fine, p.fine) })
+	for i := range ch.fine {
+		ch.fine[i] = math.Inf(-1)
+		patch := ch.patch(i)
+		for j := range layers {
+			if p := &layers[j]; p.covers(patch) {
+				ch.fine[i] = p.fine
+				if !slices.Contains(ch.useful, p.layer) {
+					ch.useful = append(ch.useful, p.layer)
+				}
+				break
+			}
+		}
+		ch.least = min(ch.least, ch.fine[i])
+	}
+	return ch
+}
+
+func (ch *chart) patch(i int) area {
+	size := ch.area.size()
+	size = mgl64.Vec2{size[0] / chartColumns, size[1] / chartRows}
+	corner := ch.area.min.Add(mgl64.Vec2{size[0] * float64(i%chartColumns), size[1] * float64(i/chartColumns)})
+	return area{corner, corner.Add(size)}
+}
+
+func (ch *chart) bare() bool { return math.IsInf(ch.least, -1) }
+
+// anything is a value of fine that every layer reaches.
+const anything = -math.MaxFloat64
+
+// lacking returns the patches that are less than so fine.
+func (ch *chart) lacking(fine float64) []area {
+	var patches []area
+	for i, has := range ch.fine {
+		if has < fine-slack {
+			patches = append(patches, ch.patch(i))
+		}
+	}
+	return patches
+}
+
+// nearest returns the patch that is nearest to an offset.
+func nearest(patches []area, to mgl64.Vec2) area {
+	return slices.MinFunc(patches, func(a, b area) int {
+		return cmp.Compare(a.middle().Sub(to).LenSqr(), b.middle().Sub(to).LenSqr())
+	})
+}
+
+// nextCells returns a rectangle of cells to compute for some patches, of about so many samples. It has one of the
+// cells of first, which the layer reaches but does not cover.
+func (p *placed) nextCells(patches []area, first area, samples int) image.Rectangle {
+	wanted := make([]bool, len(p.done))
+	for _, patch := range patches {
+		if places := p.places(patch); places.overlaps(p.bounds()) {
+			p.mark(wanted, p.cellsOf(places))
+		}
+	}
+	var cells image.Rectangle
+	seeds := p.cellsOf(p.places(first))
+	for y := seeds.Min.Y; y < seeds.Max.Y; y++ {
+		for x := seeds.Min.X; x < seeds.Max.X; x++ {
+			if !p.done[y*p.cells.X+x] {
+				cells = image.Rect(x, y, x+1, y+1)
+			}
+		}
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, step := range [...]image.Point{{1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
+			edge := beyond(cells, step)
+			if edge.In(image.Rectangle{Max: p.cells}) && areaOf(cells)*p.cell*p.cell < samples &&
+				p.count(p.done, edge) == 0 && 4*p.count(wanted, edge) >= 3*areaOf(edge) {
+				cells, grew = cells.Union(edge), true
+			}
+		}
+	}
+	return cells
+}
+
+// beyond returns the row or column that lies next to a rectangle in a direction.
+func beyond(r image.Rectangle, direction image.Point) image.Rectangle {
+	return r.Add(direction).Intersect(r.Add(image.Pt(direction.X*r.Dx(), direction.Y*r.Dy())))
+}

@@ -1,0 +1,232 @@
+package flight
+
+import (
+	"image"
+	"math"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// rung is the difference in density between the layers of a zoom. A layer must reach from the view in which it is
+// first needed to the pixels of the one in which it is last, so the samples for one doubling are 4^rung/rung frames'
+// worth. That is least about here.
+const rung = 0.75
+
+// A ladder is the densities that layers are made at: top, and every rung above and below it.
+type ladder struct{ top float64 }
+
+// above returns the lowest of the densities that is at least so high.
+func (l ladder) above(density float64) float64 {
+	return l.top + rung*math.Ceil((density-l.top)/rung-slack)
+}
+
+// A need is some patches to cover at a density.
+type need struct {
+	patches []area
+	density float64
+	// canvas is the area for a new layer, should none reach them.
+	canvas area
+	// budget is the time that all of them are expected to take, or 0 if there is no choice.
+	budget time.Duration
+	// urgent is for work that the next frame should wait for, and seen for any that it would show.
+	urgent, seen bool
+}
+
+// A scheduler chooses the next job for a course.
+type scheduler struct {
+	*worker
+	c      *course
+	layers []placed
+	view   *chart
+	ladder ladder
+}
+
+func (w *worker) scheduler(c *course) *scheduler {
+	// The ladder stays in place during a zoom, and has a rung where that ends.
+	if left := c.left(); !math.IsInf(left, 0) {
+		w.top = c.level() + left
+	}
+	s := &scheduler{worker: w, c: c, layers: place(w.stage.layers, c), ladder: ladder{w.top - c.level()}}
+	s.view = s.chart(c.view())
+	return s
+}
+
+// chart charts an area that will be seen, and notes which layers are of use there.
+func (s *scheduler) chart(a area) *chart {
+	ch := newChart(s.layers, a)
+	for _, l := range ch.useful {
+		l.used = s.c.serial
+	}
+	return ch
+}
+
+// wholeFrames reports whether the device is fast enough to compute each frame whole in a share of the time allowed.
+func (s *scheduler) wholeFrames(share float64) bool {
+	return float64(s.pace.cost(float64(s.c.pixels()))) < share*float64(s.pace.whole)
+}
+
+// wantsWhole reports whether this frame should be computed whole.
+func (s *scheduler) wantsWhole() bool {
+	if s.view.least >= 0 || !s.wholeFrames(1) {
+		return false
+	}
+	// The strips that a pan uncovers cost a CPU less than the whole.
+	return s.pace.gpu || s.c.Speed != 0 || 2*len(s.view.lacking(0)) > len(s.view.fine)
+}
+
+// next returns the job that matters most, or nil if there is none.
+func (s *scheduler) next() (*job, error) {
+	if s.wantsWhole() {
+		if j, err := s.wholeJob(s.c, s.c.Scene, 0); j != nil || err != nil {
+			return j, err
+		}
+	}
+	for _, find := range [...]func() *need{s.cover, s.backdrop, s.sharpen, s.deeper, s.around} {
+		if n := find(); n != nil {
+			if j, err := s.meet(n); j != nil || err != nil {
+				return j, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+// samples returns the number in some patches at a density.
+func (s *scheduler) samples(patches []area, density float64) float64 {
+	size := patches[0].size().Mul(float64(s.c.Size.Y) * math.Exp2(density))
+	return float64(len(patches)) * size[0] * size[1]
+}
+
+// affordable returns the highest density, up to a sharp one, at which some patches take no more than a time.
+func (s *scheduler) affordable(patches []area, budget time.Duration) float64 {
+	samples := max(s.pace.affords(budget), float64(s.pace.leastPicture*len(patches))/chartColumns/chartRows)
+	return min(s.ladder.above(math.Log2(samples/s.samples(patches, 0))/2-rung), s.ladder.above(0))
+}
+
+// margin returns the share by which a layer is made larger than its area, since the view may stray.
+func (s *scheduler) margin() float64 {
+	switch {
+	case s.thrift > 0:
+		return 0.01
+	case s.c.Speed > 0:
+		return 0.08
+	}
+	return 0.2
+}
+
+// cover finds the parts of the view that have no samples at all.
+func (s *scheduler) cover() *need {
+	if !s.view.bare() {
+		return nil
+	}
+	patches, budget := s.view.lacking(anything), s.pace.patience/2
+	return &need{patches, s.affordable(patches, budget), s.view.area.grown(s.margin()), budget, true, true}
+}
+
+// backdrop keeps coarse samples all round the view, for a sudden move to show.
+func (s *scheduler) backdrop() *need {
+	if s.options.Minor || s.wholeFrames(0.5) {
+		return nil
+	}
+	const budget, densest, wider = 5 * time.Millisecond, -4, 1.75
+	ch := newChart(s.layers, s.view.area.zoomed(mgl64.Vec2{}, -wider))
+	density := min(s.affordable(ch.lacking(math.Inf(1)), budget), s.ladder.above(densest-rung))
+	for _, l := range ch.useful {
+		if l.memory.samples <= s.c.pixels()/4 {
+			l.used = s.c.serial
+		}
+	}
+	if patches := ch.lacking(density - 2*rung); len(patches) > 0 {
+		return &need{patches: patches, density: density, canvas: ch.area.grown(0.4), budget: budget}
+	}
+	return nil
+}
+
+// sharpen finds the next step towards a sharp view.
+func (s *scheduler) sharpen() *need {
+	n := s.improve(s.view)
+	if n != nil {
+		n.seen, n.urgent = true, s.pace.cost(s.samples(n.patches, n.density)) < s.pace.whole
+	}
+	return n
+}
+
+// improve returns the next step towards a sharp area. It skips the densities that would be shown only for an instant.
+func (s *scheduler) improve(ch *chart) *need {
+	if ch.least >= 0 {
+		return nil
+	}
+	const instant = 60 * time.Millisecond
+	n := &need{density: s.affordable(ch.lacking(0), instant), canvas: ch.area.grown(s.margin()), budget: instant}
+	if next := min(s.ladder.above(ch.least+rung/2), s.ladder.above(0)); next >= n.density {
+		n.density, n.budget = next, 0
+	}
+	n.patches = ch.lacking(min(n.density, 0))
+	return n
+}
+
+// deeper finds the layers that a zoom is about to need, just in time, when it is best known where they will lie.
+func (s *scheduler) deeper() *need {
+	if s.c.Speed <= 0 || s.thrift > 1 || s.wholeFrames(0.6) {
+		return nil
+	}
+	lead := 0.15 + 2*s.pace.cost(math.Pow(4, rung)*float64(s.c.pixels())).Seconds()
+	reach := min(s.c.zoomIn(lead), 2*rung+slack)
+	for runsOut := s.view.least; runsOut >= 0 && runsOut < reach-slack; {
+		ch := s.chart(s.view.area.zoomed(s.c.focus(), runsOut).grown(0.01))
+		density := min(s.ladder.above(runsOut+rung/2), s.c.left())
+		if patches := ch.lacking(density); len(patches) > 0 {
+			return &need{patches: patches, density: density, canvas: ch.area.grown(s.margin())}
+		}
+		runsOut = ch.least
+	}
+	return nil
+}
+
+// around finds what a pan or a zoom outwards is about to uncover.
+func (s *scheduler) around() *need {
+	if s.wholeFrames(0.6) || time.Since(s.c.moved) > settling {
+		return nil
+	}
+	const lead = 0.25
+	view := s.view.area
+	ahead := view.zoomed(s.c.focus(), max(s.c.zoomIn(lead), -1)).moved(s.c.drift.Mul(lead))
+	if view.contains(ahead) {
+		return nil
+	}
+	return s.improve(s.chart(view.union(ahead).clipped(view.grown(0.2))))
+}
+
+// meet returns a job for a need, or nil if no plan serves it yet.
+func (s *scheduler) meet(n *need) (*job, error) {
+	first := nearest(n.patches, s.c.Focus)
+	target, ok := s.reaching(first, n.density)
+	if !ok {
+		l, err := s.newLayer(s.c, s.c.Scene, n.canvas, n.density)
+		if l == nil {
+			return nil, err
+		}
+		s.addLayer(l)
+		if target, ok = l.place(s.c); !ok {
+			return nil, nil
+		}
+	}
+	target.used = s.c.serial
+	cells := target.nextCells(n.patches, first, max(int(s.pace.affords(s.pace.chunk)), s.pace.leastChunk))
+	if cells == (image.Rectangle{}) {
+		return nil, nil
+	}
+	j := &job{course: s.c, layer: target.layer, cells: cells, urgent: n.urgent, seen: n.seen, budget: n.budget}
+	return j, nil
+}
+
+// reaching returns a layer of a density, or a little more, that has room for a patch.
+func (s *scheduler) reaching(patch area, density float64) (placed, bool) {
+	for _, p := range s.layers {
+		if p.fine == p.density && p.fine > density-slack && p.fine < density+rung/2 && p.bounds().contains(p.places(patch)) {
+			return p, true
+		}
+	}
+	return placed{}, false
+}
