@@ -62,5 +62,6 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(renderCommand())
+	root.AddCommand(findCommand())
 	return root
 }
