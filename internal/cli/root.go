@@ -61,7 +61,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.AddCommand(renderCommand())
+	root.AddCommand(renderCommand(), convertCommand())
 	root.AddCommand(findCommand())
 	return root
 }

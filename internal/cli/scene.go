@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"path/filepath"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"cardioid/internal/formats"
 	"cardioid/internal/palette"
@@ -14,27 +14,28 @@ import (
 
 // sceneFlags are the flags that say what to draw: one for each of scene.Keys, and the choice among a file's entries.
 type sceneFlags struct {
-	flags               *pflag.FlagSet
+	cmd                 *cobra.Command
 	keys                []string
 	entry, paletteEntry string
 }
 
 func addSceneFlags(cmd *cobra.Command) *sceneFlags {
-	f := &sceneFlags{flags: cmd.Flags()}
+	f := &sceneFlags{cmd: cmd}
+	flags := cmd.Flags()
 	for _, key := range scene.Keys {
 		switch {
 		case key.Name == "period":
 			// It is a note in a file, and changes no picture.
 			continue
 		case key.Form == "":
-			f.flags.Bool(key.Name, false, key.Help)
+			flags.Bool(key.Name, false, key.Help)
 		default:
-			f.flags.Var(&textValue{form: key.Form}, key.Name, key.Help)
+			flags.Var(&textValue{form: key.Form}, key.Name, key.Help)
 		}
 		f.keys = append(f.keys, key.Name)
 	}
-	f.flags.StringVar(&f.entry, "entry", "", "the `NAME` or number of the entry to open, where FILE has many")
-	f.flags.StringVar(&f.paletteEntry, "palette-entry", "", "the `NAME` or number of the gradient, where the palette's file has many")
+	flags.StringVar(&f.entry, "entry", "", "the `NAME` or number of the entry to open, where FILE has many")
+	flags.StringVar(&f.paletteEntry, "palette-entry", "", "the `NAME` or number of the gradient, where the palette's file has many")
 	return f
 }
 
@@ -49,37 +50,58 @@ func (v *textValue) Set(text string) error { v.text = text; return nil }
 func (f *sceneFlags) scene(args []string) (s scene.Scene, err error) {
 	values := map[string]string{}
 	for _, key := range f.keys {
-		if f.flags.Changed(key) {
-			values[key] = f.flags.Lookup(key).Value.String()
+		if flag := f.cmd.Flag(key); flag.Changed {
+			values[key] = flag.Value.String()
 		}
 	}
-	paletteFile, paletteEntry := values["palette"], f.paletteEntry
-	if _, err := palette.Named(paletteFile); err != nil && (filepath.Ext(paletteFile) != "" || strings.ContainsAny(paletteFile, `/\`)) {
+	var paletteFile string
+	if isPaletteFile(values["palette"]) {
+		paletteFile = values["palette"]
 		delete(values, "palette")
-	} else {
-		paletteFile = ""
+	}
+	switch {
+	case f.paletteEntry != "" && paletteFile == "":
+		return s, usagef("--palette-entry needs --palette with a file")
+	case f.entry != "" && paletteFile == "" && len(args) == 0:
+		return s, usagef("--entry needs a FILE to choose from")
 	}
 
-	s = scene.Default()
-	switch {
-	case paletteEntry != "" && paletteFile == "":
-		return s, usagef("--palette-entry needs --palette with a file")
-	case len(args) > 0:
-		if s, err = formats.Open(args[0], f.entry); err != nil {
-			return s, err
+	file := formats.File{Scene: scene.Default()}
+	if len(args) > 0 {
+		if file, err = formats.Load(args[0], f.entry); err != nil {
+			return s, choiceError(err, "--entry")
 		}
-	case f.entry != "" && (paletteFile == "" || paletteEntry != ""):
-		return s, usagef("--entry needs a FILE to choose from")
-	case f.entry != "":
-		paletteEntry = f.entry
 	}
-	if paletteFile != "" {
-		if s.Coloring.Palette, err = formats.OpenPalette(paletteFile, paletteEntry); err != nil {
+	if s = file.Scene; paletteFile != "" {
+		if s.Coloring.Palette, err = f.openPalette(paletteFile); err != nil {
 			return s, err
 		}
 	}
 	if s, err = s.WithAll(values); err != nil {
 		return s, usagef("--%w", err)
 	}
+	for _, note := range file.Notes {
+		_, _ = fmt.Fprintf(f.cmd.ErrOrStderr(), "cardioid: %s: %s\n", args[0], note)
+	}
 	return s, nil
+}
+
+// isPaletteFile tells a path, which has an extension or a folder, from the name of a palette.
+func isPaletteFile(text string) bool { return strings.ContainsAny(text, `./\`) }
+
+// openPalette lets --entry choose the gradient too, where nothing else does.
+func (f *sceneFlags) openPalette(path string) (palette.Palette, error) {
+	p, err := formats.OpenPalette(path, f.paletteEntry)
+	if errors.As(err, new(*formats.EntryError)) && f.paletteEntry == "" && f.entry != "" {
+		p, err = formats.OpenPalette(path, f.entry)
+	}
+	return p, choiceError(err, "--palette-entry")
+}
+
+// choiceError names the flag that a file with many entries needs.
+func choiceError(err error, flag string) error {
+	if errors.As(err, new(*formats.EntryError)) {
+		return usagef("%w (use %s)", err, flag)
+	}
+	return err
 }
