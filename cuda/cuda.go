@@ -17,11 +17,11 @@ import (
 type Device struct {
 	Properties Properties
 
-	context  driver.Context
-	memory   *pool[driver.Pointer]
-	pinned   *pool[[]byte]
-	modules  sync.Map // from a name with its constants to a func() (*module, error)
-	palettes palettes
+	context   driver.Context
+	memory    *pool[driver.Pointer]
+	pinned    *pool[[]byte]
+	modules   sync.Map // from a name with its constants to a func() (*module, error)
+	residents residents
 
 	// users counts the operations under way and the staging memory lent, and one more until Close.
 	// The last user to leave frees everything, so that Close pulls nothing from under another goroutine.

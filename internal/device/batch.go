@@ -3,6 +3,7 @@ package device
 import (
 	"image"
 	"image/color"
+	"math"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -31,6 +32,21 @@ type Frame struct {
 	Program *Program
 	Lens    Lens
 	Limit   int64
+}
+
+// LastStep returns the step after which no escape has a count below the limit.
+func (f Frame) LastStep() int64 { return f.Limit + deep.Overrun }
+
+// CycleTolerance returns how near, by |Δx| + |Δy|, an orbit must come back to a point to be taken for a cycle. Orbits
+// that escape come so near only from a tiny part of a pixel. In a leap it is relative to the point's size.
+func (f Frame) CycleTolerance() float64 {
+	switch {
+	case f.Program.Jumps == nil && f.Program.Skips == nil:
+		return math.Ldexp(1, int(min(f.Lens.Exponent-8, -20)))
+	case f.Program.Number == Float32:
+		return 0x1p-22
+	}
+	return 0x1p-44
 }
 
 // A Lens leads from a position (x, y) to its point, which lies at 2^Exponent·(Matrix·(x, y) + Offset) from the
@@ -77,6 +93,17 @@ func (p *Program) Method() string {
 		return "perturbation"
 	}
 	return "direct"
+}
+
+// Near returns the size of z, by |x| + |y|, below which a sample must leap.
+func (p *Program) Near() float64 {
+	switch {
+	case p.Jumps != nil:
+		return p.Jumps.Near
+	case p.Skips != nil:
+		return p.Skips.Near
+	}
+	return 0
 }
 
 // A SourceKind is a way of laying out positions. The kernels use the same values.

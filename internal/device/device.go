@@ -92,6 +92,25 @@ func Iterate(ctx context.Context, d Device, b Batch, report func(share float64))
 	return busy, ctx.Err()
 }
 
+// Counts iterates a frame without channels at some positions.
+func Counts(ctx context.Context, d Device, frame Frame, positions [][2]float32) ([]float64, error) {
+	counts := make([]float64, len(positions))
+	list, bytes := Bytes(positions), len(Bytes(counts))
+	memory, err := d.Allocate(bytes + len(list))
+	if err != nil {
+		return nil, err
+	}
+	defer memory.Free()
+	batch := Batch{Frame: frame, Source: Points(memory.Slice(bytes, memory.Len())), Field: Field{Counts: memory.Slice(0, bytes)}}
+	if err := batch.Source.Points.Write(list); err != nil {
+		return nil, err
+	}
+	if _, err := Iterate(ctx, d, batch, nil); err != nil {
+		return nil, err
+	}
+	return counts, memory.Read(Bytes(counts))
+}
+
 // Bytes returns the memory of values, which must hold no pointers.
 func Bytes[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))

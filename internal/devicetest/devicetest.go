@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"testing"
 
-	"cardioid/cuda"
 	"cardioid/internal/cpu"
 	"cardioid/internal/device"
 )
@@ -16,9 +15,7 @@ func Each(t *testing.T, test func(*testing.T, device.Device)) {
 	for _, set := range cpu.InstructionSets() {
 		t.Run(set.String(), func(t *testing.T) { use(t, cpu.NewWith(set, runtime.GOMAXPROCS(0)), test) })
 	}
-	if _, whole := any((*cuda.Device)(nil)).(device.Device); whole {
-		t.Run("cuda", func(t *testing.T) { test(t, any(CUDA(t)).(device.Device)) })
-	}
+	t.Run("cuda", func(t *testing.T) { test(t, CUDA(t)) })
 }
 
 func use(t *testing.T, d device.Device, test func(*testing.T, device.Device)) {

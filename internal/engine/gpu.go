@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"errors"
-
 	"cardioid/cuda"
 	"cardioid/internal/device"
 )
@@ -12,8 +10,5 @@ func openGPU(index int) (device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d, ok := any(card).(device.Device); ok {
-		return d, nil
-	}
-	return nil, errors.Join(errors.New("the GPU cannot iterate yet"), card.Close())
+	return card, nil
 }

@@ -82,26 +82,7 @@ func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64)
 	}
 	program := *frame.Program
 	program.Channels, frame.Program = 0, &program
-
-	host := v.engine.host
-	list, err := host.Allocate(len(points) * pointBytes)
-	if err != nil {
-		return nil, err
-	}
-	defer list.Free()
-	field, err := device.NewField(host, len(points), 0)
-	if err != nil {
-		return nil, err
-	}
-	defer field.Free()
-	if err := list.Write(device.Bytes(points)); err != nil {
-		return nil, err
-	}
-	if _, err := device.Iterate(ctx, host, device.Batch{Frame: frame, Source: device.Points(list), Field: field}, nil); err != nil {
-		return nil, err
-	}
-	counts := make([]float64, len(points))
-	return counts, field.Counts.Read(device.Bytes(counts))
+	return device.Counts(ctx, v.engine.host, frame, points)
 }
 
 const (

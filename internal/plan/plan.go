@@ -3,11 +3,12 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"image"
 	"math"
+	"sync"
 	"time"
 
+	"cardioid/internal/deep"
 	"cardioid/internal/device"
 	"cardioid/internal/scene"
 )
@@ -39,30 +40,121 @@ type Plan struct {
 	Steps int64
 
 	request Request
+	// finest, widest and spread bound the views that the tables serve.
+	finest, widest, spread float64
+
+	mutex sync.Mutex
+	// leaping is the program that holds the tables, once they are built, and limit the highest that they serve.
+	leaping *device.Program
+	limit   int64
+	chosen  map[choice]device.Program
 }
 
+// directFloor is log₂ of the finest pixel for which float32 is tried without tables.
+const directFloor = -21
+
 // New makes a plan. It is the same for the same request, and takes no time for shallow views.
-func New(_ context.Context, r Request) (*Plan, error) { return &Plan{request: r}, nil }
-
-// Serves reports whether Frame can be called for a scene and size. If the plan was made with automatic iterations,
-// it serves all limits unless its reference was cut short.
-func (p *Plan) Serves(s scene.Scene, _ image.Point) bool { return p.request.Scene.SameFractal(s) }
-
-// Frame returns the way to iterate a scene, whose limit is not automatic, at a size. It may take a moment to try
-// out number types, once for each doubling of depth.
-func (p *Plan) Frame(_ context.Context, s scene.Scene, size image.Point) (device.Frame, error) {
-	pixel := 2 - s.Depth() - math.Log2(float64(size.Y))
-	if pixel < -50 {
-		return device.Frame{}, errors.New("the view is too deep")
+func New(ctx context.Context, r Request) (*Plan, error) {
+	at := measure(r.Scene.View, r.Size, r.Roam)
+	p := &Plan{
+		request: r, finest: at.pixel - r.Deeper, widest: at.radius + r.Wider, spread: at.radius - at.pixel,
+		limit: scene.MaxIterations, chosen: map[choice]device.Program{},
 	}
-	program := &device.Program{Power: s.Power, Folds: s.Formula.Folds, Origin: s.Center.Complex(), Channels: p.request.Channels}
+	if p.finest >= directFloor && !losesPasses(r.Scene) {
+		return p, nil
+	}
+	start := time.Now()
+	summary, err := p.build(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.Steps, p.Reference, p.Table, p.limit = summary.Steps, summary.Reference, time.Since(start)-summary.Reference, summary.Limit
+	return p, nil
+}
+
+// An extent gives log₂ of a view's finest spacing of pixels, and of its corners' distance from a point near by.
+type extent struct{ pixel, radius float64 }
+
+// measure returns a view's extent from a point that is some picture heights from its centre.
+func measure(v scene.View, size image.Point, away float64) extent {
+	height, skew := 2-v.Depth(), math.Abs(math.Log2(v.Stretch))
+	corner := math.Hypot(float64(size.X+4), float64(size.Y+4)) / float64(2*size.Y)
+	return extent{height - math.Log2(float64(size.Y)) - skew, height + math.Log2(corner+away) + skew}
+}
+
+// losesPasses reports whether plain steps would blur a patch of pixels at any zoom. In a Julia set no c draws them
+// apart again after they pass 0, and at a high power the patch that rounding flattens is wide.
+func losesPasses(s scene.Scene) bool { return s.Julia != nil && s.Power > 2 }
+
+func needsNoTables(s scene.Scene, at extent) bool { return at.pixel >= deep.Shallow && !losesPasses(s) }
+
+func (p *Plan) build(ctx context.Context) (deep.Summary, error) {
+	r := p.request
+	spec := deep.Spec{
+		Power: r.Scene.Power, Folds: r.Scene.Formula.Folds, Julia: r.Scene.Julia, Center: r.Scene.Center,
+		// An error of 1/256 pixel, for the pixels farthest from the reference.
+		Pixel: p.finest, Radius: p.widest, Tolerance: max(-8-p.spread, -34),
+		Textures: r.Channels&device.Texture != 0, Periods: r.Channels&device.Period != 0, Progress: r.Progress,
+	}
+	// Tables for shallow views are built only when Frame needs them, so they must not narrow what Serves promised.
+	if spec.Limit = r.Scene.Iterations; p.finest >= directFloor && !losesPasses(r.Scene) {
+		spec.Limit, spec.Progress = scene.Auto, nil
+	}
+	program := p.program(r.Scene)
+	var err error
+	// A jump hides the steps within it, which those channels must see.
+	if spec.Folds != 0 || spec.Textures || spec.Periods {
+		if program.Skips, err = deep.NewSkips(ctx, spec); err != nil {
+			return deep.Summary{}, err
+		}
+		p.leaping = &program
+		return program.Skips.Summary, nil
+	}
+	if program.Jumps, err = deep.NewJumps(ctx, spec); err != nil {
+		return deep.Summary{}, err
+	}
+	p.leaping = &program
+	return program.Jumps.Summary, nil
+}
+
+// program returns the direct float32 program of a scene.
+func (p *Plan) program(s scene.Scene) device.Program {
+	program := device.Program{Power: s.Power, Folds: s.Formula.Folds, Origin: s.Center.Complex(), Channels: p.request.Channels}
 	if s.Julia != nil {
 		program.Julia, program.Seed = true, s.Julia.Complex()
 	}
-	if pixel < -15 {
-		program.Number = device.Float64
+	return program
+}
+
+// Serves reports whether Frame can be called for a scene and size. If the plan was made with automatic iterations,
+// it serves all limits unless its reference was cut short.
+func (p *Plan) Serves(s scene.Scene, size image.Point) bool {
+	if !p.request.Scene.SameFractal(s) {
+		return false
 	}
+	if needsNoTables(s, measure(s.View, size, 0)) {
+		return true
+	}
+	const slack = 1e-6
+	at := measure(s.View, size, s.Offset(p.request.Scene.Center).Len())
+	return s.Iterations <= p.limit && at.pixel >= p.finest-slack && at.radius <= p.widest+slack && at.radius-at.pixel <= p.spread+slack
+}
+
+// Frame returns the way to iterate a scene, whose limit is not automatic, at a size. It may take a moment to try
+// out number types, once for each doubling of depth.
+func (p *Plan) Frame(ctx context.Context, s scene.Scene, size image.Point) (device.Frame, error) {
+	program, err := p.choose(ctx, s, size)
+	return p.frame(program, s, size), err
+}
+
+func (p *Plan) frame(program device.Program, s scene.Scene, size image.Point) device.Frame {
+	pixel := 2 - s.Depth() - math.Log2(float64(size.Y))
 	exponent := math.Floor(pixel)
 	lens := device.Lens{Matrix: s.Matrix().Mul(math.Exp2(pixel - exponent)), Exponent: int32(exponent)}
-	return device.Frame{Program: program, Lens: lens, Limit: s.Iterations}, nil
+	if program.Jumps == nil && program.Skips == nil {
+		program.Origin = s.Center.Complex()
+	} else {
+		lens.Offset = lens.Matrix.Mul2x1(s.Offset(p.request.Scene.Center)).Mul(-float64(size.Y))
+	}
+	return device.Frame{Program: &program, Lens: lens, Limit: s.Iterations}
 }

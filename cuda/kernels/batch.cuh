@@ -1,0 +1,143 @@
+// What a launch of an iterate kernel is given, and what it keeps of each sample. The including file has defined
+// Real, METHOD and DETAIL, and included jumps.cuh or skips.cuh if the method leaps.
+#pragma once
+
+#include <type_traits>
+
+#include "formula.cuh"
+#include "tone.cuh"
+
+#define DIRECT 0
+#define JUMPS 1
+#define SKIPS 2
+
+// The values of device.SourceKind, and the bits of device.Channels.
+enum SourceKind { GRID, POLAR, LIST };
+enum Channel { SLOPE = 1, TEXTURE = 2, PERIOD = 4 };
+DEVICE bool wants(Channel channel) { return DETAIL && (SPECIALISED(channels) & channel); }
+
+using Point = Complex<Real>;
+
+// A Value is a point that depends on the sample's position.
+#if DETAIL
+using Value = Dual<Real>;
+DEVICE Value varying(Point p, float rate) { return {p, {rate, 0}, {0, rate}}; }
+#else
+using Value = Point;
+DEVICE Value varying(Point p, float) { return p; }
+#endif
+DEVICE Value constant(Point p) { return varying(p, 0); }
+
+enum Mode : int { PLAIN, LEAPING, ESCAPED, INSIDE, UNDECIDED, IDLE };
+
+// A Sample is the whole state of one orbit under way.
+struct Sample {
+  // The orbit is at z·2^e after n steps, and e is 0 in plain steps. While it follows a reference, z is the offset.
+  Value z;
+  Point c;
+  int64_t n;
+  Mode mode;
+  uint32_t index;
+
+  // Brent's search for a cycle compares with an earlier point, which it renews at growing intervals.
+  Point saved;
+  int64_t renewal;
+
+#if METHOD != DIRECT
+  int e, savedE;
+  // The offset from the reference, in units of 2^Batch::exponent, and its true Size.
+  Point offset;
+  int size;
+  // Jumps: the longest that the offset allows. Skips: the step of the reference that z follows, or -1.
+  int place;
+#endif
+
+#if DETAIL
+  float2 texture;
+  // Once a cycle is found, its period is measured until step measureUntil.
+  int64_t savedAt, measureUntil;
+  uint32_t period;
+#endif
+};
+
+#if METHOD == DIRECT
+DEVICE int scaleOf(const Sample&) { return 0; }
+#else
+DEVICE int scaleOf(const Sample& s) { return s.e; }
+#endif
+
+// Where a warp is in its present tile.
+struct Cursor {
+  int column, row, next;
+  bool drained;
+};
+
+// A thread's state between launches.
+struct __align__(16) Suspended {
+  Sample sample;
+  Cursor cursor;
+};
+constexpr int SUSPENDED_BYTES = (sizeof(Real) == 4 ? 112 : 160) + 64 * DETAIL;
+static_assert(sizeof(Suspended) <= SUSPENDED_BYTES, "task.go allots this much to a thread");
+
+// The twin of launch in task.go.
+struct Batch {
+  // The source, cut into tiles of 32 samples that are 2^tileShift wide.
+  int kind, columns, rows, stride;
+  float x, y;
+  const float2* points;
+  uint32_t tiles, tilesAcross;
+  int tileShift, onlyMissing;
+
+  // The lens, and the fractal.
+  Given matrix[4], offset[2], origin[2], seed[2];
+  int exponent;
+  float unit, near, tolerance;
+  int64_t lastStep;
+  double limit;
+
+  // The tables: deep.Jumps, or deep.Skips.
+  const void *entries, *tree, *powers;
+  const int *byT, *byC;
+  const float2* referenceTextures;
+  int lastT, lastC, criticalEnd, referenceEnd;
+
+  // The results.
+  double* counts;
+  float2 *slopes, *textures;
+  uint32_t *periods, *pixels;
+  Tone tone;
+
+  // The schedule.
+  int queues, resume, refillAt, leapWeight;
+  uint32_t budget;
+  uint32_t* claimed;
+  uint64_t* began;
+  int *warpSuspended, *unfinished;
+  Suspended* suspended;
+};
+
+DEVICE Point givenPoint(const Given* g) { return {given<Real>(g[0]), given<Real>(g[1])}; }
+
+// Loads a table's entry through the read-only cache, 16 bytes at a time where it has them.
+template <class T> DEVICE T fetch(const T* entry) {
+  using Piece = typename std::conditional<sizeof(T) % 16 == 0, int4, int2>::type;
+  union {
+    T whole;
+    Piece pieces[sizeof(T) / sizeof(Piece)];
+  } loaded;
+#pragma unroll
+  for (unsigned i = 0; i < sizeof(T) / sizeof(Piece); i++) loaded.pieces[i] = __ldg(reinterpret_cast<const Piece*>(entry) + i);
+  return loaded.whole;
+}
+
+// Brings the larger part of z into [1, 2), keeping z·2^e.
+template <class Z> DEVICE void normalise(Z& z, int& e) {
+  Complex<float> size = rough(valueOf(z));
+  int shift = exponent(fmaxf(fabsf(size.x), fabsf(size.y)));
+  z = scaled(z, __int_as_float((127 - shift) << 23));
+  e = shift == -127 ? NONE : max(e + shift, NONE);
+}
+
+// ⌊log₂|z·2^e|²⌋
+DEVICE int sizeOf(Point z, int e) { return exponent(norm(z)) + 2 * e; }

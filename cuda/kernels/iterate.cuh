@@ -1,0 +1,85 @@
+// The iterate kernel. It is launched with just enough warps to fill the card. Each warp claims tiles of samples and
+// hands them to its lanes as they fall idle. When its time is up it stores its lanes, and the next launch goes on.
+#pragma once
+
+#include "sample.cuh"
+
+constexpr int TILE = 32, BLOCK = 128;
+
+// Tiles are dealt into several queues, because one counter could not keep up. These words lie between two counters.
+constexpr int QUEUE_SPACING = 32;
+
+// So many rounds pass between two looks at the clock.
+constexpr int ROUNDS = 64;
+
+DEVICE int lanesWhere(bool condition) { return __popc(__ballot_sync(ALL_LANES, condition)); }
+
+DEVICE void claimTile(const Batch& b, Cursor& cursor, unsigned warp) {
+  unsigned queue = warp & (b.queues - 1), turn = 0;
+  if (lane() == 0) turn = atomicAdd(b.claimed + queue * QUEUE_SPACING, 1u);
+  unsigned tile = __shfl_sync(ALL_LANES, turn, 0) * b.queues + queue, tileRow = tile / b.tilesAcross;
+  cursor.column = (tile - tileRow * b.tilesAcross) << b.tileShift, cursor.row = tileRow * (TILE >> b.tileShift);
+  cursor.drained = tile >= b.tiles;
+}
+
+DEVICE void refill(const Batch& b, Sample& s, Trail& trail, Cursor& cursor, unsigned warp) {
+  unsigned idle = __ballot_sync(ALL_LANES, s.mode == IDLE);
+  int slot = cursor.next + __popc(idle & ((1u << lane()) - 1)), column = cursor.column, row = cursor.row;
+  cursor.next += __popc(idle);
+  if (cursor.next > TILE) {
+    claimTile(b, cursor, warp);
+    cursor.next -= TILE;
+    if (slot >= TILE) slot -= TILE, column = cursor.column, row = cursor.row;
+  }
+  column += slot & ((1 << b.tileShift) - 1), row += slot >> b.tileShift;
+  if (s.mode == IDLE && column < b.columns && row < b.rows) start(b, s, trail, column, row);
+}
+
+// Advances the lanes until no more than `enough` are still busy, or the rounds are used up.
+DEVICE void advance(const Batch& b, Sample& s, Trail& trail, int enough, int& rounds) {
+  while (--rounds > 0) {
+    int plain = lanesWhere(s.mode == PLAIN);
+#if METHOD == DIRECT
+    if (plain <= enough) return;
+#else
+    // Lanes wait for the kind of work that most of them need.
+    int leaping = lanesWhere(s.mode == LEAPING);
+    if (plain + leaping <= enough) return;
+    if (leaping * b.leapWeight > plain * 4) {
+      if (s.mode == LEAPING) leap(b, s);
+      continue;
+    }
+#endif
+    if (s.mode == PLAIN) takePlainSteps(b, s, trail);
+  }
+}
+
+KERNEL void __launch_bounds__(BLOCK) iterate(const Batch b) {
+  unsigned thread = blockIdx.x * BLOCK + threadIdx.x, warp = thread / WARP_SIZE;
+  volatile uint64_t& began = *b.began;
+  if (thread == 0) began = nanoseconds();
+
+  Sample s{};
+  Trail trail{};
+  Cursor cursor{0, 0, TILE, false};
+  s.mode = IDLE;
+  if (b.resume) {
+    if (!b.warpSuspended[warp]) return;
+    s = b.suspended[thread].sample, cursor = b.suspended[thread].cursor;
+  }
+
+  bool late = false;
+  for (int rounds = ROUNDS; !late;) {
+    if (!cursor.drained) refill(b, s, trail, cursor, warp);
+    else if (!lanesWhere(s.mode != IDLE)) break;
+    advance(b, s, trail, cursor.drained ? 0 : b.refillAt * WARP_SIZE / TILE, rounds);
+    if (s.mode >= ESCAPED && s.mode != IDLE) finish(b, s, trail);
+    if (rounds <= 0) rounds = ROUNDS, late = lanesWhere(nanoseconds() - began > b.budget);
+  }
+
+  if (lane() == 0) b.warpSuspended[warp] = late;
+  if (late) {
+    b.suspended[thread] = {s, cursor};
+    if (lane() == 0) *b.unfinished = 1;
+  }
+}

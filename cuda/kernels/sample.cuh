@@ -1,0 +1,72 @@
+// The start and the end of a sample: from its position to its orbit, and from that to the field and the picture.
+#pragma once
+
+#include "plain.cuh"
+
+DEVICE float2 positionOf(const Batch& b, int column, int row) {
+  if (b.kind == GRID) return {b.x + column, b.y - row};
+  if (b.kind == LIST) return __ldg(b.points + column);
+  float radius = b.x * expf(-b.y * row), sine, cosine;
+  sincospif(b.y * float(1 / M_PI) * column, &sine, &cosine);
+  return {radius * cosine, radius * sine};
+}
+
+DEVICE void start(const Batch& b, Sample& s, Trail& trail, int column, int row) {
+  s.index = row * b.stride + column;
+  if (b.onlyMissing && b.counts[s.index] == b.counts[s.index]) return;
+
+  float2 at = positionOf(b, column, row);
+  Point offset = mapped(givenPoint(b.matrix), givenPoint(b.matrix + 2), Point{Real{at.x}, Real{at.y}}) + givenPoint(b.offset);
+  s.c = {beside(b.origin[0], scaled(offset.x, b.unit)), beside(b.origin[1], scaled(offset.y, b.unit))};
+  s.saved = Point{Real{FAR}, Real{FAR}}, s.renewal = 0;
+#if DETAIL
+  s.texture = {0, 0}, s.measureUntil = 0, s.period = 0;
+#endif
+
+#if METHOD == DIRECT
+  s.z = varying(s.c, b.unit), s.n = !julia();
+  s.mode = escaped(s.c) ? ESCAPED : PLAIN;
+  trail = {};
+  if (power() == 2 && !folds(~0) && !julia()) {
+    int period = largeComponent(s.c);
+    if (period) s.mode = INSIDE;
+#if DETAIL
+    s.period = period;
+#endif
+  }
+#else
+  // A sample right on the reference counts as a sixteenth of a pixel away, which bounds the exponents it meets.
+  s.offset = offset, s.size = max(sizeOf(offset, 0), -8) + 2 * b.exponent, s.savedE = 0;
+  open(b, s);
+#endif
+}
+
+constexpr double UNDECIDED_COUNT = 0x1.fffffffffffffp1023;
+
+DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
+  double count = s.mode == INSIDE ? INFINITY : UNDECIDED_COUNT;
+  bool outside = s.mode == ESCAPED;
+  if (outside) {
+    backtrack(s, trail);
+    float logSize = __log2f(norm(valueOf(s.z))) * float(M_LN2 / 2);
+    double smooth = double(s.n) + __fmaf_rn(__log2f(logSize), power() == 2 ? -1 : -1 / log2f(power()), 1);
+    if ((outside = smooth < b.limit)) count = smooth;
+  }
+  if (b.counts) b.counts[s.index] = count;
+
+#if DETAIL
+  if (wants(SLOPE)) {
+    float size = norm(s.z.value);
+    Complex<float> towards = scaled(rough(s.z.value), __fdividef(2 / __logf(size), size));
+    Complex<float> dy = folds(~0) ? s.z.dy : Complex<float>{-s.z.dx.y, s.z.dx.x};
+    Complex<float> gradient{dot(towards, s.z.dx), dot(towards, dy)};
+    float2 slope{dot(gradient, rough(givenPoint(b.matrix))), dot(gradient, rough(givenPoint(b.matrix + 2)))};
+    b.slopes[s.index] = outside ? slope : float2{0, 0};
+  }
+  if (wants(TEXTURE)) b.textures[s.index] = outside ? s.texture : float2{0, 0};
+  if (wants(PERIOD)) b.periods[s.index] = s.mode == INSIDE ? s.period : 0;
+#else
+  if (b.pixels) b.pixels[s.index] = outside ? toneOf(b.tone, count) : b.tone.inside;
+#endif
+  s.mode = IDLE;
+}

@@ -1,0 +1,17 @@
+package cuda
+
+import (
+	"fmt"
+	"os"
+)
+
+var tuning = struct {
+	refillAt, leapWeight int32
+	blocks               int
+}{12, 4, 32}
+
+func init() {
+	if text := os.Getenv("CARDIOID_TUNE"); text != "" {
+		_, _ = fmt.Sscan(text, &tuning.refillAt, &tuning.leapWeight, &tuning.blocks)
+	}
+}
