@@ -63,5 +63,6 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(renderCommand(), convertCommand())
 	root.AddCommand(findCommand())
+	addExplorer(root)
 	return root
 }

@@ -1,0 +1,156 @@
+package explorer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cardioid/internal/export"
+	"cardioid/internal/picture"
+	"cardioid/internal/places"
+	"cardioid/internal/safefile"
+	"cardioid/internal/scene"
+	"cardioid/internal/ui"
+)
+
+const (
+	usualFilmSeconds = 20
+	// maxExports bounds the pictures and films that wait for their turn.
+	maxExports = 32
+)
+
+var filmExtensions = []string{".mp4", ".webm", ".gif", ".y4m"}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// output holds the choices of the panel's Save tab.
+type output struct {
+	// size is zero for the window's own.
+	size    image.Point
+	seconds float64
+}
+
+func (e *Explorer) outputSize() image.Point { return cmp.Or(e.output.size, e.size) }
+
+// suggest returns a new path in the user's folder for pictures or films.
+func (e *Explorer) suggest(extension string) string {
+	folder := e.options.Pictures
+	if slices.Contains(filmExtensions, extension) {
+		folder = e.options.Films
+	}
+	return filepath.Join(folder, "cardioid_"+places.Stamp(e.now)+extension)
+}
+
+func (e *Explorer) film() { e.save(e.suggest(".mp4"), e.outputSize()) }
+
+func (e *Explorer) saveAs() {
+	suggestion := e.suggest(".png")
+	e.ask("Save a picture, a film or a scene", suggestion,
+		func(ctx context.Context) (string, error) { return e.options.Dialogs.Save(ctx, suggestion) },
+		func(path string) { e.save(path, e.outputSize()) })
+}
+
+// A writer fills a file, in the background.
+type writer func(ctx context.Context, file *safefile.File, progress func(float64)) error
+
+// save writes what a path's extension asks for, in the background. It overwrites nothing: a name that is taken gets
+// a number.
+func (e *Explorer) save(path string, size image.Point) {
+	if extension(path) == "" {
+		path += ".png"
+	}
+	write, turn, err := e.writerFor(path, size)
+	if err == nil && len(e.jobs.of(saving)) >= maxExports {
+		err = fmt.Errorf("%d files are still being saved; wait for them, or cancel some", maxExports)
+	}
+	if err != nil {
+		e.complain(err)
+		return
+	}
+	e.start(saving, "Saving "+filepath.Base(path), func(ctx context.Context, progress func(float64)) (func(), error) {
+		select {
+		case turn <- struct{}{}:
+			defer func() { <-turn }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if folder := filepath.Dir(path); folder == e.options.Pictures || folder == e.options.Films {
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return nil, err
+			}
+		}
+		saved, err := safefile.WriteNew(path, func(file *safefile.File) error { return write(ctx, file, progress) })
+		return func() {
+			e.say("Saved " + saved)
+			e.options.Saved(saved)
+		}, err
+	})
+}
+
+// writerFor returns the writer of a file, and the queue in which it waits for its turn.
+func (e *Explorer) writerFor(path string, size image.Point) (writer, chan struct{}, error) {
+	s := e.goal().Scene
+	if e.camera.Travelling() {
+		s = e.present().Scene
+	}
+	if slices.Contains(filmExtensions, extension(path)) {
+		return func(context.Context, *safefile.File, func(float64)) error { return errors.New("films are not ready") }, e.jobs.films, nil
+	}
+	if extension(path) == ".toml" {
+		return func(_ context.Context, file *safefile.File, _ func(float64)) error {
+			_, err := file.Write(s.TOML())
+			return err
+		}, e.jobs.stills, nil
+	}
+	format, err := picture.ForFile(path, picture.Options{})
+	if err == nil {
+		err = format.Check(size)
+	}
+	return func(ctx context.Context, file *safefile.File, progress func(float64)) error {
+		still := export.Still{Scene: s, Size: size, Samples: e.options.Samples, Format: format, Progress: progress}
+		_, err := still.Write(ctx, e.options.Engine, file)
+		return err
+	}, e.jobs.stills, err
+}
+
+func (e *Explorer) describeSaving(c *ui.Column) {
+	names, sizes := []string{"Window", "HD", "4K", "8K", "16K"}, []image.Point{{}, {1920, 1080}, {3840, 2160}, {7680, 4320}, {15360, 8640}}
+	if i, ok := c.Choice("size", c.Row(ui.RowHeight), names, slices.Index(sizes, e.output.size)); ok {
+		e.output.size = sizes[i]
+	}
+	if text, ok := c.Field("size", c.Labelled("Size"), sizeText(e.outputSize())); ok {
+		if size, err := scene.ParseSize(text); err != nil {
+			e.complain(err)
+		} else {
+			e.output.size = size
+		}
+	}
+	c.Buttons(ui.Action{Label: "Save a picture", Do: func() { e.save(e.suggest(".png"), e.outputSize()) }},
+		ui.Action{Label: "Save as…", Do: e.saveAs})
+
+	c.Heading("FILM")
+	if e.animation.running {
+		c.Paragraph("One round of the seed's path, as a loop.", ui.Faint)
+	} else {
+		c.Paragraph("A zoom from the whole set to this view.", ui.Faint)
+	}
+	if text, ok := c.Field("seconds", c.Labelled("Seconds"), fmt.Sprint(e.output.seconds)); ok {
+		const shortest, longest = 0.1, 36000
+		if seconds, err := scene.ParseFloat(text); err != nil || seconds < shortest || seconds > longest {
+			e.complain(fmt.Errorf("seconds %s: want a number from %v to %v", scene.Quote(text), shortest, longest))
+		} else {
+			e.output.seconds = seconds
+		}
+	}
+	c.Buttons(ui.Action{Label: "Make a film", Do: e.film}, ui.Action{Label: "Dive here now", Do: e.replay})
+
+	c.Heading("SCENE")
+	c.Buttons(ui.Action{Label: "Open…", Do: e.askToOpen}, ui.Action{Label: "Copy", Do: e.copyScene}, ui.Action{Label: "Paste", Do: e.paste})
+	c.Buttons(ui.Action{Label: "Add a bookmark", Do: e.addBookmark}, ui.Action{Label: "Gallery", Do: func() { e.toggleSheet(gallerySheet) }})
+}
