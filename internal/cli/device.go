@@ -37,3 +37,14 @@ func (f *deviceFlags) engine(cmd *cobra.Command, options engine.Options) (*engin
 	}
 	return engine.Open(choice, options)
 }
+
+// use opens the chosen device for the length of some work.
+func (f *deviceFlags) use(cmd *cobra.Command, work func(*engine.Engine) error) error {
+	e, err := f.engine(cmd, engine.Options{})
+	if err != nil {
+		return err
+	}
+	// A GPU that cannot be closed has still done the work.
+	defer func() { _ = e.Close() }()
+	return work(e)
+}

@@ -32,7 +32,7 @@ Drag to pan, turn the wheel to zoom, and hold the right button to fly. Press ? f
   cardioid --julia -0.8,0.156 --palette ember
   cardioid place.kfr --fly 4
   cardioid --last --autopilot 2`
-	place, window := addSceneFlags(cmd), addWindowFlags(cmd)
+	place, window, launch := addSceneFlags(cmd), addWindowFlags(cmd), addLaunchFlags(cmd)
 	last := cmd.Flags().Bool("last", false, "start at the view in which the last window was left")
 	cmd.Flags().Float64Var(&window.fly, "fly", 0, "fly from the whole set to the scene, at `N` doublings a second")
 	cmd.Flags().Float64Var(&window.autopilot, "autopilot", 0, "steer towards detail for ever, at `N` doublings a second")
@@ -55,6 +55,9 @@ Drag to pan, turn the wheel to zoom, and hold the right button to fly. Press ? f
 		s, err := place.scene(args)
 		if err != nil {
 			return err
+		}
+		if launch.wanted() {
+			return launch.open(cmd, window, s)
 		}
 		return window.open(cmd, s, func(e *engine.Engine, wake func(), samples int) (explorer.Source, error) {
 			return flight.New(e, flight.Options{Wake: wake, Samples: samples}), nil

@@ -2,13 +2,17 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"cardioid/internal/safefile"
 )
 
 // A meter shows the progress of one stage after another, if standard error is a terminal and the work takes a while.
@@ -79,4 +83,12 @@ func (m *meter) erase() {
 		_ = m.bar.Clear()
 		m.bar = nil
 	}
+}
+
+// reportWriter returns standard output, or standard error if one of the outputs has taken that.
+func reportWriter(cmd *cobra.Command, outputs ...string) io.Writer {
+	if slices.Contains(outputs, safefile.Stdout) {
+		return cmd.ErrOrStderr()
+	}
+	return cmd.OutOrStdout()
 }

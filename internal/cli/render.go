@@ -17,6 +17,7 @@ type renderFlags struct {
 	scene   *sceneFlags
 	picture *pictureFlags
 	device  *deviceFlags
+	launch  *launchFlags
 
 	output, format string
 	options        picture.Options
@@ -34,10 +35,13 @@ A PNG, JPEG or EXR holds its scene, and can be given as FILE.`,
 		Example: `  cardioid render -o home.png
   cardioid render --center -0.7453,0.1127 --zoom 1e3 --relief 0.7 --size 3840x2160 -o seahorse.jpg
   cardioid render seahorse.jpg --size 16000x9000 -o poster.png
-  cardioid render --julia -0.8,0.156 --iterations 1000 --stats -o counts.npy`,
+  cardioid render --julia -0.8,0.156 --iterations 1000 --stats -o counts.npy
+  cardioid render --classic --bounds -2.5,1,-1,1 --iterations 1000 --plain -o classic.ppm`,
 		Args: arguments(cobra.MaximumNArgs(1)),
 	}
 	f := &renderFlags{scene: addSceneFlags(cmd), picture: addPictureFlags(cmd, "1920x1080"), device: addDeviceFlags(cmd)}
+	f.launch = addLaunchFlags(cmd)
+	addBoundsFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "the file `OUT` to write, or - for standard output")
 	flags.StringVar(&f.format, "format", "", "the `FORMAT`, if it is not OUT's extension; png where OUT has none")
@@ -72,7 +76,10 @@ func (f *renderFlags) still(cmd *cobra.Command, args []string) (s export.Still, 
 	if err := s.Format.Check(s.Size); err != nil {
 		return s, usageError{err}
 	}
-	s.Scene, err = f.scene.scene(args)
+	if s.Scene, err = f.scene.scene(args); err != nil {
+		return s, err
+	}
+	s.Scene, err = withBounds(cmd, s.Scene, s.Size)
 	return s, err
 }
 
@@ -89,25 +96,17 @@ func (f *renderFlags) run(cmd *cobra.Command, args []string) error {
 	var report export.Report
 	var started time.Duration
 	err = safefile.Write(f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
-		e, err := f.device.engine(cmd, engine.Options{})
-		if err != nil {
+		return f.device.use(cmd, func(e *engine.Engine) (err error) {
+			started = time.Since(start)
+			report, err = f.launch.write(cmd.Context(), e, still, file)
 			return err
-		}
-		// A GPU that cannot be closed has still drawn the picture.
-		defer func() { _ = e.Close() }()
-		started = time.Since(start)
-		report, err = still.Write(cmd.Context(), e, file)
-		return err
+		})
 	})
 	if err != nil || !f.stats {
 		return err
 	}
 	meter.close()
-	out := cmd.OutOrStdout()
-	if f.output == safefile.Stdout {
-		out = cmd.ErrOrStderr()
-	}
-	return json.NewEncoder(out).Encode(statsOf(report, started, time.Since(start)))
+	return json.NewEncoder(reportWriter(cmd, f.output)).Encode(statsOf(report, started, time.Since(start)))
 }
 
 // stats is what --stats prints. Times are in seconds.

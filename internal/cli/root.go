@@ -63,6 +63,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(renderCommand(), convertCommand())
 	root.AddCommand(findCommand())
+	root.AddCommand(devicesCommand(), labCommand())
 	addExplorer(root)
 	return root
 }

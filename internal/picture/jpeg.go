@@ -48,7 +48,7 @@ type jpegStrip struct {
 
 func startJPEG(w io.Writer, h header) (Encoder, error) {
 	head := appendSegment([]byte{0xff, markStart}, markJFIF, []byte("JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"))
-	for text := range slices.Chunk(h.scene.TOML(), 0xffff-2) {
+	for text := range slices.Chunk(h.text(), 0xffff-2) {
 		head = appendSegment(head, markComment, text)
 	}
 	across := (h.size.X + blockSide - 1) / blockSide

@@ -72,6 +72,14 @@ type header struct {
 	scene scene.Scene
 }
 
+// text returns the scene as a file stores it, or nil for the zero Scene, which marks a picture of no fractal.
+func (h header) text() []byte {
+	if h.scene.Power == 0 {
+		return nil
+	}
+	return h.scene.TOML()
+}
+
 // Names lists the formats.
 const Names = "png, jpg, ppm, pgm, npy, exr"
 

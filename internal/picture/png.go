@@ -40,7 +40,9 @@ func startPNG(w io.Writer, h header) (Encoder, error) {
 	size := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(h.size.X)), uint32(h.size.Y))
 	head := appendChunk([]byte(pngSignature), "IHDR", append(size, byte(h.Bits), trueColor, 0, 0, 0))
 	head = appendChunk(head, "sRGB", []byte{perceptual})
-	head = appendChunk(head, "iTXt", append([]byte(keyword+"\x00\x00\x00\x00\x00"), h.scene.TOML()...))
+	if text := h.text(); text != nil {
+		head = appendChunk(head, "iTXt", append([]byte(keyword+"\x00\x00\x00\x00\x00"), text...))
+	}
 	head = appendChunk(head, "IDAT", []byte{0x78, 0x5e})
 	_, err := w.Write(head)
 	return &pngEncoder{w: w, header: h, above: make([]byte, h.size.X*3*h.Bits/8), sum: 1}, err
