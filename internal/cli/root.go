@@ -62,7 +62,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(renderCommand(), convertCommand())
-	root.AddCommand(findCommand())
+	root.AddCommand(findCommand(), benchCommand())
 	root.AddCommand(devicesCommand(), labCommand())
 	addExplorer(root)
 	return root
