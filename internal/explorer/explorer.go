@@ -47,6 +47,8 @@ type Experiment interface {
 	// Keys lists keys with their meanings for the help, and Lines labels with values for the overlay.
 	Keys() [][2]string
 	Lines() [][2]string
+	// ShowsScene says whether the picture is the scene's, so that its controls and figures mean anything.
+	ShowsScene() bool
 }
 
 // Dialogs ask the user for paths, as dialog.System does.

@@ -16,6 +16,9 @@ func (e *Explorer) describeHelp(c *ui.Column) {
 		for _, key := range experiment.Keys() {
 			lab.controls = append(lab.controls, gesture(key[0], key[1]))
 		}
+		if !experiment.ShowsScene() {
+			groups = groups[len(groups)-1:]
+		}
 		groups = slices.Insert(groups, 0, lab)
 	}
 	// Each group goes under the shortest column so far.

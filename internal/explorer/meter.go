@@ -111,7 +111,9 @@ func (e *Explorer) facts() [][2]string {
 		{"picture", state},
 	}
 	if experiment, ok := e.options.Source.(Experiment); ok {
-		lines = append(lines, experiment.Lines()...)
+		if lines = append(lines, experiment.Lines()...); !experiment.ShowsScene() {
+			return lines
+		}
 	}
 	limit := fmt.Sprint(e.limit())
 	if s.Iterations == scene.Auto {

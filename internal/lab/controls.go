@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -13,7 +14,7 @@ import (
 type controls struct {
 	shape Shape
 	// refusal says why the last key changed nothing.
-	refusal error
+	refusal *illegalShape
 }
 
 var (
@@ -59,7 +60,7 @@ func (c *controls) key(letter rune, card *cuda.Device, size image.Point) bool {
 	default:
 		return false
 	}
-	if c.refusal = next.Check(card, size); c.refusal == nil {
+	if c.refusal, _ = errors.AsType[*illegalShape](next.Check(card, size)); c.refusal == nil {
 		c.shape = next
 	}
 	return true
@@ -70,17 +71,17 @@ func (c *controls) lines(size image.Point, occupancy string) [][2]string {
 	shape := c.shape.on(size)
 	lines := [][2]string{
 		{"launch", shape.String()},
-		{"idle threads", fmt.Sprintf("%d of %d", shape.idleThreads(size), area(shape.extent()))},
+		{"threads", fmt.Sprintf("%d idle of %d", shape.idleThreads(size), area(shape.extent()))},
 		{"occupancy", occupancy},
 	}
 	if i := c.preset(); i >= 0 {
 		lines = slices.Insert(lines, 1, [2]string{"preset", presets[i].name})
 	}
 	if c.refusal != nil {
-		lines = append(lines, [2]string{"illegal", c.refusal.Error()})
+		lines = append(lines, [2]string{"refused", fmt.Sprintf("over %d %s", c.refusal.limit, c.refusal.unit)})
 	}
 	return lines
 }
 
 // noOccupancy stands in the overlay while the CPU draws.
-const noOccupancy = "none: the CPU is drawing"
+const noOccupancy = "none, on the CPU"

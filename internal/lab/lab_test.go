@@ -127,9 +127,9 @@ func TestTheLivePictureSettlesOnTheStill(t *testing.T) {
 			look  Look
 			line  [2]string
 		}{
-			{"", Textbook, Palette, [2]string{"idle threads", "672 of 3072"}},
+			{"", Textbook, Palette, [2]string{"threads", "672 idle of 3072"}},
 			{"tXY", Shape{Block: image.Pt(8, 8)}, Tint, [2]string{"launch", "8×5 blocks of 8×8"}},
-			{"Uxxxxx", Shape{image.Pt(4, 3), image.Pt(128, 8)}, Tint, [2]string{"launch", "4×3 blocks of 128×8"}},
+			{"Uxxxxx", Shape{image.Pt(4, 3), image.Pt(128, 8)}, Tint, [2]string{"refused", "over 1024 threads"}},
 			{"tK", Textbook, Palette, [2]string{"preset", "one thread"}},
 		} {
 			for _, letter := range step.keys {

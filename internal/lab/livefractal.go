@@ -158,8 +158,11 @@ func (l *LiveFractal) Keys() [][2]string {
 func (l *LiveFractal) Lines() [][2]string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return append(l.lines(l.wanted.size, l.shown.occupancy), [2]string{"busy lanes", l.shown.busyLanes}, [2]string{"whole picture", l.shown.frame})
+	return append(l.lines(l.wanted.size, l.shown.occupancy), [2]string{"busy lanes", l.shown.busyLanes}, [2]string{"launches", l.shown.frame})
 }
+
+// ShowsScene is true: the controls for moving and colouring apply.
+func (l *LiveFractal) ShowsScene() bool { return true }
 
 // publish lets change alter the canvas, which then belongs to an order.
 func (l *LiveFractal) publish(o order, change func(*canvas)) {
@@ -243,6 +246,6 @@ func (w *worker) draw(ctx context.Context, l *LiveFractal, o order, card *cuda.D
 		return err
 	}
 	next.status.Sharp, next.status.Refined, next.status.Done = 1, 1, true
-	next.busyLanes, next.frame = percent(j.busyLanes()), fmt.Sprintf("%.3f ms", milliseconds(next.status.Kernel))
+	next.busyLanes, next.frame = percent(j.busyLanes()), fmt.Sprintf("%.3f ms in all", milliseconds(next.status.Kernel))
 	return show(o.size.Y)
 }

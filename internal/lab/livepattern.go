@@ -2,6 +2,7 @@ package lab
 
 import (
 	"slices"
+	"strings"
 	"time"
 	"unicode"
 
@@ -73,8 +74,12 @@ func (l *LivePattern) Key(letter rune) bool {
 	case 'x', 'y':
 		return l.key(letter, Card(l.engine), l.pattern.Size)
 	}
-	return false
+	// The keys for fractals would change, or save, a scene that is not shown.
+	return !strings.ContainsRune("qQfF?", letter)
 }
+
+// ShowsScene is false: a pattern is no fractal.
+func (l *LivePattern) ShowsScene() bool { return false }
 
 // Keys lists the keys with their meanings.
 func (l *LivePattern) Keys() [][2]string {

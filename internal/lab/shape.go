@@ -64,21 +64,32 @@ func limitsOf(card *cuda.Device) cuda.Properties {
 		return card.Properties
 	}
 	return cuda.Properties{
-		Name: "a CUDA card", ThreadsPerBlock: 1024, MaxBlock: image.Pt(1024, 1024), MaxGrid: image.Pt(math.MaxInt32, math.MaxUint16),
+		Name: "a CUDA card", ThreadsPerBlock: 1024, MaxGrid: image.Pt(math.MaxInt32, math.MaxUint16),
 	}
+}
+
+// An illegalShape has more of something than a card allows.
+type illegalShape struct {
+	part, unit, card string
+	count            float64
+	limit            int
+}
+
+func (e *illegalShape) Error() string {
+	return fmt.Sprintf("a %s has %.0f %s, and %s allows %d", e.part, e.count, e.unit, e.card, e.limit)
 }
 
 // Check returns the reason, if any, for which the card refuses this shape for a picture of some size.
 func (s Shape) Check(card *cuda.Device, size image.Point) error {
 	limits := limitsOf(card)
 	if threads := float64(s.Block.X) * float64(s.Block.Y); threads > float64(limits.ThreadsPerBlock) {
-		return fmt.Errorf("a block of %s has %.0f threads, and %s allows %d", pair(s.Block), threads, limits.Name, limits.ThreadsPerBlock)
+		return &illegalShape{"block of " + pair(s.Block), "threads", limits.Name, threads, limits.ThreadsPerBlock}
 	}
 	switch grid := s.on(size).Grid; {
 	case grid.X > limits.MaxGrid.X:
-		return fmt.Errorf("a grid of %s has %d blocks in x, and %s allows %d", pair(grid), grid.X, limits.Name, limits.MaxGrid.X)
+		return &illegalShape{"grid of " + pair(grid), "blocks in x", limits.Name, float64(grid.X), limits.MaxGrid.X}
 	case grid.Y > limits.MaxGrid.Y:
-		return fmt.Errorf("a grid of %s has %d blocks in y, and %s allows %d", pair(grid), grid.Y, limits.Name, limits.MaxGrid.Y)
+		return &illegalShape{"grid of " + pair(grid), "blocks in y", limits.Name, float64(grid.Y), limits.MaxGrid.Y}
 	}
 	return nil
 }
