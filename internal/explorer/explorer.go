@@ -213,7 +213,9 @@ func (e *Explorer) handle(event input.Event) {
 	case input.KeyDown, input.Type:
 		e.key(event)
 	case input.Move, input.Press, input.Release, input.Wheel:
-		e.mouse(event)
+		if e.showsScene() {
+			e.mouse(event)
+		}
 	}
 }
 

@@ -10,14 +10,11 @@ import (
 func (e *Explorer) describeHelp(c *ui.Column) {
 	const narrowest, gutter = 290, 26
 	e.describeTitle(c, "Controls")
-	groups := controls()
+	groups := e.activeControls()
 	if experiment, ok := e.options.Source.(Experiment); ok {
 		lab := controlGroup{title: "Lab"}
 		for _, key := range experiment.Keys() {
 			lab.controls = append(lab.controls, gesture(key[0], key[1]))
-		}
-		if !experiment.ShowsScene() {
-			groups = groups[len(groups)-1:]
 		}
 		groups = slices.Insert(groups, 0, lab)
 	}

@@ -108,6 +108,23 @@ func controls() []controlGroup {
 	}
 }
 
+// showsScene reports whether the picture is the scene's, rather than an Experiment's own.
+func (e *Explorer) showsScene() bool {
+	experiment, ok := e.options.Source.(Experiment)
+	return !ok || experiment.ShowsScene()
+}
+
+// activeControls leaves out the controls of a scene that is not shown.
+func (e *Explorer) activeControls() []controlGroup {
+	groups := controls()
+	if e.showsScene() {
+		return groups
+	}
+	window := groups[len(groups)-1]
+	window.controls = slices.DeleteFunc(window.controls, func(c control) bool { return c.keys[0] == "Tab" || c.keys[0] == "g" })
+	return []controlGroup{window}
+}
+
 func powers() (names []string) {
 	for power := scene.MinPower; power <= scene.MaxPower; power++ {
 		names = append(names, strconv.Itoa(power))
@@ -150,7 +167,7 @@ func (e *Explorer) key(event input.Event) {
 		return
 	}
 	name := keyName(event)
-	for _, group := range controls() {
+	for _, group := range e.activeControls() {
 		for _, c := range group.controls {
 			if key := slices.Index(c.keys, name); key >= 0 && c.action != nil && (c.repeats || !event.Repeat) {
 				c.action(e, key)

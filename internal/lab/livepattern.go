@@ -2,7 +2,6 @@ package lab
 
 import (
 	"slices"
-	"strings"
 	"time"
 	"unicode"
 
@@ -74,8 +73,7 @@ func (l *LivePattern) Key(letter rune) bool {
 	case 'x', 'y':
 		return l.key(letter, Card(l.engine), l.pattern.Size)
 	}
-	// The keys for fractals would change, or save, a scene that is not shown.
-	return !strings.ContainsRune("qQfF?", letter)
+	return false
 }
 
 // ShowsScene is false: a pattern is no fractal.
