@@ -34,7 +34,7 @@ func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 func Run(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	root := rootCommand()
+	root := Command()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -52,11 +52,13 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	return 1
 }
 
-func rootCommand() *cobra.Command {
+// Command returns the root of all commands.
+func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "cardioid [FILE]",
 		Short:         "Explore fractals in real time, at any depth",
 		Args:          arguments(cobra.MaximumNArgs(1)),
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
