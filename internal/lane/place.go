@@ -1,0 +1,228 @@
+package lane
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"reflect"
+	"slices"
+)
+
+// A Place is a piece of memory with a Go type: the kernel's argument, or something reached from it. It is shared by
+// all lanes until From, or At with a Value, gives each lane its own.
+type Place struct {
+	k    *Kernel
+	kind reflect.Type
+	base *node
+	// path leads from base to the place in Go: it holds text, nodes and a wayOffset.
+	path []any
+	// The address is base + offset + scale·index + 4·gather. In a row, each lane is one element after the last.
+	offset, scale int
+	index, gather *node
+	row           bool
+	mask          *node
+}
+
+// A wayOffset in a path stands for the distance of a way from the start of its row.
+type wayOffset struct{}
+
+func (p Place) nodes() []*node {
+	nodes := []*node{p.base, p.mask}
+	if p.k.target != portable {
+		return append(nodes, p.index, p.gather)
+	}
+	for _, piece := range p.path {
+		if n, ok := piece.(*node); ok {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+func (p Place) then(kind reflect.Type, pieces ...any) Place {
+	p.kind, p.path = kind, slices.Concat(p.path, pieces)
+	return p
+}
+
+func (p Place) shared() bool { return !p.row && p.gather == nil }
+
+// rebase moves a shared place's address, or the pointer in it, into a register.
+func (p Place) rebase(op op, kind reflect.Type) Place {
+	if !p.shared() {
+		panic("lane: lanes cannot follow pointers of their own")
+	}
+	base := p.k.node(pointer)
+	base.uniform = true
+	p.k.add(statement{op: op, result: base, places: []Place{p}})
+	return Place{k: p.k, kind: kind, base: base}
+}
+
+// Field returns a field of a struct. If that is a pointer or a slice, it returns what that refers to now.
+func (p Place) Field(name string) Place {
+	field, ok := p.kind.FieldByName(name)
+	if !ok || p.row {
+		panic(fmt.Sprintf("lane: cannot reach field %s of %v", name, p.kind))
+	}
+	for i := range field.Index {
+		p.offset += int(p.kind.FieldByIndex(field.Index[:i+1]).Offset)
+	}
+	p = p.then(field.Type, "."+name)
+	if p.kind.Kind() == reflect.Pointer {
+		return p.rebase(opFollow, p.kind.Elem())
+	}
+	if p.kind.Kind() == reflect.Slice {
+		return p.rebase(opFollow, p.kind)
+	}
+	return p
+}
+
+// At returns an element of an array or slice. The index is an int, a Scalar, or an Int32 Value, which gathers.
+func (p Place) At(index any) Place {
+	element := p.kind.Elem()
+	size := int(element.Size())
+	switch index := index.(type) {
+	case int:
+		p.offset += index * size
+		return p.then(element, fmt.Sprintf("[%d]", index))
+	case valued:
+		words := index.value()
+		if size&(size-1) != 0 {
+			words = words.Mul(size / 4)
+		} else if size > 4 {
+			words = words.ShiftLeft(bits.TrailingZeros(uint(size / 4)))
+		}
+		if p.gather != nil {
+			words = words.Add(Value{p.k, p.gather})
+		}
+		p = p.unindexed()
+		p.gather = words.n
+		return p.then(element, "[", index.value().n, "]")
+	}
+	return p.indexed(index.(counted).scalar()).then(element, "[", p.k.scalar(index), "]")
+}
+
+// From returns a row of an array or slice of numbers: lane i has the element start + i.
+func (p Place) From(start Scalar) Place {
+	p = p.indexed(start).then(p.kind.Elem(), "[", start.n, wayOffset{}, "]")
+	p.row = true
+	return p
+}
+
+func (p Place) unindexed() Place {
+	if p.index == nil || p.k.target == portable {
+		return p
+	}
+	return p.rebase(opAddress, p.kind)
+}
+
+func (p Place) indexed(index Scalar) Place {
+	if !p.shared() {
+		panic("lane: index by a Scalar before indexing by a Value")
+	}
+	p = p.unindexed()
+	p.scale = int(p.kind.Elem().Size())
+	if p.scale != 4 && p.scale != 8 {
+		index, p.scale = index.Mul(p.scale), 1
+	}
+	p.index = index.n
+	return p
+}
+
+// Where keeps the other lanes from touching memory. They load 0.
+func (p Place) Where(mask Value) Place {
+	p.mask = mask.MaskFor(kindOf(p.kind)).n
+	return p
+}
+
+// Load returns the float32, float64, int32 or uint32 in each lane's place.
+func (p Place) Load() Value {
+	result := p.k.node(kindOf(p.kind))
+	result.uniform = p.shared()
+	p.k.add(statement{op: opLoad, result: result, places: []Place{p}})
+	return Value{p.k, result}
+}
+
+// Scalar returns the int, int32 or bool in a shared place.
+func (p Place) Scalar() Scalar {
+	result := p.k.node(scalar)
+	p.k.add(statement{op: opLoad, result: result, places: []Place{p}})
+	return Scalar{p.k, result}
+}
+
+// IsTrue holds if a shared bool is true.
+func (p Place) IsTrue() Condition { return p.Scalar().Equal(0).Not() }
+
+// Store writes a Value to a row, or a Scalar to a shared int.
+func (p Place) Store(x any) {
+	s := statement{op: opStore, places: []Place{p}}
+	switch {
+	case p.row:
+		s.args = []*node{p.k.operand(kindOf(p.kind), x)}
+	case p.shared() && p.kind.Kind() == reflect.Int:
+		s.args = []*node{p.k.scalar(x)}
+	default:
+		panic("lane: only rows and shared ints can be stored")
+	}
+	p.k.add(s)
+}
+
+// A Column is an array, and what to append to it.
+type Column struct {
+	Array Place
+	Value Value
+}
+
+// Append writes the lanes of a mask to some arrays, without gaps, from index count on, and adds their number to
+// count. It may overwrite Lanes elements in all, so it can compact arrays in place.
+func (k *Kernel) Append(mask Value, count Counter, columns ...Column) {
+	s := statement{op: opAppend, args: []*node{count.n, mask.To(mask32).n, mask.To(mask64).n}}
+	if k.target == portable {
+		s.args = []*node{count.n, mask.n, mask.n}
+	}
+	for _, c := range columns {
+		place := c.Array.At(count)
+		s.places = append(s.places, place)
+		s.args = append(s.args, k.operand(kindOf(place.kind), c.Value))
+	}
+	k.add(s)
+}
+
+// A Window looks up indexes that lie close together, many times faster than a gather does.
+type Window struct {
+	// Served is the mask of the lanes whose index is in the window. It has at least one of those that were wanted.
+	Served       Value
+	start        Scalar
+	narrow, wide Value
+}
+
+// Window returns the window that starts at the least index among the wanted lanes, of which there must be one. It is
+// for arrays of numbers no wider than widest, which must have MostLanes elements to spare.
+func (k *Kernel) Window(index, wanted Value, widest Kind) Window {
+	w := Window{start: wanted.Select(index, math.MaxInt32).Least()}
+	length := k.target.lanes
+	if widest.wide() {
+		length = max(length/2, 1)
+	}
+	offset := index.Sub(w.start)
+	w.Served = offset.Less(length).And(wanted)
+	w.narrow = offset.And(length - 1)
+	w.wide = w.narrow
+	if k.target != portable {
+		w.wide = w.narrow.apply(opPickOrder, Float64)
+	}
+	return w
+}
+
+// Load returns the array's element in the lanes that are served, and some other element in the rest.
+func (w Window) Load(array Place) Value {
+	k, first := array.k, array.At(w.start)
+	if k.target == portable {
+		return first.Load()
+	}
+	result, order := k.node(kindOf(first.kind)), w.narrow
+	if result.kind.wide() {
+		order = w.wide
+	}
+	k.add(statement{op: opPick, result: result, args: []*node{order.n}, places: []Place{first}})
+	return Value{k, result}
+}
