@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"image/color"
 	"math"
 	"sync"
 
@@ -38,6 +37,7 @@ func partOf[T any](channel []T, from, to int) []T {
 // A painter colours runs of samples on one core.
 type painter struct {
 	*device.Look
+	toner
 	// perUnit turns slopes into those per picture height.
 	perUnit float32
 
@@ -49,17 +49,8 @@ var painters = sync.Pool{New: func() any { return new(painter) }}
 
 func (d *Device) painter(look *device.Look) *painter {
 	p := painters.Get().(*painter)
-	p.Look = look
+	p.Look, p.toner = look, d.toner(&look.Tone)
 	return p
-}
-
-// tone is the fused path's colouring.
-func (p *painter) tone(counts []float64, pixels []color.RGBA) {
-	for i, count := range counts {
-		if pixels[i] = (color.RGBA{}); !math.IsNaN(count) {
-			pixels[i] = tone(&p.Tone, count)
-		}
-	}
 }
 
 // curve finds the cycles of the palette up to each count, without the shift. If reduced, only their fractions count.

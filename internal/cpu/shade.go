@@ -42,7 +42,7 @@ func (p *painter) shadeRun(s *device.Shading, first, more samples, index int) {
 	}
 	plain := p.Plain() && s.Output == device.SRGB
 	if plain {
-		p.tone(first.counts, values[color.RGBA](s.Pixels)[index:])
+		p.tone(first.counts, values[uint32](s.Pixels)[index:])
 		if !anyFurther(spans) {
 			return
 		}

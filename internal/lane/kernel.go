@@ -62,6 +62,8 @@ type statement struct {
 	args     []*node
 	places   []Place
 	relation relation
+	// See foldMasks.
+	mask, otherwise *node
 }
 
 type op int
@@ -121,7 +123,12 @@ const (
 
 // Interleave makes each Value several registers wide, so that a chain of dependent operations keeps the processor
 // busy. It takes 1, 2 or 4, and must be called first. A Float64 is twice as wide to begin with.
-func (k *Kernel) Interleave(ways int) { k.ways = ways }
+func (k *Kernel) Interleave(ways int) {
+	if k.ways = ways; k.target == portable {
+		// More would only make the Go longer.
+		k.ways = (ways + 1) / 2
+	}
+}
 
 // Lanes returns the number of lanes in a Value.
 func (k *Kernel) Lanes() int { return k.ways * k.target.lanes }
@@ -203,7 +210,7 @@ func (k *Kernel) Each(count Scalar, body func(at Scalar, present Value)) {
 
 // reads lists the nodes that a statement needs.
 func (s statement) reads() []*node {
-	nodes := slices.Clone(s.args)
+	nodes := append(slices.Clone(s.args), s.mask, s.otherwise)
 	for _, p := range s.places {
 		nodes = append(nodes, p.nodes()...)
 	}

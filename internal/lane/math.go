@@ -57,3 +57,9 @@ func (v Value) Exp2() Value {
 	}
 	return v.Sub(whole).Polynomial(series...).Mul(whole.To(Int32).PowerOfTwo(Float32))
 }
+
+// InversePowerOfTwo returns 2^−v for an Int32 that is the Exponent of a float, other than the greatest.
+func (v Value) InversePowerOfTwo(kind Kind) Value {
+	shift, bias := kind.format()
+	return v.k.Const(Int32, float64(bias)).Sub(v).ShiftLeft(shift).FromHighBits(kind)
+}

@@ -128,6 +128,21 @@ func (p Place) indexed(index Scalar) Place {
 	return p
 }
 
+// Numbers returns the elements of an array, or the place itself if it holds one number.
+func (p Place) Numbers() []Place {
+	if p.kind.Kind() != reflect.Array {
+		return []Place{p}
+	}
+	elements := make([]Place, p.kind.Len())
+	for i := range elements {
+		elements[i] = p.At(i)
+	}
+	return elements
+}
+
+// Kind returns the kind of Value that the place holds.
+func (p Place) Kind() Kind { return kindOf(p.kind) }
+
 // Where keeps the other lanes from touching memory. They load 0.
 func (p Place) Where(mask Value) Place {
 	p.mask = mask.MaskFor(kindOf(p.kind)).n
@@ -210,6 +225,12 @@ func (k *Kernel) Window(index, wanted Value, widest Kind) Window {
 	if k.target != portable {
 		w.wide = w.narrow.apply(opPickOrder, Float64)
 	}
+	return w
+}
+
+// Shifted returns the window for indexes that are greater by an int or a Scalar.
+func (w Window) Shifted(by any) Window {
+	w.start = w.start.Add(by)
 	return w
 }
 

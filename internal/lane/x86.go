@@ -43,6 +43,9 @@ const (
 )
 
 func (k *Kernel) assemble(data *dataSection) *routine {
+	if k.target == avx512 {
+		k.foldMasks()
+	}
 	a := &assembler{routine: routine{target: k.target}, ways: k.ways, data: data, parts: map[part]reg.Register{}, constants: map[uint64]reg.Register{}}
 	a.emit(x86.MOVQ, operand.NewParamAddr("args", 0), a.register(k.args, 0, 0))
 	a.emit(x86.VSTMXCSR, spillSlot(callersMode))

@@ -56,6 +56,10 @@ func (a *assembler) binary(op op, kind Kind, x, y, result reg.Register) {
 func (a *assembler) lanewise(s statement, way, half int) {
 	kind, result := s.result.kind, a.register(s.result, way, half)
 	arg := func(i int) reg.Register { return a.register(s.args[i], way, half) }
+	if s.mask != nil {
+		a.masked(s, way, half, result)
+		return
+	}
 	sign := uint64(1) << 31
 	if kind.wide() {
 		sign <<= 32
@@ -104,15 +108,17 @@ func (a *assembler) lanewise(s statement, way, half int) {
 	}
 }
 
-func (a *assembler) compare(op op, kind Kind, x, y, result reg.Register) {
+// compare takes the result last, and before it perhaps a mask.
+func (a *assembler) compare(op op, kind Kind, x, y reg.Register, rest ...operand.Op) {
+	with := func(how maker, first ...operand.Op) form { return use(how, append(first, rest...)...) }
 	switch {
 	case kind != Int32:
 		how := byKind{x86.VCMPPS, x86.VCMPPD}[kind]
-		a.offer(use(how, predicates[op][0], y, x, result), use(how, predicates[op][1], x, y, result))
+		a.offer(with(how, predicates[op][0], y, x), with(how, predicates[op][1], x, y))
 	case op == opLess:
-		a.emit(x86.VPCMPGTD, x, y, result)
+		a.offer(with(x86.VPCMPGTD, x, y))
 	default:
-		a.offer(use(x86.VPCMPEQD, y, x, result), use(x86.VPCMPEQD, x, y, result))
+		a.offer(with(x86.VPCMPEQD, y, x), with(x86.VPCMPEQD, x, y))
 	}
 }
 

@@ -1,0 +1,48 @@
+package main
+
+import "cardioid/internal/lane"
+
+// turnsPerPass bounds the time that a kernel spends on one vector of orbits.
+const turnsPerPass = 16
+
+// A leap is a vector of orbits from Leaping.
+type leap struct {
+	orbits
+	// Each orbit that is present is in at most one of these masks, and in neither once it has landed.
+	leaping, ended lane.Var
+}
+
+// leaps repeats a turn while enough lanes are leaping, and then sends each orbit on.
+func (j job) leaps(prepare func(l leap) (turn func())) {
+	j.drain("Leaping", func(o orbits, present lane.Value) {
+		o.hold("E", "Place")
+		o.holdWatched()
+		l := leap{o, j.Var(present), j.Var(present.Xor(present))}
+		turn, turns, began := prepare(l), j.Counter(turnsPerPass), present.Count()
+		j.Loop(func() {
+			turn()
+			turns.Set(turns.Sub(1))
+			j.BreakIf(turns.Equal(0))
+			j.BreakIf(l.leaping.Count().Mul(3).Less(began.Add(began)))
+		})
+		o.sendAny("Ended", l.ended.Value)
+		o.sendAny("Stepping", present.AndNot(l.leaping.Or(l.ended)))
+		o.sendAny("Leaping", l.leaping.Value)
+	})
+}
+
+// end takes the orbits of a mask out of the leap.
+func (l leap) end(mask lane.Value) {
+	l.ended.Set(l.ended.Or(mask))
+	l.leaping.Set(l.leaping.AndNot(mask))
+}
+
+// land puts the orbits of a mask at w. They go back to plain steps, unless they are close to 0 again.
+func (l leap) land(mask lane.Value, z variable, w wide) {
+	kind := z.x.Kind()
+	unit := w.e.PowerOfTwo(kind)
+	near := w.m.value().scaled(unit).norm().Less(l.rule("NearNorm"))
+	z.setWhere(mask, w.m.scaled(near.Select(1, unit)))
+	l.column("E").SetWhere(mask, w.e)
+	l.leaping.Set(l.leaping.AndNot(mask.AndNot(near)))
+}

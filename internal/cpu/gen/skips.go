@@ -1,0 +1,216 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	"cardioid/internal/deep"
+	"cardioid/internal/lane"
+)
+
+func skipKernels() (kernels []lane.Definition) {
+	for _, v := range []variant{lean, detailed} {
+		kernels = slices.Concat(kernels,
+			inBothTypes("OpenSkips", "starts the orbits of Waiting as offsets from the reference.", v, openSkips),
+			inBothTypes("Follow", "takes each orbit of Leaping some way along the reference.", v, follow))
+	}
+	return kernels
+}
+
+// An orbit leaves the reference once its offset is within so many bits of the reference's own size.
+const releaseBits = 3
+
+func openSkips(j job) {
+	j.admit(func(o orbits, present lane.Value) {
+		start := o.trueOffset().normal()
+		o.z().set(start.m)
+		o.hold("N", "E", "Place")
+		o.column("E").Set(start.e)
+		o.column("N").Set(j.rule("FirstStep"))
+		j.when("Julia", func() { o.column("Place").Set(j.args.Field("Skips").Field("CriticalEnd").Load().Add(1)) })
+		o.send("Leaping", present)
+	})
+}
+
+func (o orbits) trueOffset() wide { return wide{o.varying(o.offset(), o.real(1)), o.rule("Exponent")} }
+
+// A follower is a vector of orbits that are offsets from the reference.
+type follower struct {
+	leap
+	table lane.Place
+}
+
+func follow(j job) {
+	j.leaps(func(l leap) func() {
+		f, offsetSize := follower{l, j.args.Field("Skips")}, l.offsetSize()
+		return func() {
+			passing := f.get("Place").Less(0).And(l.leaping)
+			j.If(passing.Any(), func() { f.closePass(passing) })
+			stepping := j.Var(l.leaping.AndNot(f.skip(offsetSize)))
+			j.Loop(func() {
+				j.BreakIf(stepping.None())
+				f.step(stepping)
+				stepping.Set(stepping.AndNot(f.atSkips()))
+			})
+		}
+	})
+}
+
+func (f follower) atSkips() lane.Value { return f.get("Place").And(deep.SkipLength - 1).Equal(0) }
+
+func (f follower) delta() wide { return wide{f.z().number, f.get("E")} }
+
+func (f follower) steps() lane.Value { return f.get("N") }
+
+// arrive puts the orbits of a mask some steps on, at the sum of an offset and the part that comes from c.
+func (f follower) arrive(mask lane.Value, steps lane.Value, offset wide, fromC func() wide) {
+	m, e := newVariable(offset.m, len(f.z().tangents)), f.Var(offset.e)
+	f.If(f.args.Field("Julia").IsTrue().Not(), func() {
+		sum := wide{m.number, e.Value}.plus(fromC())
+		m.set(sum.m)
+		e.Set(sum.e)
+	})
+	to := wide{m.number, e.Value}.normal()
+	f.z().setWhere(mask, to.m)
+	f.column("E").SetWhere(mask, to.e)
+	steps = mask.Select(steps, 0)
+	f.column("Place").Set(f.get("Place").Add(steps))
+	f.column("N").Set(f.get("N").Add(steps.To(lane.Float64)))
+}
+
+// closePass takes the step from a z that is itself a small offset from the orbit of 0.
+func (f follower) closePass(mask lane.Value) {
+	z := f.delta().normal()
+	f.end(f.watch(mask, z))
+	mask = mask.And(f.leaping)
+	f.observe(mask, z, f.steps)
+	f.arrive(mask, f.integer(1), wide{f.formula.power(z.m), z.e.Mul(f.formula.Field("Power").Load())}, f.trueOffset)
+}
+
+// skip takes the longest skip that holds for each orbit, and returns the mask of those that had one.
+func (f follower) skip(offsetSize lane.Value) lane.Value {
+	tree, place, size := f.table.Field("Tree"), f.get("Place"), f.delta().size()
+	before := place.ShiftRight(int(math.Log2(deep.SkipLength / 2))).Sub(1)
+	span, wider, climbing := f.Var(f.integer(0)), f.Var(f.integer(1)), f.Var(f.atSkips().And(f.leaping))
+	f.Loop(func() {
+		f.BreakIf(climbing.None())
+		bounds := f.entries(tree, before.Add(wider), climbing.Value, "SizeZ", "SizeC")
+		climbing.Set(size.Less(bounds[0]).And(offsetSize.Less(bounds[1]).And(climbing)))
+		span.SetWhere(climbing.Value, wider)
+		climbing.Set(place.And(wider.Mul(deep.SkipLength)).Equal(0).And(climbing))
+		wider.Set(wider.Add(wider))
+	})
+	skipping := span.Greater(0)
+	f.If(skipping.Any(), func() {
+		length := span.Mul(deep.SkipLength)
+		if f.variant == detailed {
+			f.when("Texture", func() { f.skipTexture(skipping, length) })
+		}
+		v := f.entries(tree, before.Add(span), skipping, "ExponentZ", "ExponentC", "A", "B")
+		through := func(w wide, e lane.Value, m []lane.Value) wide {
+			return wide{w.m.mapped(point(m[0], m[1]), point(m[2], m[3])), w.e.Add(e)}
+		}
+		f.arrive(skipping, length, through(f.delta(), v[0], v[2:]), func() wide { return through(f.trueOffset(), v[1], v[6:]) })
+	})
+	return skipping
+}
+
+// skipTexture takes the averages through a skip, in which the orbit cannot be told from the reference.
+func (f follower) skipTexture(mask, length lane.Value) {
+	kept := length.To(lane.Float32).Mul(math.Log2(1 - deep.TextureRate)).Max(-200).Exp2()
+	textures, place := f.table.Field("Textures"), f.get("Place")
+	for i, name := range []string{"Stripe", "Trap"} {
+		from, to := textures.At(place).At(i).Where(mask).Load(), textures.At(place.Add(length)).At(i).Where(mask).Load()
+		f.column(name).SetWhere(mask, f.get(name).Sub(from).MulAdd(kept, to))
+	}
+}
+
+// entries loads some fields of a table's entries, and every element of those that are arrays, in the lanes of a mask,
+// which has one at least. Neighbouring samples often want the same entry, and then need no gathers.
+func (j job) entries(table lane.Place, index, mask lane.Value, fields ...string) (values []lane.Value) {
+	places := func(entry lane.Place) (all []lane.Place) {
+		for _, name := range fields {
+			all = append(all, entry.Field(name).Numbers()...)
+		}
+		return all
+	}
+	first := mask.Select(index, math.MaxInt32).Least()
+	var vars []lane.Var
+	for _, p := range places(table.At(first)) {
+		vars = append(vars, j.Var(p.Load()))
+		values = append(values, vars[len(vars)-1].Value)
+	}
+	j.If(mask.AndNot(index.Equal(first)).Any(), func() {
+		for i, p := range places(table.At(mask.Select(index, first))) {
+			vars[i].Set(p.Load())
+		}
+	})
+	return values
+}
+
+// A referencePoint is a deep.Step.
+type referencePoint struct{ x, y, exponentX, exponentY lane.Value }
+
+func (f follower) reference(table string, mask lane.Value) referencePoint {
+	v := f.entries(f.table.Field(table), f.get("Place"), mask, "X", "Y", "ExponentX", "ExponentY")
+	return referencePoint{v[0], v[1], v[2], v[3]}
+}
+
+// in returns the point in units of 2^e. A part that is far larger than that comes out smaller, but still large.
+func (p referencePoint) in(e lane.Value) number {
+	part := func(m, exponent lane.Value) lane.Value { return m.Mul(exponent.Sub(e).Min(60).PowerOfTwo(m.Kind())) }
+	return point(part(p.x, p.exponentX), part(p.y, p.exponentY))
+}
+
+// step takes one perturbed step with the orbits of a mask, and drops from it those that leave the reference instead.
+func (f follower) step(stepping lane.Var) {
+	reference, place := f.reference("Orbit", stepping.Value), f.get("Place")
+	e := reference.exponentX.Max(reference.exponentY)
+	at := reference.in(e)
+	following := f.get("E").Less(e.Sub(releaseBits)).AndNot(place.Equal(f.table.Field("CriticalEnd").Load()).Or(place.Equal(f.table.Field("End").Load())))
+	leaving := stepping.AndNot(following)
+	f.If(leaving.Any(), func() {
+		stepping.Set(stepping.AndNot(leaving))
+		f.column("Place").SetWhere(leaving, -1)
+		f.land(leaving, f.z(), f.delta().plus(wide{at, e}))
+		f.BreakIf(stepping.None())
+	})
+
+	delta := f.delta()
+	f.observe(stepping.Value, wide{delta.in(e).plus(at), e}, f.steps)
+	offset, base := newVariable(delta.m, len(delta.m.tangents)), newVariable(at, 0)
+	f.If(f.formula.Field("FoldedBefore").IsTrue(), func() {
+		offset.set(f.formula.negated(f.foldedOffset(reference.in(delta.e), delta.m, "AbsRe", "AbsIm")))
+		base.set(f.formula.foldedBefore(at))
+	})
+
+	// zᵖ − Zᵖ = (z − Z)·Σ zᵏ·Zᵖ⁻¹⁻ᵏ
+	z, power := wide{offset.number, delta.e}.in(e).plus(base.number), f.formula.Field("Power").Scalar()
+	total, exponent := newVariable(z.plus(base.number), len(z.tangents)), f.Var(delta.e.Add(e))
+	f.If(power.Equal(2).Not(), func() {
+		raised := newVariable(base.number, 0)
+		f.Repeat(power.Sub(2), func() {
+			raised.set(raised.times(base.number))
+			total.set(total.timesPlus(z, raised.number))
+			exponent.Set(exponent.Add(e))
+		})
+	})
+	offset.set(offset.times(total.number))
+	f.If(f.formula.Field("FoldedAfter").IsTrue(), func() {
+		offset.set(f.foldedOffset(f.reference("Powers", stepping.Value).in(exponent.Value), offset.number, "AbsReAfter", "AbsImAfter"))
+	})
+	f.arrive(stepping.Value, f.integer(1), wide{offset.number, exponent.Value}, f.trueOffset)
+}
+
+// foldedOffset returns the offset z from a point after some folds of both. It has |X + x| − |X| without cancellation.
+func (f follower) foldedOffset(at, z number, foldX, foldY string) number {
+	part := func(from, offset, fold lane.Value) (result, sign lane.Value) {
+		whole := from.Add(offset)
+		sign = whole.And(fold)
+		crossed := f.real(1).Or(whole.Xor(from).And(fold)).Less(0)
+		return crossed.Select(from.Add(whole), offset).Xor(sign), sign
+	}
+	x, signX := part(at.x, z.x, f.formula.sign(foldX))
+	y, signY := part(at.y, z.y, f.formula.sign(foldY))
+	return z.flipped(signX, signY).movedTo(point(x, y))
+}

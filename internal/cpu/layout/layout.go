@@ -1,0 +1,169 @@
+// Package layout declares the memory that the CPU device shares with its generated loops.
+package layout
+
+import (
+	"cardioid/internal/deep"
+)
+
+// Real is a number type to iterate in.
+type Real interface{ float32 | float64 }
+
+// Capacity is the most samples that a Job has under way.
+const Capacity = 1024
+
+// Spare is the length of the longest vector, for which an array must have room after its last element.
+const Spare = 64
+
+// room is an odd number of cache lines, which keeps columns out of each other's sets.
+const room = Capacity + Spare + 16
+
+// Far is the distance from 0 at which an orbit has escaped. The eighth power of anything nearer has a norm that fits
+// a float32.
+const Far = 128
+
+// A Queue holds orbits that wait for the same kind of work, a column for each part of their state.
+type Queue[T Real] struct {
+	// The orbit is at (X + iY)·2^E after N steps. E counts only in leaps; while an orbit follows a reference, this is
+	// its offset from that. Among finished orbits, N may instead be +Inf or device.Undecided.
+	X, Y [room]T
+	N    [room]float64
+	E    [room]int32
+	// The sample has this Index in the batch, and this offset from the origin in units of 2^Job.Exponent.
+	Index            [room]int32
+	OffsetX, OffsetY [room]T
+	// Brent's search for a cycle compares with the point at step SavedAt, which it renews at growing intervals.
+	SavedX, SavedY [room]T
+	SavedE         [room]int32
+	SavedAt        [room]float64
+	// Place is, for jumps, the longest that the offset allows; for skips, the step of the reference or −1.
+	Place [room]int32
+
+	// The derivatives of z along the offset's x and y. Without folds the second follows from the first, and is unused.
+	XByX, YByX, XByY, YByY [room]T
+	Stripe, Trap           [room]float32
+	// Once a cycle is found, its Period is measured until step MeasureUntil.
+	MeasureUntil [room]float64
+	Period       [room]int32
+
+	Count int
+	_     [7]int
+}
+
+// A Shape selects the code for a step.
+type Shape = int32
+
+// The shapes.
+const (
+	Square Shape = iota
+	FoldedBeforeSquare
+	FoldedAfterSquare
+	AnyShape
+	Shapes
+)
+
+// A Formula is a step in the form that the loops take it.
+type Formula[T Real] struct {
+	Shape Shape
+	Power int32
+	// After a first squaring, these lead to the power: times z, squared, times z, squared.
+	Stages [4]bool
+	// Each fold is the sign bit if it applies, and else 0.
+	AbsRe, AbsIm, NegateIm, AbsReAfter, AbsImAfter T
+	Folded, FoldedBefore, FoldedAfter              bool
+}
+
+// An Affine leads from a sample's offset to the point High + (Low + Unit·offset).
+type Affine[T Real] struct {
+	High, Low [2]T
+	Unit      T
+}
+
+// Rules are what all samples of a batch have in common.
+type Rules[T Real] struct {
+	Formula Formula[T]
+	Julia   bool
+	// Bulbs says that the two largest components of z² + c can be tested for.
+	Bulbs             bool
+	Texture, Periodic bool
+
+	// A position's offset is Matrix·position + Shift.
+	Matrix   [4]T
+	Shift    [2]T
+	Exponent int32
+	// Start is a sample's own point, and C what each of its steps adds.
+	Start, C Affine[T]
+
+	// An orbit leaps when its norm is below NearNorm. It is in a cycle when it comes back within Tolerance.
+	NearNorm, Tolerance        T
+	FirstStep, LastStep, Limit float64
+	// PerLog2Power is 1/log₂ of the power.
+	PerLog2Power float32
+
+	Jumps Jumps[T]
+	Skips Skips[T]
+}
+
+// Jumps is deep.Jumps with a column for each field, so that lanes can look up neighbouring jumps at once.
+type Jumps[T Real] struct {
+	ByT, ByC     []int32
+	LastT, LastC int32
+	// Column k of Heads or Terms starts at k·Stride.
+	Stride int
+	Heads  []int32
+	// Terms has two columns for each term, in the order of TermPlace.
+	Terms []T
+}
+
+// TermPlace counts the terms before that in uⁱ·vᵏ: all of a lower degree in u, then those of a lower degree in v.
+func TermPlace(i, k int) int { return i*(2*deep.Order+3-i)/2 + k }
+
+// The columns of Jumps.Heads. A jump's length is LengthLow + LengthHigh·2^LengthShift.
+const (
+	LengthLow = iota
+	LengthHigh
+	ScaleT
+	ScaleC
+	ExponentZ
+	ExponentT
+	ExponentC
+	Flat
+	HeadColumns
+
+	LengthShift = 30
+)
+
+// Skips is deep.Skips in one number type.
+type Skips[T Real] struct {
+	deep.SkipTables[T]
+	Textures         [][2]float32
+	CriticalEnd, End int32
+}
+
+// A Job is one core's part of a batch. Samples pass from Waiting through the queues to Results.
+type Job[T Real] struct {
+	Stepping, Sprinting, Leaping, Ended Queue[T]
+	Waiting                             Positions
+	Results                             Results
+	Rules[T]
+}
+
+// Positions are samples that have not started.
+type Positions struct {
+	X, Y  [room]float32
+	Index [room]int32
+	Count int
+	// Row describes samples of a grid that are to be added.
+	Row struct {
+		X, Y          float32
+		Column, Index int32
+		Count         int
+	}
+	_ [4]int
+}
+
+// Results belong to the orbits of Job.Ended, in the same order.
+type Results struct {
+	Counts         [room]float64
+	SlopeX, SlopeY [room]float32
+	Pixels         [room]uint32
+}
