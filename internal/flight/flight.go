@@ -122,6 +122,13 @@ func (s signal) send() {
 
 // New returns a picture that waits for its first Wish.
 func New(e *engine.Engine, options Options) *Live {
+	w := newWorker(e, options)
+	w.running.Go(w.run)
+	return w.Live
+}
+
+// newWorker returns the worker of a new Live, which is not running yet.
+func newWorker(e *engine.Engine, options Options) *worker {
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Live{
 		engine: e, options: options, stop: stop,
@@ -130,8 +137,7 @@ func New(e *engine.Engine, options Options) *Live {
 	l.course.Store(&course{})
 	l.news.Store(&news{})
 	l.painter.status.Blank = true
-	l.running.Go(func() { newWorker(ctx, l).run() })
-	return l
+	return &worker{Live: l, ctx: ctx}
 }
 
 // Want says what the next frames are to show. It returns at once.

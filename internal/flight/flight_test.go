@@ -1,20 +1,28 @@
 package flight
 
 import (
+	"bytes"
+	"image"
+	"runtime"
 	"testing"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl64"
+
+	"cardioid/internal/engine"
+	"cardioid/internal/route"
+	"cardioid/internal/scene"
 )
 
 func TestSettlesOnTheExportedPicture(t *testing.T) {
-	r := cpuRig(t)
+	eachEngine(t, testSettling)
+}
+
+func testSettling(t *testing.T, e *engine.Engine) {
+	r := newRig(t, e)
 	r.settle()
 	for _, speed := range []float64{12, -20, 9} {
-		r.wish.Focus, r.wish.Speed = mgl64.Vec2{-0.04, 0.05}, speed
-		for range 12 {
-			r.wish.Scene.View = r.wish.Scene.Zoomed(r.wish.Focus, speed/60)
-			r.frame()
-		}
+		r.fly(12, speed)
 	}
 	r.settle()
 	for _, change := range [][2]string{
@@ -25,4 +33,142 @@ func TestSettlesOnTheExportedPicture(t *testing.T) {
 		r.set(change[0], change[1])
 		r.settle()
 	}
+}
+
+func TestFliesThroughEveryNumberTypeAndHome(t *testing.T) {
+	r := cpuRig(t)
+	home := r.wish.Scene.View
+	r.settle()
+	first := r.pixels
+	r.set("center", "0,1", "zoom", "1e320")
+	bottom := r.wish.Scene.View
+	for _, ends := range [][2]scene.View{{home, bottom}, {bottom, home}} {
+		way := route.Between(ends[0], ends[1])
+		r.wish.Goal = &ends[1]
+		for distance := 0.0; distance < way.Length(); {
+			r.wish.Scene.View = way.At(distance)
+			r.wish.Focus, r.wish.Speed = way.Heading(distance)
+			r.resembles(r.sharp(), 20)
+			// The steps are short where the ranges of float32 and float64 end.
+			distance += 5.3
+			if depth := r.wish.Scene.Depth(); depth > 150 && depth < 900 {
+				distance += 60
+			}
+		}
+	}
+	r.wish.Scene.View = home
+	if r.settle(); !bytes.Equal(r.pixels, first) {
+		t.Error("home has changed")
+	}
+}
+
+func TestSuddenZoomOutLeavesNothingStaleOrUnfilled(t *testing.T) {
+	for _, doublings := range []float64{0.3, 3, 15} {
+		r := cpuRig(t)
+		r.set("center", "-0.743643887037151,0.131825904205330", "zoom", "1e5")
+		r.settle()
+		r.wish.Scene.View = r.wish.Scene.Zoomed(mgl64.Vec2{0.4, -0.2}, -doublings)
+		r.resembles(r.sharp(), 25)
+	}
+}
+
+func TestColoursChangeInTheNextFrameWithoutIterating(t *testing.T) {
+	r := cpuRig(t)
+	r.Close()
+	r.Live = New(r.engine, Options{Wake: r.woken.send, Samples: 1})
+	t.Cleanup(r.Close)
+	r.set("relief", "0.6")
+	r.until(func(s Status) bool { return s.Done })
+	for _, change := range [][2]string{{"shift", "0.4"}, {"light", "300,20"}} {
+		r.set(change[0], change[1])
+		status := r.frame()
+		if _, want := r.export(status.Scene, 1); !bytes.Equal(r.pixels, want) {
+			t.Errorf("the frame after %v does not show it", change)
+		}
+		if busy := status.Kernel + r.until(func(s Status) bool { return s.Done }).Kernel; busy != 0 {
+			t.Errorf("%v took %v of iteration", change, busy)
+		}
+	}
+}
+
+func TestIdlesWhenDone(t *testing.T) {
+	r := cpuRig(t)
+	r.settle()
+	time.Sleep(3 * settling)
+	r.frame()
+	time.Sleep(3 * settling)
+	if r.Changed() {
+		t.Error("there is news after the end")
+	}
+	if status := r.frame(); !status.Done || status.Kernel != 0 {
+		t.Errorf("work goes on: %+v", status)
+	}
+}
+
+func TestAnswersWhileAReferenceTakesMinutes(t *testing.T) {
+	r := cpuRig(t)
+	home := r.wish.Scene
+	r.settle()
+	for range 2 {
+		r.set("center", "0,1", "zoom", "1e99999")
+		r.until(func(s Status) bool { return s.Reference != nil })
+		for range 5 {
+			r.wish.Scene.View = r.wish.Scene.Moved(mgl64.Vec2{0.1, 0})
+			if status := r.frame(); !status.Blank || status.Done {
+				t.Fatalf("a picture without a reference: %+v", status)
+			}
+		}
+		r.wish.Scene = home
+		if status := r.settle(); status.Reference != nil {
+			t.Error("the reference was not cancelled")
+		}
+	}
+}
+
+func TestFollowsAMovingSeed(t *testing.T) {
+	r := cpuRig(t)
+	r.set("julia", "-0.8,0.156", "center", "0,0")
+	for i := range 30 {
+		seed := scene.NewPoint(complex(-0.8, 0.156+0.002*float64(i)))
+		r.wish.Scene.Julia = &seed
+		if status := r.frame(); status.Sharp == 1 {
+			r.resembles(status, 1)
+		}
+	}
+	r.settle()
+}
+
+func TestAnySizeSettles(t *testing.T) {
+	r := cpuRig(t)
+	for _, size := range []image.Point{{1, 1}, {700, 1}, {1, 300}, {33, 47}} {
+		r.wish.Size = image.Point{}
+		if !r.frame().Blank {
+			t.Error("a picture without a size")
+		}
+		r.wish.Size = size
+		r.settle()
+	}
+}
+
+func TestManyPicturesShareADevice(t *testing.T) {
+	eachEngine(t, func(t *testing.T, e *engine.Engine) {
+		for range 6 {
+			t.Run("picture", func(t *testing.T) {
+				t.Parallel()
+				for round := range 4 {
+					r := newRig(t, e)
+					r.wish.Size = image.Pt(48, 32)
+					for range 3 * round {
+						r.wish.Scene.View = r.wish.Scene.Zoomed(mgl64.Vec2{0.2, 0.2}, 0.2)
+						r.frame()
+						runtime.GC()
+					}
+					if round == 3 {
+						r.settle()
+					}
+					r.Close()
+				}
+			})
+		}
+	})
 }

@@ -3,6 +3,7 @@ package flight
 import (
 	"bytes"
 	"image"
+	"math"
 	"testing"
 	"time"
 
@@ -142,4 +143,26 @@ func (r *rig) export(s scene.Scene, samples int) (scene.Scene, []byte) {
 	pixels := make([]byte, 4*size.X*size.Y)
 	r.must(picture.Pixels().Read(pixels))
 	return s, pixels
+}
+
+// resembles checks that the last frame is the picture of its scene, but for where in each pixel the sample lies.
+func (r *rig) resembles(status Status, tolerance float64) {
+	r.Helper()
+	_, want := r.export(status.Scene, 1)
+	// Any stale or unfilled region shows in the mean colour of a block.
+	const block = 15
+	size := r.wish.Size
+	for top := 0; top+block <= size.Y; top += block {
+		for left := 0; left+block <= size.X; left += block {
+			var sum [4]float64
+			for y := top; y < top+block; y++ {
+				for i := 4 * (y*size.X + left); i < 4*(y*size.X+left+block); i++ {
+					sum[i%4] += (float64(r.pixels[i]) - float64(want[i])) / (block * block)
+				}
+			}
+			if miss := math.Abs(sum[0]) + math.Abs(sum[1]) + math.Abs(sum[2]); miss/3 > tolerance {
+				r.Fatalf("at zoom %s, the block at %d,%d is off by %.0f", status.Scene.Text("zoom"), left, top, miss/3)
+			}
+		}
+	}
 }

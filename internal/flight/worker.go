@@ -37,8 +37,6 @@ type worker struct {
 	wakes time.Time
 }
 
-func newWorker(ctx context.Context, l *Live) *worker { return &worker{Live: l, ctx: ctx} }
-
 func (w *worker) run() {
 	defer w.leaveDevice()
 	for w.ctx.Err() == nil {

@@ -1,0 +1,167 @@
+package flight
+
+import (
+	"image"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"cardioid/internal/engine"
+	"cardioid/internal/scene"
+)
+
+// A bench is a rig whose worker runs only when told to, and takes the device for too slow to compute whole frames.
+type bench struct {
+	*rig
+	worker *worker
+	// computed counts the samples of the jobs begun.
+	computed float64
+}
+
+func newBench(t *testing.T) *bench {
+	w := newWorker(openEngine(t, engine.Choice{CPU: true}), Options{})
+	b := &bench{rig: &rig{T: t, Live: w.Live, wish: Wish{Scene: scene.Default(), Size: image.Pt(320, 180)}}, worker: w}
+	t.Cleanup(w.Close)
+	b.set("center", "-0.16,1.04", "zoom", "20", "iterations", "60", "range", "4,8")
+	b.work()
+	return b
+}
+
+// work does all the jobs that the wish calls for, short of those at rest.
+func (b *bench) work() {
+	b.Helper()
+	w := b.worker
+	b.Want(b.wish)
+	for {
+		c := *w.course.Load()
+		c.changed, c.moved = time.Now(), time.Now()
+		b.must(w.prepare(&c))
+		w.pace.whole, w.pace.seconds, w.pace.samples = 0, 1, 2e6
+		if w.stage.outlook.epoch != c.epoch || w.plans.next != nil {
+			w.running.Wait()
+			continue
+		}
+		j, _, err := w.choose(&c)
+		if b.must(err); j == nil {
+			w.answered.Store(math.MaxUint64)
+			return
+		}
+		b.computed += j.samples()
+		for b.must(w.begin(j)); w.job != nil; {
+			b.must(w.advance(&c))
+		}
+	}
+}
+
+func (b *bench) frames() float64 { return b.computed / float64(b.wish.Size.X*b.wish.Size.Y) }
+
+func TestLayersAreReadyBeforeTheyAreNeeded(t *testing.T) {
+	for name, flight := range map[string]struct {
+		focus       mgl64.Vec2
+		speed, most float64
+	}{
+		"in":        {mgl64.Vec2{0.3, -0.1}, 2, 5.5},
+		"to a side": {mgl64.Vec2{-0.85, 0.48}, 2, 5.5},
+		"out":       {mgl64.Vec2{0.3, -0.1}, -1, 5.5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t)
+			b.wish.Focus, b.wish.Speed = flight.focus, flight.speed
+			b.work()
+			b.computed = 0
+			const doublings = 4.5
+			for i := range int(doublings * 30 / math.Abs(flight.speed)) {
+				b.wish.Scene.View = b.wish.Scene.Zoomed(flight.focus, flight.speed/30)
+				status := b.frame()
+				if status.Sharp != 1 {
+					t.Fatalf("frame %d is %.3f sharp before any work on it", i, status.Sharp)
+				}
+				if i%10 == 0 {
+					b.resembles(status, 15)
+				}
+				b.work()
+			}
+			if each := b.frames() / doublings; each > flight.most {
+				t.Errorf("a doubling took %.1f frames' worth of samples", each)
+			}
+		})
+	}
+}
+
+func TestPanComputesOnlyWhatItUncovers(t *testing.T) {
+	b := newBench(t)
+	b.computed = 0
+	var status Status
+	for range 40 {
+		b.wish.Scene.View = b.wish.Scene.Moved(mgl64.Vec2{8, 0}.Mul(1 / float64(b.wish.Size.Y)))
+		b.work()
+		status = b.frame()
+	}
+	// The samples are those of the very pixels, and the view has moved by its width.
+	if b.resembles(status, 1); status.Sharp != 1 || b.frames() > 2 {
+		t.Errorf("the frame is %.3f sharp after %.1f frames' worth of samples", status.Sharp, b.frames())
+	}
+}
+
+func TestSharpIsHonest(t *testing.T) {
+	b := newBench(t)
+	start := b.wish.Scene
+	for _, c := range []struct {
+		key, value string
+		sharp      float64
+	}{
+		{"zoom", "20", 1}, {"zoom", "20.1", 0}, {"zoom", "10", 0.25}, {"center", "-0.16,1.14", 0.5}, {"rotate", "90", 9.0 / 16},
+		{"mirror", "true", 1}, {"stretch", "1.1,0", 0}, {"iterations", "61", 0}, {"relief", "1", 0}, {"shift", "0.5", 1},
+	} {
+		b.wish.Scene = start
+		b.set(c.key, c.value)
+		// A layer's cells may reach a little beyond the view that they were computed for.
+		if status := b.frame(); status.Blank || status.Sharp < c.sharp || status.Sharp > c.sharp*1.2 {
+			t.Errorf("with %s %s and no work, the frame is %.3f sharp, not %.3f", c.key, c.value, status.Sharp, c.sharp)
+		}
+	}
+}
+
+func TestMemoryIsBoundedInALongFlight(t *testing.T) {
+	b := newBench(t)
+	b.wish.Size, b.wish.Speed = testSize, 4
+	for i := range 150 {
+		b.wish.Focus = mgl64.Vec2{math.Sin(float64(i)), math.Cos(float64(i))}.Mul(0.4)
+		b.wish.Scene.View = b.wish.Scene.Zoomed(b.wish.Focus, 0.15)
+		b.work()
+		held := 0
+		for _, l := range b.worker.stage.layers {
+			held += l.memory.samples
+		}
+		if frames := held / (testSize.X * testSize.Y); frames > mostFrames+2 || len(b.worker.stage.layers) > mostLayers {
+			t.Fatalf("%d layers hold %d frames' worth of samples", len(b.worker.stage.layers), frames)
+		}
+	}
+}
+
+func TestColoursGlide(t *testing.T) {
+	resolved := func(low, unit float64) scene.Scene {
+		s := scene.Default()
+		s.Coloring.Range = &scene.Range{Low: low, Unit: unit}
+		return s
+	}
+	start := time.Now()
+	at := func(ms int) time.Time { return start.Add(time.Duration(ms) * time.Millisecond) }
+	o := outlook{}.towards(resolved(100, 10), 1, start, start)
+	last := o.rangeAt(start)
+	for ms := range 1000 {
+		if ms%70 == 0 && ms < 500 {
+			o = o.towards(resolved(100+float64(ms%140), 10+float64(ms)/10), 1, at(ms), at(ms))
+		}
+		now := o.rangeAt(at(ms))
+		if math.Abs(now.Low-last.Low) > 0.5 || math.Abs(now.Unit/last.Unit-1) > 0.01 {
+			t.Fatalf("the range jumps from %v to %v at %d ms", last, now, ms)
+		}
+		last = now
+	}
+	if last.Low != 170 || last.Unit != 59 {
+		t.Errorf("the range ends at %v", last)
+	}
+}
