@@ -17,8 +17,8 @@ const (
 	whimLasts = 6
 	// turnTakes is the time constant of its steering, and brakeTakes that of its changes of speed.
 	turnTakes, brakeTakes = 0.35, 0.3
-	// retreat is how far it backs out after the last sight of nothing.
-	retreat = 1.5
+	// leastRetreat is how far it backs out after the last sight of nothing.
+	leastRetreat = 1.5
 )
 
 // A Pilot steers a zoom towards detail for ever. It slows down while the samples ahead are too coarse to steer by,
@@ -33,6 +33,8 @@ type Pilot struct {
 	throttle, aim, speed float64
 	// flown is the pilot's clock, and the others are times on it.
 	flown, nextLook, nextWhim, retreatEnds float64
+	// retreat grows while it keeps running into dead ends.
+	retreat float64
 }
 
 // NewPilot returns a pilot whose choices follow from a seed and from what it sees.
@@ -72,7 +74,7 @@ func (p *Pilot) look(view scene.View, survey Survey) {
 	if p.flown >= p.nextWhim {
 		p.nextWhim = p.flown + whimLasts
 		sin, cos := math.Sincos(2 * math.Pi * p.random.Float64())
-		p.whim = whim{lean: mgl64.Vec2{cos, sin}.Mul(0.1 * p.random.Float64()), rank: 0.25 + 0.5*p.random.Float64()}
+		p.whim = whim{lean: mgl64.Vec2{cos, sin}.Mul(0.1 * p.random.Float64()), rank: 0.5 + 0.45*p.random.Float64()}
 	}
 	if !survey.shows(view) {
 		p.aim = 0
@@ -87,8 +89,14 @@ func (p *Pilot) look(view scene.View, survey Survey) {
 	best, found := survey.best(near, p.whim.rank)
 	switch {
 	case !found:
-		p.target, p.aim, p.nextWhim, p.retreatEnds = nil, -1, 0, p.flown+retreat
-	case p.flown >= p.retreatEnds:
+		if p.flown > p.retreatEnds+2*p.retreat+whimLasts {
+			p.retreat = 0
+		}
+		if p.aim >= 0 {
+			p.retreat = max(2*p.retreat, leastRetreat)
+		}
+		p.target, p.aim, p.nextWhim, p.retreatEnds = nil, -1, 0, p.flown+p.retreat
+	case p.flown >= p.retreatEnds || view.Depth() < 1:
 		target := survey.View.At(best)
 		p.target, p.aim = &target, 1
 	}

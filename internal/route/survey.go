@@ -44,6 +44,12 @@ type spot struct {
 func (s Survey) best(near mgl64.Vec2, rank float64) (offset mgl64.Vec2, found bool) {
 	spots := s.spots()
 	slices.SortFunc(spots, func(a, b spot) int { return cmp.Compare(a.count, b.count) })
+	// Leaning to the middle of all detail keeps the picture full.
+	var middle mgl64.Vec2
+	for _, spot := range spots {
+		middle = middle.Add(spot.offset.Mul(1 / float64(len(spots))))
+	}
+	near = near.Add(middle.Mul(0.4))
 	top := math.Inf(-1)
 	for i, spot := range spots {
 		place := float64(i) / float64(len(spots))
@@ -57,17 +63,22 @@ func (s Survey) best(near mgl64.Vec2, rank float64) (offset mgl64.Vec2, found bo
 // around is how many samples to each side of a spot are looked at.
 const around = 3
 
+// steep is a rise from one sample to the next that puts the set within a few samples, since the distance to it is
+// about the inverse of the counts' slope.
+const steep = 0.4
+
 func (s Survey) spots() []spot {
-	// The distance to the set is about the inverse of the counts' slope, so this one puts it within a few samples.
-	const steep = 0.4
 	var spots []spot
 	slopes := s.slopes()
 	for y := around + 1; y < s.Size.Y-around-1; y++ {
 		for x := around + 1; x < s.Size.X-around-1; x++ {
 			i := y*s.Size.X + x
-			if slopes[i].Len() > steep && s.Counts[i] < device.Undecided {
+			if slopes[i].Len() <= steep || !(s.Counts[i] < device.Undecided) {
+				continue
+			}
+			if merit, ok := s.merit(slopes, i); ok {
 				offset := mgl64.Vec2{float64(2*x + 1 - s.Size.X), float64(s.Size.Y - 1 - 2*y)}.Mul(0.5 / float64(s.Size.Y))
-				spots = append(spots, spot{offset, s.Counts[i], s.merit(slopes, i)})
+				spots = append(spots, spot{offset, s.Counts[i], merit})
 			}
 		}
 	}
@@ -90,9 +101,10 @@ func (s Survey) slopes() []mgl64.Vec2 {
 
 // merit judges the surroundings of sample i. Shapes are better than parallel lines, and than noise or the inside,
 // near which counts grow fast. A sample that stands above its neighbours is nearer to the set than they are.
-func (s Survey) merit(slopes []mgl64.Vec2, i int) float64 {
+// A slope without ridges or valleys, such as leads up to a smooth edge, is no detail however steep it is.
+func (s Survey) merit(slopes []mgl64.Vec2, i int) (merit float64, ok bool) {
 	const samples = (2*around + 1) * (2*around + 1)
-	var xx, xy, yy, inside, lower, agreement float64
+	var xx, xy, yy, inside, lower, agreement, turns float64
 	for dy := -around; dy <= around; dy++ {
 		for j := i + dy*s.Size.X - around; j <= i+dy*s.Size.X+around; j++ {
 			if s.Counts[j] >= device.Undecided {
@@ -105,10 +117,13 @@ func (s Survey) merit(slopes []mgl64.Vec2, i int) float64 {
 			if slope.Dot(slopes[j+1]) > 0 {
 				agreement++
 			}
+			if slopes[j][0]*slopes[j+1][0] < -steep*steep/4 || slopes[j][1]*slopes[j+s.Size.X][1] < -steep*steep/4 {
+				turns++
+			}
 		}
 	}
 	// In noise a third of neighbouring slopes agree; among shapes, most do.
 	order := min(agreement/samples/0.65, 1)
 	variety := 2 * math.Sqrt(max(xx*yy-xy*xy, 0)) / samples
-	return variety + 2*order + lower/samples - min(inside, 4)/2
+	return 2*variety + 2*order + lower/samples/2 + min(turns, 10)/10 - min(inside, 4)/2, turns >= 3
 }
