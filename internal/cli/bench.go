@@ -15,6 +15,7 @@ import (
 func benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench [SCENE|GROUP]...",
+		Args:  cobra.ArbitraryArgs,
 		Short: "Time the benchmark scenes beside the baselines",
 		Long: `Time the benchmark scenes, at one sample a pixel with colouring and from nothing cached. The groups are
 direct, deep and other (formulas, powers and Julia sets).
@@ -25,6 +26,7 @@ On the CPU it is a scalar Go loop: speed-up is core for core, and cores is what 
   cardioid bench deep --slow-float64
   cardioid bench home-4k deep-1e43 --device cpu --instructions avx2`,
 	}
+	cmd.AddCommand(benchFlightCommand())
 	devices, sets := addDeviceFlags(cmd), cpu.InstructionSets()
 	size := cmd.Flags().String("size", "", "draw every scene at `WxH`")
 	instructions := cmd.Flags().String("instructions", slices.Max(sets).String(), "the CPU's instruction `SET`")

@@ -30,20 +30,48 @@ func newChart(layers []placed, a area) *chart {
 	layers = slices.Clone(layers)
 	slices.SortStableFunc(layers, func(p, q placed) int { return cmp.Compare(q.fine, p.fine) })
 	for i := range ch.fine {
-		ch.fine[i] = math.Inf(-1)
-		patch := ch.patch(i)
-		for j := range layers {
-			if p := &layers[j]; p.covers(patch) {
-				ch.fine[i] = p.fine
-				if !slices.Contains(ch.useful, p.layer) {
-					ch.useful = append(ch.useful, p.layer)
-				}
-				break
-			}
-		}
+		ch.fine[i] = ch.rate(layers, ch.patch(i))
 		ch.least = min(ch.least, ch.fine[i])
 	}
 	return ch
+}
+
+// rate returns how fine a patch is, given the layers from the finest down.
+func (ch *chart) rate(layers []placed, patch area) float64 {
+	whole := finestOver(layers, patch)
+	if whole == len(layers) {
+		return math.Inf(-1)
+	}
+	// Finer layers may cover it between them. Should a gap slip through this test, the coarser one shows there.
+	var best [9]int
+	for k := range best {
+		size := patch.size()
+		point := patch.min.Add(mgl64.Vec2{size[0] * float64(k%3) / 2, size[1] * float64(k/3) / 2})
+		if best[k] = finestOver(layers[:whole], area{point, point}); best[k] == whole {
+			ch.use(layers[whole].layer)
+			return layers[whole].fine
+		}
+	}
+	for _, j := range best {
+		ch.use(layers[j].layer)
+	}
+	return layers[slices.Max(best[:])].fine
+}
+
+// finestOver returns the index of the first layer that covers an area, or the number of layers.
+func finestOver(layers []placed, a area) int {
+	for i := range layers {
+		if layers[i].covers(a) {
+			return i
+		}
+	}
+	return len(layers)
+}
+
+func (ch *chart) use(l *layer) {
+	if !slices.Contains(ch.useful, l) {
+		ch.useful = append(ch.useful, l)
+	}
 }
 
 func (ch *chart) patch(i int) area {

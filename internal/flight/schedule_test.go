@@ -83,7 +83,8 @@ func TestLayersAreReadyBeforeTheyAreNeeded(t *testing.T) {
 				}
 				b.work()
 			}
-			if each := b.frames() / doublings; each > flight.most {
+			each := b.frames() / doublings
+			if t.Log(each); each > flight.most {
 				t.Errorf("a doubling took %.1f frames' worth of samples", each)
 			}
 		})
