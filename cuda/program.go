@@ -5,11 +5,12 @@ import (
 
 	"cardioid/internal/deep"
 	"cardioid/internal/device"
+	"cardioid/internal/scene"
 )
 
-// iterateKernel returns the kernel for a program.
-func (d *Device) iterateKernel(p *device.Program) (*Kernel, error) {
-	method, julia := "direct", 0
+// iterateKernel returns the kernel for a batch.
+func (d *Device) iterateKernel(b device.Batch) (*Kernel, error) {
+	p, method := b.Program, "direct"
 	switch {
 	case p.Jumps != nil:
 		method = "jumps"
@@ -20,11 +21,16 @@ func (d *Device) iterateKernel(p *device.Program) (*Kernel, error) {
 	if p.Channels != 0 {
 		module += "_detail"
 	}
-	if p.Julia {
-		julia = 1
+	ordinary := b.Source.Kind == device.Grid && !b.OnlyMissing && b.Field.Counts != nil && b.Tone != nil && b.Tone.Transfer == scene.Log
+	return d.Kernel(module, "iterate", Constant{"power", p.Power}, Constant{"folds", int(p.Folds)},
+		Constant{"julia", flag(p.Julia)}, Constant{"channels", int(p.Channels)}, Constant{"ordinary", flag(ordinary)})
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
 	}
-	return d.Kernel(module, "iterate",
-		Constant{"power", p.Power}, Constant{"folds", int(p.Folds)}, Constant{"julia", julia}, Constant{"channels", int(p.Channels)})
+	return 0
 }
 
 // tablesArgs is the part of the kernels' Batch that points to the tables.
@@ -94,10 +100,28 @@ func pair(x float64) uint64 {
 	return uint64(math.Float32bits(high)) | uint64(math.Float32bits(float32(x-float64(high))))<<32
 }
 
-// given returns x as the Given of kernels that compute in a number type.
-func given(x float64, number device.Number) uint64 {
-	if number == device.Float64 {
-		return math.Float64bits(x)
+// lensArgs is the start of the kernels' Batch: twelve numbers of the kernel's type, and room to spare.
+type lensArgs [13]uint64
+
+func lensOf(f device.Frame) (args lensArgs) {
+	p, m := f.Program, f.Lens.Matrix
+	var rest complex128
+	if p.Number == device.Float32 {
+		rest = p.Origin - complex128(complex64(p.Origin))
 	}
-	return pair(x)
+	narrow := device.Values[float32](device.Bytes(args[:]))
+	for i, x := range [...]float64{
+		m[0], m[1], m[2], m[3], f.Lens.Offset[0], f.Lens.Offset[1],
+		real(p.Origin), imag(p.Origin), real(rest), imag(rest), real(p.Seed), imag(p.Seed),
+	} {
+		switch p.Number {
+		case device.Float32:
+			narrow[i] = float32(x)
+		case device.Pair:
+			args[i] = pair(x)
+		default:
+			args[i] = math.Float64bits(x)
+		}
+	}
+	return args
 }

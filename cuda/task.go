@@ -11,14 +11,15 @@ import (
 
 // launch is the iterate kernels' Batch.
 type launch struct {
+	lens lensArgs
+
 	kind, columns, rows, stride int32
 	x, y                        float32
 	points                      uint64
 	tiles, tilesAcross          uint32
+	perRow                      uint64
 	tileShift, onlyMissing      int32
 
-	matrix                [4]uint64
-	offset, origin, seed  [2]uint64
 	exponent              int32
 	unit, near, tolerance float32
 	lastStep              int64
@@ -68,22 +69,14 @@ func (d *Device) Start(b device.Batch) (device.Task, error) {
 func launchOf(b device.Batch) launch {
 	p, source := b.Program, b.Source
 	l := launch{
-		kind: int32(source.Kind), columns: int32(source.Columns), rows: int32(source.Rows), stride: int32(source.Stride),
+		lens: lensOf(b.Frame), kind: int32(source.Kind), columns: int32(source.Columns), rows: int32(source.Rows), stride: int32(source.Stride),
 		x: source.X, y: source.Y, points: Address(source.Points),
 		exponent: b.Lens.Exponent, unit: float32(math.Ldexp(1, int(b.Lens.Exponent))),
 		near: float32(p.Near()), tolerance: float32(b.CycleTolerance()), lastStep: b.LastStep(), limit: float64(b.Limit),
 		counts: Address(b.Field.Counts), slopes: Address(b.Field.Slopes), textures: Address(b.Field.Textures),
 		periods: Address(b.Field.Periods), refillAt: tuning.refillAt, leapWeight: tuning.leapWeight,
 	}
-	if b.OnlyMissing {
-		l.onlyMissing = 1
-	}
-	for i, x := range b.Lens.Matrix {
-		l.matrix[i] = given(x, p.Number)
-	}
-	point := func(x, y float64) [2]uint64 { return [2]uint64{given(x, p.Number), given(y, p.Number)} }
-	l.offset, l.origin = point(b.Lens.Offset.Elem()), point(real(p.Origin), imag(p.Origin))
-	l.seed = point(real(p.Seed), imag(p.Seed))
+	l.onlyMissing = int32(flag(b.OnlyMissing))
 
 	// Neighbours take about equally long, so a tile is as near a square as the source allows.
 	width, height := 8, 4
@@ -92,12 +85,15 @@ func launchOf(b device.Batch) launch {
 	}
 	l.tileShift, l.tilesAcross = int32(bits.TrailingZeros(uint(width))), uint32((source.Columns+width-1)/width)
 	l.tiles = l.tilesAcross * uint32((source.Rows+height-1)/height)
+	if l.tiles > l.tilesAcross {
+		l.perRow = (1<<40-1)/uint64(l.tilesAcross) + 1
+	}
 	return l
 }
 
 func (t *task) prepare(b device.Batch) (err error) {
 	d, l := t.device, &t.launch
-	if t.kernel, err = d.iterateKernel(b.Program); err != nil {
+	if t.kernel, err = d.iterateKernel(b); err != nil {
 		return err
 	}
 	var release func()
@@ -111,12 +107,12 @@ func (t *task) prepare(b device.Batch) (err error) {
 		}
 		l.pixels, t.releases = Address(b.Pixels), append(t.releases, release)
 	}
-	flag, release, err := d.Staging(4)
+	word, release, err := d.Staging(4)
 	if err != nil {
 		return err
 	}
-	t.unfinished, t.releases = device.Values[int32](flag), append(t.releases, release)
-	l.unfinished = uint64(uintptr(unsafe.Pointer(&flag[0])))
+	t.unfinished, t.releases = device.Values[int32](word), append(t.releases, release)
+	l.unfinished = uint64(uintptr(unsafe.Pointer(&word[0])))
 	return t.allotThreads(suspendedBytes(b.Program))
 }
 

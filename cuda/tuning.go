@@ -8,7 +8,7 @@ import (
 var tuning = struct {
 	refillAt, leapWeight int32
 	blocks               int
-}{12, 4, 32}
+}{16, 4, 32}
 
 func init() {
 	if text := os.Getenv("CARDIOID_TUNE"); text != "" {

@@ -68,8 +68,7 @@ DEVICE int scaleOf(const Sample& s) { return s.e; }
 
 // Where a warp is in its present tile.
 struct Cursor {
-  int column, row, next;
-  bool drained;
+  int column, row, next, drained;
 };
 
 // A thread's state between launches.
@@ -81,16 +80,21 @@ constexpr int SUSPENDED_BYTES = (sizeof(Real) == 4 ? 112 : 160) + 64 * DETAIL;
 static_assert(sizeof(Suspended) <= SUSPENDED_BYTES, "task.go allots this much to a thread");
 
 // The twin of launch in task.go.
-struct Batch {
+struct __align__(16) Batch {
+  // A position (x, y) lies at x·across + y·up + middle from the origin, in units of 2^exponent.
+  // originRest is what rounding the origin to Real left out.
+  Point across, up, middle, origin, originRest, seed;
+  char spare[6 * (16 - sizeof(Point)) + 8];
+
   // The source, cut into tiles of 32 samples that are 2^tileShift wide.
   int kind, columns, rows, stride;
   float x, y;
   const float2* points;
   uint32_t tiles, tilesAcross;
+  // 2^40/tilesAcross, rounded up, or 0 if there is one row.
+  uint64_t perRow;
   int tileShift, onlyMissing;
 
-  // The lens, and the fractal.
-  Given matrix[4], offset[2], origin[2], seed[2];
   int exponent;
   float unit, near, tolerance;
   int64_t lastStep;
@@ -117,7 +121,9 @@ struct Batch {
   Suspended* suspended;
 };
 
-DEVICE Point givenPoint(const Given* g) { return {given<Real>(g[0]), given<Real>(g[1])}; }
+// Most batches are a whole grid, to be stored and coloured with the default transfer. Knowing so saves a tenth of
+// the work on a simple pixel.
+DEVICE bool ordinary() { return SPECIALISED(ordinary); }
 
 // Loads a table's entry through the read-only cache, 16 bytes at a time where it has them.
 template <class T> DEVICE T fetch(const T* entry) {

@@ -17,12 +17,12 @@ DEVICE int lanesWhere(bool condition) { return __popc(__ballot_sync(ALL_LANES, c
 DEVICE void claimTile(const Batch& b, Cursor& cursor, unsigned warp) {
   unsigned queue = warp & (b.queues - 1), turn = 0;
   if (lane() == 0) turn = atomicAdd(b.claimed + queue * QUEUE_SPACING, 1u);
-  unsigned tile = __shfl_sync(ALL_LANES, turn, 0) * b.queues + queue, tileRow = tile / b.tilesAcross;
+  unsigned tile = __shfl_sync(ALL_LANES, turn, 0) * b.queues + queue, tileRow = tile * b.perRow >> 40;
   cursor.column = (tile - tileRow * b.tilesAcross) << b.tileShift, cursor.row = tileRow * (TILE >> b.tileShift);
   cursor.drained = tile >= b.tiles;
 }
 
-DEVICE void refill(const Batch& b, Sample& s, Trail& trail, Cursor& cursor, unsigned warp) {
+DEVICE void refill(const Batch& b, Sample& s, Cursor& cursor, unsigned warp) {
   unsigned idle = __ballot_sync(ALL_LANES, s.mode == IDLE);
   int slot = cursor.next + __popc(idle & ((1u << lane()) - 1)), column = cursor.column, row = cursor.row;
   cursor.next += __popc(idle);
@@ -32,7 +32,7 @@ DEVICE void refill(const Batch& b, Sample& s, Trail& trail, Cursor& cursor, unsi
     if (slot >= TILE) slot -= TILE, column = cursor.column, row = cursor.row;
   }
   column += slot & ((1 << b.tileShift) - 1), row += slot >> b.tileShift;
-  if (s.mode == IDLE && column < b.columns && row < b.rows) start(b, s, trail, column, row);
+  if (s.mode == IDLE && column < b.columns && row < b.rows) start(b, s, column, row);
 }
 
 // Advances the lanes until no more than `enough` are still busy, or the rounds are used up.
@@ -61,7 +61,7 @@ KERNEL void __launch_bounds__(BLOCK) iterate(const Batch b) {
 
   Sample s{};
   Trail trail{};
-  Cursor cursor{0, 0, TILE, false};
+  Cursor cursor{0, 0, TILE, 0};
   s.mode = IDLE;
   if (b.resume) {
     if (!b.warpSuspended[warp]) return;
@@ -69,12 +69,14 @@ KERNEL void __launch_bounds__(BLOCK) iterate(const Batch b) {
   }
 
   bool late = false;
-  for (int rounds = ROUNDS; !late;) {
-    if (!cursor.drained) refill(b, s, trail, cursor, warp);
+  for (int rounds = ROUNDS;;) {
+    if (!cursor.drained) refill(b, s, cursor, warp);
     else if (!lanesWhere(s.mode != IDLE)) break;
     advance(b, s, trail, cursor.drained ? 0 : b.refillAt * WARP_SIZE / TILE, rounds);
     if (s.mode >= ESCAPED && s.mode != IDLE) finish(b, s, trail);
-    if (rounds <= 0) rounds = ROUNDS, late = lanesWhere(nanoseconds() - began > b.budget);
+    if (rounds > 0) continue;
+    if ((late = lanesWhere(nanoseconds() - began > b.budget))) break;
+    rounds = ROUNDS;
   }
 
   if (lane() == 0) b.warpSuspended[warp] = late;

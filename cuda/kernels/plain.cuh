@@ -5,7 +5,7 @@
 
 DEVICE bool escaped(Point z) { return !(extent(z) < FAR); }
 
-DEVICE Value parameter(const Batch& b, const Sample& s) { return julia() ? constant(givenPoint(b.seed)) : varying(s.c, b.unit); }
+DEVICE Value parameter(const Batch& b, const Sample& s) { return julia() ? constant(b.seed) : varying(s.c, b.unit); }
 
 #if METHOD == DIRECT && !DETAIL
 
@@ -21,26 +21,25 @@ DEVICE Point stride(Point z, Point c) {
   return power() == 2 ? quadraticStep(quadraticStep(quadraticStep(z, c), c), c) : step(z, c);
 }
 
-DEVICE void takePlainSteps(const Batch& b, Sample& s, Trail& trail) {
-  Point c = parameter(b, s);
-  // 24 steps are a whole number of the commonest periods.
-  constexpr int UNROLLED = std::is_same<Real, Pair>::value ? 1 : 2;
-#pragma unroll UNROLLED
-  for (int sprint = 0; sprint < (power() == 2 ? 2 : 6); sprint++) {
+// Returns whether the orbit goes on.
+DEVICE bool sprint(Sample& s, Point c, Trail& trail) {
 #pragma unroll
-    for (Point& left : trail.strides) left = s.z = stride(s.z, c);
-    s.z = stride(s.z, c);
-    if (escaped(s.z)) {
-      s.n += (sprint + 1) * 4 * strideLength(), s.mode = ESCAPED;
-      return;
-    }
-  }
-  s.n += 24;
-  watch(b, s);
+  for (Point& left : trail.strides) left = s.z = stride(s.z, c);
+  s.z = stride(s.z, c);
+  s.n += 4 * strideLength();
+  if (escaped(s.z)) s.mode = ESCAPED;
+  return s.mode == PLAIN;
 }
 
-// Goes back to the first stride that had escaped.
+// Takes 24 steps, or 12 at higher powers: a whole number of the commonest periods.
+DEVICE void takePlainSteps(const Batch& b, Sample& s, Trail& trail) {
+  Point c = parameter(b, s);
+  if (sprint(s, c, trail) && sprint(s, c, trail) && (power() == 2 || sprint(s, c, trail))) watch(b, s);
+}
+
+// Goes back to the first stride that had escaped, unless the orbit started out so.
 DEVICE void backtrack(Sample& s, const Trail& trail) {
+  if (s.n <= 1) return;
   int back = 0;
 #pragma unroll
   for (int i = 2; i >= 0; i--)

@@ -29,6 +29,12 @@ DEVICE unsigned lane() {
   return id;
 }
 
+// log₂ of a number that is not denormal, in one instruction.
+DEVICE float quickLog2(float x) {
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 // A clock that all multiprocessors share. Many cards advance it only once a microsecond.
 DEVICE uint64_t nanoseconds() {
   uint64_t now;

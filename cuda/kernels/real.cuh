@@ -52,19 +52,3 @@ DEVICE Pair mad(Pair a, Pair b, Pair c) { return sum(product(a, b), c); }
 DEVICE Pair scaled(Pair a, float powerOfTwo) { return {product(a.hi, powerOfTwo), product(a.lo, powerOfTwo)}; }
 DEVICE bool negative(Pair a) { return a.hi < 0; }
 DEVICE Pair absolute(Pair a) { return negative(a) ? -a : a; }
-
-// Go hands over each number in eight bytes: as a double to kernels that compute in it, and as a Pair to the others.
-union Given {
-  double whole;
-  Pair split;
-};
-
-template <class T> DEVICE T given(Given g);
-template <> DEVICE float given<float>(Given g) { return g.split.hi; }
-template <> DEVICE double given<double>(Given g) { return g.whole; }
-template <> DEVICE Pair given<Pair>(Given g) { return g.split; }
-
-// g + small, rounded once.
-DEVICE float beside(Given g, float small) { return sum(g.split.hi, sum(g.split.lo, small)); }
-DEVICE double beside(Given g, double small) { return sum(g.whole, small); }
-DEVICE Pair beside(Given g, Pair small) { return sum(g.split, small); }

@@ -4,20 +4,21 @@
 #include "plain.cuh"
 
 DEVICE float2 positionOf(const Batch& b, int column, int row) {
-  if (b.kind == GRID) return {b.x + column, b.y - row};
+  if (ordinary() || b.kind == GRID) return {b.x + column, b.y - row};
   if (b.kind == LIST) return __ldg(b.points + column);
   float radius = b.x * expf(-b.y * row), sine, cosine;
   sincospif(b.y * float(1 / M_PI) * column, &sine, &cosine);
   return {radius * cosine, radius * sine};
 }
 
-DEVICE void start(const Batch& b, Sample& s, Trail& trail, int column, int row) {
+DEVICE void start(const Batch& b, Sample& s, int column, int row) {
   s.index = row * b.stride + column;
-  if (b.onlyMissing && b.counts[s.index] == b.counts[s.index]) return;
+  if (!ordinary() && b.onlyMissing && !isMissing(b.counts[s.index])) return;
 
   float2 at = positionOf(b, column, row);
-  Point offset = mapped(givenPoint(b.matrix), givenPoint(b.matrix + 2), Point{Real{at.x}, Real{at.y}}) + givenPoint(b.offset);
-  s.c = {beside(b.origin[0], scaled(offset.x, b.unit)), beside(b.origin[1], scaled(offset.y, b.unit))};
+  Real x{at.x}, y{at.y}, unit{b.unit};
+  Point offset{mad(b.across.x, x, mad(b.up.x, y, b.middle.x)), mad(b.across.y, x, mad(b.up.y, y, b.middle.y))};
+  s.c = b.origin + Point{mad(offset.x, unit, b.originRest.x), mad(offset.y, unit, b.originRest.y)};
   s.saved = Point{Real{FAR}, Real{FAR}}, s.renewal = 0;
 #if DETAIL
   s.texture = {0, 0}, s.measureUntil = 0, s.period = 0;
@@ -26,7 +27,6 @@ DEVICE void start(const Batch& b, Sample& s, Trail& trail, int column, int row) 
 #if METHOD == DIRECT
   s.z = varying(s.c, b.unit), s.n = !julia();
   s.mode = escaped(s.c) ? ESCAPED : PLAIN;
-  trail = {};
   if (power() == 2 && !folds(~0) && !julia()) {
     int period = largeComponent(s.c);
     if (period) s.mode = INSIDE;
@@ -48,11 +48,11 @@ DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
   bool outside = s.mode == ESCAPED;
   if (outside) {
     backtrack(s, trail);
-    float logSize = __log2f(norm(valueOf(s.z))) * float(M_LN2 / 2);
-    double smooth = double(s.n) + __fmaf_rn(__log2f(logSize), power() == 2 ? -1 : -1 / log2f(power()), 1);
+    float logSize = quickLog2(norm(valueOf(s.z))) * float(M_LN2 / 2);
+    double smooth = double(s.n) + __fmaf_rn(quickLog2(logSize), power() == 2 ? -1 : -1 / log2f(power()), 1);
     if ((outside = smooth < b.limit)) count = smooth;
   }
-  if (b.counts) b.counts[s.index] = count;
+  if (ordinary() || b.counts) b.counts[s.index] = count;
 
 #if DETAIL
   if (wants(SLOPE)) {
@@ -60,13 +60,15 @@ DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
     Complex<float> towards = scaled(rough(s.z.value), __fdividef(2 / __logf(size), size));
     Complex<float> dy = folds(~0) ? s.z.dy : Complex<float>{-s.z.dx.y, s.z.dx.x};
     Complex<float> gradient{dot(towards, s.z.dx), dot(towards, dy)};
-    float2 slope{dot(gradient, rough(givenPoint(b.matrix))), dot(gradient, rough(givenPoint(b.matrix + 2)))};
+    float2 slope{dot(gradient, rough(b.across)), dot(gradient, rough(b.up))};
     b.slopes[s.index] = outside ? slope : float2{0, 0};
   }
   if (wants(TEXTURE)) b.textures[s.index] = outside ? s.texture : float2{0, 0};
   if (wants(PERIOD)) b.periods[s.index] = s.mode == INSIDE ? s.period : 0;
 #else
-  if (b.pixels) b.pixels[s.index] = outside ? toneOf(b.tone, count) : b.tone.inside;
+  Tone tone = b.tone;
+  if (ordinary()) tone.transfer = TRANSFER_LOG;
+  if (ordinary() || b.pixels) b.pixels[s.index] = outside ? outsideTone(tone, count) : tone.inside;
 #endif
   s.mode = IDLE;
 }

@@ -33,7 +33,7 @@ DEVICE float unitsOf(const Tone& tone, double count) {
 
 // The cycles of the palette up to a count, without the shift; or, if reduced, any number with the same fraction.
 template <bool reduced> DEVICE float cyclesOf(const Tone& tone, double count) {
-  if (tone.transfer == TRANSFER_LOG) return __fmul_rn(tone.narrowDensity, __logf(__fadd_rn(1, unitsOf(tone, count))));
+  if (tone.transfer == TRANSFER_LOG) return __fmul_rn(tone.narrowDensity, __fmul_rn(quickLog2(__fadd_rn(1, unitsOf(tone, count))), float(M_LN2)));
   double x = __dmul_rn(fmax(count - tone.low, 0.0), tone.perUnit);
   if (tone.transfer == TRANSFER_ROOT) x = sqrt(x);
   if (tone.transfer == TRANSFER_CUBE_ROOT) x = cbrt(x);
@@ -46,7 +46,7 @@ DEVICE int entryAt(const Tone& tone, float cycles) {
 }
 
 // A sample's colour, as four bytes.
-DEVICE uint32_t toneOf(const Tone& tone, double count) {
-  if (isInside(count)) return tone.inside;
+DEVICE uint32_t outsideTone(const Tone& tone, double count) {
   return __ldg(&tone.table->srgb[entryAt(tone, cyclesOf<true>(tone, count))]);
 }
+DEVICE uint32_t toneOf(const Tone& tone, double count) { return isInside(count) ? tone.inside : outsideTone(tone, count); }

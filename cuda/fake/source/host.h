@@ -128,6 +128,7 @@ ROUNDED(d, double)
 #define __fmaf_rn fmaf
 #define __fma_rn fma
 #define __log2f log2f
+#define quickLog2 log2f
 #define __logf logf
 #define __expf expf
 #define __powf powf
