@@ -32,6 +32,9 @@ func (r *reading) fractintColors(title string) bool {
 	if r.setPalette(title, palette.Even(colors)); r.colorsOnly {
 		return true
 	}
+	if r.values["inside"] == "maxiter" {
+		r.values["inside"] = strconv.FormatInt((r.Scene.Iterations-1)%(mapLength-1)+1, 10)
+	}
 	if inside, err := strconv.Atoi(r.values["inside"]); !r.has("inside") {
 		r.Scene.Coloring.Inside = colors[1%len(colors)]
 	} else if err == nil && inside >= 0 {

@@ -25,6 +25,15 @@ func rounded(x float64) decimal.Decimal {
 	return d.Round(digits - magnitude(d))
 }
 
+// times returns a zoom multiplied by a factor. It keeps all its digits if the factor is 1.
+func times(zoom decimal.Decimal, factor float64) decimal.Decimal {
+	if rounded(factor).Equal(decimal.NewFromInt(1)) {
+		return zoom
+	}
+	tens := magnitude(zoom)
+	return rounded(factor * float(zoom.Shift(-tens))).Shift(tens)
+}
+
 // zoomOfHeight returns the zoom of a picture that is so high, or 0 if the height is 0.
 func zoomOfHeight(height decimal.Decimal) decimal.Decimal {
 	tens := magnitude(height)
@@ -46,9 +55,7 @@ func shape(v scene.View, m mgl64.Mat2) scene.View {
 	if excess := math.Hypot(along, across); !(excess < noise) {
 		v.Stretch, v.StretchAngle = rest.Trace()/2+excess, degrees(math.Atan2(across, along)/2)
 	}
-	if factor := rounded(1 / scale); !factor.Equal(decimal.NewFromInt(1)) {
-		v.Zoom = v.Zoom.Mul(factor)
-	}
+	v.Zoom = times(v.Zoom, 1/scale)
 	return v
 }
 

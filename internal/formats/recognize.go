@@ -44,12 +44,12 @@ func recognize(text string) parser {
 		pattern string
 		parse   parser
 	}{
-		{`\AGIMP Gradient`, readGIMP},
+		{`\A\s*GIMP Gradient`, readGIMP},
+		{`\A(\s|#.*\n)*(\[|[\w.]+\s*=)`, readTOML},
 		{`(?m)^\s*(Re|Im|Zoom|Colors|FractalType):`, readKalles},
 		{`(?m)^\s*\((initstate|view|formula)\b`, readXaoS},
 		{`(?m)^\s*(gradient|fractal):`, readUltra},
-		{`(?mi)^[^=\n]*\{[^}]*\b(reset|type=|corners=|center-mag=)`, readFractint},
-		{`(?m)^\s*(\[[\w.]+\]|[\w.]+\s*=)`, readTOML},
+		{`(?is)\{.*\b(reset|type=|corners=|center-mag=)`, readFractint},
 		{`\A\s*\d+[ \t]+\d+[ \t]+\d+`, readMap},
 	} {
 		if regexp.MustCompile(sign.pattern).MatchString(text[:min(len(text), enough)]) {

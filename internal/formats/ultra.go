@@ -153,7 +153,7 @@ func (r *reading) ultraView() {
 	// Magnification 1 fits a box of 4 by 3 into the picture.
 	height := max(3, 4*r.float("fractal:height", 3)/r.float("fractal:width", 4))
 	center, s := r.decimals("mapping:center", "/", 2, 2), &r.Scene
-	s.Center, s.Zoom = scene.Point{Re: center[0], Im: center[1]}, r.decimal("mapping:magn", 1).Mul(rounded(4/height))
+	s.Center, s.Zoom = scene.Point{Re: center[0], Im: center[1]}, times(r.decimal("mapping:magn", 1), 4/height)
 	s.Rotate = r.float("mapping:angle", 0)
 }
 

@@ -3,6 +3,7 @@ package picture
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -17,6 +18,10 @@ const (
 	exrMagic = "\x76\x2f\x31\x01"
 	// countBias is added to the whole part of a count, as in Kalles Fraktaler and Fraktaler 3.
 	countBias = 1024
+	// zipEachRow is the number of a compression; those below it also keep each row in a block of its own.
+	zipEachRow = 2
+	// blockHead is the bytes before a block's data: its row and its length.
+	blockHead = 8
 )
 
 var little = binary.LittleEndian
@@ -96,8 +101,6 @@ type exrPiece struct {
 	blocks        []byte
 }
 
-const blockHead = 8
-
 func startEXR(w io.Writer, h header) (Encoder, error) {
 	e := &exrEncoder{w: w, width: h.size.X, channels: exrChannels(h.scene.Iterations)}
 	if seeker, ok := w.(io.Seeker); ok {
@@ -123,7 +126,7 @@ func words(values ...uint32) (data []byte) {
 }
 
 func (e *exrEncoder) header(h header) []byte {
-	const version, floatType, zipEachRow = 2, 2, 2
+	const version, floatType = 2, 2
 	head := append([]byte(exrMagic), words(version)...)
 	attribute := func(name, kind string, value []byte) {
 		head = append(little.AppendUint32(append(head, name+"\x00"+kind+"\x00"...), uint32(len(value))), value...)
@@ -155,7 +158,16 @@ func (e *exrEncoder) header(h header) []byte {
 		attribute("Iterations", "string", strconv.AppendInt(nil, limit, 10))
 	}
 	attribute("IterationsBias", "int", words(countBias))
-	attribute(keyword, "string", h.scene.TOML())
+	// The scene goes in numbered parts, since ffmpeg 5 loses its place in the header after a longer attribute.
+	const longest = 255
+	for part, text := 0, h.scene.TOML(); len(text) > 0; part++ {
+		end := min(len(text), longest)
+		if line := bytes.LastIndexByte(text[:end], '\n'); line >= 0 {
+			end = line + 1
+		}
+		attribute(fmt.Sprintf("%s.%05d", keyword, part), "string", text[:end])
+		text = text[end:]
+	}
 	return append(head, 0)
 }
 

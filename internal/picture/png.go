@@ -14,6 +14,10 @@ const (
 	pngSignature = "\x89PNG\r\n\x1a\n"
 	// keyword marks our scene among a picture's texts.
 	keyword = "Cardioid"
+	// filterUp stores each row's difference from the one above. It is the quickest filter, and on fractals no other
+	// does more than 1% better at this level of deflate.
+	filterUp     = 2
+	deflateLevel = 4
 )
 
 // pngEncoder deflates pieces of the picture apart. Each ends on a byte boundary and refers to no earlier one, so that
@@ -88,8 +92,23 @@ func (e *pngEncoder) filter(p *pngPiece, b Band, from, to int) {
 	}
 	for row := from; row < to; row++ {
 		e.store(p.row, b, row)
-		filterRow(p.filtered[(row-from)*(1+length):][:1+length], p.row, p.above, 3*e.Bits/8)
+		out := p.filtered[(row-from)*(1+length):][:1+length]
+		out[0] = filterUp
+		subtract(out[1:], p.row, p.above)
 		p.row, p.above = p.above, p.row
+	}
+}
+
+// subtract sets each byte of out to that of a less that of b.
+func subtract(out, a, b []byte) {
+	const tops = 0x8080808080808080
+	for len(out) >= 8 && len(a) >= 8 && len(b) >= 8 {
+		x, y := binary.LittleEndian.Uint64(a), binary.LittleEndian.Uint64(b)
+		binary.LittleEndian.PutUint64(out, ((x|tops)-(y&^tops))^(^(x^y)&tops))
+		out, a, b = out[8:], a[8:], b[8:]
+	}
+	for i := range out {
+		out[i] = a[i] - b[i]
 	}
 }
 
@@ -114,8 +133,6 @@ func (p *pngPiece) compress() (err error) {
 	p.chunk.Write(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk[4:])))
 	return nil
 }
-
-const deflateLevel = 2
 
 func (e *pngEncoder) Close() error {
 	lastBlock := []byte{0x03, 0x00}

@@ -85,6 +85,14 @@ func (s *scanner) take(n int64) []byte {
 	return data
 }
 
+// extend appends the next n bytes to a text.
+func (s *scanner) extend(text []byte, n int64) []byte {
+	if text = append(text, s.take(n)...); len(text) > MaxText {
+		s.fail(errTooLong)
+	}
+	return text
+}
+
 // peek returns up to n of the next bytes, and stays where it is.
 func (s *scanner) peek(n int64) []byte {
 	defer func(at int64) { s.at = at }(s.at)
@@ -162,9 +170,7 @@ func (s *scanner) jpegText() (text []byte) {
 			}
 			return text
 		case head[1] == markComment:
-			if text = append(text, s.take(length)...); len(text) > MaxText {
-				s.fail(errTooLong)
-			}
+			text = s.extend(text, length)
 		default:
 			s.at += length
 		}
@@ -172,23 +178,45 @@ func (s *scanner) jpegText() (text []byte) {
 	return nil
 }
 
-func (s *scanner) exrText() (text []byte) {
+func (s *scanner) exrText() []byte {
+	const longestName, longNames = 256, 4
 	word := func() string {
-		const longestName = 256
 		name, _, _ := bytes.Cut(s.peek(longestName), []byte{0})
 		s.take(int64(len(name) + 1))
 		return string(name)
 	}
-	names := []string{keyword, "KallesFraktaler2+", "Fraktaler3"}
+	s.at = 4
+	untiled := s.take(4)[1]&^longNames == 0
+	var own, foreign []byte
+	var rows int64
+	var rowEachBlock bool
 	for name := word(); name != "" && s.err == nil; name = word() {
-		kind, length := word(), int64(little.Uint32(s.take(4)))
-		if rank := slices.Index(names, name); rank >= 0 && kind == "string" {
-			text, names = s.take(length), names[:rank]
-		} else {
+		switch kind, length := word(), int64(little.Uint32(s.take(4))); {
+		case name == "dataWindow" && length == 16:
+			box := s.take(length)
+			rows = int64(little.Uint32(box[12:])-little.Uint32(box[4:])) + 1
+		case name == "compression" && length == 1:
+			rowEachBlock = s.take(length)[0] <= zipEachRow
+		case kind == "string" && strings.HasPrefix(name, keyword+"."):
+			own = s.extend(own, length)
+		case kind == "string" && (name == "KallesFraktaler2+" || name == "Fraktaler3"):
+			foreign = s.take(length)
+		default:
 			s.at += length
 		}
 	}
-	return text
+	// Where each row is a block, as in our own files, the last offset shows how long the file should be.
+	if rowEachBlock && rows > 0 && untiled {
+		s.at += 8 * (rows - 1)
+		s.at = int64(min(little.Uint64(s.take(8)), uint64(s.size)))
+		length := little.Uint32(s.take(blockHead)[4:])
+		s.at += int64(length)
+		s.take(0)
+	}
+	if own == nil {
+		return foreign
+	}
+	return own
 }
 
 func (s *scanner) tiffText(order binary.ByteOrder) []byte {
