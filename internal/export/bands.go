@@ -33,7 +33,7 @@ type press struct {
 	needs  picture.Needs
 	// rows is the height of a band.
 	rows  int
-	write func(picture.Band) error
+	write func(b band, rows int) error
 	// report may be nil.
 	report func(share float64)
 	// last is the device that drew the band last written.
@@ -88,7 +88,7 @@ func (p *press) run(ctx context.Context) error {
 					return ctx.Err()
 				}
 				p.last = h.device.Info()
-				if err := p.write(b.typed(bottom-top, p.spec.Output)); err != nil {
+				if err := p.write(b, bottom-top); err != nil {
 					return err
 				}
 				turns[(i+1)%hands] <- struct{}{}

@@ -59,7 +59,9 @@ func (s Still) Write(ctx context.Context, e *engine.Engine, w io.Writer) (Report
 	}
 	p := press{
 		engine: e, spec: spec, needs: s.Format.Needs, rows: bandRows(spec), report: s.Progress,
-		write: func(b picture.Band) error { return timed(func() error { return encoder.Write(b) }) },
+		write: func(b band, rows int) error {
+			return timed(func() error { return encoder.Write(b.typed(rows, spec.Output)) })
+		},
 	}
 	if err := p.run(ctx); err != nil {
 		return report, err

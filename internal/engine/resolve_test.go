@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"image"
+	"math"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"cardioid/internal/device"
+	"cardioid/internal/plan"
+	"cardioid/internal/scene"
+)
+
+func resolved(t *testing.T, s scene.Scene, size image.Point) scene.Scene {
+	t.Helper()
+	s, _, err := onCPU().Resolve(t.Context(), plan.Request{Scene: s, Size: size}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestResolveIgnoresTheSize(t *testing.T) {
+	s := changed(scene.Default(), "center", "-0.1592,1.0317", "zoom", "100", "transfer", "histogram")
+	want := resolved(t, s, image.Pt(640, 360))
+	if err := want.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	for _, size := range []image.Point{{1, 1}, {3840, 2160}, {1281, 721}, {900, 1600}} {
+		if got := resolved(t, s, size); !got.Equal(want) {
+			t.Errorf("at %v: limit %d and range %v, not %d and %v", size, got.Iterations, got.Coloring.Range, want.Iterations, want.Coloring.Range)
+		}
+	}
+	if again := resolved(t, want, small); !again.Equal(want) {
+		t.Error("a resolved scene was changed")
+	}
+}
+
+// The colours may drift from frame to frame, but the drift itself must be steady.
+func TestColoursDoNotFlicker(t *testing.T) {
+	for name, move := range map[string]func(scene.View) scene.View{
+		"zoom": func(v scene.View) scene.View { return v.Zoomed(mgl64.Vec2{0.2, 0.1}, 1.0/40) },
+		"pan":  func(v scene.View) scene.View { return v.Moved(mgl64.Vec2{0.004, -0.003}) },
+		"turn": func(v scene.View) scene.View { v.Rotate++; return v },
+	} {
+		s := changed(scene.Default(), "center", "-0.10109636384562,0.95628651080914", "zoom", "3000", "iterations", "500")
+		first := resolved(t, s, small).Coloring.Range
+		var places [][2]float64
+		for frame := range 50 {
+			c := resolved(t, s, small).Coloring
+			place := func(units float64) float64 {
+				return c.Density * math.Log1p((first.Low+units*first.Unit-c.Range.Low)/c.Range.Unit)
+			}
+			places, s.View = append(places, [2]float64{place(1), place(4)}), move(s.View)
+			for k := 0; k < 2 && frame >= 2; k++ {
+				if jerk := places[frame][k] - 2*places[frame-1][k] + places[frame-2][k]; !(math.Abs(jerk) < 0.002) {
+					t.Fatalf("%s: at frame %d a colour jumps by %.4f of the palette", name, frame, jerk)
+				}
+			}
+		}
+	}
+}
+
+func TestProbesKeepTheirPlacesAtAnyDepth(t *testing.T) {
+	for _, pairs := range [][]string{{"zoom", "0.01"}, {"zoom", "7e1000", "rotate", "30", "mirror", "true"}, {"zoom", "1e40", "stretch", "50,20"}} {
+		from := seahorse(pairs...).View
+		to := from.Zoomed(mgl64.Vec2{0.01, 0.02}, 0.9)
+		deeper := probes(to)
+		for _, p := range probes(from) {
+			offset := to.Offset(from.At(p.offset))
+			found := offset.Len() > 0.99*surveyRadius
+			for _, q := range deeper {
+				found = found || q.offset.Sub(offset).Len() < 1e-6
+			}
+			if !found {
+				t.Fatalf("%v: the probe at %v is gone after zooming in", pairs, p.offset)
+			}
+		}
+	}
+}
+
+// insidePixels returns how many pixels of a scene do not escape.
+func insidePixels(t *testing.T, s scene.Scene, size image.Point) (inside int) {
+	spec := specOf(t, s, size)
+	spec.FieldOnly = true
+	p := must(NewPicture(onCPU().Host(), spec))
+	defer p.Close()
+	if err := p.Finish(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	for _, count := range device.Values[float64](contents(t, p.Field().Counts)) {
+		if count >= device.Undecided {
+			inside++
+		}
+	}
+	return inside
+}
+
+func TestAutomaticLimitLeavesNoFalseBlack(t *testing.T) {
+	size := image.Pt(96, 54)
+	for name, pairs := range map[string][]string{
+		"home":            {},
+		"spiral's eye":    {"center", "-0.77568377,0.13646737", "zoom", "1e7"},
+		"minibrot":        {"center", "-0.743643887037151,0.131825904205330", "zoom", "2e11"},
+		"slow everywhere": {"center", "0.2500001,0", "zoom", "1e13"},
+		"slow valley":     {"center", "-0.75,0.003", "zoom", "1e5"},
+		"slow Julia set":  {"julia", "0.250001,0"},
+		"ship":            {"formula", "burning-ship", "center", "-1.76,-0.03", "zoom", "40"},
+	} {
+		s := resolved(t, changed(scene.Default(), pairs...), size)
+		black := insidePixels(t, s, size)
+		s.Iterations = max(s.Iterations*10, 50_000)
+		if truly := insidePixels(t, s, size); black-truly > size.X*size.Y/1000 {
+			t.Errorf("%s: %d pixels are black, but only %d with a limit of %d", name, black, truly, s.Iterations)
+		}
+	}
+}
+
+func TestAutomaticLimitStaysLowWhereNothingEscapes(t *testing.T) {
+	for _, pairs := range [][]string{
+		{"center", "-0.1,0.1", "zoom", "100"},
+		{"julia", "-0.390540870218400,-0.586787907346969", "center", "-0.37,-0.34", "zoom", "100"},
+	} {
+		if s := resolved(t, changed(scene.Default(), pairs...), small); s.Iterations > leastLimit || s.Validate() != nil {
+			t.Errorf("%v: the limit is %d (%v)", pairs, s.Iterations, s.Validate())
+		}
+	}
+}
