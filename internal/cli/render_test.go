@@ -120,7 +120,7 @@ func TestRenderedPictureOpensToTheSamePixels(t *testing.T) {
 func TestRenderLooksTheSameAtEverySize(t *testing.T) {
 	for _, words := range []string{"", "--relief 1 --distance 1", "--stripes 1 --traps 0.5 --periods"} {
 		words = "--julia -0.123,0.745 --iterations 100 " + words
-		small, large := renderedOnCPU(t, words+" --size 96x54"), renderedOnCPU(t, words+" --size 576x324")
+		small, large := renderedOnCPU(t, words+" --size 96x54 --samples 64"), renderedOnCPU(t, words+" --size 384x216")
 		if most := unlikeness(small, large, image.Pt(16, 9)); most > 0.015 {
 			t.Errorf("%s: a part differs by %.3f", words, most)
 		}

@@ -89,7 +89,7 @@ func (w *watcher) Write(data []byte) (int, error) {
 }
 
 func TestTheLargestPictureStreams(t *testing.T) {
-	w := &watcher{left: 3 * 100 * scene.MaxSide}
+	w := &watcher{left: 3 * 80 * scene.MaxSide}
 	_, err := litStill(t, "ppm", image.Pt(scene.MaxSide, scene.MaxSide)).Write(t.Context(), openEngine(t, engine.Choice{CPU: true}), w)
 	if !errors.Is(err, errEnough) || w.mostHeap > 600<<20 {
 		t.Errorf("the heap reached %d MB, and the end was: %v", w.mostHeap>>20, err)

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"cardioid/internal/device"
+	"cardioid/internal/plan"
+	"cardioid/internal/scene"
+)
+
+var (
+	benchSize     = flag.String("size", "1920x1080", "the size of the benchmarks' pictures")
+	benchColoring = flag.String("coloring", "", "keys of the benchmarks' colouring, each followed by its value")
+)
+
+var benchViews = strings.Fields(`home julia-spiral julia-rabbit seahorse-1e3 seahorse-1e10 bulb-edge seahorse-1e12 long-orbit-1e24
+	minibrot-1e25 spar-1e27 nucleus-1e27 deep-1e43 deep-1e148 flake-1e157 trees-1e227 deep-1e1105`)
+
+// benchSpec returns the picture of a view in testdata/truth.
+func benchSpec(b *testing.B, e *Engine, name string) Spec {
+	var view map[string]any
+	decoder := json.NewDecoder(strings.NewReader(string(must(os.ReadFile("../../testdata/truth/" + name + ".json")))))
+	decoder.UseNumber()
+	if err := decoder.Decode(&view); err != nil {
+		b.Fatal(err)
+	}
+	pairs := strings.Fields(*benchColoring)
+	for key, value := range view {
+		if key != "pixels" && key != "size" {
+			pairs = append(pairs, key, fmt.Sprint(value))
+		}
+	}
+	s, size := changed(scene.Default(), pairs...), must(scene.ParseSize(*benchSize))
+	s, p, err := e.Resolve(b.Context(), plan.Request{Scene: s, Size: size, Channels: device.ChannelsOf(s.Coloring)}, nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return Spec{Frame: must(p.Frame(b.Context(), s, size)), Size: size, Coloring: s.Coloring}
+}
+
+// A trial is a picture with what it cost.
+type trial struct {
+	pixels        []byte
+	samples, time float64
+}
+
+func try(b *testing.B, d device.Device, spec Spec, samples, runs int) (best trial) {
+	counted := &counter{Device: d}
+	spec.Samples, best.time = samples, math.Inf(1)
+	for range runs {
+		start := time.Now()
+		p := must(NewPicture(counted, spec))
+		if err := p.Finish(b.Context(), nil); err != nil {
+			b.Fatal(err)
+		}
+		best.time = min(best.time, time.Since(start).Seconds())
+		best.pixels = contents(b, p.Pixels())
+		p.Close()
+	}
+	best.samples = float64(counted.samples) / float64(runs*spec.Size.X*spec.Size.Y)
+	return best
+}
+
+// BenchmarkAntiAliasing sets adaptive sampling beside 16 samples a pixel: their times, and their errors against 256.
+func BenchmarkAntiAliasing(b *testing.B) {
+	e := must(Open(Choice{}, Options{}))
+	defer func() { _ = e.Close() }()
+	var logCost, logError, views float64
+	for _, name := range benchViews {
+		b.Run(name, func(b *testing.B) {
+			spec := benchSpec(b, e, name)
+			truth, sixteen, adaptive := try(b, e.Device(), spec, 256, 1), try(b, e.Device(), spec, 16, 3), try(b, e.Device(), spec, Adaptive, 3)
+			wanted, got := distance(sixteen.pixels, truth.pixels), distance(adaptive.pixels, truth.pixels)
+			b.ReportMetric(adaptive.time*1e9, "ns/op")
+			b.ReportMetric(adaptive.samples, "samples")
+			b.ReportMetric(adaptive.time/sixteen.time, "of-16's-time")
+			b.ReportMetric(got, "error")
+			b.ReportMetric(wanted, "16's-error")
+			logCost, logError, views = logCost+math.Log(adaptive.time/sixteen.time), logError+math.Log(got/wanted), views+1
+		})
+	}
+	fmt.Printf("%s, geometric means: %.2f of the time of 16 samples, %.2f of their error\n",
+		e.Device().Info().Name, math.Exp(logCost/views), math.Exp(logError/views))
+}
