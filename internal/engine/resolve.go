@@ -16,15 +16,12 @@ func (e *Engine) Plan(ctx context.Context, r plan.Request) (*plan.Plan, error) {
 	r.Host = e.host
 	r.SlowFloat64 = e.options.SlowFloat64 || e.Device().Info().SlowFloat64
 	r.Deeper += max(math.Log2(surveyHeight/float64(r.Size.Y)), 0)
-	r.Wider += widening(r.Size)
-	r.Roam = max(r.Roam, surveyRadius)
+	r.Roam = max(r.Roam, surveyRadius-cornerOf(r.Size))
 	return plan.New(ctx, r)
 }
 
-// widening returns the doublings by which a survey must look further out to reach the corners of a panorama.
-func widening(size image.Point) float64 {
-	return max(math.Log2(math.Hypot(float64(size.X)/float64(size.Y), 1)/2/surveyRadius), 0)
-}
+// cornerOf returns the distance of a picture's corners from its middle, in its heights.
+func cornerOf(size image.Point) float64 { return math.Hypot(float64(size.X)/float64(size.Y), 1) / 2 }
 
 // Resolve returns the request's scene with its iteration limit and colour range fixed, and a plan that serves it:
 // kept, which may be nil, if that will do. The values do not depend on the picture's size, and the range changes
@@ -35,7 +32,8 @@ func (e *Engine) Resolve(ctx context.Context, r plan.Request, kept *plan.Plan) (
 	if err := v.serve(ctx, s); err != nil || (s.Iterations != scene.Auto && hasRange(s.Coloring)) {
 		return s, v.plan, err
 	}
-	v.scene.View = s.Zoomed(mgl64.Vec2{}, -widening(r.Size))
+	// The survey of a panorama looks further out, to reach its corners.
+	v.scene.View = s.Zoomed(mgl64.Vec2{}, min(math.Log2(surveyRadius/cornerOf(r.Size)), 0))
 	v.place(probes(v.scene.View))
 	var err error
 	if s.Iterations == scene.Auto {

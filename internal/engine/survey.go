@@ -72,7 +72,7 @@ func (v *survey) iterate(ctx context.Context, limit int64, most int) (tally, err
 
 func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64) ([]float64, error) {
 	whole, surveyed := v.request.Scene, v.scene
-	whole.Iterations, surveyed.Iterations = limit, limit
+	whole.Iterations, surveyed.Iterations = limit, min(limit, leastLimit)
 	if err := v.serve(ctx, whole); err != nil {
 		return nil, err
 	}
@@ -80,8 +80,10 @@ func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64)
 	if err != nil {
 		return nil, err
 	}
+	// In float64 the counts keep still while the view moves, and a slow passage is not taken for a cycle.
 	program := *frame.Program
-	program.Channels, frame.Program = 0, &program
+	program.Channels, program.Number = 0, device.Float64
+	frame.Program, frame.Limit = &program, limit
 	return device.Counts(ctx, v.engine.host, frame, points)
 }
 
