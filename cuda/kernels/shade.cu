@@ -55,8 +55,9 @@ struct Shading {
   Effects effects;
 };
 
+// Each sample is clipped by itself, or a small picture would be brighter than a large one.
 DEVICE float3 scaled(float4 c, float gain, float white) {
-  return make_float3(c.x * gain + white, c.y * gain + white, c.z * gain + white);
+  return make_float3(__saturatef(c.x * gain + white), __saturatef(c.y * gain + white), __saturatef(c.z * gain + white));
 }
 
 // One sample in linear light.
@@ -116,7 +117,7 @@ KERNEL void shade(const Shading s) {
       sum.x += c.x, sum.y += c.y, sum.z += c.z;
     }
     const float share = 1.0f / (span.count + 1);
-    mean = make_float4(__saturatef(sum.x * share), __saturatef(sum.y * share), __saturatef(sum.z * share), 1);
+    mean = make_float4(sum.x * share, sum.y * share, sum.z * share, 1);
   }
   if (s.linear)
     static_cast<float4*>(s.pixels)[i] = mean;

@@ -118,8 +118,9 @@ func (p *painter) paint(s samples, colors [][4]float32) {
 	}
 }
 
+// scaled clips each sample by itself, or a small picture would be brighter than a large one.
 func scaled(c *[4]float32, gain, white float32) [4]float32 {
-	return [4]float32{c[0]*gain + white, c[1]*gain + white, c[2]*gain + white, 1}
+	return [4]float32{clamp01(c[0]*gain + white), clamp01(c[1]*gain + white), clamp01(c[2]*gain + white), 1}
 }
 
 // dress moves the samples' cycles, and finds their gains and whites.

@@ -58,7 +58,7 @@ func (p *painter) shadeRun(s *device.Shading, first, more samples, index int) {
 		case plain && spans[i].Count == 0:
 		case s.Output == device.Linear:
 			share := 1 / max(c[3], 1)
-			floats[index+i] = [4]float32{clamp01(c[0] * share), clamp01(c[1] * share), clamp01(c[2] * share), min(c[3], 1)}
+			floats[index+i] = [4]float32{c[0] * share, c[1] * share, c[2] * share, min(c[3], 1)}
 		case c[3] == 0:
 			bytes[index+i] = color.RGBA{}
 		default:

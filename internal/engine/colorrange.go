@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"cardioid/internal/device"
@@ -40,6 +41,14 @@ func (d distribution) between(from, to float64) float64 {
 	return d[0].count + sum/(to-from)
 }
 
+const (
+	// With the default colouring, these are a quarter and three quarters of the way along the palette.
+	backgroundUnits = 0.7
+	detailUnits     = 4.5
+	// leastSpread, in counts, keeps rounding errors from showing in a view that is nearly level.
+	leastSpread = 0.25
+)
+
 // fitRange returns the range that suits the counts of a survey.
 func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.Range {
 	even := distributionOf(probes, counts, func(p probe) float64 { return p.even })
@@ -48,8 +57,10 @@ func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.
 	}
 	central := distributionOf(probes, counts, func(p probe) float64 { return p.central })
 	low := even.between(0, 0.02)
-	r := &scene.Range{Unit: max(central.between(0.3, 0.8)-low, 0.5)}
-	r.Low = low - r.Unit/8
+	// The unit is a compromise between putting the background and the finest detail each at its best colours.
+	background, detail := central.between(0.3, 0.7)-low, central.between(0.9, 0.99)-low
+	r := &scene.Range{Unit: math.Sqrt(max(background, leastSpread) / backgroundUnits * max(detail, leastSpread) / detailUnits)}
+	r.Low = low - r.Unit/16
 	if transfer == scene.Histogram {
 		const ranks = device.Ranks - 1
 		r.Quantiles = []float64{0}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"cardioid/cuda"
 	"cardioid/internal/cpu"
 	"cardioid/internal/device"
 )
@@ -87,7 +88,7 @@ func Open(choice Choice, options Options) (*Engine, error) {
 // load opens the GPU. It reports a failure itself, unless the GPU was asked for by name.
 func (e *Engine) load() error {
 	defer close(e.loaded)
-	gpu, err := openGPU(e.choice.Index)
+	gpu, err := cuda.Open(e.choice.Index)
 	e.mutex.Lock()
 	closed := e.closed
 	if err == nil && !closed {

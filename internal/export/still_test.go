@@ -103,7 +103,7 @@ func TestManyStillsShareAGPU(t *testing.T) {
 	if _, err := still.Write(t.Context(), e, &want); err != nil {
 		t.Fatal(err)
 	}
-	card := any(e.Device()).(*cuda.Device)
+	card := e.Device().(*cuda.Device)
 	before := card.Allocated()
 	var group sync.WaitGroup
 	for range 8 {

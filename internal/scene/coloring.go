@@ -52,7 +52,7 @@ type Coloring struct {
 
 // DefaultColoring returns the colouring of a scene that names none.
 func DefaultColoring() Coloring {
-	return Coloring{Palette: palette.Default(), Transfer: Log, Density: 0.3, LightAngle: 135, LightHeight: 45, Inside: color.RGBA{A: 255}}
+	return Coloring{Palette: palette.Default(), Transfer: Log, Density: 0.45, LightAngle: 135, LightHeight: 45, Inside: color.RGBA{A: 255}}
 }
 
 // Equal reports whether c and d are the same in every respect.
