@@ -1,6 +1,8 @@
 package devicetest_test
 
 import (
+	"errors"
+	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -130,4 +132,30 @@ func TestDevicesBlendAlike(t *testing.T) {
 			t.Errorf("%d pixels differ", differing)
 		}
 	})
+}
+
+func BenchmarkCompose(b *testing.B) {
+	d, size, side := cpu.NewWith(slices.Max(cpu.InstructionSets()), 1), image.Pt(1280, 720), 2400
+	for _, channels := range []device.Channels{0, device.Slope} {
+		from, err := device.NewField(d, side*side, channels)
+		to, toErr := device.NewField(d, size.X*size.Y, channels)
+		if err = errors.Join(err, toErr, from.Counts.Fill(0x40404040)); err != nil {
+			b.Fatal(err)
+		}
+		for _, c := range []struct {
+			name          string
+			density, turn float64
+		}{{"finer", 1.4, 0}, {"turned", 1.4, 0.5}, {"twice", 0.5, 0}, {"eightfold", 0.125, 0}} {
+			matrix := mgl64.Rotate2D(c.turn).Mul(c.density)
+			layer := device.Layer{Field: from, Size: image.Pt(side, side), Matrix: matrix, Blend: c.density < 1}
+			layer.Origin = mgl64.Vec2{1200, 1200}.Sub(matrix.Mul2x1(mgl64.Vec2{640, 360}))
+			b.Run(fmt.Sprint(c.name, "/channels-", channels), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := d.Compose(device.Composition{Field: to, Size: size, Layers: []device.Layer{layer}}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
 }

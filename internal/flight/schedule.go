@@ -104,15 +104,19 @@ func (s *scheduler) affordable(patches []area, budget time.Duration) float64 {
 	return min(s.ladder.above(math.Log2(samples/s.samples(patches, 0))/2-rung), s.ladder.above(0))
 }
 
-// margin returns the share by which a layer is made larger than its area, since the view may stray.
-func (s *scheduler) margin() float64 {
+// canvas returns the area of a new layer that is needed over another. It is larger, since the view may stray.
+func (s *scheduler) canvas(needed area) area {
 	switch {
 	case s.thrift > 0:
-		return 0.01
+		return needed.grown(0.01)
 	case s.c.Speed > 0:
-		return 0.08
+		return needed.grown(0.08)
+	case s.c.Speed < 0:
+		// It is to last until the next rung takes over.
+		doublings := max(s.ladder.above(0)-rung, s.c.left())
+		return needed.union(needed.zoomed(s.c.focus(), doublings)).grown(0.03).clipped(needed.grown(0.5))
 	}
-	return 0.2
+	return needed.grown(0.2)
 }
 
 // cover finds the parts of the view that have no samples at all.
@@ -121,7 +125,7 @@ func (s *scheduler) cover() *need {
 		return nil
 	}
 	patches, budget := s.view.lacking(anything), s.pace.patience/2
-	return &need{patches, s.affordable(patches, budget), s.view.area.grown(s.margin()), budget, true, true}
+	return &need{patches, s.affordable(patches, budget), s.canvas(s.view.area), budget, true, true}
 }
 
 // backdrop keeps coarse samples all round the view, for a sudden move to show.
@@ -158,7 +162,7 @@ func (s *scheduler) improve(ch *chart) *need {
 		return nil
 	}
 	const instant = 60 * time.Millisecond
-	n := &need{density: s.affordable(ch.lacking(0), instant), canvas: ch.area.grown(s.margin()), budget: instant}
+	n := &need{density: s.affordable(ch.lacking(0), instant), canvas: s.canvas(ch.area), budget: instant}
 	if next := min(s.ladder.above(ch.least+rung/2), s.ladder.above(0)); next >= n.density {
 		n.density, n.budget = next, 0
 	}
@@ -177,7 +181,7 @@ func (s *scheduler) deeper() *need {
 		ch := s.chart(s.view.area.zoomed(s.c.focus(), runsOut).grown(0.01))
 		density := min(s.ladder.above(runsOut+rung/2), s.c.left())
 		if patches := ch.lacking(density); len(patches) > 0 {
-			return &need{patches: patches, density: density, canvas: ch.area.grown(s.margin())}
+			return &need{patches: patches, density: density, canvas: s.canvas(ch.area)}
 		}
 		runsOut = ch.least
 	}

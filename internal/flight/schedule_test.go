@@ -64,7 +64,7 @@ func TestLayersAreReadyBeforeTheyAreNeeded(t *testing.T) {
 	}{
 		"in":        {mgl64.Vec2{0.3, -0.1}, 2, 5.5},
 		"to a side": {mgl64.Vec2{-0.85, 0.48}, 2, 5.5},
-		"out":       {mgl64.Vec2{0.3, -0.1}, -1, 5.5},
+		"out":       {mgl64.Vec2{0.3, -0.1}, -1, 6},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
