@@ -8,129 +8,149 @@ import (
 
 const (
 	halfSample = 1 << (device.WalkBits - 1)
-	// perWalk turns the fraction of a place into a number from 0 to 1.
-	perWalk = 1.0 / (1 << device.WalkBits)
+	// blendRun is the most samples of a row that are blended at a time.
+	blendRun = 256
 )
 
-// blendInto interpolates a stretch of pixels, whose nearest samples are all there. It goes by cells, the squares
-// between four samples, since a magnified layer has several pixels in each.
+// fractionOf returns how far a place lies beyond a whole number.
+func fractionOf(place int64) float64 {
+	return float64(place&(1<<device.WalkBits-1)) / (1 << device.WalkBits)
+}
+
+// blendInto interpolates a stretch of pixels, which have the counts and periods of their nearest samples.
 func (s *sheet) blendInto(out samples, part stretch, w walker) {
 	w.x, w.y = w.x-halfSample, w.y-halfSample
-	perX, perY := 1/math.Abs(float64(w.dx)), 1/math.Abs(float64(w.dy))
-	du, dv := float64(w.dx)*perWalk, float64(w.dy)*perWalk
-	slopes, textures := out.slopes != nil && s.slopes != nil, out.textures != nil && s.textures != nil
-	for at := part.from; at < part.to; {
-		column, row := w.x>>device.WalkBits, w.y>>device.WalkBits
-		left, right := max(column, 0), min(column+1, s.columns-1)
-		top, bottom := max(row, 0)*s.columns, min(row+1, s.rows-1)*s.columns
-		corners := [4]int64{top + left, top + right, bottom + left, bottom + right}
-		pixels := 1 + int(min(float64(part.to-at-1), roomInCell(w.x, w.dx)*perX, roomInCell(w.y, w.dy)*perY))
-		u, v := float64(uint32(w.x))*perWalk, float64(uint32(w.y))*perWalk //nolint:gosec // The fraction is wanted.
-
-		a, b, c, d := s.counts[corners[0]], s.counts[corners[1]], s.counts[corners[2]], s.counts[corners[3]]
-		if a+b+c+d < device.Undecided {
-			if slopes {
-				blendPairs(out.slopes[at:at+pixels], s.slopes, &corners, float32(u), float32(v), float32(du), float32(dv))
-			}
-			if textures {
-				blendPairs(out.textures[at:at+pixels], s.textures, &corners, float32(u), float32(v), float32(du), float32(dv))
-			}
-			if out.periods != nil {
-				clear(out.periods[at : at+pixels])
-			}
-			across, down, twist := b-a, c-a, a-b-c+d
-			for i := at; i < at+pixels; i++ {
-				out.counts[i] = a + u*across + v*(down+u*twist)
-				u, v = u+du, v+dv
-			}
-		} else {
-			allInside := a >= device.Undecided && b >= device.Undecided && c >= device.Undecided && d >= device.Undecided
-			for i := at; i < at+pixels; i++ {
-				if allInside {
-					s.copyInto(out, i, corners[int(u+0.5)+2*int(v+0.5)])
-				} else {
-					s.blendAtEdge(out, i, corners, u, v)
-				}
-				u, v = u+du, v+dv
-			}
+	if w.dy != 0 || w.dx <= 0 || w.dx > 1<<device.WalkBits {
+		for at := part.from; at < part.to; at, w = at+1, w.skip(1) {
+			s.blendPixel(out, at, w)
 		}
-		at += pixels
-		w = w.skip(pixels)
-	}
-}
-
-// roomInCell returns how far a place can move by steps before it leaves its cell. It is never 0.
-func roomInCell(place, step int64) float64 {
-	const fraction = 1<<device.WalkBits - 1
-	if step < 0 {
-		return float64(place&fraction) + 0.5
-	}
-	return float64(^place&fraction) + 0.5
-}
-
-func blendPairs(dst, src [][2]float32, corners *[4]int64, u, v, du, dv float32) {
-	a, b, c, d := &src[corners[0]], &src[corners[1]], &src[corners[2]], &src[corners[3]]
-	for i := range dst {
-		wa, wb, wc, wd := (1-u)*(1-v), u*(1-v), (1-u)*v, u*v
-		dst[i][0] = wa*a[0] + wb*b[0] + wc*c[0] + wd*d[0]
-		dst[i][1] = wa*a[1] + wb*b[1] + wc*c[1] + wd*d[1]
-		u, v = u+du, v+dv
-	}
-}
-
-// blendAtEdge interpolates one pixel in a cell of which some corners are inside or missing.
-func (s *sheet) blendAtEdge(out samples, pixel int, corners [4]int64, u, v float64) {
-	weights := [4]float64{(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v}
-	var escaped, inside, count, heaviest float64
-	var slope, texture [2]float32
-	var insider int64
-	for k, corner := range corners {
-		switch weight := weights[k]; {
-		case s.counts[corner] < device.Undecided:
-			escaped += weight
-			count += weight * s.counts[corner]
-			addWeighted(&slope, s.slopes, corner, weight)
-			addWeighted(&texture, s.textures, corner, weight)
-		case s.counts[corner] >= device.Undecided:
-			inside += weight
-			if weight > heaviest {
-				heaviest, insider = weight, corner
-			}
-		}
-	}
-	if inside > escaped {
-		s.copyInto(out, pixel, insider)
 		return
 	}
-	out.counts[pixel] = count / escaped
-	if out.slopes != nil {
-		out.slopes[pixel] = [2]float32{slope[0] / float32(escaped), slope[1] / float32(escaped)}
-	}
-	if out.textures != nil {
-		out.textures[pixel] = [2]float32{texture[0] / float32(escaped), texture[1] / float32(escaped)}
-	}
-	if out.periods != nil {
-		out.periods[pixel] = 0
+	for most := int((blendRun - 3) << device.WalkBits / w.dx); part.from < part.to; {
+		pixels := min(part.to-part.from, most)
+		s.blendUpright(out, stretch{part.from, part.from + pixels}, w)
+		part.from, w = part.from+pixels, w.skip(pixels)
 	}
 }
 
-func addWeighted(sum *[2]float32, channel [][2]float32, index int64, weight float64) {
-	if channel != nil {
-		sum[0] += float32(weight) * channel[index][0]
-		sum[1] += float32(weight) * channel[index][1]
+// blendUpright is blendInto for pixels that run along a magnified row. It blends the samples down first, since they
+// are fewer, and then across.
+func (s *sheet) blendUpright(out samples, part stretch, w walker) {
+	first, row, down := w.x>>device.WalkBits, w.y>>device.WalkBits, fractionOf(w.y)
+	columns := w.skip(part.to-part.from-1).x>>device.WalkBits - first + 2
+	top, bottom := max(row, 0)*s.columns, min(row+1, s.rows-1)*s.columns
+	// In counts, +Inf marks a column whose two samples are inside, and NaN any other that has not escaped in both.
+	var counts [blendRun]float64
+	var slopes, textures [blendRun][2]float32
+	for i := range columns {
+		column := min(max(first+i, 0), s.columns-1)
+		switch a, b := s.counts[top+column], s.counts[bottom+column]; {
+		case a+b < device.Undecided:
+			counts[i] = a + down*(b-a)
+		case a >= device.Undecided && b >= device.Undecided:
+			counts[i] = math.Inf(1)
+		default:
+			counts[i] = math.NaN()
+		}
+		if out.slopes != nil && s.slopes != nil {
+			slopes[i] = s.turned(mixPairs(s.slopes[top+column], s.slopes[bottom+column], float32(down)))
+		}
+		if out.textures != nil && s.textures != nil {
+			textures[i] = mixPairs(s.textures[top+column], s.textures[bottom+column], float32(down))
+		}
 	}
-}
-
-// copyInto gives a pixel one sample.
-func (s *sheet) copyInto(out samples, pixel int, index int64) {
-	out.counts[pixel] = s.counts[index]
+	start := w.x - first<<device.WalkBits
 	if out.slopes != nil && s.slopes != nil {
-		out.slopes[pixel] = s.slopes[index]
+		blendAcross(out.slopes[part.from:part.to], &slopes, start, w.dx)
 	}
 	if out.textures != nil && s.textures != nil {
-		out.textures[pixel] = s.textures[index]
+		blendAcross(out.textures[part.from:part.to], &textures, start, w.dx)
 	}
-	if out.periods != nil && s.periods != nil {
-		out.periods[pixel] = s.periods[index]
+	for at := part.from; ; at++ {
+		if at += blendCounts(out.counts[at:part.to], &counts, start+w.dx*int64(at-part.from), w.dx); at == part.to {
+			return
+		}
+		s.blendPixel(out, at, w.skip(at-part.from))
 	}
+}
+
+// blendCounts blends up to the first pixel at an edge, and returns the number before it. It leaves the inside alone.
+func blendCounts(dst []float64, row *[blendRun]float64, x, dx int64) int {
+	for i := range dst {
+		left := x >> device.WalkBits
+		a, b := row[left&(blendRun-1)], row[(left+1)&(blendRun-1)]
+		if count := a + fractionOf(x)*(b-a); count < device.Undecided {
+			dst[i] = count
+		} else if a != b {
+			return i
+		}
+		x += dx
+	}
+	return len(dst)
+}
+
+func blendAcross(dst [][2]float32, row *[blendRun][2]float32, x, dx int64) {
+	for i := range dst {
+		left, share := x>>device.WalkBits, float32(fractionOf(x))
+		a, b := &row[left&(blendRun-1)], &row[(left+1)&(blendRun-1)]
+		dst[i][0], dst[i][1] = a[0]+share*(b[0]-a[0]), a[1]+share*(b[1]-a[1])
+		x += dx
+	}
+}
+
+func mixPairs(a, b [2]float32, share float32) [2]float32 {
+	return [2]float32{a[0] + share*(b[0]-a[0]), a[1] + share*(b[1]-a[1])}
+}
+
+// blendPixel interpolates one pixel from four samples of any kind.
+func (s *sheet) blendPixel(out samples, pixel int, w walker) {
+	column, row, u, v := w.x>>device.WalkBits, w.y>>device.WalkBits, fractionOf(w.x), fractionOf(w.y)
+	left, right := max(column, 0), min(column+1, s.columns-1)
+	top, bottom := max(row, 0)*s.columns, min(row+1, s.rows-1)*s.columns
+	corners := [4]int64{top + left, top + right, bottom + left, bottom + right}
+	weights := [4]float64{(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v}
+
+	var escaped, inside, sum float64
+	var insider int
+	var heaviest float64
+	for k := range corners {
+		count, weight := s.counts[corners[k]], weights[k]
+		if count < device.Undecided {
+			escaped, sum = escaped+weight, sum+weight*count
+			continue
+		}
+		if weights[k] = 0; count >= device.Undecided {
+			if inside += weight; weight > heaviest {
+				heaviest, insider = weight, k
+			}
+		}
+	}
+	period, share := uint32(0), 1/escaped
+	if out.counts[pixel] = sum * share; inside > escaped {
+		out.counts[pixel], weights, share = s.counts[corners[insider]], [4]float64{}, 1
+		if weights[insider] = 1; s.periods != nil {
+			period = s.periods[corners[insider]]
+		}
+	}
+	if out.slopes != nil && s.slopes != nil {
+		out.slopes[pixel] = s.turned(weighted(s.slopes, &corners, &weights, share))
+	}
+	if out.textures != nil && s.textures != nil {
+		out.textures[pixel] = weighted(s.textures, &corners, &weights, share)
+	}
+	if out.periods != nil {
+		out.periods[pixel] = period
+	}
+}
+
+// weighted returns a share of the weighted sum of four samples. Those without weight may hold anything.
+func weighted(channel [][2]float32, corners *[4]int64, weights *[4]float64, share float64) [2]float32 {
+	var x, y float32
+	for k, weight := range weights {
+		if weight > 0 {
+			pair, part := &channel[corners[k]], float32(weight*share)
+			x, y = x+part*pair[0], y+part*pair[1]
+		}
+	}
+	return [2]float32{x, y}
 }

@@ -21,8 +21,6 @@ type stretch struct{ from, to int }
 // A walker steps along a row of the picture, through the places in a sheet.
 type walker struct{ x, y, dx, dy, columns int64 }
 
-func (w walker) index() int64 { return w.y>>device.WalkBits*w.columns + w.x>>device.WalkBits }
-
 func (w walker) skip(pixels int) walker {
 	w.x += w.dx * int64(pixels)
 	w.y += w.dy * int64(pixels)
@@ -134,11 +132,12 @@ func within(start, step, side int64) (from, to int) {
 
 // countMissing returns the number of missing samples in a row from w on, up to most.
 func countMissing(counts []float64, w walker, most int) int {
+	x, y, dx, dy := w.x, w.y, w.dx, w.dy
 	for i := range most {
-		if !math.IsNaN(counts[w.index()]) {
+		if !math.IsNaN(counts[y>>device.WalkBits*w.columns+x>>device.WalkBits]) {
 			return i
 		}
-		w = w.skip(1)
+		x, y = x+dx, y+dy
 	}
 	return most
 }
@@ -147,20 +146,33 @@ func countMissing(counts []float64, w walker, most int) int {
 func (s *sheet) take(out samples, part stretch, w walker) int {
 	part.to = part.from + takeCounts(out.counts[part.from:part.to], s.counts, w)
 	out.clearMissing(s.samples, part)
+	gather(out.periods, s.periods, part, w)
 	if s.blend {
 		s.blendInto(out, part, w)
-	} else {
-		gather(out.slopes, s.slopes, part, w)
-		gather(out.textures, s.textures, part, w)
-		gather(out.periods, s.periods, part, w)
+		return part.to - part.from
 	}
+	gather(out.textures, s.textures, part, w)
 	if out.slopes != nil && s.slopes != nil {
-		slopes, m := out.slopes[part.from:part.to], s.Slope
-		for i, slope := range slopes {
-			slopes[i] = [2]float32{m[0]*slope[0] + m[1]*slope[1], m[2]*slope[0] + m[3]*slope[1]}
-		}
+		s.takeSlopes(out.slopes[part.from:part.to], w)
 	}
 	return part.to - part.from
+}
+
+// turned returns one of the sheet's slopes as the picture sees it.
+func (s *sheet) turned(slope [2]float32) [2]float32 {
+	return [2]float32{s.Slope[0]*slope[0] + s.Slope[1]*slope[1], s.Slope[2]*slope[0] + s.Slope[3]*slope[1]}
+}
+
+// takeSlopes is gather and turned in one loop, which keeps its values in registers.
+func (s *sheet) takeSlopes(dst [][2]float32, w walker) {
+	src, xx, xy, yx, yy := s.slopes, s.Slope[0], s.Slope[1], s.Slope[2], s.Slope[3]
+	x, y, dx, dy, columns := w.x, w.y, w.dx, w.dy, w.columns
+	for i := range dst {
+		slope := &src[y>>device.WalkBits*columns+x>>device.WalkBits]
+		across, up := slope[0], slope[1]
+		dst[i][0], dst[i][1] = xx*across+xy*up, yx*across+yy*up
+		x, y = x+dx, y+dy
+	}
 }
 
 func takeCounts(dst, src []float64, w walker) int {

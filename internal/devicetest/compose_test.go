@@ -114,24 +114,30 @@ func TestDevicesBlendAlike(t *testing.T) {
 			rough.counts[i], rough.slopes[i], rough.periods[i] = math.Inf(1), [2]float32{}, random.Uint32()
 		}
 	}
-	blended := func(t *testing.T, d device.Device) madeUp {
-		got, _ := composed(t, d, []device.Layer{layerAbout(rough.on(t, d), size, mgl64.Rotate2D(0.3).Mul(0.37), true)})
-		return got
-	}
-	want := blended(t, cpu.NewWith(cpu.Portable, 1))
-	devicetest.Each(t, func(t *testing.T, d device.Device) {
-		got, differing := blended(t, d), 0
-		for i, count := range got.counts {
-			miss := math.Abs(float64(got.slopes[i][0]-want.slopes[i][0])) + math.Abs(float64(got.textures[i][1]-want.textures[i][1]))
-			if count != want.counts[i] && !(math.Abs(count-want.counts[i]) < 0.01) || !(miss < 1e-5) || got.periods[i] != want.periods[i] {
-				differing++
+	for _, turn := range []float64{0, 0.3} {
+		blended := func(t *testing.T, d device.Device) madeUp {
+			layer := layerAbout(rough.on(t, d), size, mgl64.Rotate2D(turn).Mul(0.37), true)
+			layer.Origin = layer.Origin.Add(mgl64.Vec2{0.0123, 0.0456})
+			got, _ := composed(t, d, []device.Layer{layer})
+			return got
+		}
+		want := blended(t, cpu.NewWith(cpu.Portable, 1))
+		devicetest.Each(t, func(t *testing.T, d device.Device) {
+			got := blended(t, d)
+			for i, count := range got.counts {
+				miss := math.Abs(float64(got.slopes[i][0] - want.slopes[i][0]))
+				if count < device.Undecided {
+					miss += math.Abs(count-want.counts[i])/1000 + math.Abs(float64(got.textures[i][1]-want.textures[i][1]))
+				} else if count != want.counts[i] {
+					miss++
+				}
+				if !(miss < 1e-5) || got.periods[i] != want.periods[i] {
+					t.Fatalf("turned by %v, pixel %d has the count %v and the period %d, not %v and %d, or other channels",
+						turn, i, count, got.periods[i], want.counts[i], want.periods[i])
+				}
 			}
-		}
-		// The middle pixel lies on a sample, where weights may tie.
-		if differing > 1 {
-			t.Errorf("%d pixels differ", differing)
-		}
-	})
+		})
+	}
 }
 
 func BenchmarkCompose(b *testing.B) {
