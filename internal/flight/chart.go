@@ -27,7 +27,7 @@ type chart struct {
 
 func newChart(layers []placed, a area) *chart {
 	ch := &chart{area: a, least: math.Inf(1)}
-	layers = slices.Clone(layers)
+	layers = slices.DeleteFunc(slices.Clone(layers), func(p placed) bool { return !p.places(a).overlaps(p.bounds()) })
 	slices.SortStableFunc(layers, func(p, q placed) int { return cmp.Compare(q.fine, p.fine) })
 	for i := range ch.fine {
 		ch.fine[i] = ch.rate(layers, ch.patch(i))
@@ -45,8 +45,8 @@ func (ch *chart) rate(layers []placed, patch area) float64 {
 	// Finer layers may cover it between them. Should a gap slip through this test, the coarser one shows there.
 	var best [9]int
 	for k := range best {
-		size := patch.size()
-		point := patch.min.Add(mgl64.Vec2{size[0] * float64(k%3) / 2, size[1] * float64(k/3) / 2})
+		across, up := float64(k%3)/2, float64(k/3)/2
+		point := mgl64.Vec2{(1-across)*patch.min[0] + across*patch.max[0], (1-up)*patch.min[1] + up*patch.max[1]}
 		if best[k] = finestOver(layers[:whole], area{point, point}); best[k] == whole {
 			ch.use(layers[whole].layer)
 			return layers[whole].fine
@@ -75,10 +75,9 @@ func (ch *chart) use(l *layer) {
 }
 
 func (ch *chart) patch(i int) area {
-	size := ch.area.size()
-	size = mgl64.Vec2{size[0] / chartColumns, size[1] / chartRows}
-	corner := ch.area.min.Add(mgl64.Vec2{size[0] * float64(i%chartColumns), size[1] * float64(i/chartColumns)})
-	return area{corner, corner.Add(size)}
+	width, height := (ch.area.max[0]-ch.area.min[0])/chartColumns, (ch.area.max[1]-ch.area.min[1])/chartRows
+	x, y := ch.area.min[0]+width*float64(i%chartColumns), ch.area.min[1]+height*float64(i/chartColumns)
+	return area{mgl64.Vec2{x, y}, mgl64.Vec2{x + width, y + height}}
 }
 
 func (ch *chart) bare() bool { return math.IsInf(ch.least, -1) }
@@ -99,9 +98,11 @@ func (ch *chart) lacking(fine float64) []area {
 
 // nearest returns the patch that is nearest to an offset.
 func nearest(patches []area, to mgl64.Vec2) area {
-	return slices.MinFunc(patches, func(a, b area) int {
-		return cmp.Compare(a.middle().Sub(to).LenSqr(), b.middle().Sub(to).LenSqr())
-	})
+	distance := func(a area) float64 {
+		x, y := a.min[0]+a.max[0]-2*to[0], a.min[1]+a.max[1]-2*to[1]
+		return x*x + y*y
+	}
+	return slices.MinFunc(patches, func(a, b area) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 // nextCells returns a rectangle of cells to compute for some patches, of about so many samples. It has one of the

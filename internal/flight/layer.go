@@ -140,8 +140,12 @@ func (l *layer) bounds() area { return area{max: mgl64.Vec2{float64(l.size.X), f
 
 // places returns the smallest area of places that holds an area of offsets.
 func (p *placed) places(a area) area {
-	middle, half := p.matrix.Mul2x1(a.middle()).Add(p.origin), p.matrix.Abs().Mul2x1(a.size()).Mul(0.5)
-	return area{middle.Sub(half), middle.Add(half)}
+	// This is the scheduler's inner loop, and vectors would not stay in registers.
+	m := &p.matrix
+	x, y, halfX, halfY := (a.min[0]+a.max[0])/2, (a.min[1]+a.max[1])/2, (a.max[0]-a.min[0])/2, (a.max[1]-a.min[1])/2
+	column, row := m[0]*x+m[2]*y+p.origin[0], m[1]*x+m[3]*y+p.origin[1]
+	across, down := math.Abs(m[0])*halfX+math.Abs(m[2])*halfY, math.Abs(m[1])*halfX+math.Abs(m[3])*halfY
+	return area{mgl64.Vec2{column - across, row - down}, mgl64.Vec2{column + across, row + down}}
 }
 
 // covers reports whether the layer has all its samples in an area of offsets.
