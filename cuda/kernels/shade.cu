@@ -1,4 +1,5 @@
 // Turns samples into pixels, and chooses the samples of anti-aliasing. Each thread has one pixel.
+#include "srgb.cuh"
 #include "tone.cuh"
 
 constexpr int RANKS = 65, PATTERNS = 4;
@@ -92,11 +93,6 @@ DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i, floa
     gain *= left, white *= left;
   }
   return scaled(__ldg(&palette[entryAt(s.curve.tone, cycles)]), gain, white);
-}
-
-DEVICE uint32_t encoded(float light) {
-  light = __saturatef(light);
-  return uint32_t(255 * (light <= 0.0031308f ? 12.92f * light : 1.055f * __powf(light, 1 / 2.4f) - 0.055f) + 0.5f);
 }
 
 KERNEL void shade(const Shading s) {

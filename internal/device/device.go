@@ -21,6 +21,7 @@ type Device interface {
 	Start(Batch) (Task, error)
 	Shader
 	Composer
+	Projector
 
 	Close() error
 }
