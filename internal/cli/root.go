@@ -64,7 +64,7 @@ func Command() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(renderCommand(), convertCommand())
-	root.AddCommand(findCommand(), benchCommand())
+	root.AddCommand(findCommand(), videoCommand(), benchCommand())
 	root.AddCommand(devicesCommand(), labCommand())
 	addExplorer(root)
 	return root

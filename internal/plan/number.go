@@ -22,6 +22,9 @@ func (p *Plan) choose(ctx context.Context, s scene.Scene, size image.Point) (dev
 	if shallow && s.Julia == nil {
 		return p.program(s), nil
 	}
+	if p.request.Repeatable {
+		return p.try(ctx, s, size, at)
+	}
 	key := choice{int(math.Floor(at.pixel)), bits.Len64(uint64(s.Iterations)), bits.Len(uint(size.Y))}
 	p.mutex.Lock()
 	program, known := p.chosen[key]

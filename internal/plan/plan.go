@@ -26,6 +26,8 @@ type Request struct {
 
 	// SlowFloat64 asks for pairs of float32 where float32 alone will not do.
 	SlowFloat64 bool
+	// Repeatable tries out number types for each view anew, so that a Frame does not depend on those before it.
+	Repeatable bool
 	// Host is the CPU device, on which number types are tried out.
 	Host device.Device
 	// Progress, if not nil, is told now and then the reference's steps so far and an estimate of the share done.

@@ -1,0 +1,244 @@
+package film
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"golang.org/x/sync/errgroup"
+
+	"cardioid/internal/device"
+	"cardioid/internal/engine"
+	"cardioid/internal/scene"
+)
+
+// An expMap holds the samples of a dive by angle and logarithm of radius, so each is iterated once for many frames.
+// They are kept as counts and coloured for each picture, so colours and lighting can change as they do between stills.
+//
+// One such grid would have far too many samples near the focus. So each level has half the columns of the one before,
+// and covers a ring of the picture half as wide.
+type expMap struct {
+	*track
+	levels []*level
+	// lenses holds the way to iterate at each whole number of doublings from the dive's end, which is index 0.
+	lenses *ahead[device.Frame]
+	colors device.Buffer
+}
+
+// A level is one grid. Row j has the radius exp(−j·step) in pixels of depth 0, and lies in strip ⌊j/height⌋.
+type level struct {
+	columns, height int
+	step            float64
+	// outer and inner bound its ring, in pixels. The first level reaches further while the focus is off the middle.
+	outer, inner float64
+	strips       map[int]strip
+	spare        []device.Field
+}
+
+// A strip is rows of a level, iterated with the lens of some depth.
+type strip struct {
+	field device.Field
+	depth float64
+}
+
+const (
+	// usualMapSamples is the samples a pixel at half the corners' radius. The corners have a quarter, and all that
+	// is further in has more.
+	usualMapSamples = 9
+	// leastRadius, in pixels, is where the last level ends.
+	leastRadius = 0.7
+	// mostMapBytes bounds the memory of a map. Beyond it, frames are drawn one by one.
+	mostMapBytes = 6 << 30
+)
+
+func (s *studio) cornerRadius() float64 { return math.Hypot(float64(s.Size.X), float64(s.Size.Y)) / 2 }
+
+func (s *studio) mapSamples() float64 {
+	if s.Samples == engine.Adaptive {
+		return usualMapSamples
+	}
+	return max(float64(s.Samples), 4)
+}
+
+func (s *studio) mapColumns() float64 { return math.Pi * s.cornerRadius() * math.Sqrt(s.mapSamples()) }
+
+// mapPays reports whether a clip is best drawn from a map.
+func (s *studio) mapPays(c *clip) bool {
+	// A stretch that grows along the dive is no mere change of scale.
+	if c.dive == nil || c.dive.target.Stretch != 1 || s.EveryFrame || s.Samples == 1 || s.thrift > 0 {
+		return false
+	}
+	// All levels together have 4/3 of the samples of the first, and some three doublings of them are held at a time.
+	const held = 3
+	doubling := s.mapColumns() * s.mapColumns() / (2 * math.Pi) * math.Ln2 * 4 / 3
+	mapped := doubling * (c.dive.bottom - c.dive.top + held)
+	direct := float64(c.frames) * float64(s.Size.X*s.Size.Y) * s.mapSamples()
+	return mapped < direct && held*doubling*float64(device.SampleBytes(c.channels())+4) < mostMapBytes
+}
+
+func newExpMap(ctx context.Context, t *track) *expMap {
+	m := &expMap{track: t}
+	m.lenses = newAhead(ctx, 3, 0, m.lens)
+	columns, outer, inner := t.mapColumns(), t.cornerRadius(), t.cornerRadius()/4
+	// The large levels have thin strips, so that little is iterated before it is needed.
+	for stripsADoubling := 6; ; stripsADoubling = max(stripsADoubling/3, 1) {
+		l := &level{columns: int(math.Ceil(columns/8)) * 8, outer: outer, inner: max(inner, leastRadius), strips: map[int]strip{}}
+		l.step = 2 * math.Pi / float64(l.columns)
+		l.height = int(math.Ceil(math.Ln2 / l.step / float64(stripsADoubling)))
+		if m.levels = append(m.levels, l); inner < 2*leastRadius {
+			return m
+		}
+		columns, outer, inner = columns/2, inner*device.RingFade, inner/2
+	}
+}
+
+func (m *expMap) close() {
+	m.lenses.close()
+	for _, l := range m.levels {
+		for _, s := range l.strips {
+			s.field.Free()
+		}
+		for _, field := range l.spare {
+			field.Free()
+		}
+	}
+	free(&m.colors)
+}
+
+// lens returns the way to iterate the strips that leave their rings within a doubling above a depth. Their limit is
+// the highest that a still would have while they are in view.
+func (m *expMap) lens(ctx context.Context, index int) (device.Frame, error) {
+	d := m.clip.dive
+	depth := d.bottom + float64(index)
+	s := d.centred(max(depth, d.top))
+	if s.Iterations == scene.Auto {
+		for above := range 4 {
+			limit, err := m.limit(d.time(depth - float64(above)))
+			if err != nil {
+				return device.Frame{}, err
+			}
+			s.Iterations = max(s.Iterations, limit)
+		}
+	}
+	p, err := m.planFor(ctx, s)
+	if err != nil {
+		return device.Frame{}, err
+	}
+	return p.Frame(ctx, s, m.Size)
+}
+
+// A placing relates a picture to a dive.
+type placing struct {
+	size  image.Point
+	depth float64
+	// scale is the picture's pixels to one of the film's.
+	scale float64
+	// focus is measured from the top left corner, and turn leads from directions in the picture to those in the map.
+	focus mgl64.Vec2
+	turn  float64
+}
+
+func (p placing) corners() [4]mgl64.Vec2 {
+	x, y := float64(p.size.X), float64(p.size.Y)
+	return [...]mgl64.Vec2{{0, 0}, {x, 0}, {0, y}, {x, y}}
+}
+
+// draw fills pixels with a picture.
+func (m *expMap) draw(ctx context.Context, pixels device.Buffer, at placing, coloring scene.Coloring) error {
+	coloring.LightAngle += mgl64.RadToDeg(at.turn)
+	rings, tops := make([]device.Ring, len(m.levels)), make([]int, len(m.levels))
+	samples := 0
+	for i, l := range m.levels {
+		outer := l.outer
+		if i == 0 {
+			outer = l.inner
+			for _, corner := range at.corners() {
+				outer = max(outer, corner.Sub(at.focus).Len()/at.scale)
+			}
+		}
+		// row returns that of a radius, and the rows that a tent reaches from it.
+		row := func(radius float64) (row, reach float64) {
+			return (at.depth*math.Ln2 - math.Log(radius)) / l.step, 1 + device.TentRadius/(radius*at.scale*l.step)
+		}
+		top, above := row(outer)
+		bottom, below := row(l.inner)
+		tops[i] = int(math.Floor(top - above))
+		rings[i] = device.Ring{
+			First: uint32(samples), Columns: int32(l.columns), Rows: int32(int(math.Ceil(bottom+below)) - tops[i]),
+			Top: float32(at.depth*math.Ln2 - float64(tops[i])*l.step + math.Log(at.scale)), Inner: float32(l.inner * at.scale),
+		}
+		samples += l.columns * int(rings[i].Rows)
+	}
+	if m.colors == nil || m.colors.Len() < 4*samples {
+		// The number of rows wavers from frame to frame.
+		if err := m.grow(&m.colors, 4*(samples+samples/32)); err != nil {
+			return err
+		}
+	}
+	var levels errgroup.Group
+	for i, l := range m.levels {
+		levels.Go(func() error { return m.shade(ctx, l, rings[i], tops[i], at.depth, coloring) })
+	}
+	if err := levels.Wait(); err != nil {
+		return err
+	}
+	return m.device.Unroll(device.Unrolling{Pixels: pixels, Size: at.size, Focus: at.focus, Turn: at.turn, Colors: m.colors, Rings: rings})
+}
+
+// shade colours the rows of a ring, from top on, for the frame at a depth.
+func (m *expMap) shade(ctx context.Context, l *level, ring device.Ring, top int, depth float64, coloring scene.Coloring) error {
+	stripOf := func(row int) int { return int(math.Floor(float64(row) / float64(l.height))) }
+	bottom := top + int(ring.Rows)
+	for index, s := range l.strips {
+		if index < stripOf(top) {
+			l.spare = append(l.spare, s.field)
+			delete(l.strips, index)
+		}
+	}
+	for index := stripOf(top); index*l.height < bottom; index++ {
+		s, err := m.strip(ctx, l, index)
+		if err != nil {
+			return err
+		}
+		first := index * l.height
+		from, to := max(top, first), min(bottom, first+l.height)
+		start := int(ring.First) + (from-top)*l.columns
+		err = m.device.Shade(device.Shading{
+			Coloring: coloring, Field: s.field.Slice((from-first)*l.columns, (to-first)*l.columns),
+			Columns: l.columns, Rows: to - from, Unit: math.Exp2(depth-s.depth) / float64(m.Size.Y),
+			Pixels: m.colors.Slice(4*start, 4*(start+(to-from)*l.columns)),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// strip returns a strip, and iterates it if it is not at hand.
+func (m *expMap) strip(ctx context.Context, l *level, index int) (strip, error) {
+	if s, ok := l.strips[index]; ok {
+		return s, nil
+	}
+	d := m.clip.dive
+	leaves := float64((index+1)*l.height)*l.step/math.Ln2 + math.Log2(l.outer)
+	lensIndex := min(int(math.Ceil(max(leaves, d.top)-d.bottom)), 0)
+	frame, err := m.lenses.get(lensIndex)
+	if err != nil {
+		return strip{}, err
+	}
+	s := strip{depth: max(d.bottom+float64(lensIndex), d.top)}
+	if last := len(l.spare) - 1; last >= 0 {
+		s.field, l.spare = l.spare[last], l.spare[:last]
+	} else if s.field, err = device.NewField(m.device, l.columns*l.height, frame.Program.Channels); err != nil {
+		return s, err
+	}
+	l.strips[index] = s
+	source := device.Source{
+		Kind: device.Polar, Columns: l.columns, Rows: l.height, Stride: l.columns,
+		X: float32(math.Exp(s.depth*math.Ln2 - float64(index*l.height)*l.step)), Y: float32(l.step),
+	}
+	_, err = device.Iterate(ctx, m.device, device.Batch{Frame: frame, Source: source, Field: s.field}, nil)
+	return s, err
+}
