@@ -38,10 +38,10 @@ type builder struct {
 
 	// A jump is due when a radius falls below these. keptAt is the step of the last one, and bends counts the
 	// steps since that did more than scale the series.
-	bends      int
-	dueU, dueV float64
-	keptAt     int64
-	jumps      []Jump[float64]
+	bends, keptSpread int
+	dueU, dueV        float64
+	keptAt            int64
+	jumps             []Jump[float64]
 	// radiiT and radiiC hold log₂ of the jumps' radii, and closest log₂ of the smallest |Z| that one lands at.
 	radiiT, radiiC []float64
 	closest        float64
@@ -60,12 +60,12 @@ func newBuilder(spec Spec, v variables) *builder {
 	const firstScale = TopSize / 2
 	b := &builder{
 		spec: spec, variables: v, tolerance: math.Exp2(spec.Tolerance), n: 1, factor: wide{1, firstScale},
-		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, terms: linearV, dueU: 0.5, keptAt: -1,
+		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, terms: linearV, dueU: 0.5, dueV: 0.5, keptAt: -1,
 	}
 	b.series[linearU] = 1
 	switch v {
 	case bothVariables:
-		b.series[linearV], b.dueV = 1, 0.5
+		b.series[linearV] = 1
 		b.chooseTerms()
 	case startOnly:
 		b.n = 0
@@ -196,11 +196,14 @@ func (b *builder) injection() float64 {
 // step takes the series one step on, where the reference arrives at next.
 func (b *builder) step(next wide) {
 	power := b.spec.Power
+	linear := math.Sqrt(norm(b.series[linearV]))
+	spread := min(exponent(max(b.radiusU, linear*b.radiusV))+b.factor.e-b.z.e, 0)
 
 	// No step may start where a neighbour's offset nears the size of z itself: it would land too close to the reference.
 	room := wide{scale(b.z.m*inverse(b.factor.m), 1/float64(power)), b.z.e - b.factor.e}.normal()
 	roomU := math.Sqrt(norm(room.m))
-	b.shrink(roomU, roomU/math.Sqrt(norm(b.series[linearV])), room.e)
+	b.keepIfDue(spread, roomU*two(room.e), roomU/linear*two(room.e))
+	b.setRadii(roomU, roomU/linear, room.e)
 
 	// The first term that a jump leaves out must stay within the tolerance.
 	w := scale(b.factor.m*inverse(b.z.m), two(b.factor.e-b.z.e))
@@ -209,9 +212,7 @@ func (b *builder) step(next wide) {
 	highU, highV := b.series[highestU]+bend[highestU], b.series[highestV]+bend[highestV]
 	limitU := eighthRoot(b.tolerance / math.Sqrt(norm(highU)))
 	limitV := eighthRoot(b.tolerance * math.Sqrt(norm(b.series[linearV])/norm(highV)))
-	if limitU < b.dueU || limitV < b.dueV {
-		b.keep()
-	}
+	b.keepIfDue(spread, limitU, limitV)
 	for t := range bend[:b.terms] {
 		b.series[t] += bend[t]
 	}
@@ -220,20 +221,24 @@ func (b *builder) step(next wide) {
 	b.series[linearV] += scale(inverse(b.factor.m), b.injection())
 	b.setRadii(limitU, limitV, 0)
 	if b.keptAt == b.n {
-		b.dueU = b.radiusU / 2
-		if b.variables == bothVariables {
-			b.dueV = b.radiusV / 2
-		}
+		b.dueU, b.dueV = b.radiusU/2, b.radiusV/2
 	}
 	b.n, b.z = b.n+1, next.normal()
 }
 
-// shrink is setRadii, after keeping a jump if one is due.
-func (b *builder) shrink(limitU, limitV float64, e int) {
-	if unit := two(e); limitU*unit < b.dueU || limitV*unit < b.dueV {
-		b.keep()
+// keepIfDue keeps a jump if the radii are about to fall to limits below those that make one due. It waits while the
+// spread, log₂ of the largest offset over |z|, is far below that of the last jump, as it is just after a close pass:
+// rounding would wipe out what tells the samples apart. The further the radii fall, the less choosy it is.
+func (b *builder) keepIfDue(spread int, limitU, limitV float64) {
+	fallen := min(limitU, b.radiusU) / b.dueU
+	if b.variables == bothVariables {
+		fallen = min(fallen, min(limitV, b.radiusV)/b.dueV)
 	}
-	b.setRadii(limitU, limitV, e)
+	const leeway = 3
+	if fallen < 1 && spread >= b.keptSpread-leeway+2*exponent(fallen) {
+		b.keep()
+		b.keptSpread = spread
+	}
 }
 
 // setRadii lowers the radii to at most limitU·2^e and limitV·2^e, and changes the units when they fall far behind.
