@@ -20,13 +20,13 @@ func fractionOf(place int64) float64 {
 // blendInto interpolates a stretch of pixels, which have the counts and periods of their nearest samples.
 func (s *sheet) blendInto(out samples, part stretch, w walker) {
 	w.x, w.y = w.x-halfSample, w.y-halfSample
-	if w.dy != 0 || w.dx <= 0 || w.dx > 1<<device.WalkBits {
+	if w.dy != 0 || w.dx < 0 || w.dx > 1<<device.WalkBits {
 		for at := part.from; at < part.to; at, w = at+1, w.skip(1) {
 			s.blendPixel(out, at, w)
 		}
 		return
 	}
-	for most := int((blendRun - 3) << device.WalkBits / w.dx); part.from < part.to; {
+	for most := int((blendRun - 3) << device.WalkBits / max(w.dx, 1)); part.from < part.to; {
 		pixels := min(part.to-part.from, most)
 		s.blendUpright(out, stretch{part.from, part.from + pixels}, w)
 		part.from, w = part.from+pixels, w.skip(pixels)

@@ -17,7 +17,7 @@ type course struct {
 	// serial rises when the picture wished for changes. epoch rises when it leaps to one that has nothing to do
 	// with the last, so that neither samples nor colours carry over.
 	serial, epoch uint64
-	// These are the times of the last change of the picture, of its view or fractal, and of its fractal.
+	// These are the times of the last change of the picture, of its view or fractal, and of its Julia seed.
 	changed, moved, reseeded time.Time
 	depth                    float64
 	// drift is the speed of a pan, in heights a second.
@@ -44,11 +44,10 @@ func (c *course) then(w Wish, d device.Device, now time.Time) *course {
 		return &next
 	}
 	next.moved, next.depth, next.drift = now, w.Scene.Depth(), mgl64.Vec2{}
-	if !w.Scene.SameFractal(c.Scene) {
-		next.reseeded = now
-	}
 	if c.epoch == 0 || !akin(w.Scene, c.Scene) || !near(w.Scene.View, c.Scene.View, leap+math.Abs(w.Speed)) {
 		next.epoch++
+	} else if !w.Scene.SameFractal(c.Scene) {
+		next.reseeded = now
 	} else if w.Speed == 0 && w.Scene.Zoom.Equal(c.Scene.Zoom) {
 		const shortestFrame = 1.0 / 240
 		drift := w.Scene.Offset(c.Scene.Center).Mul(-1 / max(now.Sub(c.moved).Seconds(), shortestFrame))
@@ -72,6 +71,12 @@ func near(v, w scene.View, doublings float64) bool {
 }
 
 func sameGoal(a, b *scene.View) bool { return a == b || a != nil && b != nil && a.Equal(*b) }
+
+// betweenSeeds is the longest time from one seed of an animation to the next.
+const betweenSeeds = 60 * time.Millisecond
+
+// animated reports whether the Julia seed is on the move.
+func (c *course) animated() bool { return time.Since(c.reseeded) < betweenSeeds }
 
 func (c *course) paused() bool { return c.Size.X <= 0 || c.Size.Y <= 0 }
 

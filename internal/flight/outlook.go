@@ -141,8 +141,7 @@ func (w *worker) tendOutlook(c *course) error {
 		}
 	}
 	l.seen, l.due = c, now.Add(lead)
-	r := plan.Request{Scene: s, Size: c.Size, Channels: c.channels(), Deeper: leap + finerLayers, Wider: math.Inf(1), Roam: roam}
-	l.errand = w.send(c, r, func(ctx context.Context, r plan.Request) (scene.Scene, *plan.Plan, error) {
+	l.errand = w.send(c, roomyRequest(s, c.Size), func(ctx context.Context, r plan.Request) (scene.Scene, *plan.Plan, error) {
 		return w.engine.Resolve(ctx, r, kept)
 	})
 	return nil

@@ -21,6 +21,9 @@ type plans struct {
 	// tried is the serial of the last course that next was sent for, and goal the last that final was.
 	tried uint64
 	goal  *scene.View
+	// trial tries out number types, and was last sent at the level triedAt.
+	trial   *errand
+	triedAt float64
 	// latest is the Julia seed of the last plan made, and took the time that it took.
 	latest *scene.Point
 	took   time.Duration
@@ -33,8 +36,9 @@ type readyPlan struct {
 
 const (
 	mostPlans = 4
-	// roam is how many heights a view may stray from its reference: enough for some doublings of any steering.
-	roam = 32
+	// roam is how many heights a view may stray from its reference, and steering is enough for some doublings of a
+	// zoom about any point. The further, the more each sample costs.
+	roam, steering = 6, 32
 	// finerLayers is how many doublings finer than the view its layers may be.
 	finerLayers = 2.5
 )
@@ -57,6 +61,12 @@ func (p *plans) keep(e *errand) {
 	}
 }
 
+// recall cancels all errands for plans.
+func (p *plans) recall() {
+	recall(&p.next, &p.final, &p.trial)
+	p.goal = nil
+}
+
 // reaches reports whether the plan of a request will serve a scene.
 func reaches(r plan.Request, s scene.Scene) bool {
 	return s.SameFractal(r.Scene) && r.Channels == device.ChannelsOf(s.Coloring) && s.Iterations == r.Scene.Iterations &&
@@ -66,6 +76,9 @@ func reaches(r plan.Request, s scene.Scene) bool {
 // tendPlans collects the plans that are ready, and sends for those that the course will need.
 func (w *worker) tendPlans(c *course) error {
 	p := &w.plans
+	if p.trial != nil && p.trial.course.epoch != c.epoch {
+		recall(&p.trial)
+	}
 	for _, place := range [...]**errand{&p.next, &p.final} {
 		if e := collect(place); e != nil {
 			if e.err != nil {
@@ -96,7 +109,7 @@ func (w *worker) planForGoal(c *course) {
 		recall(&p.final)
 	}
 	if c.Goal != nil && p.final == nil && p.serving(w.limited(s), c.Size) == nil && !known {
-		p.final = w.sendForPlan(c, s, leap)
+		p.final = w.sendForPlan(c, roomyRequest(s, c.Size))
 	}
 }
 
@@ -107,7 +120,7 @@ func (w *worker) planAhead(c *course) {
 	if c.Speed > 0 {
 		ahead, size = c.sceneIn(lead), c.Size.Mul(3)
 	} else if c.drift.Len() > 0 {
-		ahead.View = ahead.Moved(c.drift.Mul(min(lead, roam/4/c.drift.Len())))
+		ahead.View = ahead.Moved(c.drift.Mul(min(lead, roam/2/c.drift.Len())))
 	}
 	served := p.serving(w.limited(c.Scene), c.Size) != nil
 	if served && p.serving(w.limited(ahead), size) != nil {
@@ -131,15 +144,52 @@ func (w *worker) planAhead(c *course) {
 	if p.final != nil && served && reaches(p.final.request, ahead) && ahead.Depth() > p.final.request.Scene.Depth()-leap {
 		return
 	}
-	s := c.Scene
+	r := roomyRequest(c.Scene, c.Size)
 	if c.Speed > 0 {
-		s.Center = c.sceneIn(3 * lead).Center
+		r.Scene.Center, r.Roam = c.sceneIn(3*lead).Center, steering
+		r.Deeper += c.zoomIn(3 * lead)
+	} else if c.animated() {
+		r.Deeper = 0
 	}
-	p.next, p.tried = w.sendForPlan(c, s, max(c.zoomIn(3*lead), 0)+leap), c.serial
+	p.next, p.tried = w.sendForPlan(c, r), c.serial
 }
 
-func (w *worker) sendForPlan(c *course, s scene.Scene, deeper float64) *errand {
-	r := plan.Request{Scene: s, Size: c.Size, Channels: c.channels(), Deeper: deeper + finerLayers, Wider: math.Inf(1), Roam: roam}
+// roomyRequest asks for a plan that lasts for a while, whichever way the view goes.
+func roomyRequest(s scene.Scene, size image.Point) plan.Request {
+	return plan.Request{
+		Scene: s, Size: size, Channels: device.ChannelsOf(s.Coloring), Deeper: leap + finerLayers, Wider: math.Inf(1), Roam: roam,
+	}
+}
+
+// tryAhead has a plan try out the number types of the doublings ahead, so that no frame has to wait for that.
+func (w *worker) tryAhead(c *course) {
+	p := &w.plans
+	collect(&p.trial)
+	level := math.Floor(c.level())
+	if p.trial != nil || c.Speed == 0 || level == p.triedAt {
+		return
+	}
+	const lead = 0.25
+	doublings := math.Ceil(math.Abs(c.zoomIn(lead))) + 1
+	sceneAt := func(doubling float64) scene.Scene { return c.sceneIn(doubling / math.Abs(c.Speed)) }
+	limit := w.limited(c.Scene).Iterations
+	ready := p.serving(w.limited(sceneAt(doublings)), c.Size)
+	if ready == nil {
+		return
+	}
+	p.triedAt = level
+	p.trial = w.send(c, plan.Request{}, func(ctx context.Context, _ plan.Request) (s scene.Scene, _ *plan.Plan, err error) {
+		for doubling := 1.0; doubling <= doublings && err == nil; doubling++ {
+			s = sceneAt(doubling)
+			if s.Iterations = limit; ready.Serves(s, c.Size) {
+				_, err = ready.Frame(ctx, s, c.Size)
+			}
+		}
+		return s, ready, err
+	})
+}
+
+func (w *worker) sendForPlan(c *course, r plan.Request) *errand {
 	return w.send(c, r, func(ctx context.Context, r plan.Request) (scene.Scene, *plan.Plan, error) {
 		p, err := w.engine.Plan(ctx, r)
 		return r.Scene, p, err

@@ -115,6 +115,7 @@ func (w *worker) refine(c *course) (bool, error) {
 		}
 	})
 	if r.done {
+		w.plans.recall()
 		w.trimSpares(0)
 	}
 	return true, err

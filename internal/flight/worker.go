@@ -144,14 +144,17 @@ func (w *worker) choose(c *course) (j *job, sharp bool, err error) {
 		return nil, false, nil
 	}
 	// Parts that are finer than the rest would flicker in an animation.
-	if due := c.reseeded.Add(settling / 2); c.Scene.Julia != nil && time.Now().Before(due) {
-		w.alarm(due)
+	if c.animated() {
+		w.alarm(c.reseeded.Add(betweenSeeds))
 		return nil, false, nil
 	}
 	s := w.scheduler(c)
 	j, err = s.next()
 	if s.view.least >= 0 {
 		w.show(0)
+	}
+	if j == nil && s.wholeFrames(1) {
+		w.tryAhead(c)
 	}
 	return j, s.view.least >= 0, err
 }
@@ -184,8 +187,9 @@ func (w *worker) halt() {
 	if w.rest.errand != nil {
 		w.endRest()
 	}
-	recall(&w.plans.next, &w.plans.final, &w.lookout.errand)
-	w.plans.goal, w.lookout.seen = nil, &course{}
+	w.plans.recall()
+	recall(&w.lookout.errand)
+	w.lookout.seen = &course{}
 }
 
 // leaveDevice frees everything on the device.
