@@ -68,7 +68,7 @@ func (f *sceneFlags) scene(args []string) (s scene.Scene, err error) {
 
 	file := formats.File{Scene: scene.Default()}
 	if len(args) > 0 {
-		if file, err = formats.Load(args[0], f.entry); err != nil {
+		if file, err = f.load(args[0]); err != nil {
 			return s, choiceError(err, "--entry")
 		}
 	}
@@ -81,9 +81,26 @@ func (f *sceneFlags) scene(args []string) (s scene.Scene, err error) {
 		return s, usagef("--%w", err)
 	}
 	for _, note := range file.Notes {
-		_, _ = fmt.Fprintf(f.cmd.ErrOrStderr(), "cardioid: %s: %s\n", args[0], note)
+		fmt.Fprintf(f.cmd.ErrOrStderr(), "cardioid: %s: %s\n", args[0], note)
 	}
 	return s, nil
+}
+
+// load gives way to Ctrl-C, since a terminal or a pipe may keep it waiting for ever.
+func (f *sceneFlags) load(path string) (formats.File, error) {
+	var file formats.File
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		file, err = formats.Load(path, f.entry)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return file, err
+	case <-f.cmd.Context().Done():
+		return formats.File{}, f.cmd.Context().Err()
+	}
 }
 
 // isPaletteFile tells a path, which has an extension or a folder, from the name of a palette.

@@ -13,6 +13,9 @@ import (
 )
 
 const (
+	// MaxSize bounds a file, in bytes. It holds a scene with every number and list at its longest.
+	MaxSize = 2 << 20
+
 	maxSettings  = 10_000
 	maxKeyLength = 200
 )
@@ -36,6 +39,9 @@ type reader struct {
 
 // Read returns the settings in their order. With an error, it returns those before it.
 func Read(data []byte) ([]Setting, error) {
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("too large: a TOML file has at most %d MB", MaxSize>>20)
+	}
 	r := reader{lines: map[string]int{}, line: 1}
 	table, arrays := "", map[string]int{}
 	for r.parser.Reset(data); r.parser.NextExpression(); {

@@ -123,8 +123,7 @@ func (src source) read(file io.ReaderAt, size int64) (f File, err error) {
 	if err != nil {
 		return f, err
 	}
-	// Ctrl-Z ends many files from DOS.
-	src.text = strings.TrimRight(lineEnds.Replace(string(data)), "\x1a")
+	src.text = plainText.Replace(string(data))
 
 	parse := src.parse
 	if parse == nil && !inPicture {
@@ -150,4 +149,5 @@ func (src source) read(file io.ReaderAt, size int64) (f File, err error) {
 	return f, nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+// plainText evens out line ends, and drops the Ctrl-Z of DOS and what comes with text copied from a forum or a chat.
+var plainText = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "", "\u00a0", " ", "```toml", "", "```", "")

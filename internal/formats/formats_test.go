@@ -127,7 +127,7 @@ func TestRefusalsNameTheirReason(t *testing.T) {
 	for name, cases := range map[string]map[string]string{
 		"a.kfr": {
 			"FractalType: 45\n": "formula type 45", "Power: 9\n": "power 9", "Zoom: 1\nSeedR: 0.1\n": "SeedR",
-			"FractalType: 2\nRatio: 360\n": "Buffalo", "Zoom: 1e6.12\n": "Zoom", "Zoom: 0\n": "zoom", "Re: 0,5\n": "Re",
+			"FractalType: 2\nRatio: 360\n": "Buffalo", "Zoom: 1e6.12\n": "Zoom", "Zoom: 0\n": "zoom", "Re: 0,5\n": "Re", "Re:\nIm: 1\n": "Re",
 			"Re: 0.12": "cut off", "Colors: 1,2,3,4": "cut off", "Zoom: 1\nIterations: 0\n": "Iterations", "hello": "not a file of Kalles",
 			"Zoom: 1\nBailoutRadiusPreset: 3\nBailoutRadiusCustom: 1\n":                                          "escape radius",
 			"Power: 2\nUseHybridFormula: 1\nHybridFormula: 0/1|0,0,0,0,2" + operator + "/1|1,1,0,0,2" + operator: "hybrid",
@@ -136,7 +136,7 @@ func TestRefusalsNameTheirReason(t *testing.T) {
 		"a.toml": {
 			"": "empty", "zoon = 1": `line 1: unknown key "zoon"`, "real = '1'\nimag = '0'": "zoom is missing",
 			"center = '0,0'\n[location]\nzoom = 1": `unknown key "location.zoom"`, "location.real = \"0.": "line 1",
-			"transform.exponential_map = true": "exponential map", "[[formula]]\npower = 12": "power 12",
+			"transform.exponential_map = true": "exponential map", "location.imag = ''": "location.imag", "[[formula]]\npower = 12": "power 12",
 			"[[formula]]\n[[formula]]\nabs_x = true": "hybrid", "[[formula]]\nopcodes = 'sqr rot{30} add'": "rot{30}",
 		},
 		"a.xpf": {
@@ -176,7 +176,8 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 		for how, variant := range map[string]string{
 			"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"), "UTF-16": wide,
 			"byte-order mark": "\uFEFF" + text, "no last line end": strings.TrimSpace(text), "Ctrl-Z": text + "\x1a",
-			"blanks": "\n" + strings.ReplaceAll(text, "\n", " \t\n"),
+			"from a forum": "```\n" + strings.ReplaceAll(text, " ", "\u00a0") + "```\n",
+			"blanks":       "\n" + strings.ReplaceAll(text, "\n", " \t\n"),
 		} {
 			// The palette may be named after the file.
 			for _, name := range []string{name, name[:1] + strings.ToUpper(name[1:]), "a.txt"} {

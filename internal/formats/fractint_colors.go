@@ -150,10 +150,12 @@ func parseInlineColors(text string) ([]color.RGBA, error) {
 // readMap reads a .map: red, green and blue on each line, up to the first line that has none.
 func readMap(src source) (File, error) {
 	var colors []color.RGBA
+	lines := 0
 	for line := range strings.Lines(strings.TrimSpace(src.text)) {
 		var red, green, blue int
 		n, _ := fmt.Sscanf(strings.ReplaceAll(line, ",", " "), "%d %d %d", &red, &green, &blue)
-		if len(colors) == mapLength {
+		// A title may come first, but not a whole book.
+		if lines++; len(colors) == mapLength || lines > 2*mapLength {
 			break
 		}
 		if n == 3 {

@@ -35,9 +35,11 @@ func readKalles(src source) (File, error) {
 	const mostKeys = 1000
 	r := newReading(src)
 	for line := range strings.Lines(src.text) {
-		key, text, found := strings.Cut(line, ":")
-		if key = strings.TrimSpace(key); found && !r.has(key) && len(r.values) < mostKeys {
-			r.values[key] = strings.TrimSpace(text)
+		key, text, _ := strings.Cut(line, ":")
+		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
+		// Any value may be empty, but there is no guessing a place.
+		if (text != "" || key == "Re" || key == "Im" || key == "Zoom") && !r.has(key) && len(r.values) < mostKeys {
+			r.values[key] = text
 		}
 	}
 	switch {

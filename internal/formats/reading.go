@@ -14,6 +14,8 @@ import (
 	"cardioid/internal/scene"
 )
 
+const ourName = "Cardioid"
+
 var errNoColors = errors.New("the file holds no colours")
 
 // A reading turns a foreign file's values into a File. It keeps its first error, after which the values that it
@@ -43,7 +45,7 @@ func (r *reading) check(key string, err error) {
 }
 
 // lack refuses a setting that changes the shape of the picture in a way that we cannot.
-func (r *reading) lack(key, what string) { r.check(key, fmt.Errorf("Cardioid has no %s", what)) } //nolint:staticcheck // A name.
+func (r *reading) lack(key, what string) { r.check(key, fmt.Errorf("%s has no %s", ourName, what)) }
 
 // notef records a colour setting that is not carried over exactly.
 func (r *reading) notef(format string, args ...any) {
@@ -67,12 +69,13 @@ func (r *reading) ignore(keys ...string) {
 
 func (r *reading) has(key string) bool { return r.values[key] != "" }
 
-// value parses the text of a key, or returns the fallback if the key is missing or empty.
+// value parses the text of a key, or returns the fallback if the key is missing.
 func value[T any](r *reading, key string, fallback T, parse func(string) (T, error)) T {
-	if !r.has(key) {
+	text, present := r.values[key]
+	if !present {
 		return fallback
 	}
-	v, err := parse(r.values[key])
+	v, err := parse(text)
 	if r.check(key, err); err != nil {
 		return fallback
 	}
@@ -95,7 +98,7 @@ func (r *reading) decimal(key string, fallback int64) decimal.Decimal {
 // are missing are 0.
 func (r *reading) decimals(key, separator string, least, most int) []decimal.Decimal {
 	numbers := make([]decimal.Decimal, most)
-	if !r.has(key) {
+	if _, present := r.values[key]; !present {
 		return numbers
 	}
 	parts := strings.SplitN(r.values[key], separator, most+1)

@@ -36,7 +36,7 @@ func TargetFor(path string) (Target, error) {
 func TargetNamed(name string) (Target, error) {
 	switch strings.ToLower(name) {
 	case "toml":
-		return Target{false, "Cardioid", scene.Scene.TOML}, nil
+		return Target{false, ourName, scene.Scene.TOML}, nil
 	case "kfr", "kfp":
 		return Target{true, "Kalles Fraktaler", writeKalles}, nil
 	case "f3.toml", "f3":

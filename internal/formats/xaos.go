@@ -54,12 +54,15 @@ func readXaoS(src source) (File, error) {
 
 // scanCommands calls do for each (name argument …), with the quotes taken off symbols and strings.
 func scanCommands(text string, do func(name string, arguments []string)) error {
+	const mostWords = 1000
 	var words []string
 	inside := false
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		switch first := text[0]; {
 		case first == ';' || !inside && first != '(':
 			_, text, _ = strings.Cut(text, "\n")
+		case len(words) > mostWords:
+			return errors.New("a command has too many arguments")
 		case first == '(' && inside:
 			return errors.New("a command lacks its closing parenthesis")
 		case first == '(':

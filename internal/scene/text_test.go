@@ -171,6 +171,18 @@ func TestAPeriodBelongsToItsCentre(t *testing.T) {
 	}
 }
 
+func TestTheLargestSceneSurvivesTOML(t *testing.T) {
+	digits := "0." + strings.Repeat("7", MaxDigits)
+	s, err := Default().WithAll(map[string]string{
+		"center": digits + ",-" + digits, "julia": digits + ",-" + digits, "zoom": digits,
+		"range":  "1,1" + strings.Repeat(",-1.2345678901234567e-100", MaxQuantiles),
+		"colors": strings.Repeat("1.2345678901234567e-100 #123456,", palette.MaxStops-1) + "0.5 #000",
+	})
+	if back, errBack := Parse(s.TOML()); errors.Join(err, errBack) != nil || !back.Equal(s) {
+		t.Error(err, errBack)
+	}
+}
+
 func TestHandwrittenFiles(t *testing.T) {
 	s, err := Parse([]byte("# a note\r\ncenter = [-0.12345678901234567890123, 1]\r\nzoom = 1e500 # deep\r\niterations = 1_000\r\npalette = 'ember'"))
 	ember, _ := palette.Named("ember")
