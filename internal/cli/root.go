@@ -32,7 +32,12 @@ func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 
 // Run runs one command line and returns its exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// A closed terminal should leave no half-written file either, but nohup must keep working.
+	if !signal.Ignored(syscall.SIGHUP) {
+		stoppers = append(stoppers, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	defer stop()
 	root := Command()
 	root.SetArgs(args)

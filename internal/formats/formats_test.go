@@ -96,15 +96,15 @@ func turn(z complex128, degrees float64) complex128 { return z * cmplx.Rect(1, d
 func TestViewsShowTheSamePoints(t *testing.T) {
 	const kalles = "Re: 0\nIm: 0\nZoom: 4\n"
 	const skewed = kalles + "RotateAngle: 25\nStretchAngle: 70\nStretchAmount: 1\n"
-	const fraktaler = "location.zoom = '4'\n[transform]\nrotate = 25\nstretch_angle = 70\nstretch_amount = 100\n"
+	const fraktaler = "location.zoom = '4'\n[transform]\nrotate = 25\nstretch_angle = 70\nstretch_amount = 200\n"
 	for text, at := range map[string]func(p complex128) complex128{
 		skewed:                       func(p complex128) complex128 { return stretch(turn(cmplx.Conj(p), 25), 70, 2) },
 		skewed + "ImagPointsUp: 1\n": func(p complex128) complex128 { return stretch(turn(p, -25), -70, 2) },
 		kalles + "Rotate: 0.5\nRatio: 720\n": func(p complex128) complex128 {
 			return complex(real(p)/2, -imag(p)) * cmplx.Rect(1, -0.5)
 		},
-		fraktaler:                    func(p complex128) complex128 { return turn(stretch(p, 70, 2), 25) },
-		fraktaler + "reflect = true": func(p complex128) complex128 { return turn(stretch(cmplx.Conj(p), 70, 2), -25) },
+		fraktaler:                    func(p complex128) complex128 { return turn(stretch(p, 70, 4), 25) },
+		fraktaler + "reflect = true": func(p complex128) complex128 { return turn(stretch(cmplx.Conj(p), 70, 4), -25) },
 		"A { center-mag=0/0/2/-3/25/45 }": func(p complex128) complex128 {
 			return turn(complex(real(p)/-3+imag(p), imag(p)), -25)
 		},

@@ -26,7 +26,7 @@ const (
 	maxCycles  = 1e15
 )
 
-// Auto's text, and that of a Range that follows the view.
+// automatic is the text of Auto, and of a Range that follows the view.
 const automatic = "auto"
 
 // Transfers holds the name of each Transfer.

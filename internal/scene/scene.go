@@ -18,7 +18,7 @@ const (
 	MaxSide = 100_000
 )
 
-// Auto, as a scene's Iterations, lets the limit follow the picture.
+// Auto is the Iterations of a scene that lets the limit follow the picture.
 const Auto = 0
 
 // A Scene is a value: nothing it points to is ever changed. Compare scenes with Equal, not with ==.
