@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math"
 	"runtime"
 	"sync"
 	"weak"
@@ -17,45 +18,87 @@ func skipsOf[T layout.Real](s *deep.Skips) layout.Skips[T] {
 	return layout.Skips[T]{SkipTables: tables, Textures: s.Textures, CriticalEnd: s.CriticalEnd, End: int32(len(s.Orbit) - 1)}
 }
 
-// columnsKey names a table of jumps in one number type.
-type columnsKey[T any] struct{ weak.Pointer[deep.Jumps] }
+// jumpsKey names a table of jumps in one number type.
+type jumpsKey[T any] struct{ weak.Pointer[deep.Jumps] }
 
-// columns keeps each layout.Jumps for as long as its table lives.
-var columns sync.Map
+// arranged keeps each layout.Jumps for as long as its table lives.
+var arranged sync.Map
 
-func jumpsOf[T layout.Real](table *deep.Jumps) layout.Jumps[T] {
-	var key any = columnsKey[T]{weak.Make(table)}
-	made, ok := columns.Load(key)
+func jumpsOf[T layout.Real](table *deep.Jumps, power int) layout.Jumps[T] {
+	var key any = jumpsKey[T]{weak.Make(table)}
+	made, ok := arranged.Load(key)
 	if !ok {
-		made = transpose[T](table)
-		columns.Store(key, made)
-		runtime.AddCleanup(table, columns.Delete, key)
+		made = arrange[T](table, power)
+		arranged.Store(key, made)
+		runtime.AddCleanup(table, arranged.Delete, key)
 	}
 	return made.(layout.Jumps[T])
 }
 
-func transpose[T layout.Real](table *deep.Jumps) layout.Jumps[T] {
-	// An odd number of cache lines keeps the columns out of each other's sets.
-	stride := (len(table.List)/16 + 1 | 1) * 16
+func arrange[T layout.Real](table *deep.Jumps, power int) layout.Jumps[T] {
 	j := layout.Jumps[T]{
-		ByT: table.ByT, ByC: table.ByC, LastT: int32(len(table.ByT) - 1), LastC: int32(len(table.ByC) - 1), Stride: stride,
-		Heads: make([]int32, layout.HeadColumns*stride+layout.Spare), Terms: make([]T, 2*deep.JumpTerms*stride+layout.Spare),
+		ByT: table.ByT, ByC: table.ByC, LastT: int32(len(table.ByT) - 1), LastC: int32(len(table.ByC) - 1),
+		List: make([]layout.Jump[T], len(table.List)), LeastNorm: T(math.Exp2(-2 * runRange / float64(power))),
 	}
 	for n := range table.List {
-		jump := &table.List[n]
-		for column, value := range [layout.HeadColumns]int32{
-			layout.LengthLow: int32(jump.Length % (1 << layout.LengthShift)), layout.LengthHigh: int32(jump.Length >> layout.LengthShift),
-			layout.ScaleT: jump.ScaleT, layout.ScaleC: jump.ScaleC, layout.Flat: jump.Flat,
-			layout.ExponentZ: jump.ExponentZ, layout.ExponentT: jump.ExponentT, layout.ExponentC: jump.ExponentC,
-		} {
-			j.Heads[column*stride+n] = value
+		from, to := &table.List[n], &j.List[n]
+		to.Head = layout.Head{
+			ExponentZ: from.ExponentZ, ExponentC: from.ExponentC, ExponentT: from.ExponentT, ScaleC: from.ScaleC, ScaleT: from.ScaleT,
+			Flat:      from.Flat - int32(2*(layout.Bits[T]()-layout.Bits[float32]())),
+			LengthLow: int32(from.Length % (1 << layout.LengthShift)), LengthHigh: int32(from.Length >> layout.LengthShift),
 		}
-		for i := range deep.Order + 1 {
-			for k := range deep.Order + 1 - i {
-				term, at := jump.Terms[deep.TermIndex(i, k)], 2*layout.TermPlace(i, k)*stride+n
-				j.Terms[at], j.Terms[at+stride] = T(term[0]), T(term[1])
+		for k := range deep.Order + 1 {
+			to.InV[k/2][k%2] = term[T](from, 0, k, 0)
+			for i := range deep.Order - k {
+				to.Mixed[k][i/2][i%2] = term[T](from, i+1, k, 0)
 			}
 		}
 	}
+	for first := 0; first < len(table.ByT); {
+		n, end := table.ByT[first], first+1
+		for end < len(table.ByT) && table.ByT[end] == n {
+			end++
+		}
+		lowest := float64(deep.TopSize - end + 1)
+		if end == len(table.ByT) {
+			lowest = math.Inf(-1)
+		}
+		prepareRun(&j.List[n], &table.List[n], power, lowest, min(float64(deep.TopSize-first+1), 2*float64(power)*math.Log2(table.Near)))
+		first = end
+	}
 	return j
+}
+
+// term returns the coefficient of uⁱ·vᵏ, times 2^e.
+func term[T layout.Real](jump *deep.Jump[float64], i, k, e int) [2]T {
+	a := jump.Terms[deep.TermIndex(i, k)]
+	if e != 0 {
+		a = [2]float64{math.Ldexp(a[0], e), math.Ldexp(a[1], e)}
+	}
+	return [2]T{T(a[0]), T(a[1])}
+}
+
+// runRange is how many doublings t may be from its unit in a run, and stay well within the range of float32.
+const runRange = 90
+
+// prepareRun readies a jump for being repeated, while log₂|t|² is from lowest up to highest.
+func prepareRun[T layout.Real](to *layout.Jump[T], from *deep.Jump[float64], power int, lowest, highest float64) {
+	// In this unit the linear term is near 1, as it is in a plain step.
+	unit := -int(from.ExponentT) / (power - 1)
+	gain, toU := int(from.ExponentT)+(power-1)*unit, power*unit-int(from.ScaleT)
+	if toU > 0 {
+		return
+	}
+	norm := func(sizeT float64) T {
+		return T(math.Exp2(min(max(sizeT-float64(2*power*unit), -2*runRange), 2*runRange) / float64(power)))
+	}
+	// The first term left out, in u³ or in u·v, must not be seen.
+	radius, bits := 2*float64(from.ScaleT), float64(layout.Bits[T]())
+	to.Run = layout.Run[T]{
+		Unit: T(unit), Low: norm(lowest), High: norm(min(highest, radius-2*(bits+2)/3)), HighCurved: norm(min(highest, radius-2*bits)),
+	}
+	to.Cubic = [2]layout.Pair[T]{
+		{term[T](from, 1, 0, gain), term[T](from, 2, 0, gain+toU)},
+		{term[T](from, 3, 0, gain+2*toU), {T(math.Ldexp(1, gain))}},
+	}
 }

@@ -45,7 +45,7 @@ func newTask[T layout.Real](d *Device, b device.Batch, number *numberType[T]) *t
 		directions: directionsOf(b.Source), total: b.Source.Columns * b.Source.Rows,
 	}
 	if table := b.Program.Jumps; table != nil {
-		t.rules.Jumps = jumpsOf[T](table)
+		t.rules.Jumps = jumpsOf[T](table, b.Program.Power)
 	} else if table := b.Program.Skips; table != nil {
 		t.rules.Skips = skipsOf[T](table)
 	}

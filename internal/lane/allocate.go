@@ -151,7 +151,7 @@ func (r *routine) choose(firstUnspillable reg.Index) (chosen map[reg.ID]reg.Inde
 func (r *routine) spill(homeless []reg.ID) {
 	slots := map[reg.ID]operand.Mem{}
 	for _, id := range homeless {
-		slots[id] = spillSlot(cacheLine + r.spilled)
+		slots[id] = spillSlot(firstSpill + r.spilled)
 		r.spilled += r.vectorBytes()
 	}
 	code := r.code

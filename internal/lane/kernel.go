@@ -106,12 +106,11 @@ const (
 	opAppend
 	opFollow
 	opAddress
-	opPickOrder
-	opPick
+	opFetch
+	opUnbundle
 
 	opAny
 	opCount
-	opLeast
 
 	opIf
 	opElse

@@ -2,7 +2,6 @@ package lane
 
 import (
 	"fmt"
-	"math"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -108,36 +107,45 @@ func (p Place) From(start Scalar) Place {
 	return p
 }
 
+// unindexed adds the index to the base, to make way for another.
 func (p Place) unindexed() Place {
 	if p.index == nil || p.k.target == portable {
 		return p
 	}
-	return p.rebase(opAddress, p.kind)
+	gather := p.gather
+	p.gather = nil
+	p = p.rebase(opAddress, p.kind)
+	p.gather = gather
+	return p
 }
 
 func (p Place) indexed(index Scalar) Place {
-	if !p.shared() {
-		panic("lane: index by a Scalar before indexing by a Value")
-	}
 	p = p.unindexed()
 	p.scale = int(p.kind.Elem().Size())
 	if p.scale != 4 && p.scale != 8 {
 		index, p.scale = index.Mul(p.scale), 1
 	}
-	p.index = index.n
+	if p.index = index.n; p.gather != nil {
+		return p.unindexed()
+	}
 	return p
 }
 
-// Numbers returns the elements of an array, or the place itself if it holds one number.
-func (p Place) Numbers() []Place {
-	if p.kind.Kind() != reflect.Array {
-		return []Place{p}
+// Numbers returns the numbers that make up a place, in their order.
+func (p Place) Numbers() (all []Place) {
+	switch p.kind.Kind() {
+	case reflect.Array:
+		for i := range p.kind.Len() {
+			all = append(all, p.At(i).Numbers()...)
+		}
+	case reflect.Struct:
+		for field := range p.kind.Fields() {
+			all = append(all, p.Field(field.Name).Numbers()...)
+		}
+	default:
+		all = append(all, p)
 	}
-	elements := make([]Place, p.kind.Len())
-	for i := range elements {
-		elements[i] = p.At(i)
-	}
-	return elements
+	return all
 }
 
 // Kind returns the kind of Value that the place holds.
@@ -202,48 +210,34 @@ func (k *Kernel) Append(mask Value, count Counter, columns ...Column) {
 	k.add(s)
 }
 
-// A Window looks up indexes that lie close together, many times faster than a gather does.
-type Window struct {
-	// Served is the mask of the lanes whose index is in the window. It has at least one of those that were wanted.
-	Served       Value
-	start        Scalar
-	narrow, wide Value
+// LoadAll loads some places. Where lanes have places of their own, neighbours that fill 16 bytes are fetched
+// together, several times faster than by a gather each.
+func (k *Kernel) LoadAll(places ...Place) (values []Value) {
+	for len(places) > 0 {
+		count := bundleBytes / int(places[0].kind.Size())
+		if k.target == portable || len(places) < count || !adjacent(places[:count]) {
+			values, places = append(values, places[0].Load()), places[1:]
+			continue
+		}
+		all := k.node(bundle)
+		k.add(statement{op: opFetch, result: all, places: places[:1]})
+		for i, p := range places[:count] {
+			values = append(values, Value{k, k.compute(opUnbundle, p.Kind(), all, k.scalar(i))})
+		}
+		places = places[count:]
+	}
+	return values
 }
 
-// Window returns the window that starts at the least index among the wanted lanes, of which there must be one. It is
-// for arrays of numbers no wider than widest, which must have MostLanes elements to spare.
-func (k *Kernel) Window(index, wanted Value, widest Kind) Window {
-	w := Window{start: wanted.Select(index, math.MaxInt32).Least()}
-	length := k.target.lanes
-	if widest.wide() {
-		length = max(length/2, 1)
-	}
-	offset := index.Sub(w.start)
-	w.Served = offset.Less(length).And(wanted)
-	w.narrow = offset.And(length - 1)
-	w.wide = w.narrow
-	if k.target != portable {
-		w.wide = w.narrow.apply(opPickOrder, Float64)
-	}
-	return w
-}
+const bundleBytes = 16
 
-// Shifted returns the window for indexes that are greater by an int or a Scalar.
-func (w Window) Shifted(by any) Window {
-	w.start = w.start.Add(by)
-	return w
-}
-
-// Load returns the array's element in the lanes that are served, and some other element in the rest.
-func (w Window) Load(array Place) Value {
-	k, first := array.k, array.At(w.start)
-	if k.target == portable {
-		return first.Load()
+func adjacent(places []Place) bool {
+	first := places[0]
+	for i, p := range places {
+		if p.gather == nil || p.gather != first.gather || p.base != first.base || p.mask != nil ||
+			p.kind.Size() != first.kind.Size() || p.offset != first.offset+i*int(p.kind.Size()) {
+			return false
+		}
 	}
-	result, order := k.node(kindOf(first.kind)), w.narrow
-	if result.kind.wide() {
-		order = w.wide
-	}
-	k.add(statement{op: opPick, result: result, args: []*node{order.n}, places: []Place{first}})
-	return Value{k, result}
+	return true
 }

@@ -21,7 +21,7 @@ type routine struct {
 	registers int
 	// depth is the number of loops round the next instruction.
 	depth int
-	// spilled is the number of bytes in use in the spill area, after its first line.
+	// spilled is the number of bytes that registers take in the spill area.
 	spilled int
 }
 
@@ -158,7 +158,7 @@ func (r *routine) function(name string) *ir.Function {
 		panic(err)
 	}
 	f.SetSignature(signature)
-	frame := f.AllocLocal(2*cacheLine + r.spilled)
+	frame := f.AllocLocal(cacheLine + firstSpill + r.spilled)
 	f.AddInstruction(r.mustBuild(use(x86.LEAQ, frame.Offset(cacheLine-1), spillBase)))
 	f.AddInstruction(r.mustBuild(use(x86.ANDQ, operand.I8(-cacheLine), spillBase)))
 	for _, in := range r.code {

@@ -18,6 +18,8 @@ const (
 	mask64
 	scalar
 	pointer
+	// A bundle is the four registers that hold 16 bytes for each lane.
+	bundle
 )
 
 // KindOf returns the kind that holds a T.
@@ -245,6 +247,3 @@ func (v Value) None() Condition { return v.Any().Not() }
 
 // Count returns the number of lanes in which the mask v is true.
 func (v Value) Count() Scalar { return Scalar{v.k, v.apply(opCount, scalar).n} }
-
-// Least returns the least lane of an Int32.
-func (v Value) Least() Scalar { return Scalar{v.k, v.apply(opLeast, scalar).n} }

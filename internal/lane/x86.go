@@ -20,6 +20,11 @@ type assembler struct {
 	prologue  []instruction
 	open      []block
 	labels    int
+	lastTest  struct {
+		end      int
+		to       string
+		relation relation
+	}
 }
 
 // A part is one register of a node.
@@ -34,10 +39,12 @@ type block struct {
 	top, end string
 }
 
-// The spill area starts with the caller's floating-point mode and ours.
+// The spill area starts with the caller's floating-point mode and ours, and a line for taking a vector apart.
 const (
 	callersMode = 0
 	ourMode     = 4
+	scratch     = cacheLine
+	firstSpill  = 2 * cacheLine
 	// flushDenormals masks all exceptions and takes denormal numbers, which are very slow, for 0.
 	flushDenormals = 0x9fc0
 )
@@ -89,7 +96,7 @@ func (a *assembler) register(n *node, way, half int) reg.Register {
 		return a.constant(n.kind, n.bits)
 	case n.uniform || n.kind == scalar:
 		way, half = 0, 0
-	case !n.kind.wide():
+	case !n.kind.wide() && n.kind != bundle:
 		half = 0
 	}
 	key := part{n, way, half}
@@ -142,6 +149,8 @@ func (a *assembler) statement(s statement, way int) {
 		a.reduce(s)
 	case s.op == opAppend:
 		a.append(s, way)
+	case s.op == opFetch:
+		a.fetch(s, way)
 	case s.op == opStore:
 		a.store(s.places[0], s.args[0], way)
 	case s.result.kind == scalar || s.result.kind == pointer:
@@ -167,6 +176,17 @@ var jumps = [...]maker{less: x86.JLT, notLess: x86.JGE, equal: x86.JEQ, notEqual
 func (a *assembler) branch(s statement, relation relation, to string) {
 	a.emit(x86.CMPQ, a.register(s.args[0], 0, 0), a.scalarOperand(s.args[1]))
 	a.jump(jumps[relation], to)
+	a.lastTest.end, a.lastTest.to, a.lastTest.relation = len(a.code), to, relation
+}
+
+// closeLoop jumps back to the top. If the loop ends with a test, one conditional jump does for both.
+func (a *assembler) closeLoop(loop block) {
+	if a.lastTest.end != len(a.code) || a.lastTest.to != loop.end {
+		a.jump(x86.JMP, loop.top)
+		return
+	}
+	a.code = a.code[:len(a.code)-1]
+	a.jump(jumps[a.lastTest.relation^1], loop.top)
 }
 
 func (a *assembler) control(s statement) {
@@ -190,7 +210,7 @@ func (a *assembler) control(s statement) {
 		}
 		a.branch(s, s.relation, a.open[last].end)
 	case opEndLoop:
-		a.jump(x86.JMP, a.open[last].top)
+		a.closeLoop(a.open[last])
 		a.depth--
 		fallthrough
 	default:
@@ -235,48 +255,23 @@ func (a *assembler) maskBits(kind Kind, mask reg.Register) reg.Register {
 	return bits
 }
 
-// combine folds all the registers of a node into one.
-func (a *assembler) combine(op op, n *node) reg.Register {
-	all := a.register(n, 0, 0)
-	for i := 1; i < a.ways*a.halves(n); i++ {
-		next := a.fresh(n.kind)
-		a.binary(op, n.kind, all, a.register(n, i/a.halves(n), i%a.halves(n)), next)
-		all = next
-	}
-	return all
-}
-
 func (a *assembler) reduce(s statement) {
 	result, n := a.register(s.result, 0, 0), s.args[0]
-	switch s.op {
-	case opAny:
-		a.move(a.maskBits(n.kind, a.combine(opOr, n)), result)
-	case opCount:
+	part := func(i int) reg.Register { return a.register(n, i/a.halves(n), i%a.halves(n)) }
+	if s.op == opCount {
 		a.emit(x86.MOVQ, operand.I32(0), result)
-		for way := range a.ways {
-			a.tally(a.maskBits(n.kind, a.register(n, way, 0)), result)
-			if n.kind.wide() {
-				a.tally(a.maskBits(n.kind, a.register(n, way, 1)), result)
-			}
+		for i := range a.ways * a.halves(n) {
+			a.tally(a.maskBits(n.kind, part(i)), result)
 		}
-	default:
-		least := a.combine(opMin, n)
-		fold := func(how maker, pattern uint8, sources ...operand.Op) {
-			moved, next := a.fresh(Int32), a.fresh(Int32)
-			a.emit(how, slices.Concat([]operand.Op{operand.U8(pattern)}, sources, []operand.Op{moved})...)
-			a.binary(opMin, Int32, least, moved, next)
-			least = next
-		}
-		if a.is512() {
-			fold(x86.VSHUFI32X4, 0x4e, least, least)
-		}
-		fold(x86.VPERMQ, 0x4e, least)
-		fold(x86.VPSHUFD, 0x4e, least)
-		fold(x86.VPSHUFD, 0xb1, least)
-		word := view(a.fresh(scalar), reg.S32)
-		a.emit(x86.VMOVD, view(least, reg.S128), word)
-		a.emit(x86.MOVLQSX, word, result)
+		return
 	}
+	all := part(0)
+	for i := 1; i < a.ways*a.halves(n); i++ {
+		next := a.fresh(n.kind)
+		a.binary(opOr, n.kind, all, part(i), next)
+		all = next
+	}
+	a.move(a.maskBits(n.kind, all), result)
 }
 
 // tally adds the number of set bits to a sum, and spoils them.

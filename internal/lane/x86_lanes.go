@@ -91,7 +91,7 @@ func (a *assembler) lanewise(s statement, way, half int) {
 		a.compare(s.op, s.args[0].kind, arg(0), arg(1), result)
 	case opSelect:
 		a.blend(s, arg, result)
-	case opConvert, opHighBits, opFromHighBits, opPickOrder:
+	case opConvert, opHighBits, opFromHighBits:
 		a.convert(s, way, half, result)
 	case opLaneNumber:
 		a.emit(x86.VMOVUPS, a.data.counting().Offset(4*way*a.target.lanes), result)
@@ -101,8 +101,8 @@ func (a *assembler) lanewise(s statement, way, half int) {
 		a.emit(x86.VPBROADCASTD, low, result)
 	case opLoad:
 		a.load(s.places[0], kind, way, half, result)
-	case opPick:
-		a.emit(a.permute(kind), a.address(s.places[0], 0, 0), arg(0), result)
+	case opUnbundle:
+		a.move(a.register(s.args[0], way, int(s.args[1].bits)*a.halves(s.result)+half), result)
 	default:
 		a.binary(s.op, kind, arg(0), arg(1), result)
 	}
@@ -164,21 +164,12 @@ func (a *assembler) widen(s statement, source reg.Register, half int, result reg
 		return
 	}
 	source = a.halfOf(source, half)
-	switch {
-	case s.op == opConvert:
+	if s.op == opConvert {
 		a.emit(map[Kind]maker{Float32: x86.VCVTPS2PD, Int32: x86.VCVTDQ2PD, mask32: x86.VPMOVSXDQ}[s.args[0].kind], source, result)
-	case s.op == opFromHighBits:
-		a.emit(x86.VPMOVZXDQ, source, result)
-		a.emit(x86.VPSLLQ, operand.U8(32), result, result)
-	case a.is512():
-		a.emit(x86.VPMOVZXDQ, source, result)
-	default:
-		// AVX2 permutes only 32-bit words, so index i becomes the pair 2i, 2i + 1.
-		a.emit(x86.VPMOVZXDQ, source, result)
-		a.emit(x86.VMOVSLDUP, result, result)
-		a.binary(opAdd, Int32, result, result, result)
-		a.binary(opAdd, Int32, result, a.constant(Float64, 1<<32), result)
+		return
 	}
+	a.emit(x86.VPMOVZXDQ, source, result)
+	a.emit(x86.VPSLLQ, operand.U8(32), result, result)
 }
 
 // narrow makes a 32-bit value from the halves of a 64-bit one.

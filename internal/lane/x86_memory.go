@@ -64,6 +64,44 @@ func (a *assembler) gather(p Place, kind Kind, way, half int, result reg.Registe
 	a.code[len(a.code)-1].spoils = mask
 }
 
+// fetch loads 16 bytes for each lane, and transposes them.
+func (a *assembler) fetch(s statement, way int) {
+	p := s.places[0]
+	a.emit(x86.VMOVUPS, a.register(p.gather, way, 0), spillSlot(scratch))
+	// row holds the bytes of every stride-th lane from the first.
+	row := func(first, stride int) reg.Register {
+		all := a.fresh(Int32)
+		for i := range a.vectorBytes() / bundleBytes {
+			from := a.address(p, way, 0)
+			from.Index, from.Scale = a.fresh(scalar), 4
+			a.emit(x86.MOVLQSX, spillSlot(scratch+4*(first+i*stride)), from.Index)
+			if i == 0 {
+				a.emit(x86.VMOVUPS, from, view(all, reg.S128))
+			} else {
+				a.emit(either(a.is512(), x86.VINSERTF32X4, x86.VINSERTF128), operand.U8(i), from, all, all)
+			}
+		}
+		return all
+	}
+	result := func(i int) reg.Register { return a.register(s.result, way, i) }
+	unpack := func(low, high maker, x, y, toLow, toHigh reg.Register) {
+		a.emit(low, y, x, toLow)
+		a.emit(high, y, x, toHigh)
+	}
+	if p.Kind().wide() {
+		for half := range 2 {
+			first := half * a.target.lanes / 2
+			unpack(x86.VUNPCKLPD, x86.VUNPCKHPD, row(first, 2), row(first+1, 2), result(half), result(2+half))
+		}
+		return
+	}
+	pairs := [4]reg.Register{a.fresh(Int32), a.fresh(Int32), a.fresh(Int32), a.fresh(Int32)}
+	unpack(x86.VUNPCKLPS, x86.VUNPCKHPS, row(0, 4), row(1, 4), pairs[0], pairs[1])
+	unpack(x86.VUNPCKLPS, x86.VUNPCKHPS, row(2, 4), row(3, 4), pairs[2], pairs[3])
+	unpack(x86.VUNPCKLPD, x86.VUNPCKHPD, pairs[0], pairs[2], result(0), result(1))
+	unpack(x86.VUNPCKLPD, x86.VUNPCKHPD, pairs[1], pairs[3], result(2), result(3))
+}
+
 func (a *assembler) store(p Place, n *node, way int) {
 	if n.kind == scalar {
 		a.emit(x86.MOVQ, a.scalarOperand(n), a.address(p, 0, 0))
@@ -78,10 +116,6 @@ func (a *assembler) store(p Place, n *node, way int) {
 			a.emit(how, value, a.register(p.mask, way, half), to)
 		}
 	}
-}
-
-func (a *assembler) permute(kind Kind) maker {
-	return either(kind.wide() && a.is512(), x86.VPERMPD, x86.VPERMPS)
 }
 
 // append packs the 32-bit columns by one permutation, and the 64-bit ones by one for each half.
@@ -99,7 +133,7 @@ func (a *assembler) append(s statement, way int) {
 				order = a.packingOrder(mask.kind, lanes, bits)
 			}
 			packed := a.fresh(n.kind)
-			a.emit(a.permute(n.kind), a.register(n, way, half), order, packed)
+			a.emit(either(n.kind.wide() && a.is512(), x86.VPERMPD, x86.VPERMPS), a.register(n, way, half), order, packed)
 			a.emit(x86.VMOVUPS, packed, a.address(s.places[i], 0, 0))
 		}
 		return bits

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"cardioid/internal/cpu/layout"
-	"cardioid/internal/deep"
 	"cardioid/internal/device"
 	"cardioid/internal/lane"
 )
@@ -58,12 +57,6 @@ func (j job) admit(body func(o orbits, present lane.Value)) {
 // away, which bounds the exponents that it meets.
 func (o orbits) offsetSize() lane.Value {
 	return o.offset().norm().Exponent().Max(-8).Add(o.rule("Exponent").ShiftLeft(1))
-}
-
-// lookUp returns the jump that ByT or ByC gives for a Size.
-func (j job) lookUp(axis string, size lane.Value) lane.Value {
-	jumps := j.args.Field("Jumps")
-	return jumps.Field("By" + axis).At(j.integer(deep.TopSize).Sub(size).Max(0).Min(jumps.Field("Last" + axis).Load())).Load()
 }
 
 func begin(j job) {

@@ -18,96 +18,112 @@ func jumpKernels() (kernels []lane.Definition) {
 	return kernels
 }
 
-// A record is the jump that each lane has chosen. It is right in the lanes that are Served.
-type record struct {
-	lane.Window
-	job
-	heads, terms lane.Place
-	stride       lane.Scalar
-}
-
-func (j job) record(index, wanted lane.Value) record {
+// lookUp returns the jump that ByT or ByC gives for a Size.
+func (j job) lookUp(axis string, size lane.Value) lane.Value {
 	jumps := j.args.Field("Jumps")
-	return record{j.Window(index, wanted, j.kind), j, jumps.Field("Heads"), jumps.Field("Terms"), jumps.Field("Stride").Scalar()}
+	return jumps.Field("By" + axis).At(j.integer(deep.TopSize).Sub(size).Max(0).Min(jumps.Field("Last" + axis).Load())).Load()
 }
 
-func (r record) head(column int) lane.Value { return r.Shifted(r.stride.Mul(column)).Load(r.heads) }
-
-func (r record) length() lane.Value {
-	return r.head(layout.LengthHigh).To(lane.Float64).MulAdd(1<<layout.LengthShift, r.head(layout.LengthLow).To(lane.Float64))
+// A record is the layout.Jump that each lane has chosen.
+type record struct {
+	orbits
+	jump                                                    lane.Place
+	exponentZ, exponentC, exponentT, scaleC, scaleT, length lane.Value
+	// The curved orbits see terms in v. The others have v = 0, so it is all one to them whether those are summed.
+	curved, offsetSize lane.Value
 }
 
-// termAt returns the term whose real part is in the column that starts at an index.
-func (r record) termAt(start lane.Scalar) number {
-	return point(r.Shifted(start).Load(r.terms), r.Shifted(start.Add(r.stride)).Load(r.terms))
+func (o orbits) record(index, offsetSize, wanted lane.Value) record {
+	r := record{orbits: o, jump: o.args.Field("Jumps").Field("List").At(index), offsetSize: offsetSize}
+	head := o.LoadAll(r.jump.Field("Head").Numbers()...)
+	r.exponentZ, r.exponentC, r.scaleC, r.exponentT, r.scaleT = head[0], head[1], head[2], head[4], head[5]
+	r.curved = wanted.AndNot(offsetSize.Less(head[3]))
+	r.length = head[7].To(lane.Float64).MulAdd(1<<layout.LengthShift, head[6].To(lane.Float64))
+	return r
 }
 
-func (r record) columnOf(i, k int) lane.Scalar { return r.stride.Mul(2 * layout.TermPlace(i, k)) }
+func (r record) pair(p lane.Place) (lower, higher number) {
+	v := r.LoadAll(p.Numbers()...)
+	return point(v[0], v[1]), point(v[2], v[3])
+}
 
-// term returns the coefficient of uⁱ·vᵏ.
-func (r record) term(i, k int) number { return r.termAt(r.columnOf(i, k)) }
-
-// row sums a number of terms, 2 or more, by falling powers of v. It starts at a cursor, and moves that past them.
-func (r record) row(cursor lane.Counter, count any, v number) number {
-	next := func() number {
-		term := r.termAt(cursor.Scalar)
-		cursor.Set(cursor.Sub(r.stride).Sub(r.stride))
-		return term
-	}
-	total := newVariable(next(), len(v.tangents))
-	r.Repeat(r.Counter(count).Sub(1), func() { total.set(total.timesPlus(v, next())) })
+// sum evaluates the polynomial whose terms are the pairs of an array, from first up to but not including end.
+func (r record) sum(pairs lane.Place, first int, end any, x number) number {
+	at, total := r.Counter(end), newVariable(point(r.real(0), r.real(0)), len(x.tangents))
+	r.Loop(func() {
+		at.Set(at.Sub(1))
+		lower, higher := r.pair(pairs.At(at))
+		total.set(total.timesPlus(x, higher).timesPlus(x, lower))
+		r.BreakIf(at.Equal(first))
+	})
 	return total.number
-}
-
-// extraBits is how much smaller the terms are that the number type can see, than those that float32 can.
-func (j job) extraBits() int {
-	if j.kind == lane.Float64 {
-		return 12
-	}
-	return 0
-}
-
-// curve returns the mask of the orbits that see terms in v, and their v. The others get 0, so that they come to the
-// same result whether or not the terms are summed.
-func (o orbits) curve(r record, size lane.Value) (curved lane.Value, v func() number) {
-	curved = r.Served.AndNot(size.Less(r.head(layout.Flat).Sub(2 * o.extraBits())))
-	return curved, func() number { return o.wideOffset().in(r.head(layout.ScaleC)).where(curved) }
 }
 
 // wideOffset returns the true offsets. Jumps are analytic, and so need only one derivative.
 func (o orbits) wideOffset() wide {
-	offset := o.varying(o.offset(), o.real(1))
-	offset.tangents = offset.tangents[:len(offset.tangents)/2]
-	return wide{offset, o.rule("Exponent")}
+	offset := o.trueOffset()
+	offset.m.tangents = offset.m.tangents[:len(offset.m.tangents)/2]
+	return offset
 }
 
-// landing returns where a jump takes t = 0, in units of 2^e, which is at least 2^least.
-func (o orbits) landing(r record, curved lane.Value, v func() number, least any) wide {
-	offset := o.wideOffset()
-	rate := newVariable(r.term(0, 1), len(offset.m.tangents))
-	o.If(curved.Any(), func() { rate.set(r.row(o.Counter(r.columnOf(0, deep.Order)), deep.Order, v())) })
-	offset.e = offset.e.Add(r.head(layout.ExponentC))
-	reference := wide{r.term(0, 0), r.head(layout.ExponentZ)}
-	e := reference.e.Max(offset.e).Max(least)
-	return wide{rate.timesPlus(offset.in(e), reference.in(e)), e}
+func (r record) v() number { return r.wideOffset().in(r.scaleC).where(r.curved) }
+
+// base returns where the jump takes t = 0, in units of 2^e, which is at least 2^least.
+func (r record) base(least any) wide {
+	offset, terms := r.wideOffset(), r.jump.Field("InV")
+	z, linear := r.pair(terms.At(0))
+	rate := newVariable(linear, len(offset.m.tangents))
+	r.If(r.curved.Any(), func() {
+		v := r.v()
+		rate.set(r.sum(terms, 1, layout.Pairs+1, v).timesPlus(v, rate.value()))
+	})
+	offset.e = offset.e.Add(r.exponentC)
+	e := r.exponentZ.Max(offset.e).Max(least)
+	return wide{rate.timesPlus(offset.in(e), wide{z, r.exponentZ}.in(e)), e}
+}
+
+// rate returns the rate at which the landing moves with t. Only the bent orbits see terms in u.
+func (r record) rate(t wide, bent lane.Value) number {
+	u, pairs := t.in(r.scaleT).where(bent), r.Counter(1)
+	r.If(bent.Any(), func() { pairs.Set(layout.Pairs) })
+	columns := r.jump.Field("Mixed")
+	rate := newVariable(r.sum(columns.At(0), 0, pairs, u), len(u.tangents))
+	r.If(r.curved.Any(), func() {
+		// Each degree in v makes a term smaller by the Size of v, until it cannot be seen.
+		fall := r.offsetSize.Sub(r.scaleC.Add(r.scaleC)).To(lane.Float32)
+		v, power := r.v(), newVariable(r.v(), len(u.tangents))
+		size, degree := r.Var(fall), r.Counter(1)
+		r.Loop(func() {
+			r.If(pairs.Add(pairs).Add(degree).Less(deep.Order+2).Not(), func() { pairs.Set(pairs.Sub(1)) })
+			rate.set(r.sum(columns.At(degree), 0, pairs, u).timesPlus(power.number, rate.number))
+			degree.Set(degree.Add(1))
+			r.BreakIf(degree.Equal(deep.Order))
+			size.Set(size.Add(fall))
+			const margin = 6
+			seen := size.Greater(-2 * (r.bits() + margin)).And(r.curved)
+			r.BreakIf(seen.None())
+			power.set(power.times(v).where(seen))
+		})
+	})
+	return rate.number
+}
+
+func (j job) bits() int {
+	if j.kind == lane.Float64 {
+		return layout.Bits[float64]()
+	}
+	return layout.Bits[float32]()
 }
 
 func openJumps(j job) {
-	j.interleave(2)
 	j.admit(func(o orbits, present lane.Value) {
 		z, size := o.z().first(1), o.offsetSize()
 		o.hold("N", "E", "Place")
 		place := o.column("Place")
 		place.Set(j.lookUp("C", size))
-		l, left := leap{orbits: o, leaping: j.Var(present)}, j.Var(present)
-		j.Loop(func() {
-			r := j.record(place.Value, left.Value)
-			curved, v := o.curve(r, size)
-			l.land(r.Served, z, o.landing(r, curved, v, deep.None))
-			o.column("N").SetWhere(r.Served, r.length())
-			left.Set(left.AndNot(r.Served))
-			j.BreakIf(left.None())
-		})
+		l, r := leap{orbits: o, leaping: j.Var(present)}, o.record(place.Value, size, present)
+		l.land(present, z, r.base(deep.None))
+		o.column("N").Set(r.length)
 		j.when("Julia", func() { place.Set(math.MaxInt32) })
 		o.sendAny("Leaping", l.leaping.Value)
 		o.sendAny("Stepping", present.AndNot(l.leaping))
@@ -119,47 +135,77 @@ func jump(j job) {
 		j.interleave(2)
 	}
 	j.leaps(func(l leap) func() {
-		z, offsetSize := l.z().first(1), l.offsetSize()
+		z, offsetSize, power := l.z().first(1), l.offsetSize(), j.formula.Field("Power").Load()
 		return func() {
 			from := wide{z.number, l.get("E")}.normal()
-			t := wide{j.formula.raised(from.m), from.e.Mul(j.formula.Field("Power").Load())}
+			l.end(l.watch(l.leaping.Value, from))
+			t := wide{j.formula.raised(from.m), from.e.Mul(power)}
 			size := t.size()
-			r := j.record(j.lookUp("T", size).Min(l.get("Place")), l.leaping.Value)
-			l.end(l.watch(r.Served, from))
-			r.Served = r.Served.And(l.leaping)
+			// The lanes that are not present have any Place.
+			index := j.lookUp("T", size).Min(l.get("Place")).Max(0)
+			r := l.record(index, offsetSize, l.leaping.Value)
+			bent := size.Sub(r.scaleT.Add(r.scaleT)).Greater(-2 * j.bits()).And(l.leaping)
 
-			curved, v := l.curve(r, offsetSize)
-			rate := l.rateInT(r, t, size, curved, v)
-			t.e = t.e.Add(r.head(layout.ExponentT))
-			to := l.landing(r, curved, v, t.e)
-			to.m = rate.timesPlus(t.in(to.e), to.m)
-			l.column("N").SetWhere(r.Served, l.get("N").Add(r.length()))
-			l.land(r.Served, z, to)
+			rate := r.rate(t, bent)
+			t.e = t.e.Add(r.exponentT)
+			base := r.base(t.e)
+			m, e, times := newVariable(rate.timesPlus(t.in(base.e), base.m), len(z.tangents)), j.Var(base.e), j.Var(j.real(1))
+			r.repeat(run{m, e, times, base, rate, bent, index.Equal(l.get("Place"))}, l.leaping.Value)
+			l.column("N").SetWhere(l.leaping.Value, times.To(lane.Float64).MulAdd(r.length, l.get("N")))
+			l.land(l.leaping.Copy(), z, wide{m.number, e.Value})
 		}
 	})
 }
 
-// rateInT returns the rate at which a landing moves with t. Most jumps need few of their terms.
-func (o orbits) rateInT(r record, t wide, size, curved lane.Value, v func() number) number {
-	scale := r.head(layout.ScaleT)
-	bent := size.Sub(scale.Add(scale)).Greater(-2 * (22 + o.extraBits())).And(r.Served)
-	rate := newVariable(r.term(1, 0), len(t.m.tangents))
-	o.IfElse(bent.Any(), func() {
-		u := t.in(scale).where(bent)
-		rate.set(r.term(deep.Order, 0))
-		o.IfElse(curved.Any(), func() {
-			v, cursor, count := v(), o.Counter(r.columnOf(deep.Order-1, 1)), o.Counter(1)
-			o.Repeat(deep.Order-1, func() {
-				count.Set(count.Add(1))
-				rate.set(rate.timesPlus(u, r.row(cursor, count, v)))
-			})
-		}, func() {
-			for i := deep.Order - 1; i > 0; i-- {
-				rate.set(rate.timesPlus(u, r.term(i, 0)))
+// A run is a jump that has been taken once, and may be due again.
+type run struct {
+	// The orbit is at m·2^e after taking the jump so many times.
+	m        variable
+	e, times lane.Var
+	base     wide
+	rate     number
+	// An orbit is capped if it may take no longer jump.
+	bent, capped lane.Value
+}
+
+// mostRepeats keeps the time between two looks for a cycle short, and is divided by the common periods.
+const mostRepeats = 24
+
+// repeat takes the same jump again while that is due and few of its terms matter, as happens thousands of times in
+// and near a minibrot. In the units of a layout.Run that is hardly more work than a plain step.
+func (r record) repeat(n run, wanted lane.Value) {
+	v := r.LoadAll(r.jump.Field("Run").Numbers()...)
+	unit, low := v[0].To(lane.Int32), n.capped.Select(r.args.Field("Jumps").Field("LeastNorm").Load(), v[1])
+	// The rate serves a curved orbit only if it was found at u = 0.
+	high := wanted.AndNot(r.curved.And(n.bent)).Select(r.curved.Select(v[3], v[2]), 0)
+	w := newVariable(wide{n.m.number, n.e.Value}.in(unit), len(n.m.tangents))
+	due := func() lane.Value {
+		norm := w.norm()
+		return low.LessEqual(norm).And(norm.Less(high))
+	}
+	repeating := due()
+	r.If(repeating.Any(), func() {
+		cubic, power := r.jump.Field("Cubic"), r.formula.Field("Power")
+		flat, second := r.pair(cubic.At(0))
+		third, gain := r.pair(cubic.At(1))
+		first, constant := newVariable(flat, len(w.tangents)), n.base.in(unit)
+		first.setWhere(r.curved, n.rate.scaled(gain.x))
+		loop := func(raised func(number) number) func() {
+			return func() {
+				moving, left := r.Var(repeating), r.Counter(mostRepeats-1)
+				r.Loop(func() {
+					t := raised(w.number)
+					w.setWhere(moving.Value, third.timesPlus(t, second).timesPlus(t, first.number).timesPlus(t, constant))
+					n.times.SetWhere(moving.Value, n.times.Add(1))
+					moving.Set(due())
+					r.BreakIf(moving.None())
+					left.Set(left.Sub(1))
+					r.BreakIf(left.Equal(0))
+				})
 			}
-		})
-	}, func() {
-		o.If(curved.Any(), func() { rate.set(r.row(o.Counter(r.columnOf(1, deep.Order-1)), deep.Order, v())) })
+		}
+		r.IfElse(power.Scalar().Equal(2), loop(number.squared), loop(r.formula.raised))
+		n.m.setWhere(repeating, w.number)
+		n.e.SetWhere(repeating, unit)
 	})
-	return rate.number
 }

@@ -94,7 +94,7 @@ func (f follower) skip(offsetSize lane.Value) lane.Value {
 	span, wider, climbing := f.Var(f.integer(0)), f.Var(f.integer(1)), f.Var(f.atSkips().And(f.leaping))
 	f.Loop(func() {
 		f.BreakIf(climbing.None())
-		bounds := f.entries(tree, before.Add(wider), climbing.Value, "SizeZ", "SizeC")
+		bounds := f.entries(tree, before.Add(wider), climbing.Value, "SizeZ", "SizeC", "ExponentZ", "ExponentC")
 		climbing.Set(size.Less(bounds[0]).And(offsetSize.Less(bounds[1]).And(climbing)))
 		span.SetWhere(climbing.Value, wider)
 		climbing.Set(place.And(wider.Mul(deep.SkipLength)).Equal(0).And(climbing))
@@ -106,7 +106,7 @@ func (f follower) skip(offsetSize lane.Value) lane.Value {
 		if f.variant == detailed {
 			f.when("Texture", func() { f.skipTexture(skipping, length) })
 		}
-		v := f.entries(tree, before.Add(span), skipping, "ExponentZ", "ExponentC", "A", "B")
+		v := f.entries(tree, before.Add(span), skipping, "SizeZ", "SizeC", "ExponentZ", "ExponentC", "A", "B")[2:]
 		through := func(w wide, e lane.Value, m []lane.Value) wide {
 			return wide{w.m.mapped(point(m[0], m[1]), point(m[2], m[3])), w.e.Add(e)}
 		}
@@ -125,27 +125,15 @@ func (f follower) skipTexture(mask, length lane.Value) {
 	}
 }
 
-// entries loads some fields of a table's entries, and every element of those that are arrays, in the lanes of a mask,
-// which has one at least. Neighbouring samples often want the same entry, and then need no gathers.
-func (j job) entries(table lane.Place, index, mask lane.Value, fields ...string) (values []lane.Value) {
-	places := func(entry lane.Place) (all []lane.Place) {
-		for _, name := range fields {
-			all = append(all, entry.Field(name).Numbers()...)
-		}
-		return all
+// entries loads some fields of a table's entries, with every element of those that are arrays. The lanes outside the
+// mask get the first entry.
+func (j job) entries(table lane.Place, index, mask lane.Value, fields ...string) []lane.Value {
+	entry := table.At(mask.Select(index, 0))
+	var places []lane.Place
+	for _, name := range fields {
+		places = append(places, entry.Field(name).Numbers()...)
 	}
-	first := mask.Select(index, math.MaxInt32).Least()
-	var vars []lane.Var
-	for _, p := range places(table.At(first)) {
-		vars = append(vars, j.Var(p.Load()))
-		values = append(values, vars[len(vars)-1].Value)
-	}
-	j.If(mask.AndNot(index.Equal(first)).Any(), func() {
-		for i, p := range places(table.At(mask.Select(index, first))) {
-			vars[i].Set(p.Load())
-		}
-	})
-	return values
+	return j.LoadAll(places...)
 }
 
 // A referencePoint is a deep.Step.

@@ -1,10 +1,6 @@
 // Package layout declares the memory that the CPU device shares with its generated loops.
 package layout
 
-import (
-	"cardioid/internal/deep"
-)
-
 // Real is a number type to iterate in.
 type Real interface{ float32 | float64 }
 
@@ -101,42 +97,6 @@ type Rules[T Real] struct {
 
 	Jumps Jumps[T]
 	Skips Skips[T]
-}
-
-// Jumps is deep.Jumps with a column for each field, so that lanes can look up neighbouring jumps at once.
-type Jumps[T Real] struct {
-	ByT, ByC     []int32
-	LastT, LastC int32
-	// Column k of Heads or Terms starts at k·Stride.
-	Stride int
-	Heads  []int32
-	// Terms has two columns for each term, in the order of TermPlace.
-	Terms []T
-}
-
-// TermPlace counts the terms before that in uⁱ·vᵏ: all of a lower degree in u, then those of a lower degree in v.
-func TermPlace(i, k int) int { return i*(2*deep.Order+3-i)/2 + k }
-
-// The columns of Jumps.Heads. A jump's length is LengthLow + LengthHigh·2^LengthShift.
-const (
-	LengthLow = iota
-	LengthHigh
-	ScaleT
-	ScaleC
-	ExponentZ
-	ExponentT
-	ExponentC
-	Flat
-	HeadColumns
-
-	LengthShift = 30
-)
-
-// Skips is deep.Skips in one number type.
-type Skips[T Real] struct {
-	deep.SkipTables[T]
-	Textures         [][2]float32
-	CriticalEnd, End int32
 }
 
 // A Job is one core's part of a batch. Samples pass from Waiting through the queues to Results.

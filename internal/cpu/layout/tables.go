@@ -1,0 +1,61 @@
+package layout
+
+import (
+	"unsafe"
+
+	"cardioid/internal/deep"
+)
+
+// Bits returns log₂ of how much smaller than the first term of a jump the last that matters is.
+func Bits[T Real]() int {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return 22
+	}
+	return 34
+}
+
+// Jumps is deep.Jumps, arranged so that a lane fetches 16 bytes at a time.
+type Jumps[T Real] struct {
+	List         []Jump[T]
+	ByT, ByC     []int32
+	LastT, LastC int32
+	// LeastNorm is the lowest Run.Low.
+	LeastNorm T
+}
+
+// A Pair is two complex terms of neighbouring degrees.
+type Pair[T Real] [2][2]T
+
+// Pairs hold the terms of a polynomial.
+const Pairs = deep.Order / 2
+
+// A Jump is a deep.Jump.
+type Jump[T Real] struct {
+	Head Head
+	Run  Run[T]
+	// InV holds Z and the a₀ₖ, and Mixed[k] the aᵢₖ from i = 1.
+	InV   [Pairs + 1]Pair[T]
+	Mixed [deep.Order][Pairs]Pair[T]
+	// Cubic holds a₁₀, a₂₀ and a₃₀ in the units of Run, and then the factor that brings a₁₀ into those.
+	Cubic [2]Pair[T]
+}
+
+// A Head holds a jump's integers. Its length is LengthLow + LengthHigh·2^LengthShift.
+type Head struct {
+	ExponentZ, ExponentC, ScaleC, Flat       int32
+	ExponentT, ScaleT, LengthLow, LengthHigh int32
+}
+
+// LengthShift splits a jump's length.
+const LengthShift = 30
+
+// A Run tells when a jump can be repeated as a cubic in t: while the norm of z, in units of 2^Unit, is from Low up to
+// High, or up to HighCurved for an orbit that sees terms in v.
+type Run[T Real] struct{ Unit, Low, High, HighCurved T }
+
+// Skips is deep.Skips in one number type.
+type Skips[T Real] struct {
+	deep.SkipTables[T]
+	Textures         [][2]float32
+	CriticalEnd, End int32
+}
