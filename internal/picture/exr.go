@@ -192,7 +192,7 @@ func (e *exrEncoder) Write(b Band) error {
 }
 
 func (e *exrEncoder) addBlock(p *exrPiece, b *Band, row int) error {
-	data := p.row[:0]
+	data := resized(p.row, 4*len(e.channels)*e.width)[:0]
 	for _, c := range e.channels {
 		for pixel := row * e.width; pixel < (row+1)*e.width; pixel++ {
 			data = little.AppendUint32(data, c.word(b, pixel))
@@ -212,7 +212,7 @@ func (e *exrEncoder) addBlock(p *exrPiece, b *Band, row int) error {
 
 // compress deflates the row's even bytes and then its odd ones, each as its difference from the one before.
 func (p *exrPiece) compress() (err error) {
-	p.shuffled = p.shuffled[:0]
+	p.shuffled = resized(p.shuffled, len(p.row))[:0]
 	last := byte(128)
 	for first := range 2 {
 		for i := first; i < len(p.row); i += 2 {

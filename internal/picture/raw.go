@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,7 @@ func startNPY(w io.Writer, h header) (Encoder, error) {
 	text += strings.Repeat(" ", alignment-1-(len(magic)+2+len(text))%alignment) + "\n"
 	head := string(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(text)))) + text
 	return startRaw(w, h, head, func(out []byte, b Band, from, to int) []byte {
+		out = slices.Grow(out, 8*(to-from))
 		for _, count := range b.Counts[from:to] {
 			if count >= device.Undecided {
 				count = math.Inf(1)
