@@ -121,7 +121,9 @@ func (t *texture) bind(size image.Point) {
 	gl.BindTexture(gl.TEXTURE_2D, t.name)
 	if t.size != size {
 		t.size = size
-		gl.TexImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, int32(size.X), int32(size.Y), 0, gl.RGBA, gl.UNSIGNED_BYTE, nil)
+		// Given the choice, Mesa then stores BGRA, the one layout that llvmpipe copies without running the shader.
+		// That halves a frame's cost, even though uploads must be swizzled.
+		gl.TexImage2D(gl.TEXTURE_2D, 0, gl.RGBA, int32(size.X), int32(size.Y), 0, gl.BGRA, gl.UNSIGNED_BYTE, nil)
 	}
 }
 

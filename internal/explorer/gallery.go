@@ -174,7 +174,7 @@ func (e *Explorer) loadThumbnails(inSight []places.Place, size image.Point) {
 
 // summary says in a few words what a scene shows.
 func summary(s scene.Scene) string {
-	text := caption(s.Formula.Name)
+	text := formulaCaption(s.Formula.Name)
 	if s.Power > 2 {
 		text += fmt.Sprint(" ", s.Power)
 	}

@@ -37,7 +37,7 @@ func (e *Explorer) describeHelp(c *ui.Column) {
 }
 
 func describeControls(c *ui.Column, group controlGroup) {
-	const keysWidth, mostKeys = 106, 4
+	const keysWidth, mostKeys = 112, 4
 	c.Y += ui.Gap
 	c.Heading(strings.ToUpper(group.title))
 	for _, control := range group.controls {

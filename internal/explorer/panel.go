@@ -48,7 +48,7 @@ func (e *Explorer) describePanel(room ui.Rect) {
 func (e *Explorer) describePlace(c *ui.Column) {
 	c.Grid(len(scene.Formulas), 2, ui.RowHeight, 3, func(i int, r ui.Rect) {
 		name := scene.Formulas[i].Name
-		if c.Chip(name, r, caption(strings.Replace(name, "perpendicular", "perp.", 1)), name == e.place.Formula.Name) {
+		if c.Chip(name, r, formulaCaption(name), name == e.place.Formula.Name) {
 			e.set(once, "formula", name)
 		}
 	})
@@ -109,6 +109,10 @@ func (e *Explorer) describeJulia(c *ui.Column) {
 	if notch, ok := c.Slider("pace", c.Labelled("Speed"), a.notch, -maxNotch, maxNotch); ok {
 		e.changePace(mgl64.Round(notch, 1) - a.notch)
 	}
+}
+
+func formulaCaption(name string) string {
+	return strings.NewReplacer("Perpendicular", "Perp.", "mandelbrot", "Mandelbrot").Replace(caption(name))
 }
 
 func captions(names []string) []string {
