@@ -6,11 +6,13 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
+	"image/png"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/go-gl/gl/v3.3-core/gl"
 	"github.com/go-gl/glfw/v3.3/glfw"
 
+	"cardioid/assets"
 	"cardioid/internal/input"
 	"cardioid/interop"
 )
@@ -107,6 +110,9 @@ func create(size image.Point) (window *glfw.Window, err error) {
 	if window == nil {
 		glfw.Terminate()
 		return nil, fmt.Errorf("OpenGL 3.3 is needed (%w)", cmp.Or(err, errors.New("the system gave no reason")))
+	}
+	if icon, err := png.Decode(bytes.NewReader(assets.Icon)); err == nil {
+		window.SetIcon([]image.Image{icon})
 	}
 	window.MakeContextCurrent()
 	return window, gl.InitWithProcAddrFunc(glfw.GetProcAddress)

@@ -156,7 +156,9 @@ func TestBookmarkIsSeenByAnotherWindowAndRemoved(t *testing.T) {
 	r := newRig(t, scene.Default(), func(o *Options) { o.Store = first.options.Store })
 	r.write("g")
 	r.clickOn("Bookmarks")
-	r.until("the thumbnail", func() bool { return len(r.gallery.bookmarks) == 1 && r.gallery.thumbnails[r.gallery.bookmarks[0].Name] != nil })
+	r.until("the thumbnail", func() bool {
+		return len(r.gallery.bookmarks) == 1 && r.gallery.thumbnails[r.gallery.bookmarks[0].Name] != nil
+	})
 	r.clickOn("Mandelbrot Julia")
 	r.expect(kept)
 

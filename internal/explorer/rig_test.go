@@ -86,7 +86,9 @@ func newRig(t *testing.T, s scene.Scene, adjust ...func(*Options)) *rig {
 }
 
 // live gives a rig the real picture, in a small window.
-func live(o *Options) { o.Source = flight.New(o.Engine, flight.Options{Wake: o.Screen.Wake, Samples: o.Samples}) }
+func live(o *Options) {
+	o.Source = flight.New(o.Engine, flight.Options{Wake: o.Screen.Wake, Samples: o.Samples})
+}
 
 func (r *rig) shut() error {
 	e := r.Explorer
@@ -223,7 +225,9 @@ func (r *rig) tap(key input.Key) {
 	r.send(input.Event{Kind: input.KeyDown, Key: key}, input.Event{Kind: input.KeyUp, Key: key})
 }
 
-func (r *rig) ctrl(key input.Key) { r.send(input.Event{Kind: input.KeyDown, Key: key, Mods: input.Ctrl}) }
+func (r *rig) ctrl(key input.Key) {
+	r.send(input.Event{Kind: input.KeyDown, Key: key, Mods: input.Ctrl})
+}
 
 func (r *rig) write(text string) {
 	var events []input.Event
