@@ -38,7 +38,7 @@ const (
 	// programVariable makes the test binary act as the program.
 	programVariable = "CARDIOID_TEST_PROGRAM"
 	// longEnough is how long a test waits on a machine that is busy with other things.
-	longEnough = 3 * time.Minute
+	longEnough = 90 * time.Second
 )
 
 func init() { runtime.LockOSThread() }

@@ -122,7 +122,9 @@ type Explorer struct {
 	prompt  prompt
 	entries entries
 	output  output
-	hint    time.Time
+	// hint is when the first start's hint ends, and corner says that the corner's buttons are out.
+	hint   time.Time
+	corner bool
 }
 
 // New returns an Explorer that has no size until its first Resize event.
@@ -130,7 +132,7 @@ func New(options Options) *Explorer {
 	e := &Explorer{
 		options: options, ui: ui.New(options.Screen), now: time.Now(),
 		arrows: map[input.Key]time.Time{}, speed: usualSpeed,
-		animation: animation{notch: usualNotch}, output: output{seconds: usualFilmSeconds},
+		animation: animation{notch: usualNotch},
 	}
 	e.jobs.init()
 	e.restore(place{Scene: options.Scene})

@@ -209,3 +209,23 @@ func TestLastViewIsSavedWhileExploringAndOutlivesAnIdleSession(t *testing.T) {
 	r.ctrl('l')
 	r.expect(crashed.scene())
 }
+
+func TestFilmIsMadeWhileTheWindowIsMinimisedAndResized(t *testing.T) {
+	r := newRig(t, sceneWith(t, "center", "0,1", "zoom", "50", "iterations", "100"))
+	path := filepath.Join(t.TempDir(), "dive.y4m")
+	r.answer = &path
+	r.tap(input.Tab)
+	r.clickOn("Save")
+	r.enter("Size", "33x20")
+	r.enter("Seconds", "0.2")
+	r.ctrl('s')
+	r.until("the film to be begun", func() bool { return !r.jobs.any(asking) })
+	r.resize(0, 0)
+	r.resize(5, 5)
+	r.settle()
+	data, _ := os.ReadFile(path)
+	frames := strings.Split(string(data), "FRAME\n")
+	if !strings.Contains(frames[0], "W32 H20") || len(frames) < 6 || frames[1] == frames[len(frames)-1] {
+		t.Errorf("%d frames after %q; %s", len(frames)-1, frames[0], r.notice.text)
+	}
+}

@@ -82,9 +82,12 @@ func (e *Explorer) describeTitle(c *ui.Column, title string) ui.Rect {
 
 // describeCorner offers the way to everything else to those who use only the mouse, when that comes near.
 func (e *Explorer) describeCorner(room ui.Rect) {
-	const width, reach = 236, 70
-	near := ui.Rect{X: room.X + room.W - width - reach, W: width + reach + ui.Margin, H: reach}
-	if !e.ui.Hovered(near) || e.drag.kind != idle {
+	const width, reach = 236, 64
+	_, near := ui.Rect{W: room.X + room.W + ui.Margin, H: reach}.Split(-reach)
+	if e.corner {
+		near.X, near.W = near.X-width, near.W+width
+	}
+	if e.corner = e.ui.Hovered(near) && e.drag.kind == idle; !e.corner {
 		return
 	}
 	e.ui.Card(ui.Card{ID: "corner", Within: room, Anchor: mgl64.Vec2{1, 0}, Width: width, Padding: ui.Gap}, func(c *ui.Column) {

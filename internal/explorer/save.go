@@ -3,7 +3,6 @@ package explorer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -12,18 +11,17 @@ import (
 	"strings"
 
 	"cardioid/internal/export"
+	"cardioid/internal/film"
 	"cardioid/internal/picture"
 	"cardioid/internal/places"
 	"cardioid/internal/safefile"
 	"cardioid/internal/scene"
+	"cardioid/internal/seedpath"
 	"cardioid/internal/ui"
 )
 
-const (
-	usualFilmSeconds = 20
-	// maxExports bounds the pictures and films that wait for their turn.
-	maxExports = 32
-)
+// maxExports bounds the pictures and films that wait for their turn.
+const maxExports = 32
 
 var filmExtensions = []string{".mp4", ".webm", ".gif", ".y4m"}
 
@@ -31,7 +29,7 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 
 // output holds the choices of the panel's Save tab.
 type output struct {
-	// size is zero for the window's own.
+	// size is zero for the window's own, and seconds for the length that suits the film.
 	size    image.Point
 	seconds float64
 }
@@ -100,7 +98,8 @@ func (e *Explorer) writerFor(path string, size image.Point) (writer, chan struct
 		s = e.present().Scene
 	}
 	if slices.Contains(filmExtensions, extension(path)) {
-		return func(context.Context, *safefile.File, func(float64)) error { return errors.New("films are not ready") }, e.jobs.films, nil
+		write, err := e.filmWriter(s, path, size)
+		return write, e.jobs.films, err
 	}
 	if extension(path) == ".toml" {
 		return func(_ context.Context, file *safefile.File, _ func(float64)) error {
@@ -117,6 +116,25 @@ func (e *Explorer) writerFor(path string, size image.Point) (writer, chan struct
 		_, err := still.Write(ctx, e.options.Engine, file)
 		return err
 	}, e.jobs.stills, err
+}
+
+// filmWriter returns the writer of the zoom to a scene, or of the seed's animation while that runs.
+func (e *Explorer) filmWriter(s scene.Scene, path string, size image.Point) (writer, error) {
+	format, err := film.FormatOf(path)
+	if err != nil {
+		return nil, err
+	}
+	// Video codecs want even sides.
+	size = image.Pt(max(size.X&^1, 2), max(size.Y&^1, 2))
+	f := film.Film{Scenes: []scene.Scene{s}, Size: size, FPS: format.FPS, Seconds: e.output.seconds, Samples: e.options.Samples}
+	if a := e.animation; a.running {
+		f.Path, f.Backwards = &seedpath.Paths[a.path], a.notch < 0
+	}
+	job, err := film.NewJob(f, film.Output{Path: path})
+	return func(ctx context.Context, file *safefile.File, progress func(float64)) error {
+		job.Progress = func(done, total int) { progress(float64(done) / float64(total)) }
+		return job.Fill(ctx, e.options.Engine, file)
+	}, err
 }
 
 func (e *Explorer) describeSaving(c *ui.Column) {
@@ -140,17 +158,27 @@ func (e *Explorer) describeSaving(c *ui.Column) {
 	} else {
 		c.Paragraph("A zoom from the whole set to this view.", ui.Faint)
 	}
-	if text, ok := c.Field("seconds", c.Labelled("Seconds"), fmt.Sprint(e.output.seconds)); ok {
-		const shortest, longest = 0.1, 36000
-		if seconds, err := scene.ParseFloat(text); err != nil || seconds < shortest || seconds > longest {
-			e.complain(fmt.Errorf("seconds %s: want a number from %v to %v", scene.Quote(text), shortest, longest))
-		} else {
-			e.output.seconds = seconds
-		}
+	length := "auto"
+	if e.output.seconds > 0 {
+		length = fmt.Sprint(e.output.seconds)
+	}
+	if text, ok := c.Field("seconds", c.Labelled("Seconds"), length); ok {
+		e.setFilmLength(text)
 	}
 	c.Buttons(ui.Action{Label: "Make a film", Do: e.film}, ui.Action{Label: "Dive here now", Do: e.replay})
 
 	c.Heading("SCENE")
 	c.Buttons(ui.Action{Label: "Open…", Do: e.askToOpen}, ui.Action{Label: "Copy", Do: e.copyScene}, ui.Action{Label: "Paste", Do: e.paste})
 	c.Buttons(ui.Action{Label: "Add a bookmark", Do: e.addBookmark}, ui.Action{Label: "Gallery", Do: func() { e.toggleSheet(gallerySheet) }})
+}
+
+func (e *Explorer) setFilmLength(text string) {
+	switch seconds, err := scene.ParseFloat(text); {
+	case strings.EqualFold(strings.TrimSpace(text), "auto"):
+		e.output.seconds = 0
+	case err != nil || seconds <= 0:
+		e.complain(fmt.Errorf("seconds %s: want a number above 0, or auto", scene.Quote(text)))
+	default:
+		e.output.seconds = seconds
+	}
 }
