@@ -32,7 +32,7 @@ cross:
 	@scripts/install-packages windows
 	go build -tags headless -o /dev/null .
 	CGO_ENABLED=0 GOARCH=arm64 go vet -tags headless ./...
-	CGO_ENABLED=1 GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc go build -o /dev/null .
+	CGO_ENABLED=1 GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc go build -trimpath -o /dev/null .
 
 # Runs the tests of the portable code under emulation, which is slow. PACKAGES="./internal/cpu" limits them.
 PACKAGES ?= ./...

@@ -138,7 +138,7 @@ func New(options Options) *Explorer {
 	e.restore(place{Scene: options.Scene})
 	e.ready = place{Scene: scene.Default()}
 	e.last.init(options.Store)
-	if options.Store.Create() {
+	if e.showsScene() && options.Store.Create() {
 		e.hint = e.now.Add(hintTime)
 	}
 	_, e.meter.visible = options.Source.(Experiment)
