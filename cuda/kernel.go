@@ -115,15 +115,6 @@ func (k *Kernel) Resident(threads int) (blocks int, err error) {
 	return blocks, err
 }
 
-// Registers returns the number of registers that each thread takes.
-func (k *Kernel) Registers() (registers int, err error) {
-	err = k.device.Use(func(driver.Context) (err error) {
-		registers, err = k.function.Registers()
-		return err
-	})
-	return registers, err
-}
-
 // A Shape is a launch's number of blocks, and of threads in each.
 type Shape struct{ Grid, Block image.Point }
 

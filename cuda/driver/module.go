@@ -51,14 +51,6 @@ func (m Module) Function(name string) (Function, error) {
 	return Function{m.context, handle}, err
 }
 
-// Registers returns the number of registers that each thread takes.
-func (f Function) Registers() (int, error) {
-	const registers = 4
-	var value int32
-	err := f.context.call("cuFuncGetAttribute", uintptr(unsafe.Pointer(&value)), registers, f.handle)
-	return int(value), err
-}
-
 // Resident returns how many blocks of so many threads a multiprocessor holds at once.
 func (f Function) Resident(threads int) (int, error) {
 	var blocks int32

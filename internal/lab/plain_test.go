@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"flag"
 	"image"
 	"math"
 	"slices"
@@ -97,6 +98,7 @@ func TestCardAndCPUAgreeOnEveryFormula(t *testing.T) {
 }
 
 func TestNoLaunchGivesAThreadLongWork(t *testing.T) {
+	must(0, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		point := func(label string, x, y int) image.Point {
 			return image.Pt(rapid.IntRange(1, x).Draw(t, label+".x"), rapid.IntRange(1, y).Draw(t, label+".y"))

@@ -260,7 +260,6 @@ int cuModuleGetFunction(Function** function, Module* module, const char* name) {
   return 0;
 }
 
-int cuFuncGetAttribute(int* registers, int, Function*) { IN_CONTEXT; *registers = 32; return 0; }
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Function*, int, size_t) { IN_CONTEXT; *blocks = 1; return 0; }
 
 int cuLaunchKernel(Function* function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,
