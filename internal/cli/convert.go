@@ -12,12 +12,6 @@ import (
 	"cardioid/internal/scene"
 )
 
-// convertFlags are the flags of the convert command.
-type convertFlags struct {
-	scene          *sceneFlags
-	output, format string
-}
-
 func convertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert [FILE] -o OUT",
@@ -32,33 +26,46 @@ Writes: ` + formats.Writable,
   cardioid convert sunset.ggr -o sunset.map`,
 		Args: arguments(cobra.MaximumNArgs(1)),
 	}
-	f := &convertFlags{scene: addSceneFlags(cmd)}
-	cmd.Flags().StringVarP(&f.output, "output", "o", safefile.Stdout, "the file `OUT` to write, or - for standard output")
-	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`, if it is not OUT's extension; toml where OUT has none")
-	cmd.RunE = f.run
+	input, output := addSceneFlags(cmd), addSceneOutput(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := input.scene(args)
+		if err != nil {
+			return err
+		}
+		return output.write(cmd, func() (scene.Scene, error) { return s, nil })
+	}
 	return cmd
 }
 
-func (f *convertFlags) run(cmd *cobra.Command, args []string) error {
-	target, err := formats.TargetFor(f.output)
-	if f.format != "" {
-		target, err = formats.TargetNamed(f.format)
+// sceneOutput is the flags that say where a scene goes, and in which format.
+type sceneOutput struct{ path, format string }
+
+func addSceneOutput(cmd *cobra.Command) *sceneOutput {
+	o := new(sceneOutput)
+	cmd.Flags().StringVarP(&o.path, "output", "o", safefile.Stdout, "the file `OUT` to write, or - for standard output")
+	cmd.Flags().StringVar(&o.format, "format", "", "the `FORMAT`, if it is not OUT's extension; toml where OUT has none")
+	return o
+}
+
+// write writes the scene that result returns. It opens the output first, so that a wrong one wastes no work.
+func (o *sceneOutput) write(cmd *cobra.Command, result func() (scene.Scene, error)) error {
+	target, err := formats.TargetFor(o.path)
+	if o.format != "" {
+		target, err = formats.TargetNamed(o.format)
 	}
 	if err != nil {
 		return usageError{err}
 	}
-	s, err := f.scene.scene(args)
-	if err != nil {
-		return err
-	}
-	if err := target.Check(s); err != nil {
-		return err
-	}
-	return safefile.Write(f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
-		if target.NeedsLimit && s.Iterations == scene.Auto {
-			if s, err = withLimit(cmd, s); err != nil {
-				return err
-			}
+	return safefile.Write(o.path, cmd.OutOrStdout(), func(file *safefile.File) error {
+		s, err := result()
+		if err == nil {
+			err = target.Check(s)
+		}
+		if err == nil && target.NeedsLimit && s.Iterations == scene.Auto {
+			s, err = withLimit(cmd, s)
+		}
+		if err != nil {
+			return err
 		}
 		return target.Write(file, s)
 	})

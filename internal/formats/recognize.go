@@ -71,7 +71,7 @@ func readTOML(src source) (File, error) {
 	var read func(*reading)
 	switch {
 	case has("center", "julia", "palette", "colors"):
-	case has("program", "location.", "bailout.", "transform.", "formula."):
+	case has("program", "location.", "bailout.", "transform.", "formula.", "image.", "render."):
 		read = readFraktaler
 	case has("real", "imag") && !has("version"):
 		read = readRustFractal
