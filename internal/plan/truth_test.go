@@ -19,7 +19,7 @@ import (
 	"cardioid/internal/scene"
 )
 
-var host device.Device = cpu.New()
+var host = cpu.New()
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -43,6 +43,8 @@ type truth struct {
 	positions [][2]float32
 	// A rough pixel's tolerance is NaN.
 	counts, tolerances []float64
+	// chaotic says that the order of the rough pixels is noise.
+	chaotic bool
 }
 
 func truths(t testing.TB) (all []truth) {
@@ -115,7 +117,7 @@ func (v truth) faults(counts []float64) (found []string) {
 	if len(roughGot) >= 50 && quartileRange(roughGot) < quartileRange(roughWant)/3 {
 		found = append(found, "rough pixels are flat")
 	}
-	if len(roughGot) >= 70 && outside < 60 {
+	if len(roughGot) >= 70 && outside < 60 && !v.chaotic {
 		if likeness := rankCorrelation(roughGot, roughWant); !(likeness >= 0.9) {
 			found = append(found, fmt.Sprintf("rough pixels show another picture: rank correlation %.2f", likeness))
 		}
