@@ -3,6 +3,7 @@ package deep
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"cardioid/internal/orbit"
@@ -102,8 +103,9 @@ func (t *Jumps) buildJulia(ctx context.Context, spec Spec) error {
 		needed := func() float64 { return (min(closest, critical.closest) + rarePass) * float64(spec.Power) }
 		done := func() bool {
 			// An orbit that neither draws away from its neighbours nor settles has no more jumps to give.
-			const neutral = 512
-			stalled := critical.bends >= neutral && critical.logRadiusU() < (closest-rarePass)*float64(spec.Power)
+			const neutral, patch = 512, 8
+			covered := critical.logRadiusU() < (closest+patch)*float64(spec.Power)
+			stalled := critical.bends >= neutral && (covered || spec.Pixel >= Shallow && critical.bends >= 16*neutral)
 			return stalled || critical.logRadiusU() < max(needed(), finest)
 		}
 		if err := critical.follow(ctx, spec.criticalOrbit(finest), done); err != nil {
@@ -162,6 +164,16 @@ func bySize(radii []float64, first int) []int32 {
 		index = append(index, int32(first+last))
 	}
 	return index
+}
+
+// Strict returns the table for number types wider than float32. It uses each jump only within a quarter of its radii,
+// where the terms left out are 2¹⁶ times smaller; else they would add up in slow passages as float32's rounding does.
+func (t *Jumps) Strict() *Jumps {
+	const sizes = 4
+	shifted := func(index []int32) []int32 { return append(slices.Repeat(index[:1], sizes), index...) }
+	strict := *t
+	strict.ByT, strict.ByC = shifted(t.ByT), shifted(t.ByC)
+	return &strict
 }
 
 // Bits estimates the precision that samples need which lie 2^radius from the reference and 2^pixel apart. They land

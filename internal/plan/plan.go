@@ -44,12 +44,17 @@ type Plan struct {
 	request Request
 	// finest, widest and spread bound the views that the tables serve.
 	finest, widest, spread float64
+	limit                  int64
 
-	mutex sync.Mutex
-	// leaping is the program that holds the tables, once they are built, and limit the highest that they serve.
-	leaping *device.Program
-	limit   int64
+	mutex   sync.Mutex
+	leaping *leaping
 	chosen  map[choice]device.Program
+}
+
+// leaping holds the programs with tables.
+type leaping struct {
+	deep.Summary
+	candidates
 }
 
 // directFloor is log₂ of the finest pixel for which float32 is tried without tables.
@@ -66,7 +71,7 @@ func New(ctx context.Context, r Request) (*Plan, error) {
 		return p, nil
 	}
 	start := time.Now()
-	summary, err := p.build(ctx)
+	summary, err := p.tables(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +95,13 @@ func losesPasses(s scene.Scene) bool { return s.Julia != nil && s.Power > 2 }
 
 func needsNoTables(s scene.Scene, at extent) bool { return at.pixel >= deep.Shallow && !losesPasses(s) }
 
-func (p *Plan) build(ctx context.Context) (deep.Summary, error) {
+// tables builds the tables when they are first needed.
+func (p *Plan) tables(ctx context.Context) (*leaping, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.leaping != nil {
+		return p.leaping, nil
+	}
 	r := p.request
 	spec := deep.Spec{
 		Power: r.Scene.Power, Folds: r.Scene.Formula.Folds, Julia: r.Scene.Julia, Center: r.Scene.Center,
@@ -106,17 +117,13 @@ func (p *Plan) build(ctx context.Context) (deep.Summary, error) {
 	var err error
 	// A jump hides the steps within it, which those channels must see.
 	if spec.Folds != 0 || spec.Textures || spec.Periods {
-		if program.Skips, err = deep.NewSkips(ctx, spec); err != nil {
-			return deep.Summary{}, err
+		if program.Skips, err = deep.NewSkips(ctx, spec); err == nil {
+			p.leaping = &leaping{program.Skips.Summary, candidatesOf(program)}
 		}
-		p.leaping = &program
-		return program.Skips.Summary, nil
+	} else if program.Jumps, err = deep.NewJumps(ctx, spec); err == nil {
+		p.leaping = &leaping{program.Jumps.Summary, candidatesOf(program)}
 	}
-	if program.Jumps, err = deep.NewJumps(ctx, spec); err != nil {
-		return deep.Summary{}, err
-	}
-	p.leaping = &program
-	return program.Jumps.Summary, nil
+	return p.leaping, err
 }
 
 // program returns the direct float32 program of a scene.

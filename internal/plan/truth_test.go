@@ -159,7 +159,7 @@ func TestTruth(t *testing.T) {
 			chosen := frameOf(t, plan.Request{Scene: v.scene, Size: v.size, SlowFloat64: true})
 			t.Log(chosen.Program.Method(), chosen.Program.Number)
 			devicetest.Each(t, func(t *testing.T, d device.Device) {
-				// The chosen type, and every wider one.
+				// The chosen type, and every wider one with the same tables.
 				for number := chosen.Program.Number; number <= device.Float64; number++ {
 					frame, program := chosen, *chosen.Program
 					program.Number, frame.Program = number, &program
