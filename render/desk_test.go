@@ -31,15 +31,12 @@ import (
 var (
 	display    = flag.String("display", "", "the X display to use, which has no window manager; by default the tests start their own")
 	deviceName = flag.String("device", "cpu", "the device for the tests that are not about the fake driver")
+	longEnough = flag.Duration("wait", 2*time.Minute, "how long to wait for the window, on a machine that is busy with other things")
 	screenshot = flag.String("screenshot", "", "save what the display shows to this PNG file, and run no test")
 )
 
-const (
-	// programVariable makes the test binary act as the program.
-	programVariable = "CARDIOID_TEST_PROGRAM"
-	// longEnough is how long a test waits on a machine that is busy with other things.
-	longEnough = 90 * time.Second
-)
+// programVariable makes the test binary act as the program.
+const programVariable = "CARDIOID_TEST_PROGRAM"
 
 func init() { runtime.LockOSThread() }
 
@@ -194,7 +191,7 @@ func (d *desk) frames() (all []frame) {
 // await returns the latest frame once that meets a condition.
 func (d *desk) await(what string, holds func(frame) bool) (latest frame) {
 	d.Helper()
-	for deadline := time.Now().Add(longEnough); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(*longEnough); time.Now().Before(deadline); {
 		if all := d.frames(); len(all) > 0 {
 			if latest = all[len(all)-1]; holds(latest) {
 				return latest
@@ -281,7 +278,7 @@ func (d *desk) expectExit() {
 		if !d.process.ProcessState.Success() {
 			d.Fatalf("%v\n%s", d.process.ProcessState, d.log())
 		}
-	case <-time.After(longEnough):
+	case <-time.After(*longEnough):
 		d.Fatal("the window does not end")
 	}
 }

@@ -18,10 +18,7 @@ import (
 // Fill lets draw write the next picture, as top-down RGBA bytes, into a buffer of a device. If draw returns false,
 // the last picture stays. An error is the device's.
 func (w *Window) Fill(d device.Device, size image.Point, draw func(pixels device.Buffer) bool) error {
-	return w.transfer.Carry(d, size, draw, func(host []byte) {
-		w.screen.picture.bind(size)
-		upload(image.Rectangle{Max: size}, size.X, host)
-	})
+	return w.transfer.Carry(d, size, draw, func(host []byte) { w.screen.picture.upload(size, image.Rectangle{Max: size}, host) })
 }
 
 // Transport says how the last picture reached the screen.
@@ -31,8 +28,7 @@ func (w *Window) Transport() string { return w.transfer.Name() }
 func (w *Window) Show(overlay ui.Layer) time.Time {
 	size := overlay.Image.Rect.Max
 	for _, area := range overlay.Repainted {
-		w.screen.overlay.bind(size)
-		upload(area, size.X, overlay.Image.Pix[overlay.Image.PixOffset(area.Min.X, area.Min.Y):])
+		w.screen.overlay.upload(size, area, overlay.Image.Pix[overlay.Image.PixOffset(area.Min.X, area.Min.Y):])
 	}
 	w.screen.covered = append(w.screen.covered[:0], overlay.Covered...)
 	w.screen.draw(size)
@@ -116,21 +112,18 @@ func newTexture() (t texture) {
 	return t
 }
 
-// bind makes t the texture to upload to. It loses its contents if the size is new.
-func (t *texture) bind(size image.Point) {
+// upload fills an area of t from a picture of some size: in host memory, from the area's first pixel, or in the bound
+// pixel buffer if that is nil. The rest of t is lost if the size is new.
+func (t *texture) upload(size image.Point, area image.Rectangle, host []byte) {
 	gl.BindTexture(gl.TEXTURE_2D, t.name)
+	// This comes first, since making the texture also reads the pixel buffer, and fails if the rows overrun it.
+	gl.PixelStorei(gl.UNPACK_ROW_LENGTH, int32(size.X))
 	if t.size != size {
 		t.size = size
 		// Given the choice, Mesa then stores BGRA, the one layout that llvmpipe copies without running the shader.
 		// That halves a frame's cost, even though uploads must be swizzled.
 		gl.TexImage2D(gl.TEXTURE_2D, 0, gl.RGBA, int32(size.X), int32(size.Y), 0, gl.BGRA, gl.UNSIGNED_BYTE, nil)
 	}
-}
-
-// upload fills an area of the bound texture from rows that lie stride pixels apart: in host memory, or in the bound
-// pixel buffer if that is nil.
-func upload(area image.Rectangle, stride int, host []byte) {
-	gl.PixelStorei(gl.UNPACK_ROW_LENGTH, int32(stride))
 	gl.TexSubImage2D(gl.TEXTURE_2D, 0, int32(area.Min.X), int32(area.Min.Y), int32(area.Dx()), int32(area.Dy()),
 		gl.RGBA, gl.UNSIGNED_BYTE, unsafe.Pointer(unsafe.SliceData(host)))
 }

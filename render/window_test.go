@@ -200,7 +200,7 @@ func TestResizing(t *testing.T) {
 	d.quit()
 }
 
-// TestGPU runs on the fake driver, whose small card a leak on resizing would fill.
+// TestGPU runs on the fake driver, which shares buffers with software GL.
 func TestGPU(t *testing.T) {
 	for _, c := range []struct{ name, faults, flag, device, frames, says string }{
 		{"interop", "", "", "cuda:0", "interop", ""},
