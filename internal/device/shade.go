@@ -133,7 +133,7 @@ type Effects struct {
 func NewLook(c scene.Coloring) Look {
 	look := Look{Channels: ChannelsOf(c), Effects: effectsOf(c), Tone: Tone{
 		Table: c.Palette.Table(), Transfer: c.Transfer, Low: c.Range.Low, Unit: c.Range.Unit,
-		Density: c.Density, Shift: c.Shift, Inside: c.Inside,
+		Density: c.BoostedDensity(), Shift: c.Shift, Inside: c.Inside,
 	}}
 	if c.Transfer == scene.Histogram {
 		look.Tone.Transfer, look.Quantiles = scene.Linear, resampled(c.Range.Quantiles)
@@ -167,11 +167,11 @@ func effectsOf(c scene.Coloring) Effects {
 	diffuse := math.Sqrt(c.Relief)
 	return Effects{
 		Ink: float32(1 - math.Pow(1-c.Distance, 2.2)), InkSlope: 1500,
-		Tilt: float32(1.4 * math.Sqrt(c.Relief)), TiltSlope: 12,
+		Tilt: float32(2 * math.Sqrt(c.Relief)), TiltSlope: 20,
 		Light: narrow(light), Halfway: narrow(halfway),
-		Ambient: float32(1 - diffuse*light[2]), Diffuse: float32(diffuse), Gloss: float32(2 * c.Relief),
+		Ambient: float32(1 - diffuse*light[2]), Diffuse: float32(diffuse), Gloss: float32(3 * c.Relief),
 		StripeShift: float32(0.3 * c.Stripes), StripeShade: float32(c.Stripes),
-		TrapShift: float32(0.3 * c.Traps), TrapGlow: float32(c.Traps),
-		PeriodStep: 0x9e3779b9, PeriodLight: 0.3, Inside: narrow(mgl64.Vec3{red, green, blue}),
+		TrapShift: float32(0.7 * c.Traps), TrapGlow: float32(2 * c.Traps),
+		PeriodStep: 0x9e3779b9, PeriodLight: 0.8, Inside: narrow(mgl64.Vec3{red, green, blue}),
 	}
 }

@@ -31,7 +31,7 @@ func (o outlook) towards(resolved scene.Scene, epoch uint64, now, due time.Time)
 		return next
 	}
 	const unseen = 0.004
-	if from := o.rangeAt(now); math.Abs(from.Low-to.Low)+math.Abs(from.Unit-to.Unit) > unseen*to.Unit {
+	if from := o.rangeAt(now); math.Abs(from.Low-to.Low)+math.Abs(from.Unit-to.Unit) > (unseen-math.Abs(from.Boost-to.Boost))*to.Unit {
 		next.from, next.begins, next.ends = from, now, now.Add(max(due.Sub(now), glideTime))
 	}
 	return next
@@ -43,16 +43,7 @@ func (o outlook) rangeAt(now time.Time) *scene.Range {
 	if !o.gliding(now) {
 		return o.to
 	}
-	share := max(float64(now.Sub(o.begins))/float64(o.ends.Sub(o.begins)), 0)
-	mix := func(from, to float64) float64 { return from + share*(to-from) }
-	r := &scene.Range{Low: mix(o.from.Low, o.to.Low), Unit: o.from.Unit * math.Pow(o.to.Unit/o.from.Unit, share), Quantiles: o.to.Quantiles}
-	if len(o.from.Quantiles) == len(o.to.Quantiles) {
-		r.Quantiles = nil
-		for i, to := range o.to.Quantiles {
-			r.Quantiles = append(r.Quantiles, mix(o.from.Quantiles[i], to))
-		}
-	}
-	return r
+	return o.from.Toward(o.to, max(float64(now.Sub(o.begins))/float64(o.ends.Sub(o.begins)), 0))
 }
 
 // resolve gives a scene the limit and range that it leaves open.

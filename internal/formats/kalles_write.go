@@ -78,6 +78,7 @@ func kallesTransfer(s scene.Scene) (method int, density, shift float64) {
 		// A root gives a fair picture at any depth without knowing its counts.
 		return root, 0.1, c.Shift
 	}
+	c.Density = c.BoostedDensity()
 	low, unit := c.Range.Low-1-countOffset(s.Power, kallesRadius), c.Range.Unit
 	// Its curves all start at the count 0, so they serve only where ours does so too, or nearly.
 	near := func(start float64) bool { return math.Abs(low-start) <= max(unit, 4) }

@@ -19,6 +19,7 @@ const (
 	MaxStretch = 1e6
 	// MaxQuantiles bounds the length of a Range's Quantiles.
 	MaxQuantiles = 4096
+	maxBoost     = 100
 	// MaxNameLength bounds a palette's name, in bytes.
 	MaxNameLength = 200
 
@@ -172,10 +173,14 @@ var transferField = field{
 
 var rangeField = field{
 	get: func(s *Scene) string {
-		if r := s.Coloring.Range; r != nil {
-			return formatFloats(append([]float64{r.Low, r.Unit}, r.Quantiles...)...)
+		switch r := s.Coloring.Range; {
+		case r == nil:
+			return automatic
+		case r.Boost == 0 && len(r.Quantiles) == 0:
+			return formatFloats(r.Low, r.Unit)
+		default:
+			return formatFloats(append([]float64{r.Low, r.Unit, r.Boost}, r.Quantiles...)...)
 		}
-		return automatic
 	},
 	set: func(s *Scene, text string) error {
 		if s.Coloring.Range = nil; strings.EqualFold(text, automatic) {
@@ -185,7 +190,9 @@ var rangeField = field{
 		if err != nil || len(values) < 2 {
 			return errors.New("want auto, or two numbers such as 100,50")
 		}
-		s.Coloring.Range = &Range{Low: values[0], Unit: values[1], Quantiles: append([]float64(nil), values[2:]...)}
+		if s.Coloring.Range = (&Range{Low: values[0], Unit: values[1]}); len(values) > 2 {
+			s.Coloring.Range.Boost, s.Coloring.Range.Quantiles = values[2], append([]float64(nil), values[3:]...)
+		}
 		return nil
 	},
 	check: func(s *Scene) error {
@@ -195,6 +202,9 @@ var rangeField = field{
 		}
 		if !(math.Abs(r.Low) <= maxCycles && r.Unit >= 1/maxCycles && r.Unit <= maxCycles) {
 			return fmt.Errorf("want a low count within ±%g, and a unit from %g to %[1]g", maxCycles, 1/maxCycles)
+		}
+		if !(r.Boost >= 0 && r.Boost <= maxBoost) {
+			return fmt.Errorf("want a boost, the third number, from 0 to %d", maxBoost)
 		}
 		return want(len(r.Quantiles) <= MaxQuantiles && slices.IsSorted(r.Quantiles), "at most %d quantiles, in rising order", MaxQuantiles)
 	},

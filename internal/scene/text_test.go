@@ -51,7 +51,7 @@ func anyScene(t *rapid.T) Scene {
 		s.Julia = new(anyPoint(t))
 	}
 	if coin() {
-		s.Coloring.Range = &Range{Low: number(-10, 1e12), Unit: number(1e-3, 1e9)}
+		s.Coloring.Range = &Range{Low: number(-10, 1e12), Unit: number(1e-3, 1e9), Boost: number(0, 2)}
 		for range whole(0, 4) {
 			s.Coloring.Range.Quantiles = append(s.Coloring.Range.Quantiles, number(0, 100))
 		}
@@ -122,7 +122,7 @@ func TestWrongValuesKeepTheScene(t *testing.T) {
 		"rotate":     {"NaN", "1e400", "4,5"},
 		"stretch":    {"0,0", "-2,0", "1e7,0", "1,2,3"},
 		"formula":    {"newton"}, "mirror": {"maybe"}, "relief": {"1.1", "-0.1"}, "light": {"0,91"}, "transfer": {"cubic"},
-		"range": {"5", "0,0", "0,1,3,2"}, "inside": {"red", "#12345"}, "palette": {"none such"},
+		"range": {"5", "0,0", "0,1,-1", "0,1,0,3,2"}, "inside": {"red", "#12345"}, "palette": {"none such"},
 		"colors": {"", "0.5 #000, 0.2 #fff", "1 #000", "NaN #000", "#000, 0.5 #fff"},
 	} {
 		for _, text := range texts {
