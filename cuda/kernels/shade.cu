@@ -56,9 +56,11 @@ struct Shading {
   Effects effects;
 };
 
-// Each sample is clipped by itself, or a small picture would be brighter than a large one.
+// Shadows deepen a colour, rather than grey it. Each sample is clipped by itself, or a small picture would be
+// brighter than a large one.
 DEVICE float3 scaled(float4 c, float gain, float white) {
-  return make_float3(__saturatef(c.x * gain + white), __saturatef(c.y * gain + white), __saturatef(c.z * gain + white));
+  const auto lit = [=](float v) { return __saturatef(v * gain * (gain + (1 - gain) * v) + white); };
+  return make_float3(lit(c.x), lit(c.y), lit(c.z));
 }
 
 // One sample in linear light.
@@ -73,10 +75,9 @@ DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i, floa
   }
   float cycles = cyclesOf<true>(s.curve, count), gain = 1, white = 0;
   if (samples.textures) {
-    const float stripe = 2 * samples.textures[i].x - 1, trap = 2 * samples.textures[i].y - 1;
+    const float stripe = 2 * samples.textures[i].x - 1, trap = samples.textures[i].y - 0.2f;
     cycles += e.stripeShift * stripe + e.trapShift * trap;
-    gain = 1 + e.stripeShade * stripe;
-    white = e.trapGlow * trap * trap;
+    gain = (1 + e.stripeShade * stripe) * (1 + e.trapGlow * trap);
   }
   if (samples.slopes) {
     const float2 slope = samples.slopes[i];
@@ -87,7 +88,7 @@ DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i, floa
     gain *= e.ambient + e.diffuse * fmaxf((x * e.light.x + y * e.light.y + e.light.z) * z, 0);
     float shine = fmaxf((x * e.halfway.x + y * e.halfway.y + e.halfway.z) * z, 0);
     for (int squarings = 0; squarings < 6; squarings++) shine *= shine;
-    white += e.gloss * shine * (1 - z);
+    white += e.gloss * shine * (1 - z) * (1 - z);
     const float near = fminf(__fdividef(steep, e.inkSlope), 1e6f);
     const float left = 1 - e.ink + __fdividef(e.ink, 1 + near * near);
     gain *= left, white *= left;

@@ -118,9 +118,11 @@ func (p *painter) paint(s samples, colors [][4]float32) {
 	}
 }
 
-// scaled clips each sample by itself, or a small picture would be brighter than a large one.
+// scaled lights a colour. Shadows deepen it, rather than grey it. Each sample is clipped by itself, or a small picture
+// would be brighter than a large one.
 func scaled(c *[4]float32, gain, white float32) [4]float32 {
-	return [4]float32{clamp01(c[0]*gain + white), clamp01(c[1]*gain + white), clamp01(c[2]*gain + white), 1}
+	lit := func(v float32) float32 { return clamp01(v*gain*(gain+(1-gain)*v) + white) }
+	return [4]float32{lit(c[0]), lit(c[1]), lit(c[2]), 1}
 }
 
 // dress moves the samples' cycles, and finds their gains and whites.
@@ -129,9 +131,9 @@ func (p *painter) dress(s samples) {
 	for i := range s.counts {
 		gain, white := float32(1), float32(0)
 		if s.textures != nil {
-			stripe, trap := 2*s.textures[i][0]-1, 2*s.textures[i][1]-1
+			stripe, trap := 2*s.textures[i][0]-1, s.textures[i][1]-0.2
 			p.cycles[i] += e.StripeShift*stripe + e.TrapShift*trap
-			gain, white = 1+e.StripeShade*stripe, e.TrapGlow*trap*trap
+			gain = (1 + e.StripeShade*stripe) * (1 + e.TrapGlow*trap)
 		}
 		if s.slopes != nil {
 			length := steepness(s.slopes[i])
@@ -147,7 +149,7 @@ func (p *painter) dress(s samples) {
 			for range 6 {
 				shine *= shine
 			}
-			white += e.Gloss * shine * (1 - z)
+			white += e.Gloss * shine * (1 - z) * (1 - z)
 			near := min(steep/e.InkSlope, 1e6)
 			left := 1 - e.Ink + e.Ink/(1+near*near)
 			gain, white = gain*left, white*left

@@ -164,14 +164,14 @@ func effectsOf(c scene.Coloring) Effects {
 	narrow := func(v mgl64.Vec3) [3]float32 { return [3]float32{float32(v[0]), float32(v[1]), float32(v[2])} }
 	red, green, blue := colorful.Color{R: float64(c.Inside.R) / 255, G: float64(c.Inside.G) / 255, B: float64(c.Inside.B) / 255}.LinearRgb()
 	// Level ground keeps the palette's colour, wherever the lamp is.
-	diffuse := math.Sqrt(c.Relief)
+	diffuse := 0.9 * math.Sqrt(c.Relief)
 	return Effects{
-		Ink: float32(1 - math.Pow(1-c.Distance, 2.2)), InkSlope: 1500,
+		Ink: float32(1 - math.Pow(1-c.Distance, 2)), InkSlope: 1500,
 		Tilt: float32(2 * math.Sqrt(c.Relief)), TiltSlope: 20,
 		Light: narrow(light), Halfway: narrow(halfway),
 		Ambient: float32(1 - diffuse*light[2]), Diffuse: float32(diffuse), Gloss: float32(3 * c.Relief),
-		StripeShift: float32(0.3 * c.Stripes), StripeShade: float32(c.Stripes),
-		TrapShift: float32(0.7 * c.Traps), TrapGlow: float32(2 * c.Traps),
+		StripeShift: float32(0.3 * c.Stripes), StripeShade: float32(0.6 * c.Stripes),
+		TrapShift: float32(0.7 * c.Traps), TrapGlow: float32(0.6 * c.Traps),
 		PeriodStep: 0x9e3779b9, PeriodLight: 0.8, Inside: narrow(mgl64.Vec3{red, green, blue}),
 	}
 }

@@ -47,6 +47,9 @@ const (
 	detailUnits     = 4.5
 	// leastSpread, in counts, keeps rounding errors from showing in a view that is nearly level.
 	leastSpread = 0.25
+	// leastContrast is the step of the logarithm that should lie between background and detail.
+	leastContrast = 1.0
+	mostBoost     = 2
 )
 
 // fitRange returns the range that suits the counts of a survey.
@@ -61,7 +64,14 @@ func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.
 	background, detail := central.between(0.3, 0.7)-low, central.between(0.9, 0.99)-low
 	r := &scene.Range{Unit: math.Sqrt(max(background, leastSpread) / backgroundUnits * max(detail, leastSpread) / detailUnits)}
 	r.Low = low - r.Unit/16
-	if transfer == scene.Histogram {
+	switch transfer {
+	case scene.Log:
+		// Where the detail stands on a plateau far above the lowest counts, the two are still too alike.
+		contrast := math.Log((r.Unit + max(detail, background+leastSpread)) / (r.Unit + background))
+		r.Boost = min(max(leastContrast/contrast-1, 0), mostBoost)
+	case scene.Histogram:
+		// At the default density, the ranks then cover nearly one cycle.
+		r.Boost = 1
 		const ranks = device.Ranks - 1
 		r.Quantiles = []float64{0}
 		for i := range ranks {

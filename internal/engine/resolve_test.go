@@ -50,7 +50,7 @@ func TestColoursDoNotFlicker(t *testing.T) {
 		for frame := range 50 {
 			c := resolved(t, s, small).Coloring
 			place := func(units float64) float64 {
-				return c.Density * math.Log1p((first.Low+units*first.Unit-c.Range.Low)/c.Range.Unit)
+				return c.BoostedDensity() * math.Log1p((first.Low+units*first.Unit-c.Range.Low)/c.Range.Unit)
 			}
 			places, s.View = append(places, [2]float64{place(1), place(4)}), move(s.View)
 			for k := 0; k < 2 && frame >= 2; k++ {

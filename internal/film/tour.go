@@ -164,7 +164,7 @@ func between(from, to scene.Scene, share float64) scene.Scene {
 	}
 	c.Inside, c.Palette, c.Range = mixColor(c.Inside, d.Inside, share), mixPalette(c.Palette, d.Palette, share), nil
 	if suitsAnyDepth(from.Coloring) && suitsAnyDepth(d) {
-		c.Range = mixRange(from.Coloring.Range, d.Range, share)
+		c.Range = from.Coloring.Range.Toward(d.Range, share)
 	}
 	return s
 }

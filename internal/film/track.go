@@ -135,7 +135,7 @@ func (t *track) colors(time float64) (*scene.Range, error) {
 		return nil, err
 	}
 	if colors.Low = near.Low; settled > 0 {
-		colors = mixRange(colors, own.colors, settled)
+		colors = colors.Toward(own.colors, settled)
 	}
 	return colors, nil
 }
@@ -155,22 +155,8 @@ func (t *track) smoothed(time, reach float64) (*scene.Range, error) {
 			mean = k.colors
 		}
 		if total += weight; total > 0 {
-			mean = mixRange(mean, k.colors, weight/total)
+			mean = mean.Toward(k.colors, weight/total)
 		}
 	}
 	return mean, nil
-}
-
-func mixRange(a, b *scene.Range, share float64) *scene.Range {
-	r := &scene.Range{Low: mix(a.Low, b.Low, share), Unit: mixLog(a.Unit, b.Unit, share)}
-	if len(a.Quantiles) < len(b.Quantiles) {
-		a, b, share = b, a, 1-share
-	}
-	for i, q := range a.Quantiles {
-		if len(b.Quantiles) > 0 {
-			q = mix(q, b.Quantiles[i*len(b.Quantiles)/len(a.Quantiles)], share)
-		}
-		r.Quantiles = append(r.Quantiles, q)
-	}
-	return r
 }

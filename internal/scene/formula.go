@@ -40,6 +40,9 @@ var Formulas = []Formula{
 
 // Home returns the view of the whole set, or of the whole Julia set if s has a seed.
 func (s Scene) Home() View {
+	if s.Julia == nil && s.Power == 3 {
+		return NewView(0, 0, 1.25)
+	}
 	if s.Julia != nil || s.Power > 2 {
 		return NewView(0, 0, 1.35)
 	}
