@@ -18,6 +18,7 @@ import (
 var (
 	benchSize     = flag.String("size", "1920x1080", "the size of the benchmarks' pictures")
 	benchColoring = flag.String("coloring", "", "keys of the benchmarks' colouring, each followed by its value")
+	benchLevels   = flag.String("levels", "", "other levels of anti-aliasing to try, each like 0.01:3,0.03:5,0.1:13,0.3:21")
 )
 
 var benchViews = strings.Fields(`home julia-spiral julia-rabbit seahorse-1e3 seahorse-1e10 bulb-edge seahorse-1e12 long-orbit-1e24
@@ -68,24 +69,49 @@ func try(b *testing.B, d device.Device, spec Spec, samples, runs int) (best tria
 	return best
 }
 
+// levelsToTry returns the levels of the -levels flag, after those in use.
+func levelsToTry(b *testing.B) [][device.Patterns]level {
+	all := [][device.Patterns]level{adaptiveLevels}
+	for text := range strings.FieldsSeq(*benchLevels) {
+		var levels [device.Patterns]level
+		for i, pair := range strings.Split(text, ",") {
+			if _, err := fmt.Sscanf(pair, "%g:%d", &levels[i].roughness, &levels[i].samples); err != nil {
+				b.Fatal(err)
+			}
+		}
+		all = append(all, levels)
+	}
+	return all
+}
+
 // BenchmarkAntiAliasing sets adaptive sampling beside 16 samples a pixel: their times, and their errors against 256.
 func BenchmarkAntiAliasing(b *testing.B) {
-	e := must(Open(Choice{}, Options{}))
-	defer func() { _ = e.Close() }()
-	var logCost, logError, views float64
+	e, tried := must(Open(Choice{}, Options{})), levelsToTry(b)
+	defer func() { adaptiveLevels, _ = tried[0], e.Close() }()
+	logs := make([]struct{ time, error, views float64 }, len(tried))
 	for _, name := range benchViews {
 		b.Run(name, func(b *testing.B) {
 			spec := benchSpec(b, e, name)
-			truth, sixteen, adaptive := try(b, e.Device(), spec, 256, 1), try(b, e.Device(), spec, 16, 3), try(b, e.Device(), spec, Adaptive, 3)
-			wanted, got := distance(sixteen.pixels, truth.pixels), distance(adaptive.pixels, truth.pixels)
-			b.ReportMetric(adaptive.time*1e9, "ns/op")
-			b.ReportMetric(adaptive.samples, "samples")
-			b.ReportMetric(adaptive.time/sixteen.time, "of-16's-time")
-			b.ReportMetric(got, "error")
-			b.ReportMetric(wanted, "16's-error")
-			logCost, logError, views = logCost+math.Log(adaptive.time/sixteen.time), logError+math.Log(got/wanted), views+1
+			truth, sixteen := try(b, e.Device(), spec, 256, 1), try(b, e.Device(), spec, 16, 3)
+			wanted := distance(sixteen.pixels, truth.pixels)
+			for i, levels := range tried {
+				adaptiveLevels = levels
+				adaptive := try(b, e.Device(), spec, Adaptive, 2)
+				got := distance(adaptive.pixels, truth.pixels)
+				logs[i].time += math.Log(adaptive.time / sixteen.time)
+				logs[i].error += math.Log(got / wanted)
+				if logs[i].views++; i == 0 {
+					b.ReportMetric(adaptive.time*1e9, "ns/op")
+					b.ReportMetric(adaptive.samples, "samples")
+					b.ReportMetric(adaptive.time/sixteen.time, "of-16's-time")
+					b.ReportMetric(got, "error")
+					b.ReportMetric(wanted, "16's-error")
+				}
+			}
 		})
 	}
-	fmt.Printf("%s, geometric means: %.2f of the time of 16 samples, %.2f of their error\n",
-		e.Device().Info().Name, math.Exp(logCost/views), math.Exp(logError/views))
+	for i, sum := range logs {
+		fmt.Printf("%v on %s, as geometric means: %.2f of the time of 16 samples, %.2f of their error\n",
+			tried[i], e.Device().Info().Name, math.Exp(sum.time/sum.views), math.Exp(sum.error/sum.views))
+	}
 }

@@ -48,7 +48,7 @@ const (
 	// leastSpread, in counts, keeps rounding errors from showing in a view that is nearly level.
 	leastSpread = 0.25
 	// leastContrast is the step of the logarithm that should lie between background and detail.
-	leastContrast = 1.0
+	leastContrast = 1.1
 	mostBoost     = 2
 )
 
@@ -68,7 +68,7 @@ func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.
 	case scene.Log:
 		// Where the detail stands on a plateau far above the lowest counts, the two are still too alike.
 		contrast := math.Log((r.Unit + max(detail, background+leastSpread)) / (r.Unit + background))
-		r.Boost = min(max(leastContrast/contrast-1, 0), mostBoost)
+		r.Boost = mostBoost * ease((leastContrast/contrast-1)/mostBoost)
 	case scene.Histogram:
 		// At the default density, the ranks then cover nearly one cycle.
 		r.Boost = 1

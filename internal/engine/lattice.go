@@ -48,17 +48,23 @@ func probes(v scene.View) []probe {
 		for column := -reach; column <= reach; column++ {
 			weight := 1.0
 			if (row^column)&1 == 1 {
-				weight = 2*age - 1
+				weight = ease(2*age - 1)
 			} else if row&1 == 1 {
-				weight = min(2*age, 1)
+				weight = ease(2 * age)
 			}
 			offset := toOffset.Mul2x1(mgl64.Vec2{float64(column), float64(row)}.Sub(centre)).Mul(step)
 			if inward := 1 - offset.LenSqr()/(surveyRadius*surveyRadius); weight > 0 && inward > 0 {
-				found = append(found, probe{offset, weight * min(4*inward, 1), weight * inward * inward * inward})
+				found = append(found, probe{offset, weight * ease(3*inward), weight * inward * inward * inward})
 			}
 		}
 	}
 	return found
+}
+
+// ease rises from 0 to 1, starting and ending level.
+func ease(x float64) float64 {
+	x = mgl64.Clamp(x, 0, 1)
+	return x * x * (3 - 2*x)
 }
 
 // phase returns the fraction of (p·along + 1/part)·2^level.

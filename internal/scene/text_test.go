@@ -153,7 +153,7 @@ func TestTheViewFollowsHome(t *testing.T) {
 	}{
 		{Default(), map[string]string{"julia": "0,1"}, "0,0", "1.35"},
 		{Default(), map[string]string{"julia": "0,1", "zoom": "3"}, "0,0", "3"},
-		{Default(), map[string]string{"power": "3", "center": "1,1"}, "1,1", "1.35"},
+		{Default(), map[string]string{"power": "3", "center": "1,1"}, "1,1", "1.25"},
 		{away, map[string]string{"power": "3"}, away.Text("center"), "1e5"},
 	} {
 		if s, err := c.from.WithAll(c.values); err != nil || s.Text("center") != c.center || s.Text("zoom") != c.zoom {
@@ -175,7 +175,7 @@ func TestTheLargestSceneSurvivesTOML(t *testing.T) {
 	digits := "0." + strings.Repeat("7", MaxDigits)
 	s, err := Default().WithAll(map[string]string{
 		"center": digits + ",-" + digits, "julia": digits + ",-" + digits, "zoom": digits,
-		"range":  "1,1" + strings.Repeat(",-1.2345678901234567e-100", MaxQuantiles),
+		"range":  "1,1,0" + strings.Repeat(",-1.2345678901234567e-100", MaxQuantiles),
 		"colors": strings.Repeat("1.2345678901234567e-100 #123456,", palette.MaxStops-1) + "0.5 #000",
 	})
 	if back, errBack := Parse(s.TOML()); errors.Join(err, errBack) != nil || !back.Equal(s) {
