@@ -45,6 +45,7 @@ IN is a PPM, PNG or JPEG, or - for standard input. OUT is a .pgm or a .png. Grey
 	flags.Var(&f.block, "block", "threads a block, rather than 32,8")
 	flags.IntVar(&f.span, "span", 0, "pixels a thread, `1|4|16`; it is 1 with --block, and else 16, which is fastest")
 	flags.IntVar(&f.streams, "streams", 1, "also convert in `N` bands whose copies and kernels overlap, and show the gain")
+	flags.Lookup("slow-float64").Hidden = true
 	cmd.RunE = f.run
 	return cmd
 }
