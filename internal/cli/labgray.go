@@ -77,7 +77,7 @@ func (f *grayFlags) run(cmd *cobra.Command, args []string) error {
 	if !known {
 		return usagef("cannot write grey as %s; the formats are .pgm and .png", filepath.Ext(f.output))
 	}
-	photo, err := openPhoto(cmd, args[0])
+	photo, err := interruptibly(cmd.Context(), func() (lab.Photo, error) { return openPhoto(cmd, args[0]) })
 	if err != nil {
 		return err
 	}

@@ -86,21 +86,8 @@ func (f *sceneFlags) scene(args []string) (s scene.Scene, err error) {
 	return s, nil
 }
 
-// load gives way to Ctrl-C, since a terminal or a pipe may keep it waiting for ever.
 func (f *sceneFlags) load(path string) (formats.File, error) {
-	var file formats.File
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		file, err = formats.Load(path, f.entry)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return file, err
-	case <-f.cmd.Context().Done():
-		return formats.File{}, f.cmd.Context().Err()
-	}
+	return interruptibly(f.cmd.Context(), func() (formats.File, error) { return formats.Load(path, f.entry) })
 }
 
 // isPaletteFile tells a path, which has an extension or a folder, from the name of a palette.

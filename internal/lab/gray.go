@@ -80,7 +80,15 @@ func (t *grayTrip) upload(s *cuda.Stream, top, bottom int) {
 	s.WriteRows(t.color.Slice(top*t.colorPitch, t.color.Len()), t.rgb[3*t.width*top:3*t.width*bottom], 3*t.width, t.colorPitch)
 }
 
+// convert makes one launch, unless the blocks are so small and many that it would be long.
 func (t *grayTrip) convert(s *cuda.Stream, top, bottom int) {
+	rows := mostBlocks / ceilDiv(t.width, t.Span*t.Block.X) * t.Block.Y
+	for ; top < bottom; top += rows {
+		t.launch(s, top, min(top+rows, bottom))
+	}
+}
+
+func (t *grayTrip) launch(s *cuda.Stream, top, bottom int) {
 	s.Launch(t.kernel, cuda.Cover(t.Threads(image.Pt(t.width, bottom-top)), t.Block), &struct {
 		color, gray                          uint64
 		colorPitch, grayPitch, width, height int32

@@ -69,6 +69,14 @@ func NewLiveFractal(e *engine.Engine, shape Shape, look Look, wake func()) *Live
 	}
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	l.working.Go(func() {
+		// The next Want moves the work to a card that has finished loading.
+		select {
+		case <-e.Loaded():
+			wake()
+		case <-l.ctx.Done():
+		}
+	})
+	l.working.Go(func() {
 		var w worker
 		for o := range l.orders {
 			w.fill(l, o)
@@ -221,8 +229,22 @@ func (w *worker) draw(ctx context.Context, l *LiveFractal, o order, card *cuda.D
 		next.occupancy = percent(share)
 	}
 
+	// Where even the first pixel takes long, the overlay must not go on describing the picture before.
+	begun, told := next, make(chan struct{})
+	tell := time.AfterFunc(grace, func() {
+		defer close(told)
+		l.publish(o, func(c *canvas) { c.status, c.occupancy, c.busyLanes, c.frame = begun.status, begun.occupancy, "…", "under way" })
+	})
+	stopTelling := sync.OnceFunc(func() {
+		if !tell.Stop() {
+			<-told
+		}
+	})
+	defer stopTelling()
+
 	top, lastShown := 0, time.Now()
 	show := func(bottom int) error {
+		stopTelling()
 		rows := j
 		rows.top, rows.bottom, rows.counts = top, bottom, w.counts[top*o.size.X:bottom*o.size.X]
 		err := rows.paint(l.engine.Host(), s.Coloring, w.pixels)

@@ -9,6 +9,9 @@ import (
 	"cardioid/internal/device"
 )
 
+// Merely starting more blocks or threads than these keeps a small card busy for a noticeable time.
+const mostBlocks, mostThreads = 1 << 22, 1 << 28
+
 // A cut divides a picture into pieces and a pixel's steps into runs, so that no launch can last long.
 type cut struct {
 	piece image.Point
@@ -70,7 +73,6 @@ func (c cut) pieces(region image.Rectangle) iter.Seq[image.Rectangle] {
 // launchFor returns the launch for one piece of a region. Blocks with no pixel are launched too, since what they cost
 // is part of the experiment: unless the region is cut, or there are so many that they alone would take long.
 func launchFor(shape Shape, piece, region image.Rectangle) cuda.Shape {
-	const mostBlocks, mostThreads = 1 << 22, 1 << 28
 	if piece != region || area(shape.Grid) > mostBlocks || area(shape.extent()) > mostThreads {
 		shape.Grid = smaller(shape.Grid, cuda.Cover(piece.Size(), shape.Block).Grid)
 	}
