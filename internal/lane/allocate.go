@@ -6,17 +6,21 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// allocate replaces virtual registers by real ones. Those that are used most densely choose first; those that find
-// none free live in the spill area, and are operands from there or pass through short-lived registers.
+// allocate replaces virtual registers by real ones. Those that are used most densely choose first. Those that find
+// none free get another chance in each loop by itself; after that they live in the spill area, and are operands from
+// there or pass through short-lived registers.
 func (r *routine) allocate() {
 	r.settleFusions()
 	r.coalesce()
-	firstUnspillable := reg.Index(r.registers + 1)
-	for {
+	var splits []split
+	for depth := 2; slices.ContainsFunc(r.loops, func(l block) bool { return l.depth == depth }); depth++ {
+		_, homeless := r.choose(math.MaxUint16)
+		splits = append(splits, r.split(homeless, depth)...)
+	}
+	for firstUnspillable := reg.Index(r.registers + 1); ; splits = nil {
 		chosen, homeless := r.choose(firstUnspillable)
 		if len(homeless) == 0 {
 			r.rename(func(v reg.Register) reg.Register {
@@ -24,7 +28,7 @@ func (r *routine) allocate() {
 			})
 			return
 		}
-		r.spill(homeless)
+		r.spill(homeless, splits)
 	}
 }
 
@@ -146,60 +150,4 @@ func (r *routine) choose(firstUnspillable reg.Index) (chosen map[reg.ID]reg.Inde
 		taken[place{id.Kind(), chosen[id]}] = lives[id].points
 	}
 	return chosen, homeless
-}
-
-func (r *routine) spill(homeless []reg.ID) {
-	slots := map[reg.ID]operand.Mem{}
-	for _, id := range homeless {
-		slots[id] = spillSlot(firstSpill + r.spilled)
-		r.spilled += r.vectorBytes()
-	}
-	code := r.code
-	r.code = nil
-	for _, in := range code {
-		r.depth = in.depth
-		in = r.withSlotOperand(in, slots)
-		reads, writes := r.effects(in)
-		var stores []form
-		for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(reads, writes)))) {
-			slot, ok := slots[id]
-			if !ok {
-				continue
-			}
-			passing := r.virtual(id.Kind())
-			in = in.renamed(replacing(id, passing))
-			if slices.Contains(reads, id) {
-				r.emit(movers[id.Kind()], slot, passing)
-			}
-			if slices.Contains(writes, id) {
-				stores = append(stores, use(movers[id.Kind()], passing, slot))
-			}
-		}
-		r.code = append(r.code, in)
-		for _, store := range stores {
-			r.offer(store)
-		}
-	}
-}
-
-// withSlotOperand puts a spill slot in the place of a register, if one of the instruction's forms allows that.
-func (r *routine) withSlotOperand(in instruction, slots map[reg.ID]operand.Mem) instruction {
-	_, writes := r.effects(in)
-	for _, f := range in.forms {
-		for i, o := range f.operands {
-			v, isRegister := o.(reg.Register)
-			if !isRegister || slices.Contains(writes, v.ID()) && !in.isMove {
-				continue
-			}
-			if slot, ok := slots[v.ID()]; ok {
-				direct := form{f.how, slices.Clone(f.operands)}
-				direct.operands[i] = slot
-				if _, err := r.build(direct); err == nil {
-					in.forms, in.isMove = []form{direct}, false
-					return in
-				}
-			}
-		}
-	}
-	return in
 }

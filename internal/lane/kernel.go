@@ -111,6 +111,7 @@ const (
 
 	opAny
 	opCount
+	opFirst
 
 	opIf
 	opElse

@@ -22,11 +22,11 @@ func (k *Kernel) foldMasks() {
 		case s.op == opSet || s.op >= opIf:
 			clear(recent)
 		case s.op == opSelect && readers[s.args[1]] == 1:
-			if from, ok := recent[s.args[1]]; ok && from.canKeep(s.args[2]) {
+			if from, ok := recent[s.args[1]]; ok && k.canKeep(from, s.args[2]) {
 				from.result, from.mask, from.otherwise = s.result, s.args[0], s.args[2]
 				k.statements[i] = from
 			}
-		case s.op == opAnd && s.result.kind.isMask() && readers[s.args[0]] == 1:
+		case k.target == avx512 && s.op == opAnd && s.result.kind.isMask() && readers[s.args[0]] == 1:
 			if from, ok := recent[s.args[0]]; ok && from.op >= opLess && from.op <= opEqual {
 				from.result, from.mask = s.result, s.args[1]
 				k.statements[i] = from
@@ -39,7 +39,11 @@ func (k *Kernel) foldMasks() {
 }
 
 // canKeep reports whether a statement's instruction can leave a node's value in the lanes that it does not write.
-func (s statement) canKeep(otherwise *node) bool {
+func (k *Kernel) canKeep(s statement, otherwise *node) bool {
+	if k.target != avx512 {
+		// Masking what is added is cheaper than a blend.
+		return s.op == opAdd && s.args[0] == otherwise
+	}
 	if _, fused := fusions[s.op]; fused {
 		return slices.Contains(s.args, otherwise)
 	}
@@ -58,6 +62,12 @@ func (a *assembler) masked(s statement, way, half int, result reg.Register) {
 	}
 	if s.otherwise == nil {
 		a.compare(s.op, s.args[0].kind, arg(0), arg(1), mask, result)
+		return
+	}
+	if !a.is512() {
+		term := a.fresh(kind)
+		a.binary(opAnd, kind, a.register(s.args[1], way, half), mask, term)
+		a.binary(opAdd, kind, a.register(s.otherwise, way, half), term, result)
 		return
 	}
 	a.move(a.register(s.otherwise, way, half), result)

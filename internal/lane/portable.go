@@ -160,6 +160,8 @@ func (w *goWriter) expression(s statement, args []any, way int) string {
 		return "choose(" + w.join(s.args[0], "%s", " || ") + ", 1, 0)"
 	case opCount:
 		return w.join(s.args[0], "choose(%s, 1, 0)", " + ")
+	case opFirst:
+		format = "int(%s)"
 	case opHighBits:
 		format = map[Kind]string{Float32: "int32(math.Float32bits(%s))", Float64: "int32(math.Float64bits(%s) >> 32)"}[s.args[0].kind]
 	case opFromHighBits:

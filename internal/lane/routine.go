@@ -18,11 +18,19 @@ import (
 type routine struct {
 	target    target
 	code      []instruction
+	loops     []block
 	registers int
 	// depth is the number of loops round the next instruction.
 	depth int
 	// spilled is the number of bytes that registers take in the spill area.
 	spilled int
+}
+
+// A block is a branch or a loop, which is entered only at its top and left only at its end.
+type block struct {
+	top, end string
+	// depth counts the loops round a loop's body. It is 0 for a branch.
+	depth int
 }
 
 // A maker is one of avo's instruction constructors, whose signatures vary.

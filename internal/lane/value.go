@@ -247,3 +247,6 @@ func (v Value) None() Condition { return v.Any().Not() }
 
 // Count returns the number of lanes in which the mask v is true.
 func (v Value) Count() Scalar { return Scalar{v.k, v.apply(opCount, scalar).n} }
+
+// First returns the first lane of an Int32.
+func (v Value) First() Scalar { return Scalar{v.k, v.apply(opFirst, scalar).n} }

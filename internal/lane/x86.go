@@ -33,12 +33,6 @@ type part struct {
 	way, half int
 }
 
-// A block is a branch or loop that has begun.
-type block struct {
-	loop     bool
-	top, end string
-}
-
 // The spill area starts with the caller's floating-point mode and ours, and a line for taking a vector apart.
 const (
 	callersMode = 0
@@ -50,9 +44,7 @@ const (
 )
 
 func (k *Kernel) assemble(data *dataSection) *routine {
-	if k.target == avx512 {
-		k.foldMasks()
-	}
+	k.foldMasks()
 	a := &assembler{routine: routine{target: k.target}, ways: k.ways, data: data, parts: map[part]reg.Register{}, constants: map[uint64]reg.Register{}}
 	a.emit(x86.MOVQ, operand.NewParamAddr("args", 0), a.register(k.args, 0, 0))
 	a.emit(x86.VSTMXCSR, spillSlot(callersMode))
@@ -201,11 +193,12 @@ func (a *assembler) control(s statement) {
 		a.jump(x86.JMP, a.open[last].end)
 		a.mark(otherwise)
 	case opLoop:
-		a.open = append(a.open, block{loop: true, top: a.label(), end: a.label()})
-		a.mark(a.open[last+1].top)
 		a.depth++
+		loop := block{a.label(), a.label(), a.depth}
+		a.open, a.loops = append(a.open, loop), append(a.loops, loop)
+		a.mark(loop.top)
 	case opBreakIf:
-		for !a.open[last].loop {
+		for a.open[last].depth == 0 {
 			last--
 		}
 		a.branch(s, s.relation, a.open[last].end)
@@ -258,6 +251,11 @@ func (a *assembler) maskBits(kind Kind, mask reg.Register) reg.Register {
 func (a *assembler) reduce(s statement) {
 	result, n := a.register(s.result, 0, 0), s.args[0]
 	part := func(i int) reg.Register { return a.register(n, i/a.halves(n), i%a.halves(n)) }
+	if s.op == opFirst {
+		a.emit(x86.VMOVD, view(part(0), reg.S128), view(result, reg.S32))
+		a.emit(x86.MOVLQSX, view(result, reg.S32), result)
+		return
+	}
 	if s.op == opCount {
 		a.emit(x86.MOVQ, operand.I32(0), result)
 		for i := range a.ways * a.halves(n) {

@@ -109,11 +109,21 @@ func (a *assembler) store(p Place, n *node, way int) {
 	}
 	for half := range int(p.kind.Size()) / 4 {
 		value, to := a.register(n, way, half), a.address(p, way, half)
-		if p.mask == nil {
+		switch {
+		case p.mask == nil:
 			a.emit(x86.VMOVUPS, value, to)
-		} else {
-			how := either(a.is512(), either(n.kind.wide(), x86.VMOVUPD, x86.VMOVUPS), x86.VMASKMOVPS)
-			a.emit(how, value, a.register(p.mask, way, half), to)
+		case a.is512():
+			a.emit(either(n.kind.wide(), x86.VMOVUPD, x86.VMOVUPS), value, a.register(p.mask, way, half), to)
+		default:
+			// A masked store takes some processors twenty times as long, so a full vector goes round it.
+			mask, full, done := a.register(p.mask, way, half), a.label(), a.label()
+			a.emit(x86.CMPQ, a.maskBits(mask32, mask), operand.I32(0xff))
+			a.jump(x86.JEQ, full)
+			a.emit(x86.VMASKMOVPS, value, mask, to)
+			a.jump(x86.JMP, done)
+			a.mark(full)
+			a.emit(x86.VMOVUPS, value, to)
+			a.mark(done)
 		}
 	}
 }

@@ -33,7 +33,14 @@ type record struct {
 	curved, offsetSize lane.Value
 }
 
-func (o orbits) record(index, offsetSize, wanted lane.Value) record {
+// withRecord describes a body twice: for lanes that all want the same jump, as neighbours mostly do, and for any.
+func (o orbits) withRecord(index, offsetSize, wanted lane.Value, body func(record)) {
+	first := index.First()
+	o.IfElse(wanted.AndNot(index.Equal(first)).None(),
+		func() { body(o.record(first, offsetSize, wanted)) }, func() { body(o.record(index, offsetSize, wanted)) })
+}
+
+func (o orbits) record(index any, offsetSize, wanted lane.Value) record {
 	r := record{orbits: o, jump: o.args.Field("Jumps").Field("List").At(index), offsetSize: offsetSize}
 	head := o.LoadAll(r.jump.Field("Head").Numbers()...)
 	r.exponentZ, r.exponentC, r.scaleC, r.exponentT, r.scaleT = head[0], head[1], head[2], head[4], head[5]
@@ -116,14 +123,17 @@ func (j job) bits() int {
 }
 
 func openJumps(j job) {
+	j.interleaveIfLean(2)
 	j.admit(func(o orbits, present lane.Value) {
 		z, size := o.z().first(1), o.offsetSize()
 		o.hold("N", "E", "Place")
 		place := o.column("Place")
 		place.Set(j.lookUp("C", size))
-		l, r := leap{orbits: o, leaping: j.Var(present)}, o.record(place.Value, size, present)
-		l.land(present, z, r.base(deep.None))
-		o.column("N").Set(r.length)
+		l := leap{orbits: o, leaping: j.Var(present)}
+		o.withRecord(place.Value, size, present, func(r record) {
+			l.land(present, z, r.base(deep.None))
+			o.column("N").Set(r.length)
+		})
 		j.when("Julia", func() { place.Set(math.MaxInt32) })
 		o.sendAny("Leaping", l.leaping.Value)
 		o.sendAny("Stepping", present.AndNot(l.leaping))
@@ -131,9 +141,7 @@ func openJumps(j job) {
 }
 
 func jump(j job) {
-	if j.variant == lean {
-		j.interleave(2)
-	}
+	j.interleaveIfLean(2)
 	j.leaps(func(l leap) func() {
 		z, offsetSize, power := l.z().first(1), l.offsetSize(), j.formula.Field("Power").Load()
 		return func() {

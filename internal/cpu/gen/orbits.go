@@ -61,6 +61,13 @@ func (j job) interleave(registers int) {
 	j.Interleave(registers)
 }
 
+// interleaveIfLean leaves the detailed kernels narrow: their derivatives keep the processor busy, and need the registers.
+func (j job) interleaveIfLean(registers int) {
+	if j.variant != detailed {
+		j.interleave(registers)
+	}
+}
+
 // varying returns a point that moves along each axis at a rate.
 func (j job) varying(p number, rate lane.Value) number {
 	if j.variant == detailed {

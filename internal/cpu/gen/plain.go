@@ -20,9 +20,12 @@ func plainKernels() []lane.Definition {
 // Orbits are watched for cycles only between two passes through a kernel. So a pass has a number of steps that most
 // common periods divide.
 const (
-	stepsPerLook, looksPerPass = 4, 6
-	stepsPerStride, strides    = 12, 5
+	stepsPerPass            = 24
+	stepsPerStride, strides = 12, 5
 )
+
+// A pass ends early if a look finds no orbit moving.
+const stepsPerLook, squaresPerTest = 6, 3
 
 // step holds each orbit at its first point that is near or far. Such a point fails its test again at each step.
 func step(j job) {
@@ -51,17 +54,31 @@ func step(j job) {
 			if shape == layout.Square && j.variant == detailed {
 				z, c.tangents = z.first(1), c.tangents[:1]
 			}
-			looks, moving := j.Counter(looksPerPass), j.Var(present)
-			j.Loop(func() {
-				j.Repeat(stepsPerLook, func() {
-					moving.Set(free())
-					o.observe(moving.Value, wide{z.number, j.integer(0)}, func() lane.Value { return o.get("N").Add(taken.To(lane.Float64)) })
-					z.setWhere(moving.Value, j.formula.step(shape, z.number, c))
-					taken.SetWhere(moving.Value, taken.Add(1))
+			// One test serves a stride of steps, if nothing else needs them and the last cannot overflow.
+			stride := 1
+			if j.variant == direct && shape != layout.AnyShape {
+				stride = squaresPerTest
+			}
+			advance := func(moving lane.Value) {
+				o.observe(moving, wide{z.number, j.integer(0)}, func() lane.Value { return o.get("N").Add(taken.To(lane.Float64)) })
+				next := z.number
+				for range stride {
+					next = j.formula.step(shape, next, c)
+				}
+				z.setWhere(moving, next)
+				taken.SetWhere(moving, taken.Add(stride))
+			}
+			if stride > 1 {
+				j.Repeat(stepsPerPass/stride, func() {
+					moving := free()
+					j.BreakIf(moving.None())
+					advance(moving)
 				})
-				j.BreakIf(moving.None())
-				looks.Set(looks.Sub(1))
-				j.BreakIf(looks.Equal(0))
+				return
+			}
+			j.Repeat(stepsPerPass/stepsPerLook, func() {
+				j.Repeat(stepsPerLook, func() { advance(free()) })
+				j.BreakIf(free().None())
 			})
 		})
 

@@ -41,6 +41,7 @@ type follower struct {
 }
 
 func follow(j job) {
+	j.interleaveIfLean(2)
 	j.leaps(func(l leap) func() {
 		f, offsetSize := follower{l, j.args.Field("Skips")}, l.offsetSize()
 		return func() {

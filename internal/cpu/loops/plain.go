@@ -1031,524 +1031,576 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 		v30 := int(args.Formula.Shape)
 		if v30 < 2 {
 			if v30 < 1 {
-				v34 := 6
-				v35a := v9a
-				v35b := v9b
+				v34 := 8
 				for {
-					v37 := 4
-					for {
-						v38a := float32(v13a * v13a)
-						v39a := v11a*v11a + v38a
-						v41a := v39a < float32(16384)
-						v35a = v41a
-						v43a := v11a + v11a
-						v45a := v23a - v13a*v13a
-						v46a := v11a*v11a + v45a
-						v47a := v13a*v43a + v24a
-						v49a := choose(v35a, v46a, v11a)
-						v50a := choose(v35a, v47a, v13a)
-						v11a = v49a
-						v13a = v50a
-						v52a := v29a + float32(1)
-						v53a := choose(v35a, v52a, v29a)
-						v29a = v53a
-						v38b := float32(v13b * v13b)
-						v39b := v11b*v11b + v38b
-						v41b := v39b < float32(16384)
-						v35b = v41b
-						v43b := v11b + v11b
-						v45b := v23b - v13b*v13b
-						v46b := v11b*v11b + v45b
-						v47b := v13b*v43b + v24b
-						v49b := choose(v35b, v46b, v11b)
-						v50b := choose(v35b, v47b, v13b)
-						v11b = v49b
-						v13b = v50b
-						v52b := v29b + float32(1)
-						v53b := choose(v35b, v52b, v29b)
-						v29b = v53b
-						v55 := v37 - 1
-						v37 = v55
-						if v37 == 0 {
-							break
-						}
-					}
-					v57 := choose(v35a || v35b, 1, 0)
-					if v57 == 0 {
+					v35a := float32(v13a * v13a)
+					v36a := v11a*v11a + v35a
+					v38a := v36a < float32(16384)
+					v35b := float32(v13b * v13b)
+					v36b := v11b*v11b + v35b
+					v38b := v36b < float32(16384)
+					v39 := choose(v38a || v38b, 1, 0)
+					if v39 == 0 {
 						break
 					}
-					v60 := v34 - 1
-					v34 = v60
+					v42a := v11a + v11a
+					v44a := v23a - v13a*v13a
+					v45a := v11a*v11a + v44a
+					v46a := v13a*v42a + v24a
+					v47a := v45a + v45a
+					v49a := v23a - v46a*v46a
+					v50a := v45a*v45a + v49a
+					v51a := v46a*v47a + v24a
+					v52a := v50a + v50a
+					v54a := v23a - v51a*v51a
+					v55a := v50a*v50a + v54a
+					v56a := v51a*v52a + v24a
+					v58a := choose(v38a, v55a, v11a)
+					v59a := choose(v38a, v56a, v13a)
+					v11a = v58a
+					v13a = v59a
+					v61a := v29a + float32(3)
+					v62a := choose(v38a, v61a, v29a)
+					v29a = v62a
+					v42b := v11b + v11b
+					v44b := v23b - v13b*v13b
+					v45b := v11b*v11b + v44b
+					v46b := v13b*v42b + v24b
+					v47b := v45b + v45b
+					v49b := v23b - v46b*v46b
+					v50b := v45b*v45b + v49b
+					v51b := v46b*v47b + v24b
+					v52b := v50b + v50b
+					v54b := v23b - v51b*v51b
+					v55b := v50b*v50b + v54b
+					v56b := v51b*v52b + v24b
+					v58b := choose(v38b, v55b, v11b)
+					v59b := choose(v38b, v56b, v13b)
+					v11b = v58b
+					v13b = v59b
+					v61b := v29b + float32(3)
+					v62b := choose(v38b, v61b, v29b)
+					v29b = v62b
+					v64 := v34 - 1
+					v34 = v64
 					if v34 == 0 {
 						break
 					}
 				}
 			} else {
-				v63 := 6
-				v64a := v9a
-				v64b := v9b
+				v67 := 8
 				for {
-					v66 := 4
-					for {
-						v67a := float32(v13a * v13a)
-						v68a := v11a*v11a + v67a
-						v70a := v68a < float32(16384)
-						v64a = v70a
-						v72 := args.Formula.AbsRe
-						v73 := args.Formula.AbsIm
-						v78a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v72))
-						v79a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v73))
-						v80 := args.Formula.NegateIm
-						v81a := math.Float32frombits(math.Float32bits(v79a) ^ math.Float32bits(v80))
-						v82a := v78a + v78a
-						v84a := v23a - v81a*v81a
-						v85a := v78a*v78a + v84a
-						v86a := v81a*v82a + v24a
-						v88a := choose(v64a, v85a, v11a)
-						v89a := choose(v64a, v86a, v13a)
-						v11a = v88a
-						v13a = v89a
-						v91a := v29a + float32(1)
-						v92a := choose(v64a, v91a, v29a)
-						v29a = v92a
-						v67b := float32(v13b * v13b)
-						v68b := v11b*v11b + v67b
-						v70b := v68b < float32(16384)
-						v64b = v70b
-						v78b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v72))
-						v79b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v73))
-						v81b := math.Float32frombits(math.Float32bits(v79b) ^ math.Float32bits(v80))
-						v82b := v78b + v78b
-						v84b := v23b - v81b*v81b
-						v85b := v78b*v78b + v84b
-						v86b := v81b*v82b + v24b
-						v88b := choose(v64b, v85b, v11b)
-						v89b := choose(v64b, v86b, v13b)
-						v11b = v88b
-						v13b = v89b
-						v91b := v29b + float32(1)
-						v92b := choose(v64b, v91b, v29b)
-						v29b = v92b
-						v94 := v66 - 1
-						v66 = v94
-						if v66 == 0 {
-							break
-						}
-					}
-					v96 := choose(v64a || v64b, 1, 0)
-					if v96 == 0 {
+					v68a := float32(v13a * v13a)
+					v69a := v11a*v11a + v68a
+					v71a := v69a < float32(16384)
+					v68b := float32(v13b * v13b)
+					v69b := v11b*v11b + v68b
+					v71b := v69b < float32(16384)
+					v72 := choose(v71a || v71b, 1, 0)
+					if v72 == 0 {
 						break
 					}
-					v99 := v63 - 1
-					v63 = v99
-					if v63 == 0 {
+					v75 := args.Formula.AbsRe
+					v76 := args.Formula.AbsIm
+					v81a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v75))
+					v82a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v76))
+					v83 := args.Formula.NegateIm
+					v84a := math.Float32frombits(math.Float32bits(v82a) ^ math.Float32bits(v83))
+					v85a := v81a + v81a
+					v87a := v23a - v84a*v84a
+					v88a := v81a*v81a + v87a
+					v89a := v84a*v85a + v24a
+					v90 := args.Formula.AbsRe
+					v91 := args.Formula.AbsIm
+					v96a := math.Float32frombits(math.Float32bits(v88a) &^ math.Float32bits(v90))
+					v97a := math.Float32frombits(math.Float32bits(v89a) &^ math.Float32bits(v91))
+					v98 := args.Formula.NegateIm
+					v99a := math.Float32frombits(math.Float32bits(v97a) ^ math.Float32bits(v98))
+					v100a := v96a + v96a
+					v102a := v23a - v99a*v99a
+					v103a := v96a*v96a + v102a
+					v104a := v99a*v100a + v24a
+					v105 := args.Formula.AbsRe
+					v106 := args.Formula.AbsIm
+					v111a := math.Float32frombits(math.Float32bits(v103a) &^ math.Float32bits(v105))
+					v112a := math.Float32frombits(math.Float32bits(v104a) &^ math.Float32bits(v106))
+					v113 := args.Formula.NegateIm
+					v114a := math.Float32frombits(math.Float32bits(v112a) ^ math.Float32bits(v113))
+					v115a := v111a + v111a
+					v117a := v23a - v114a*v114a
+					v118a := v111a*v111a + v117a
+					v119a := v114a*v115a + v24a
+					v121a := choose(v71a, v118a, v11a)
+					v122a := choose(v71a, v119a, v13a)
+					v11a = v121a
+					v13a = v122a
+					v124a := v29a + float32(3)
+					v125a := choose(v71a, v124a, v29a)
+					v29a = v125a
+					v81b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v75))
+					v82b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v76))
+					v84b := math.Float32frombits(math.Float32bits(v82b) ^ math.Float32bits(v83))
+					v85b := v81b + v81b
+					v87b := v23b - v84b*v84b
+					v88b := v81b*v81b + v87b
+					v89b := v84b*v85b + v24b
+					v96b := math.Float32frombits(math.Float32bits(v88b) &^ math.Float32bits(v90))
+					v97b := math.Float32frombits(math.Float32bits(v89b) &^ math.Float32bits(v91))
+					v99b := math.Float32frombits(math.Float32bits(v97b) ^ math.Float32bits(v98))
+					v100b := v96b + v96b
+					v102b := v23b - v99b*v99b
+					v103b := v96b*v96b + v102b
+					v104b := v99b*v100b + v24b
+					v111b := math.Float32frombits(math.Float32bits(v103b) &^ math.Float32bits(v105))
+					v112b := math.Float32frombits(math.Float32bits(v104b) &^ math.Float32bits(v106))
+					v114b := math.Float32frombits(math.Float32bits(v112b) ^ math.Float32bits(v113))
+					v115b := v111b + v111b
+					v117b := v23b - v114b*v114b
+					v118b := v111b*v111b + v117b
+					v119b := v114b*v115b + v24b
+					v121b := choose(v71b, v118b, v11b)
+					v122b := choose(v71b, v119b, v13b)
+					v11b = v121b
+					v13b = v122b
+					v124b := v29b + float32(3)
+					v125b := choose(v71b, v124b, v29b)
+					v29b = v125b
+					v127 := v67 - 1
+					v67 = v127
+					if v67 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v30 < 3 {
-				v103 := 6
-				v104a := v9a
-				v104b := v9b
+				v131 := 8
 				for {
-					v106 := 4
-					for {
-						v107a := float32(v13a * v13a)
-						v108a := v11a*v11a + v107a
-						v110a := v108a < float32(16384)
-						v104a = v110a
-						v112a := v11a + v11a
-						v114a := float32(v13a * v13a)
-						v115a := v11a*v11a - v114a
-						v116a := float32(v13a * v112a)
-						v117 := args.Formula.AbsReAfter
-						v118 := args.Formula.AbsImAfter
-						v123a := math.Float32frombits(math.Float32bits(v115a) &^ math.Float32bits(v117))
-						v124a := math.Float32frombits(math.Float32bits(v116a) &^ math.Float32bits(v118))
-						v125a := v123a + v23a
-						v126a := v124a + v24a
-						v128a := choose(v104a, v125a, v11a)
-						v129a := choose(v104a, v126a, v13a)
-						v11a = v128a
-						v13a = v129a
-						v131a := v29a + float32(1)
-						v132a := choose(v104a, v131a, v29a)
-						v29a = v132a
-						v107b := float32(v13b * v13b)
-						v108b := v11b*v11b + v107b
-						v110b := v108b < float32(16384)
-						v104b = v110b
-						v112b := v11b + v11b
-						v114b := float32(v13b * v13b)
-						v115b := v11b*v11b - v114b
-						v116b := float32(v13b * v112b)
-						v123b := math.Float32frombits(math.Float32bits(v115b) &^ math.Float32bits(v117))
-						v124b := math.Float32frombits(math.Float32bits(v116b) &^ math.Float32bits(v118))
-						v125b := v123b + v23b
-						v126b := v124b + v24b
-						v128b := choose(v104b, v125b, v11b)
-						v129b := choose(v104b, v126b, v13b)
-						v11b = v128b
-						v13b = v129b
-						v131b := v29b + float32(1)
-						v132b := choose(v104b, v131b, v29b)
-						v29b = v132b
-						v134 := v106 - 1
-						v106 = v134
-						if v106 == 0 {
-							break
-						}
-					}
-					v136 := choose(v104a || v104b, 1, 0)
+					v132a := float32(v13a * v13a)
+					v133a := v11a*v11a + v132a
+					v135a := v133a < float32(16384)
+					v132b := float32(v13b * v13b)
+					v133b := v11b*v11b + v132b
+					v135b := v133b < float32(16384)
+					v136 := choose(v135a || v135b, 1, 0)
 					if v136 == 0 {
 						break
 					}
-					v139 := v103 - 1
-					v103 = v139
-					if v103 == 0 {
+					v139a := v11a + v11a
+					v141a := float32(v13a * v13a)
+					v142a := v11a*v11a - v141a
+					v143a := float32(v13a * v139a)
+					v144 := args.Formula.AbsReAfter
+					v145 := args.Formula.AbsImAfter
+					v150a := math.Float32frombits(math.Float32bits(v142a) &^ math.Float32bits(v144))
+					v151a := math.Float32frombits(math.Float32bits(v143a) &^ math.Float32bits(v145))
+					v152a := v150a + v23a
+					v153a := v151a + v24a
+					v154a := v152a + v152a
+					v156a := float32(v153a * v153a)
+					v157a := v152a*v152a - v156a
+					v158a := float32(v153a * v154a)
+					v159 := args.Formula.AbsReAfter
+					v160 := args.Formula.AbsImAfter
+					v165a := math.Float32frombits(math.Float32bits(v157a) &^ math.Float32bits(v159))
+					v166a := math.Float32frombits(math.Float32bits(v158a) &^ math.Float32bits(v160))
+					v167a := v165a + v23a
+					v168a := v166a + v24a
+					v169a := v167a + v167a
+					v171a := float32(v168a * v168a)
+					v172a := v167a*v167a - v171a
+					v173a := float32(v168a * v169a)
+					v174 := args.Formula.AbsReAfter
+					v175 := args.Formula.AbsImAfter
+					v180a := math.Float32frombits(math.Float32bits(v172a) &^ math.Float32bits(v174))
+					v181a := math.Float32frombits(math.Float32bits(v173a) &^ math.Float32bits(v175))
+					v182a := v180a + v23a
+					v183a := v181a + v24a
+					v185a := choose(v135a, v182a, v11a)
+					v186a := choose(v135a, v183a, v13a)
+					v11a = v185a
+					v13a = v186a
+					v188a := v29a + float32(3)
+					v189a := choose(v135a, v188a, v29a)
+					v29a = v189a
+					v139b := v11b + v11b
+					v141b := float32(v13b * v13b)
+					v142b := v11b*v11b - v141b
+					v143b := float32(v13b * v139b)
+					v150b := math.Float32frombits(math.Float32bits(v142b) &^ math.Float32bits(v144))
+					v151b := math.Float32frombits(math.Float32bits(v143b) &^ math.Float32bits(v145))
+					v152b := v150b + v23b
+					v153b := v151b + v24b
+					v154b := v152b + v152b
+					v156b := float32(v153b * v153b)
+					v157b := v152b*v152b - v156b
+					v158b := float32(v153b * v154b)
+					v165b := math.Float32frombits(math.Float32bits(v157b) &^ math.Float32bits(v159))
+					v166b := math.Float32frombits(math.Float32bits(v158b) &^ math.Float32bits(v160))
+					v167b := v165b + v23b
+					v168b := v166b + v24b
+					v169b := v167b + v167b
+					v171b := float32(v168b * v168b)
+					v172b := v167b*v167b - v171b
+					v173b := float32(v168b * v169b)
+					v180b := math.Float32frombits(math.Float32bits(v172b) &^ math.Float32bits(v174))
+					v181b := math.Float32frombits(math.Float32bits(v173b) &^ math.Float32bits(v175))
+					v182b := v180b + v23b
+					v183b := v181b + v24b
+					v185b := choose(v135b, v182b, v11b)
+					v186b := choose(v135b, v183b, v13b)
+					v11b = v185b
+					v13b = v186b
+					v188b := v29b + float32(3)
+					v189b := choose(v135b, v188b, v29b)
+					v29b = v189b
+					v191 := v131 - 1
+					v131 = v191
+					if v131 == 0 {
 						break
 					}
 				}
 			} else {
-				v142 := 6
-				v143a := v9a
-				v143b := v9b
+				v194 := 4
 				for {
-					v145 := 4
+					v196 := 6
 					for {
-						v146a := float32(v13a * v13a)
-						v147a := v11a*v11a + v146a
-						v149a := v147a < float32(16384)
-						v143a = v149a
-						v152a := v11a
-						v153a := v13a
-						v146b := float32(v13b * v13b)
-						v147b := v11b*v11b + v146b
-						v149b := v147b < float32(16384)
-						v143b = v149b
-						v152b := v11b
-						v153b := v13b
-						v154 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v154 != 0 {
-							v156 := args.Formula.AbsRe
-							v157 := args.Formula.AbsIm
-							v162a := math.Float32frombits(math.Float32bits(v152a) &^ math.Float32bits(v156))
-							v163a := math.Float32frombits(math.Float32bits(v153a) &^ math.Float32bits(v157))
-							v164 := args.Formula.NegateIm
-							v165a := math.Float32frombits(math.Float32bits(v163a) ^ math.Float32bits(v164))
-							v152a = v162a
-							v153a = v165a
-							v162b := math.Float32frombits(math.Float32bits(v152b) &^ math.Float32bits(v156))
-							v163b := math.Float32frombits(math.Float32bits(v153b) &^ math.Float32bits(v157))
-							v165b := math.Float32frombits(math.Float32bits(v163b) ^ math.Float32bits(v164))
-							v152b = v162b
-							v153b = v165b
+						v197a := float32(v13a * v13a)
+						v198a := v11a*v11a + v197a
+						v200a := v198a < float32(16384)
+						v203a := v11a
+						v204a := v13a
+						v197b := float32(v13b * v13b)
+						v198b := v11b*v11b + v197b
+						v200b := v198b < float32(16384)
+						v203b := v11b
+						v204b := v13b
+						v205 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v205 != 0 {
+							v207 := args.Formula.AbsRe
+							v208 := args.Formula.AbsIm
+							v213a := math.Float32frombits(math.Float32bits(v203a) &^ math.Float32bits(v207))
+							v214a := math.Float32frombits(math.Float32bits(v204a) &^ math.Float32bits(v208))
+							v215 := args.Formula.NegateIm
+							v216a := math.Float32frombits(math.Float32bits(v214a) ^ math.Float32bits(v215))
+							v203a = v213a
+							v204a = v216a
+							v213b := math.Float32frombits(math.Float32bits(v203b) &^ math.Float32bits(v207))
+							v214b := math.Float32frombits(math.Float32bits(v204b) &^ math.Float32bits(v208))
+							v216b := math.Float32frombits(math.Float32bits(v214b) ^ math.Float32bits(v215))
+							v203b = v213b
+							v204b = v216b
 						}
-						v167a := v152a + v152a
-						v169a := float32(v153a * v153a)
-						v170a := v152a*v152a - v169a
-						v171a := float32(v153a * v167a)
-						v173a := v170a
-						v174a := v171a
-						v167b := v152b + v152b
-						v169b := float32(v153b * v153b)
-						v170b := v152b*v152b - v169b
-						v171b := float32(v153b * v167b)
-						v173b := v170b
-						v174b := v171b
-						v175 := int(args.Formula.Power)
-						if v175 != 2 {
-							v177 := choose(args.Formula.Stages[0], 1, 0)
-							if v177 != 0 {
-								v179a := float32(v174a * v153a)
-								v180a := v173a*v152a - v179a
-								v181a := float32(v173a * v153a)
-								v182a := v174a*v152a + v181a
-								v173a = v180a
-								v174a = v182a
-								v179b := float32(v174b * v153b)
-								v180b := v173b*v152b - v179b
-								v181b := float32(v173b * v153b)
-								v182b := v174b*v152b + v181b
-								v173b = v180b
-								v174b = v182b
+						v218a := v203a + v203a
+						v220a := float32(v204a * v204a)
+						v221a := v203a*v203a - v220a
+						v222a := float32(v204a * v218a)
+						v224a := v221a
+						v225a := v222a
+						v218b := v203b + v203b
+						v220b := float32(v204b * v204b)
+						v221b := v203b*v203b - v220b
+						v222b := float32(v204b * v218b)
+						v224b := v221b
+						v225b := v222b
+						v226 := int(args.Formula.Power)
+						if v226 != 2 {
+							v228 := choose(args.Formula.Stages[0], 1, 0)
+							if v228 != 0 {
+								v230a := float32(v225a * v204a)
+								v231a := v224a*v203a - v230a
+								v232a := float32(v224a * v204a)
+								v233a := v225a*v203a + v232a
+								v224a = v231a
+								v225a = v233a
+								v230b := float32(v225b * v204b)
+								v231b := v224b*v203b - v230b
+								v232b := float32(v224b * v204b)
+								v233b := v225b*v203b + v232b
+								v224b = v231b
+								v225b = v233b
 							}
-							v184 := choose(args.Formula.Stages[1], 1, 0)
-							if v184 != 0 {
-								v186a := v173a + v173a
-								v188a := float32(v174a * v174a)
-								v189a := v173a*v173a - v188a
-								v190a := float32(v174a * v186a)
-								v173a = v189a
-								v174a = v190a
-								v186b := v173b + v173b
-								v188b := float32(v174b * v174b)
-								v189b := v173b*v173b - v188b
-								v190b := float32(v174b * v186b)
-								v173b = v189b
-								v174b = v190b
+							v235 := choose(args.Formula.Stages[1], 1, 0)
+							if v235 != 0 {
+								v237a := v224a + v224a
+								v239a := float32(v225a * v225a)
+								v240a := v224a*v224a - v239a
+								v241a := float32(v225a * v237a)
+								v224a = v240a
+								v225a = v241a
+								v237b := v224b + v224b
+								v239b := float32(v225b * v225b)
+								v240b := v224b*v224b - v239b
+								v241b := float32(v225b * v237b)
+								v224b = v240b
+								v225b = v241b
 							}
-							v192 := choose(args.Formula.Stages[2], 1, 0)
-							if v192 != 0 {
-								v194a := float32(v174a * v153a)
-								v195a := v173a*v152a - v194a
-								v196a := float32(v173a * v153a)
-								v197a := v174a*v152a + v196a
-								v173a = v195a
-								v174a = v197a
-								v194b := float32(v174b * v153b)
-								v195b := v173b*v152b - v194b
-								v196b := float32(v173b * v153b)
-								v197b := v174b*v152b + v196b
-								v173b = v195b
-								v174b = v197b
+							v243 := choose(args.Formula.Stages[2], 1, 0)
+							if v243 != 0 {
+								v245a := float32(v225a * v204a)
+								v246a := v224a*v203a - v245a
+								v247a := float32(v224a * v204a)
+								v248a := v225a*v203a + v247a
+								v224a = v246a
+								v225a = v248a
+								v245b := float32(v225b * v204b)
+								v246b := v224b*v203b - v245b
+								v247b := float32(v224b * v204b)
+								v248b := v225b*v203b + v247b
+								v224b = v246b
+								v225b = v248b
 							}
-							v199 := choose(args.Formula.Stages[3], 1, 0)
-							if v199 != 0 {
-								v201a := v173a + v173a
-								v203a := float32(v174a * v174a)
-								v204a := v173a*v173a - v203a
-								v205a := float32(v174a * v201a)
-								v173a = v204a
-								v174a = v205a
-								v201b := v173b + v173b
-								v203b := float32(v174b * v174b)
-								v204b := v173b*v173b - v203b
-								v205b := float32(v174b * v201b)
-								v173b = v204b
-								v174b = v205b
+							v250 := choose(args.Formula.Stages[3], 1, 0)
+							if v250 != 0 {
+								v252a := v224a + v224a
+								v254a := float32(v225a * v225a)
+								v255a := v224a*v224a - v254a
+								v256a := float32(v225a * v252a)
+								v224a = v255a
+								v225a = v256a
+								v252b := v224b + v224b
+								v254b := float32(v225b * v225b)
+								v255b := v224b*v224b - v254b
+								v256b := float32(v225b * v252b)
+								v224b = v255b
+								v225b = v256b
 							}
 						}
-						v208a := v173a
-						v209a := v174a
-						v208b := v173b
-						v209b := v174b
-						v210 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v210 != 0 {
-							v212 := args.Formula.AbsReAfter
-							v213 := args.Formula.AbsImAfter
-							v218a := math.Float32frombits(math.Float32bits(v208a) &^ math.Float32bits(v212))
-							v219a := math.Float32frombits(math.Float32bits(v209a) &^ math.Float32bits(v213))
-							v208a = v218a
-							v209a = v219a
-							v218b := math.Float32frombits(math.Float32bits(v208b) &^ math.Float32bits(v212))
-							v219b := math.Float32frombits(math.Float32bits(v209b) &^ math.Float32bits(v213))
-							v208b = v218b
-							v209b = v219b
+						v259a := v224a
+						v260a := v225a
+						v259b := v224b
+						v260b := v225b
+						v261 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v261 != 0 {
+							v263 := args.Formula.AbsReAfter
+							v264 := args.Formula.AbsImAfter
+							v269a := math.Float32frombits(math.Float32bits(v259a) &^ math.Float32bits(v263))
+							v270a := math.Float32frombits(math.Float32bits(v260a) &^ math.Float32bits(v264))
+							v259a = v269a
+							v260a = v270a
+							v269b := math.Float32frombits(math.Float32bits(v259b) &^ math.Float32bits(v263))
+							v270b := math.Float32frombits(math.Float32bits(v260b) &^ math.Float32bits(v264))
+							v259b = v269b
+							v260b = v270b
 						}
-						v221a := v208a + v23a
-						v222a := v209a + v24a
-						v224a := choose(v143a, v221a, v11a)
-						v225a := choose(v143a, v222a, v13a)
-						v11a = v224a
-						v13a = v225a
-						v227a := v29a + float32(1)
-						v228a := choose(v143a, v227a, v29a)
-						v29a = v228a
-						v221b := v208b + v23b
-						v222b := v209b + v24b
-						v224b := choose(v143b, v221b, v11b)
-						v225b := choose(v143b, v222b, v13b)
-						v11b = v224b
-						v13b = v225b
-						v227b := v29b + float32(1)
-						v228b := choose(v143b, v227b, v29b)
-						v29b = v228b
-						v230 := v145 - 1
-						v145 = v230
-						if v145 == 0 {
+						v272a := v259a + v23a
+						v273a := v260a + v24a
+						v275a := choose(v200a, v272a, v11a)
+						v276a := choose(v200a, v273a, v13a)
+						v11a = v275a
+						v13a = v276a
+						v278a := v29a + float32(1)
+						v279a := choose(v200a, v278a, v29a)
+						v29a = v279a
+						v272b := v259b + v23b
+						v273b := v260b + v24b
+						v275b := choose(v200b, v272b, v11b)
+						v276b := choose(v200b, v273b, v13b)
+						v11b = v275b
+						v13b = v276b
+						v278b := v29b + float32(1)
+						v279b := choose(v200b, v278b, v29b)
+						v29b = v279b
+						v281 := v196 - 1
+						v196 = v281
+						if v196 == 0 {
 							break
 						}
 					}
-					v232 := choose(v143a || v143b, 1, 0)
-					if v232 == 0 {
+					v283a := float32(v13a * v13a)
+					v284a := v11a*v11a + v283a
+					v286a := v284a < float32(16384)
+					v283b := float32(v13b * v13b)
+					v284b := v11b*v11b + v283b
+					v286b := v284b < float32(16384)
+					v287 := choose(v286a || v286b, 1, 0)
+					if v287 == 0 {
 						break
 					}
-					v235 := v142 - 1
-					v142 = v235
-					if v142 == 0 {
+					v290 := v194 - 1
+					v194 = v290
+					if v194 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v237a := args.Stepping.N[v5]
-		v238a := v237a
-		v239a := float64(v29a)
-		v240a := v238a + v239a
-		v238a = v240a
-		v241a := float32(v13a * v13a)
-		v242a := v11a*v11a + v241a
-		v244a := v242a < float32(16384)
-		v245a := float32(v13a * v13a)
-		v246a := v11a*v11a + v245a
-		v248a := v246a < float32(16384)
-		v249a := v9a && !v248a
-		v250a := v249a
-		v251a := args.Stepping.SavedX[v5]
-		v252a := v251a
-		v253a := args.Stepping.SavedY[v5]
-		v254a := v253a
-		v255a := args.Stepping.SavedAt[v5]
-		v256a := v255a
-		v237b := args.Stepping.N[v5+1]
-		v238b := v237b
-		v239b := float64(v29b)
-		v240b := v238b + v239b
-		v238b = v240b
-		v241b := float32(v13b * v13b)
-		v242b := v11b*v11b + v241b
-		v244b := v242b < float32(16384)
-		v245b := float32(v13b * v13b)
-		v246b := v11b*v11b + v245b
-		v248b := v246b < float32(16384)
-		v249b := v9b && !v248b
-		v250b := v249b
-		v251b := args.Stepping.SavedX[v5+1]
-		v252b := v251b
-		v253b := args.Stepping.SavedY[v5+1]
-		v254b := v253b
-		v255b := args.Stepping.SavedAt[v5+1]
-		v256b := v255b
-		v257 := choose(v244a || v244b, 1, 0)
-		if v257 != 0 {
-			v260a := v11a - v252a
-			v261a := v13a - v254a
-			v262a := float32(math.Abs(float64(v260a)))
-			v263a := float32(math.Abs(float64(v261a)))
-			v264a := v262a + v263a
-			v265 := args.Tolerance
-			v266a := v264a < v265
-			v267a := v266a && v244a
-			v268a := v267a
-			v269a := v244a && !v267a
-			v270a := v269a
-			v271 := args.LastStep
-			v272a := v238a < v271
-			v273a := v272a
-			v274a := v270a && !v273a
-			v276a := float64(v256a * float64(1.5))
-			v277a := v276a < v238a
-			v278a := v277a
-			v279a := v270a && v278a
-			v281a := choose(v279a, v11a, v252a)
-			v282a := choose(v279a, v13a, v254a)
-			v252a = v281a
-			v254a = v282a
-			v283a := v279a
-			v284a := choose(v283a, v238a, v256a)
-			v256a = v284a
-			v285a := v268a || v274a
-			v260b := v11b - v252b
-			v261b := v13b - v254b
-			v262b := float32(math.Abs(float64(v260b)))
-			v263b := float32(math.Abs(float64(v261b)))
-			v264b := v262b + v263b
-			v266b := v264b < v265
-			v267b := v266b && v244b
-			v268b := v267b
-			v269b := v244b && !v267b
-			v270b := v269b
-			v272b := v238b < v271
-			v273b := v272b
-			v274b := v270b && !v273b
-			v276b := float64(v256b * float64(1.5))
-			v277b := v276b < v238b
-			v278b := v277b
-			v279b := v270b && v278b
-			v281b := choose(v279b, v11b, v252b)
-			v282b := choose(v279b, v13b, v254b)
-			v252b = v281b
-			v254b = v282b
-			v283b := v279b
-			v284b := choose(v283b, v238b, v256b)
-			v256b = v284b
-			v285b := v268b || v274b
-			v286 := choose(v285a || v285b, 1, 0)
-			if v286 != 0 {
-				v288a := v274a
-				v290a := choose(v288a, float64(1.7976931348623157e+308), v238a)
-				v238a = v290a
-				v291a := v268a
-				v293a := choose(v291a, math.Float64frombits(0x7ff0000000000000), v238a)
-				v238a = v293a
-				v288b := v274b
-				v290b := choose(v288b, float64(1.7976931348623157e+308), v238b)
-				v238b = v290b
-				v291b := v268b
-				v293b := choose(v291b, math.Float64frombits(0x7ff0000000000000), v238b)
-				v238b = v293b
+		v292a := args.Stepping.N[v5]
+		v293a := v292a
+		v294a := float64(v29a)
+		v295a := v293a + v294a
+		v293a = v295a
+		v296a := float32(v13a * v13a)
+		v297a := v11a*v11a + v296a
+		v299a := v297a < float32(16384)
+		v300a := float32(v13a * v13a)
+		v301a := v11a*v11a + v300a
+		v303a := v301a < float32(16384)
+		v304a := v9a && !v303a
+		v305a := v304a
+		v306a := args.Stepping.SavedX[v5]
+		v307a := v306a
+		v308a := args.Stepping.SavedY[v5]
+		v309a := v308a
+		v310a := args.Stepping.SavedAt[v5]
+		v311a := v310a
+		v292b := args.Stepping.N[v5+1]
+		v293b := v292b
+		v294b := float64(v29b)
+		v295b := v293b + v294b
+		v293b = v295b
+		v296b := float32(v13b * v13b)
+		v297b := v11b*v11b + v296b
+		v299b := v297b < float32(16384)
+		v300b := float32(v13b * v13b)
+		v301b := v11b*v11b + v300b
+		v303b := v301b < float32(16384)
+		v304b := v9b && !v303b
+		v305b := v304b
+		v306b := args.Stepping.SavedX[v5+1]
+		v307b := v306b
+		v308b := args.Stepping.SavedY[v5+1]
+		v309b := v308b
+		v310b := args.Stepping.SavedAt[v5+1]
+		v311b := v310b
+		v312 := choose(v299a || v299b, 1, 0)
+		if v312 != 0 {
+			v315a := v11a - v307a
+			v316a := v13a - v309a
+			v317a := float32(math.Abs(float64(v315a)))
+			v318a := float32(math.Abs(float64(v316a)))
+			v319a := v317a + v318a
+			v320 := args.Tolerance
+			v321a := v319a < v320
+			v322a := v321a && v299a
+			v323a := v322a
+			v324a := v299a && !v322a
+			v325a := v324a
+			v326 := args.LastStep
+			v327a := v293a < v326
+			v328a := v327a
+			v329a := v325a && !v328a
+			v331a := float64(v311a * float64(1.5))
+			v332a := v331a < v293a
+			v333a := v332a
+			v334a := v325a && v333a
+			v336a := choose(v334a, v11a, v307a)
+			v337a := choose(v334a, v13a, v309a)
+			v307a = v336a
+			v309a = v337a
+			v338a := v334a
+			v339a := choose(v338a, v293a, v311a)
+			v311a = v339a
+			v340a := v323a || v329a
+			v315b := v11b - v307b
+			v316b := v13b - v309b
+			v317b := float32(math.Abs(float64(v315b)))
+			v318b := float32(math.Abs(float64(v316b)))
+			v319b := v317b + v318b
+			v321b := v319b < v320
+			v322b := v321b && v299b
+			v323b := v322b
+			v324b := v299b && !v322b
+			v325b := v324b
+			v327b := v293b < v326
+			v328b := v327b
+			v329b := v325b && !v328b
+			v331b := float64(v311b * float64(1.5))
+			v332b := v331b < v293b
+			v333b := v332b
+			v334b := v325b && v333b
+			v336b := choose(v334b, v11b, v307b)
+			v337b := choose(v334b, v13b, v309b)
+			v307b = v336b
+			v309b = v337b
+			v338b := v334b
+			v339b := choose(v338b, v293b, v311b)
+			v311b = v339b
+			v340b := v323b || v329b
+			v341 := choose(v340a || v340b, 1, 0)
+			if v341 != 0 {
+				v343a := v329a
+				v345a := choose(v343a, float64(1.7976931348623157e+308), v293a)
+				v293a = v345a
+				v346a := v323a
+				v348a := choose(v346a, math.Float64frombits(0x7ff0000000000000), v293a)
+				v293a = v348a
+				v343b := v329b
+				v345b := choose(v343b, float64(1.7976931348623157e+308), v293b)
+				v293b = v345b
+				v346b := v323b
+				v348b := choose(v346b, math.Float64frombits(0x7ff0000000000000), v293b)
+				v293b = v348b
 			}
-			v294a := v268a || v274a
-			v295a := v250a || v294a
-			v250a = v295a
-			v294b := v268b || v274b
-			v295b := v250b || v294b
-			v250b = v295b
+			v349a := v323a || v329a
+			v350a := v305a || v349a
+			v305a = v350a
+			v349b := v323b || v329b
+			v350b := v305b || v349b
+			v305b = v350b
 		}
-		v296 := choose(v250a || v250b, 1, 0)
-		if v296 != 0 {
-			v298 := args.Ended.Count
-			v299 := v298
-			v300a := args.Stepping.Index[v5]
-			if v250a {
-				args.Ended.X[v299] = v11a
-				args.Ended.Y[v299] = v13a
-				args.Ended.N[v299] = v238a
-				args.Ended.Index[v299] = v300a
-				v299++
+		v351 := choose(v305a || v305b, 1, 0)
+		if v351 != 0 {
+			v353 := args.Ended.Count
+			v354 := v353
+			v355a := args.Stepping.Index[v5]
+			if v305a {
+				args.Ended.X[v354] = v11a
+				args.Ended.Y[v354] = v13a
+				args.Ended.N[v354] = v293a
+				args.Ended.Index[v354] = v355a
+				v354++
 			}
-			v300b := args.Stepping.Index[v5+1]
-			if v250b {
-				args.Ended.X[v299] = v11b
-				args.Ended.Y[v299] = v13b
-				args.Ended.N[v299] = v238b
-				args.Ended.Index[v299] = v300b
-				v299++
+			v355b := args.Stepping.Index[v5+1]
+			if v305b {
+				args.Ended.X[v354] = v11b
+				args.Ended.Y[v354] = v13b
+				args.Ended.N[v354] = v293b
+				args.Ended.Index[v354] = v355b
+				v354++
 			}
-			args.Ended.Count = v299
+			args.Ended.Count = v354
 		}
-		v302a := v244a && !v250a
-		v302b := v244b && !v250b
-		v303 := choose(v302a || v302b, 1, 0)
-		if v303 != 0 {
-			v305 := args.Sprinting.Count
-			v306 := v305
-			v307a := args.Stepping.Index[v5]
-			v308a := args.Stepping.OffsetX[v5]
-			v309a := args.Stepping.OffsetY[v5]
-			if v302a {
-				args.Sprinting.X[v306] = v11a
-				args.Sprinting.Y[v306] = v13a
-				args.Sprinting.N[v306] = v238a
-				args.Sprinting.Index[v306] = v307a
-				args.Sprinting.OffsetX[v306] = v308a
-				args.Sprinting.OffsetY[v306] = v309a
-				args.Sprinting.SavedX[v306] = v252a
-				args.Sprinting.SavedY[v306] = v254a
-				args.Sprinting.SavedAt[v306] = v256a
-				v306++
+		v357a := v299a && !v305a
+		v357b := v299b && !v305b
+		v358 := choose(v357a || v357b, 1, 0)
+		if v358 != 0 {
+			v360 := args.Sprinting.Count
+			v361 := v360
+			v362a := args.Stepping.Index[v5]
+			v363a := args.Stepping.OffsetX[v5]
+			v364a := args.Stepping.OffsetY[v5]
+			if v357a {
+				args.Sprinting.X[v361] = v11a
+				args.Sprinting.Y[v361] = v13a
+				args.Sprinting.N[v361] = v293a
+				args.Sprinting.Index[v361] = v362a
+				args.Sprinting.OffsetX[v361] = v363a
+				args.Sprinting.OffsetY[v361] = v364a
+				args.Sprinting.SavedX[v361] = v307a
+				args.Sprinting.SavedY[v361] = v309a
+				args.Sprinting.SavedAt[v361] = v311a
+				v361++
 			}
-			v307b := args.Stepping.Index[v5+1]
-			v308b := args.Stepping.OffsetX[v5+1]
-			v309b := args.Stepping.OffsetY[v5+1]
-			if v302b {
-				args.Sprinting.X[v306] = v11b
-				args.Sprinting.Y[v306] = v13b
-				args.Sprinting.N[v306] = v238b
-				args.Sprinting.Index[v306] = v307b
-				args.Sprinting.OffsetX[v306] = v308b
-				args.Sprinting.OffsetY[v306] = v309b
-				args.Sprinting.SavedX[v306] = v252b
-				args.Sprinting.SavedY[v306] = v254b
-				args.Sprinting.SavedAt[v306] = v256b
-				v306++
+			v362b := args.Stepping.Index[v5+1]
+			v363b := args.Stepping.OffsetX[v5+1]
+			v364b := args.Stepping.OffsetY[v5+1]
+			if v357b {
+				args.Sprinting.X[v361] = v11b
+				args.Sprinting.Y[v361] = v13b
+				args.Sprinting.N[v361] = v293b
+				args.Sprinting.Index[v361] = v362b
+				args.Sprinting.OffsetX[v361] = v363b
+				args.Sprinting.OffsetY[v361] = v364b
+				args.Sprinting.SavedX[v361] = v307b
+				args.Sprinting.SavedY[v361] = v309b
+				args.Sprinting.SavedAt[v361] = v311b
+				v361++
 			}
-			args.Sprinting.Count = v306
+			args.Sprinting.Count = v361
 		}
-		v312 := v5 + 2
-		v5 = v312
+		v367 := v5 + 2
+		v5 = v367
 	}
 }
 
@@ -1589,338 +1641,357 @@ func stepDirect64Portable(args *layout.Job[float64]) {
 		v31 := int(args.Formula.Shape)
 		if v31 < 2 {
 			if v31 < 1 {
-				v35 := 6
-				v36 := v25
+				v35 := 8
 				for {
-					v38 := 4
-					for {
-						v39 := float64(v13 * v13)
-						v40 := v11*v11 + v39
-						v42 := v40 < float64(16384)
-						v36 = v42
-						v44 := v11 + v11
-						v46 := v23 - v13*v13
-						v47 := v11*v11 + v46
-						v48 := v13*v44 + v24
-						v50 := choose(v36, v47, v11)
-						v51 := choose(v36, v48, v13)
-						v11 = v50
-						v13 = v51
-						v53 := v30 + float64(1)
-						v54 := choose(v36, v53, v30)
-						v30 = v54
-						v56 := v38 - 1
-						v38 = v56
-						if v38 == 0 {
-							break
-						}
-					}
-					v58 := choose(v36, 1, 0)
-					if v58 == 0 {
+					v36 := float64(v13 * v13)
+					v37 := v11*v11 + v36
+					v39 := v37 < float64(16384)
+					v40 := choose(v39, 1, 0)
+					if v40 == 0 {
 						break
 					}
-					v61 := v35 - 1
-					v35 = v61
+					v43 := v11 + v11
+					v45 := v23 - v13*v13
+					v46 := v11*v11 + v45
+					v47 := v13*v43 + v24
+					v48 := v46 + v46
+					v50 := v23 - v47*v47
+					v51 := v46*v46 + v50
+					v52 := v47*v48 + v24
+					v53 := v51 + v51
+					v55 := v23 - v52*v52
+					v56 := v51*v51 + v55
+					v57 := v52*v53 + v24
+					v59 := choose(v39, v56, v11)
+					v60 := choose(v39, v57, v13)
+					v11 = v59
+					v13 = v60
+					v62 := v30 + float64(3)
+					v63 := choose(v39, v62, v30)
+					v30 = v63
+					v65 := v35 - 1
+					v35 = v65
 					if v35 == 0 {
 						break
 					}
 				}
 			} else {
-				v64 := 6
-				v65 := v25
+				v68 := 8
 				for {
-					v67 := 4
-					for {
-						v68 := float64(v13 * v13)
-						v69 := v11*v11 + v68
-						v71 := v69 < float64(16384)
-						v65 = v71
-						v73 := args.Formula.AbsRe
-						v74 := args.Formula.AbsIm
-						v79 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v73))
-						v80 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v74))
-						v81 := args.Formula.NegateIm
-						v82 := math.Float64frombits(math.Float64bits(v80) ^ math.Float64bits(v81))
-						v83 := v79 + v79
-						v85 := v23 - v82*v82
-						v86 := v79*v79 + v85
-						v87 := v82*v83 + v24
-						v89 := choose(v65, v86, v11)
-						v90 := choose(v65, v87, v13)
-						v11 = v89
-						v13 = v90
-						v92 := v30 + float64(1)
-						v93 := choose(v65, v92, v30)
-						v30 = v93
-						v95 := v67 - 1
-						v67 = v95
-						if v67 == 0 {
-							break
-						}
-					}
-					v97 := choose(v65, 1, 0)
-					if v97 == 0 {
+					v69 := float64(v13 * v13)
+					v70 := v11*v11 + v69
+					v72 := v70 < float64(16384)
+					v73 := choose(v72, 1, 0)
+					if v73 == 0 {
 						break
 					}
-					v100 := v64 - 1
-					v64 = v100
-					if v64 == 0 {
+					v76 := args.Formula.AbsRe
+					v77 := args.Formula.AbsIm
+					v82 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v76))
+					v83 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v77))
+					v84 := args.Formula.NegateIm
+					v85 := math.Float64frombits(math.Float64bits(v83) ^ math.Float64bits(v84))
+					v86 := v82 + v82
+					v88 := v23 - v85*v85
+					v89 := v82*v82 + v88
+					v90 := v85*v86 + v24
+					v91 := args.Formula.AbsRe
+					v92 := args.Formula.AbsIm
+					v97 := math.Float64frombits(math.Float64bits(v89) &^ math.Float64bits(v91))
+					v98 := math.Float64frombits(math.Float64bits(v90) &^ math.Float64bits(v92))
+					v99 := args.Formula.NegateIm
+					v100 := math.Float64frombits(math.Float64bits(v98) ^ math.Float64bits(v99))
+					v101 := v97 + v97
+					v103 := v23 - v100*v100
+					v104 := v97*v97 + v103
+					v105 := v100*v101 + v24
+					v106 := args.Formula.AbsRe
+					v107 := args.Formula.AbsIm
+					v112 := math.Float64frombits(math.Float64bits(v104) &^ math.Float64bits(v106))
+					v113 := math.Float64frombits(math.Float64bits(v105) &^ math.Float64bits(v107))
+					v114 := args.Formula.NegateIm
+					v115 := math.Float64frombits(math.Float64bits(v113) ^ math.Float64bits(v114))
+					v116 := v112 + v112
+					v118 := v23 - v115*v115
+					v119 := v112*v112 + v118
+					v120 := v115*v116 + v24
+					v122 := choose(v72, v119, v11)
+					v123 := choose(v72, v120, v13)
+					v11 = v122
+					v13 = v123
+					v125 := v30 + float64(3)
+					v126 := choose(v72, v125, v30)
+					v30 = v126
+					v128 := v68 - 1
+					v68 = v128
+					if v68 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v31 < 3 {
-				v104 := 6
-				v105 := v25
+				v132 := 8
 				for {
-					v107 := 4
-					for {
-						v108 := float64(v13 * v13)
-						v109 := v11*v11 + v108
-						v111 := v109 < float64(16384)
-						v105 = v111
-						v113 := v11 + v11
-						v115 := float64(v13 * v13)
-						v116 := v11*v11 - v115
-						v117 := float64(v13 * v113)
-						v118 := args.Formula.AbsReAfter
-						v119 := args.Formula.AbsImAfter
-						v124 := math.Float64frombits(math.Float64bits(v116) &^ math.Float64bits(v118))
-						v125 := math.Float64frombits(math.Float64bits(v117) &^ math.Float64bits(v119))
-						v126 := v124 + v23
-						v127 := v125 + v24
-						v129 := choose(v105, v126, v11)
-						v130 := choose(v105, v127, v13)
-						v11 = v129
-						v13 = v130
-						v132 := v30 + float64(1)
-						v133 := choose(v105, v132, v30)
-						v30 = v133
-						v135 := v107 - 1
-						v107 = v135
-						if v107 == 0 {
-							break
-						}
-					}
-					v137 := choose(v105, 1, 0)
+					v133 := float64(v13 * v13)
+					v134 := v11*v11 + v133
+					v136 := v134 < float64(16384)
+					v137 := choose(v136, 1, 0)
 					if v137 == 0 {
 						break
 					}
-					v140 := v104 - 1
-					v104 = v140
-					if v104 == 0 {
+					v140 := v11 + v11
+					v142 := float64(v13 * v13)
+					v143 := v11*v11 - v142
+					v144 := float64(v13 * v140)
+					v145 := args.Formula.AbsReAfter
+					v146 := args.Formula.AbsImAfter
+					v151 := math.Float64frombits(math.Float64bits(v143) &^ math.Float64bits(v145))
+					v152 := math.Float64frombits(math.Float64bits(v144) &^ math.Float64bits(v146))
+					v153 := v151 + v23
+					v154 := v152 + v24
+					v155 := v153 + v153
+					v157 := float64(v154 * v154)
+					v158 := v153*v153 - v157
+					v159 := float64(v154 * v155)
+					v160 := args.Formula.AbsReAfter
+					v161 := args.Formula.AbsImAfter
+					v166 := math.Float64frombits(math.Float64bits(v158) &^ math.Float64bits(v160))
+					v167 := math.Float64frombits(math.Float64bits(v159) &^ math.Float64bits(v161))
+					v168 := v166 + v23
+					v169 := v167 + v24
+					v170 := v168 + v168
+					v172 := float64(v169 * v169)
+					v173 := v168*v168 - v172
+					v174 := float64(v169 * v170)
+					v175 := args.Formula.AbsReAfter
+					v176 := args.Formula.AbsImAfter
+					v181 := math.Float64frombits(math.Float64bits(v173) &^ math.Float64bits(v175))
+					v182 := math.Float64frombits(math.Float64bits(v174) &^ math.Float64bits(v176))
+					v183 := v181 + v23
+					v184 := v182 + v24
+					v186 := choose(v136, v183, v11)
+					v187 := choose(v136, v184, v13)
+					v11 = v186
+					v13 = v187
+					v189 := v30 + float64(3)
+					v190 := choose(v136, v189, v30)
+					v30 = v190
+					v192 := v132 - 1
+					v132 = v192
+					if v132 == 0 {
 						break
 					}
 				}
 			} else {
-				v143 := 6
-				v144 := v25
+				v195 := 4
 				for {
-					v146 := 4
+					v197 := 6
 					for {
-						v147 := float64(v13 * v13)
-						v148 := v11*v11 + v147
-						v150 := v148 < float64(16384)
-						v144 = v150
-						v153 := v11
-						v154 := v13
-						v155 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v155 != 0 {
-							v157 := args.Formula.AbsRe
-							v158 := args.Formula.AbsIm
-							v163 := math.Float64frombits(math.Float64bits(v153) &^ math.Float64bits(v157))
-							v164 := math.Float64frombits(math.Float64bits(v154) &^ math.Float64bits(v158))
-							v165 := args.Formula.NegateIm
-							v166 := math.Float64frombits(math.Float64bits(v164) ^ math.Float64bits(v165))
-							v153 = v163
-							v154 = v166
+						v198 := float64(v13 * v13)
+						v199 := v11*v11 + v198
+						v201 := v199 < float64(16384)
+						v204 := v11
+						v205 := v13
+						v206 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v206 != 0 {
+							v208 := args.Formula.AbsRe
+							v209 := args.Formula.AbsIm
+							v214 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v208))
+							v215 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v209))
+							v216 := args.Formula.NegateIm
+							v217 := math.Float64frombits(math.Float64bits(v215) ^ math.Float64bits(v216))
+							v204 = v214
+							v205 = v217
 						}
-						v168 := v153 + v153
-						v170 := float64(v154 * v154)
-						v171 := v153*v153 - v170
-						v172 := float64(v154 * v168)
-						v174 := v171
-						v175 := v172
-						v176 := int(args.Formula.Power)
-						if v176 != 2 {
-							v178 := choose(args.Formula.Stages[0], 1, 0)
-							if v178 != 0 {
-								v180 := float64(v175 * v154)
-								v181 := v174*v153 - v180
-								v182 := float64(v174 * v154)
-								v183 := v175*v153 + v182
-								v174 = v181
-								v175 = v183
+						v219 := v204 + v204
+						v221 := float64(v205 * v205)
+						v222 := v204*v204 - v221
+						v223 := float64(v205 * v219)
+						v225 := v222
+						v226 := v223
+						v227 := int(args.Formula.Power)
+						if v227 != 2 {
+							v229 := choose(args.Formula.Stages[0], 1, 0)
+							if v229 != 0 {
+								v231 := float64(v226 * v205)
+								v232 := v225*v204 - v231
+								v233 := float64(v225 * v205)
+								v234 := v226*v204 + v233
+								v225 = v232
+								v226 = v234
 							}
-							v185 := choose(args.Formula.Stages[1], 1, 0)
-							if v185 != 0 {
-								v187 := v174 + v174
-								v189 := float64(v175 * v175)
-								v190 := v174*v174 - v189
-								v191 := float64(v175 * v187)
-								v174 = v190
-								v175 = v191
+							v236 := choose(args.Formula.Stages[1], 1, 0)
+							if v236 != 0 {
+								v238 := v225 + v225
+								v240 := float64(v226 * v226)
+								v241 := v225*v225 - v240
+								v242 := float64(v226 * v238)
+								v225 = v241
+								v226 = v242
 							}
-							v193 := choose(args.Formula.Stages[2], 1, 0)
-							if v193 != 0 {
-								v195 := float64(v175 * v154)
-								v196 := v174*v153 - v195
-								v197 := float64(v174 * v154)
-								v198 := v175*v153 + v197
-								v174 = v196
-								v175 = v198
+							v244 := choose(args.Formula.Stages[2], 1, 0)
+							if v244 != 0 {
+								v246 := float64(v226 * v205)
+								v247 := v225*v204 - v246
+								v248 := float64(v225 * v205)
+								v249 := v226*v204 + v248
+								v225 = v247
+								v226 = v249
 							}
-							v200 := choose(args.Formula.Stages[3], 1, 0)
-							if v200 != 0 {
-								v202 := v174 + v174
-								v204 := float64(v175 * v175)
-								v205 := v174*v174 - v204
-								v206 := float64(v175 * v202)
-								v174 = v205
-								v175 = v206
+							v251 := choose(args.Formula.Stages[3], 1, 0)
+							if v251 != 0 {
+								v253 := v225 + v225
+								v255 := float64(v226 * v226)
+								v256 := v225*v225 - v255
+								v257 := float64(v226 * v253)
+								v225 = v256
+								v226 = v257
 							}
 						}
-						v209 := v174
-						v210 := v175
-						v211 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v211 != 0 {
-							v213 := args.Formula.AbsReAfter
-							v214 := args.Formula.AbsImAfter
-							v219 := math.Float64frombits(math.Float64bits(v209) &^ math.Float64bits(v213))
-							v220 := math.Float64frombits(math.Float64bits(v210) &^ math.Float64bits(v214))
-							v209 = v219
-							v210 = v220
+						v260 := v225
+						v261 := v226
+						v262 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v262 != 0 {
+							v264 := args.Formula.AbsReAfter
+							v265 := args.Formula.AbsImAfter
+							v270 := math.Float64frombits(math.Float64bits(v260) &^ math.Float64bits(v264))
+							v271 := math.Float64frombits(math.Float64bits(v261) &^ math.Float64bits(v265))
+							v260 = v270
+							v261 = v271
 						}
-						v222 := v209 + v23
-						v223 := v210 + v24
-						v225 := choose(v144, v222, v11)
-						v226 := choose(v144, v223, v13)
-						v11 = v225
-						v13 = v226
-						v228 := v30 + float64(1)
-						v229 := choose(v144, v228, v30)
-						v30 = v229
-						v231 := v146 - 1
-						v146 = v231
-						if v146 == 0 {
+						v273 := v260 + v23
+						v274 := v261 + v24
+						v276 := choose(v201, v273, v11)
+						v277 := choose(v201, v274, v13)
+						v11 = v276
+						v13 = v277
+						v279 := v30 + float64(1)
+						v280 := choose(v201, v279, v30)
+						v30 = v280
+						v282 := v197 - 1
+						v197 = v282
+						if v197 == 0 {
 							break
 						}
 					}
-					v233 := choose(v144, 1, 0)
-					if v233 == 0 {
+					v284 := float64(v13 * v13)
+					v285 := v11*v11 + v284
+					v287 := v285 < float64(16384)
+					v288 := choose(v287, 1, 0)
+					if v288 == 0 {
 						break
 					}
-					v236 := v143 - 1
-					v143 = v236
-					if v143 == 0 {
+					v291 := v195 - 1
+					v195 = v291
+					if v195 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v238 := args.Stepping.N[v5]
-		v239 := v238
-		v240 := v239 + v30
-		v239 = v240
-		v241 := float64(v13 * v13)
-		v242 := v11*v11 + v241
-		v244 := v242 < float64(16384)
-		v245 := v244
-		v246 := float64(v13 * v13)
-		v247 := v11*v11 + v246
-		v249 := v247 < float64(16384)
-		v250 := v25 && !v249
-		v251 := v250
-		v252 := v251
-		v253 := args.Stepping.SavedX[v5]
-		v254 := v253
-		v255 := args.Stepping.SavedY[v5]
-		v256 := v255
-		v257 := args.Stepping.SavedAt[v5]
-		v258 := v257
-		v259 := choose(v245, 1, 0)
-		if v259 != 0 {
-			v262 := v11 - v254
-			v263 := v13 - v256
-			v264 := float64(math.Abs(float64(v262)))
-			v265 := float64(math.Abs(float64(v263)))
-			v266 := v264 + v265
-			v267 := args.Tolerance
-			v268 := v266 < v267
-			v269 := v268
-			v270 := v269 && v245
-			v271 := v270
-			v272 := v245 && !v270
-			v273 := v272
-			v274 := args.LastStep
-			v275 := v239 < v274
-			v276 := v275
-			v277 := v273 && !v276
-			v279 := float64(v258 * float64(1.5))
-			v280 := v279 < v239
-			v281 := v280
-			v282 := v273 && v281
-			v283 := v282
-			v285 := choose(v283, v11, v254)
-			v286 := choose(v283, v13, v256)
-			v254 = v285
-			v256 = v286
-			v287 := v282
-			v288 := choose(v287, v239, v258)
-			v258 = v288
-			v289 := v271 || v277
-			v290 := choose(v289, 1, 0)
-			if v290 != 0 {
-				v292 := v277
-				v294 := choose(v292, float64(1.7976931348623157e+308), v239)
-				v239 = v294
-				v295 := v271
-				v297 := choose(v295, math.Float64frombits(0x7ff0000000000000), v239)
-				v239 = v297
+		v293 := args.Stepping.N[v5]
+		v294 := v293
+		v295 := v294 + v30
+		v294 = v295
+		v296 := float64(v13 * v13)
+		v297 := v11*v11 + v296
+		v299 := v297 < float64(16384)
+		v300 := v299
+		v301 := float64(v13 * v13)
+		v302 := v11*v11 + v301
+		v304 := v302 < float64(16384)
+		v305 := v25 && !v304
+		v306 := v305
+		v307 := v306
+		v308 := args.Stepping.SavedX[v5]
+		v309 := v308
+		v310 := args.Stepping.SavedY[v5]
+		v311 := v310
+		v312 := args.Stepping.SavedAt[v5]
+		v313 := v312
+		v314 := choose(v300, 1, 0)
+		if v314 != 0 {
+			v317 := v11 - v309
+			v318 := v13 - v311
+			v319 := float64(math.Abs(float64(v317)))
+			v320 := float64(math.Abs(float64(v318)))
+			v321 := v319 + v320
+			v322 := args.Tolerance
+			v323 := v321 < v322
+			v324 := v323
+			v325 := v324 && v300
+			v326 := v325
+			v327 := v300 && !v325
+			v328 := v327
+			v329 := args.LastStep
+			v330 := v294 < v329
+			v331 := v330
+			v332 := v328 && !v331
+			v334 := float64(v313 * float64(1.5))
+			v335 := v334 < v294
+			v336 := v335
+			v337 := v328 && v336
+			v338 := v337
+			v340 := choose(v338, v11, v309)
+			v341 := choose(v338, v13, v311)
+			v309 = v340
+			v311 = v341
+			v342 := v337
+			v343 := choose(v342, v294, v313)
+			v313 = v343
+			v344 := v326 || v332
+			v345 := choose(v344, 1, 0)
+			if v345 != 0 {
+				v347 := v332
+				v349 := choose(v347, float64(1.7976931348623157e+308), v294)
+				v294 = v349
+				v350 := v326
+				v352 := choose(v350, math.Float64frombits(0x7ff0000000000000), v294)
+				v294 = v352
 			}
-			v298 := v271 || v277
-			v299 := v252 || v298
-			v252 = v299
+			v353 := v326 || v332
+			v354 := v307 || v353
+			v307 = v354
 		}
-		v300 := choose(v252, 1, 0)
-		if v300 != 0 {
-			v302 := args.Ended.Count
-			v303 := v302
-			v304 := args.Stepping.Index[v5]
-			if v252 {
-				args.Ended.X[v303] = v11
-				args.Ended.Y[v303] = v13
-				args.Ended.N[v303] = v239
-				args.Ended.Index[v303] = v304
-				v303++
+		v355 := choose(v307, 1, 0)
+		if v355 != 0 {
+			v357 := args.Ended.Count
+			v358 := v357
+			v359 := args.Stepping.Index[v5]
+			if v307 {
+				args.Ended.X[v358] = v11
+				args.Ended.Y[v358] = v13
+				args.Ended.N[v358] = v294
+				args.Ended.Index[v358] = v359
+				v358++
 			}
-			args.Ended.Count = v303
+			args.Ended.Count = v358
 		}
-		v306 := v245 && !v252
-		v307 := choose(v306, 1, 0)
-		if v307 != 0 {
-			v309 := args.Sprinting.Count
-			v310 := v309
-			v311 := args.Stepping.Index[v5]
-			v312 := args.Stepping.OffsetX[v5]
-			v313 := args.Stepping.OffsetY[v5]
-			if v306 {
-				args.Sprinting.X[v310] = v11
-				args.Sprinting.Y[v310] = v13
-				args.Sprinting.N[v310] = v239
-				args.Sprinting.Index[v310] = v311
-				args.Sprinting.OffsetX[v310] = v312
-				args.Sprinting.OffsetY[v310] = v313
-				args.Sprinting.SavedX[v310] = v254
-				args.Sprinting.SavedY[v310] = v256
-				args.Sprinting.SavedAt[v310] = v258
-				v310++
+		v361 := v300 && !v307
+		v362 := choose(v361, 1, 0)
+		if v362 != 0 {
+			v364 := args.Sprinting.Count
+			v365 := v364
+			v366 := args.Stepping.Index[v5]
+			v367 := args.Stepping.OffsetX[v5]
+			v368 := args.Stepping.OffsetY[v5]
+			if v361 {
+				args.Sprinting.X[v365] = v11
+				args.Sprinting.Y[v365] = v13
+				args.Sprinting.N[v365] = v294
+				args.Sprinting.Index[v365] = v366
+				args.Sprinting.OffsetX[v365] = v367
+				args.Sprinting.OffsetY[v365] = v368
+				args.Sprinting.SavedX[v365] = v309
+				args.Sprinting.SavedY[v365] = v311
+				args.Sprinting.SavedAt[v365] = v313
+				v365++
 			}
-			args.Sprinting.Count = v310
+			args.Sprinting.Count = v365
 		}
-		v316 := v5 + 1
-		v5 = v316
+		v371 := v5 + 1
+		v5 = v371
 	}
 }
 
@@ -1976,628 +2047,652 @@ func step32Portable(args *layout.Job[float32]) {
 		v30 := int(args.Formula.Shape)
 		if v30 < 2 {
 			if v30 < 1 {
-				v34 := 6
-				v35a := v9a
-				v35b := v9b
+				v34 := 4
 				for {
-					v37 := 4
+					v36 := 6
 					for {
-						v38a := float32(v13a * v13a)
-						v39a := v11a*v11a + v38a
-						v40a := v27 <= v39a
-						v42a := v39a < float32(16384)
-						v43a := v40a && v42a
-						v35a = v43a
-						v45a := v11a + v11a
-						v47a := v23a - v13a*v13a
-						v48a := v11a*v11a + v47a
-						v49a := v13a*v45a + v24a
-						v51a := choose(v35a, v48a, v11a)
-						v52a := choose(v35a, v49a, v13a)
-						v11a = v51a
-						v13a = v52a
-						v54a := v29a + float32(1)
-						v55a := choose(v35a, v54a, v29a)
-						v29a = v55a
-						v38b := float32(v13b * v13b)
-						v39b := v11b*v11b + v38b
-						v40b := v27 <= v39b
-						v42b := v39b < float32(16384)
-						v43b := v40b && v42b
-						v35b = v43b
-						v45b := v11b + v11b
-						v47b := v23b - v13b*v13b
-						v48b := v11b*v11b + v47b
-						v49b := v13b*v45b + v24b
-						v51b := choose(v35b, v48b, v11b)
-						v52b := choose(v35b, v49b, v13b)
-						v11b = v51b
-						v13b = v52b
-						v54b := v29b + float32(1)
-						v55b := choose(v35b, v54b, v29b)
-						v29b = v55b
-						v57 := v37 - 1
-						v37 = v57
-						if v37 == 0 {
+						v37a := float32(v13a * v13a)
+						v38a := v11a*v11a + v37a
+						v39a := v27 <= v38a
+						v41a := v38a < float32(16384)
+						v42a := v39a && v41a
+						v44a := v11a + v11a
+						v46a := v23a - v13a*v13a
+						v47a := v11a*v11a + v46a
+						v48a := v13a*v44a + v24a
+						v50a := choose(v42a, v47a, v11a)
+						v51a := choose(v42a, v48a, v13a)
+						v11a = v50a
+						v13a = v51a
+						v53a := v29a + float32(1)
+						v54a := choose(v42a, v53a, v29a)
+						v29a = v54a
+						v37b := float32(v13b * v13b)
+						v38b := v11b*v11b + v37b
+						v39b := v27 <= v38b
+						v41b := v38b < float32(16384)
+						v42b := v39b && v41b
+						v44b := v11b + v11b
+						v46b := v23b - v13b*v13b
+						v47b := v11b*v11b + v46b
+						v48b := v13b*v44b + v24b
+						v50b := choose(v42b, v47b, v11b)
+						v51b := choose(v42b, v48b, v13b)
+						v11b = v50b
+						v13b = v51b
+						v53b := v29b + float32(1)
+						v54b := choose(v42b, v53b, v29b)
+						v29b = v54b
+						v56 := v36 - 1
+						v36 = v56
+						if v36 == 0 {
 							break
 						}
 					}
-					v59 := choose(v35a || v35b, 1, 0)
-					if v59 == 0 {
+					v58a := float32(v13a * v13a)
+					v59a := v11a*v11a + v58a
+					v60a := v27 <= v59a
+					v62a := v59a < float32(16384)
+					v63a := v60a && v62a
+					v58b := float32(v13b * v13b)
+					v59b := v11b*v11b + v58b
+					v60b := v27 <= v59b
+					v62b := v59b < float32(16384)
+					v63b := v60b && v62b
+					v64 := choose(v63a || v63b, 1, 0)
+					if v64 == 0 {
 						break
 					}
-					v62 := v34 - 1
-					v34 = v62
+					v67 := v34 - 1
+					v34 = v67
 					if v34 == 0 {
 						break
 					}
 				}
 			} else {
-				v65 := 6
-				v66a := v9a
-				v66b := v9b
+				v70 := 4
 				for {
-					v68 := 4
+					v72 := 6
 					for {
-						v69a := float32(v13a * v13a)
-						v70a := v11a*v11a + v69a
-						v71a := v27 <= v70a
-						v73a := v70a < float32(16384)
-						v74a := v71a && v73a
-						v66a = v74a
-						v76 := args.Formula.AbsRe
-						v77 := args.Formula.AbsIm
-						v82a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v76))
-						v83a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v77))
-						v84 := args.Formula.NegateIm
-						v85a := math.Float32frombits(math.Float32bits(v83a) ^ math.Float32bits(v84))
-						v86a := v82a + v82a
-						v88a := v23a - v85a*v85a
-						v89a := v82a*v82a + v88a
-						v90a := v85a*v86a + v24a
-						v92a := choose(v66a, v89a, v11a)
-						v93a := choose(v66a, v90a, v13a)
-						v11a = v92a
-						v13a = v93a
-						v95a := v29a + float32(1)
-						v96a := choose(v66a, v95a, v29a)
-						v29a = v96a
-						v69b := float32(v13b * v13b)
-						v70b := v11b*v11b + v69b
-						v71b := v27 <= v70b
-						v73b := v70b < float32(16384)
-						v74b := v71b && v73b
-						v66b = v74b
-						v82b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v76))
-						v83b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v77))
-						v85b := math.Float32frombits(math.Float32bits(v83b) ^ math.Float32bits(v84))
-						v86b := v82b + v82b
-						v88b := v23b - v85b*v85b
-						v89b := v82b*v82b + v88b
-						v90b := v85b*v86b + v24b
-						v92b := choose(v66b, v89b, v11b)
-						v93b := choose(v66b, v90b, v13b)
-						v11b = v92b
-						v13b = v93b
-						v95b := v29b + float32(1)
-						v96b := choose(v66b, v95b, v29b)
-						v29b = v96b
-						v98 := v68 - 1
-						v68 = v98
-						if v68 == 0 {
+						v73a := float32(v13a * v13a)
+						v74a := v11a*v11a + v73a
+						v75a := v27 <= v74a
+						v77a := v74a < float32(16384)
+						v78a := v75a && v77a
+						v80 := args.Formula.AbsRe
+						v81 := args.Formula.AbsIm
+						v86a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v80))
+						v87a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v81))
+						v88 := args.Formula.NegateIm
+						v89a := math.Float32frombits(math.Float32bits(v87a) ^ math.Float32bits(v88))
+						v90a := v86a + v86a
+						v92a := v23a - v89a*v89a
+						v93a := v86a*v86a + v92a
+						v94a := v89a*v90a + v24a
+						v96a := choose(v78a, v93a, v11a)
+						v97a := choose(v78a, v94a, v13a)
+						v11a = v96a
+						v13a = v97a
+						v99a := v29a + float32(1)
+						v100a := choose(v78a, v99a, v29a)
+						v29a = v100a
+						v73b := float32(v13b * v13b)
+						v74b := v11b*v11b + v73b
+						v75b := v27 <= v74b
+						v77b := v74b < float32(16384)
+						v78b := v75b && v77b
+						v86b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v80))
+						v87b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v81))
+						v89b := math.Float32frombits(math.Float32bits(v87b) ^ math.Float32bits(v88))
+						v90b := v86b + v86b
+						v92b := v23b - v89b*v89b
+						v93b := v86b*v86b + v92b
+						v94b := v89b*v90b + v24b
+						v96b := choose(v78b, v93b, v11b)
+						v97b := choose(v78b, v94b, v13b)
+						v11b = v96b
+						v13b = v97b
+						v99b := v29b + float32(1)
+						v100b := choose(v78b, v99b, v29b)
+						v29b = v100b
+						v102 := v72 - 1
+						v72 = v102
+						if v72 == 0 {
 							break
 						}
 					}
-					v100 := choose(v66a || v66b, 1, 0)
-					if v100 == 0 {
+					v104a := float32(v13a * v13a)
+					v105a := v11a*v11a + v104a
+					v106a := v27 <= v105a
+					v108a := v105a < float32(16384)
+					v109a := v106a && v108a
+					v104b := float32(v13b * v13b)
+					v105b := v11b*v11b + v104b
+					v106b := v27 <= v105b
+					v108b := v105b < float32(16384)
+					v109b := v106b && v108b
+					v110 := choose(v109a || v109b, 1, 0)
+					if v110 == 0 {
 						break
 					}
-					v103 := v65 - 1
-					v65 = v103
-					if v65 == 0 {
+					v113 := v70 - 1
+					v70 = v113
+					if v70 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v30 < 3 {
-				v107 := 6
-				v108a := v9a
-				v108b := v9b
+				v117 := 4
 				for {
-					v110 := 4
+					v119 := 6
 					for {
-						v111a := float32(v13a * v13a)
-						v112a := v11a*v11a + v111a
-						v113a := v27 <= v112a
-						v115a := v112a < float32(16384)
-						v116a := v113a && v115a
-						v108a = v116a
-						v118a := v11a + v11a
 						v120a := float32(v13a * v13a)
-						v121a := v11a*v11a - v120a
-						v122a := float32(v13a * v118a)
-						v123 := args.Formula.AbsReAfter
-						v124 := args.Formula.AbsImAfter
-						v129a := math.Float32frombits(math.Float32bits(v121a) &^ math.Float32bits(v123))
-						v130a := math.Float32frombits(math.Float32bits(v122a) &^ math.Float32bits(v124))
-						v131a := v129a + v23a
-						v132a := v130a + v24a
-						v134a := choose(v108a, v131a, v11a)
-						v135a := choose(v108a, v132a, v13a)
-						v11a = v134a
-						v13a = v135a
-						v137a := v29a + float32(1)
-						v138a := choose(v108a, v137a, v29a)
-						v29a = v138a
-						v111b := float32(v13b * v13b)
-						v112b := v11b*v11b + v111b
-						v113b := v27 <= v112b
-						v115b := v112b < float32(16384)
-						v116b := v113b && v115b
-						v108b = v116b
-						v118b := v11b + v11b
+						v121a := v11a*v11a + v120a
+						v122a := v27 <= v121a
+						v124a := v121a < float32(16384)
+						v125a := v122a && v124a
+						v127a := v11a + v11a
+						v129a := float32(v13a * v13a)
+						v130a := v11a*v11a - v129a
+						v131a := float32(v13a * v127a)
+						v132 := args.Formula.AbsReAfter
+						v133 := args.Formula.AbsImAfter
+						v138a := math.Float32frombits(math.Float32bits(v130a) &^ math.Float32bits(v132))
+						v139a := math.Float32frombits(math.Float32bits(v131a) &^ math.Float32bits(v133))
+						v140a := v138a + v23a
+						v141a := v139a + v24a
+						v143a := choose(v125a, v140a, v11a)
+						v144a := choose(v125a, v141a, v13a)
+						v11a = v143a
+						v13a = v144a
+						v146a := v29a + float32(1)
+						v147a := choose(v125a, v146a, v29a)
+						v29a = v147a
 						v120b := float32(v13b * v13b)
-						v121b := v11b*v11b - v120b
-						v122b := float32(v13b * v118b)
-						v129b := math.Float32frombits(math.Float32bits(v121b) &^ math.Float32bits(v123))
-						v130b := math.Float32frombits(math.Float32bits(v122b) &^ math.Float32bits(v124))
-						v131b := v129b + v23b
-						v132b := v130b + v24b
-						v134b := choose(v108b, v131b, v11b)
-						v135b := choose(v108b, v132b, v13b)
-						v11b = v134b
-						v13b = v135b
-						v137b := v29b + float32(1)
-						v138b := choose(v108b, v137b, v29b)
-						v29b = v138b
-						v140 := v110 - 1
-						v110 = v140
-						if v110 == 0 {
+						v121b := v11b*v11b + v120b
+						v122b := v27 <= v121b
+						v124b := v121b < float32(16384)
+						v125b := v122b && v124b
+						v127b := v11b + v11b
+						v129b := float32(v13b * v13b)
+						v130b := v11b*v11b - v129b
+						v131b := float32(v13b * v127b)
+						v138b := math.Float32frombits(math.Float32bits(v130b) &^ math.Float32bits(v132))
+						v139b := math.Float32frombits(math.Float32bits(v131b) &^ math.Float32bits(v133))
+						v140b := v138b + v23b
+						v141b := v139b + v24b
+						v143b := choose(v125b, v140b, v11b)
+						v144b := choose(v125b, v141b, v13b)
+						v11b = v143b
+						v13b = v144b
+						v146b := v29b + float32(1)
+						v147b := choose(v125b, v146b, v29b)
+						v29b = v147b
+						v149 := v119 - 1
+						v119 = v149
+						if v119 == 0 {
 							break
 						}
 					}
-					v142 := choose(v108a || v108b, 1, 0)
-					if v142 == 0 {
+					v151a := float32(v13a * v13a)
+					v152a := v11a*v11a + v151a
+					v153a := v27 <= v152a
+					v155a := v152a < float32(16384)
+					v156a := v153a && v155a
+					v151b := float32(v13b * v13b)
+					v152b := v11b*v11b + v151b
+					v153b := v27 <= v152b
+					v155b := v152b < float32(16384)
+					v156b := v153b && v155b
+					v157 := choose(v156a || v156b, 1, 0)
+					if v157 == 0 {
 						break
 					}
-					v145 := v107 - 1
-					v107 = v145
-					if v107 == 0 {
+					v160 := v117 - 1
+					v117 = v160
+					if v117 == 0 {
 						break
 					}
 				}
 			} else {
-				v148 := 6
-				v149a := v9a
-				v149b := v9b
+				v163 := 4
 				for {
-					v151 := 4
+					v165 := 6
 					for {
-						v152a := float32(v13a * v13a)
-						v153a := v11a*v11a + v152a
-						v154a := v27 <= v153a
-						v156a := v153a < float32(16384)
-						v157a := v154a && v156a
-						v149a = v157a
-						v160a := v11a
-						v161a := v13a
-						v152b := float32(v13b * v13b)
-						v153b := v11b*v11b + v152b
-						v154b := v27 <= v153b
-						v156b := v153b < float32(16384)
-						v157b := v154b && v156b
-						v149b = v157b
-						v160b := v11b
-						v161b := v13b
-						v162 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v162 != 0 {
-							v164 := args.Formula.AbsRe
-							v165 := args.Formula.AbsIm
-							v170a := math.Float32frombits(math.Float32bits(v160a) &^ math.Float32bits(v164))
-							v171a := math.Float32frombits(math.Float32bits(v161a) &^ math.Float32bits(v165))
-							v172 := args.Formula.NegateIm
-							v173a := math.Float32frombits(math.Float32bits(v171a) ^ math.Float32bits(v172))
-							v160a = v170a
-							v161a = v173a
-							v170b := math.Float32frombits(math.Float32bits(v160b) &^ math.Float32bits(v164))
-							v171b := math.Float32frombits(math.Float32bits(v161b) &^ math.Float32bits(v165))
-							v173b := math.Float32frombits(math.Float32bits(v171b) ^ math.Float32bits(v172))
-							v160b = v170b
-							v161b = v173b
+						v166a := float32(v13a * v13a)
+						v167a := v11a*v11a + v166a
+						v168a := v27 <= v167a
+						v170a := v167a < float32(16384)
+						v171a := v168a && v170a
+						v174a := v11a
+						v175a := v13a
+						v166b := float32(v13b * v13b)
+						v167b := v11b*v11b + v166b
+						v168b := v27 <= v167b
+						v170b := v167b < float32(16384)
+						v171b := v168b && v170b
+						v174b := v11b
+						v175b := v13b
+						v176 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v176 != 0 {
+							v178 := args.Formula.AbsRe
+							v179 := args.Formula.AbsIm
+							v184a := math.Float32frombits(math.Float32bits(v174a) &^ math.Float32bits(v178))
+							v185a := math.Float32frombits(math.Float32bits(v175a) &^ math.Float32bits(v179))
+							v186 := args.Formula.NegateIm
+							v187a := math.Float32frombits(math.Float32bits(v185a) ^ math.Float32bits(v186))
+							v174a = v184a
+							v175a = v187a
+							v184b := math.Float32frombits(math.Float32bits(v174b) &^ math.Float32bits(v178))
+							v185b := math.Float32frombits(math.Float32bits(v175b) &^ math.Float32bits(v179))
+							v187b := math.Float32frombits(math.Float32bits(v185b) ^ math.Float32bits(v186))
+							v174b = v184b
+							v175b = v187b
 						}
-						v175a := v160a + v160a
-						v177a := float32(v161a * v161a)
-						v178a := v160a*v160a - v177a
-						v179a := float32(v161a * v175a)
-						v181a := v178a
-						v182a := v179a
-						v175b := v160b + v160b
-						v177b := float32(v161b * v161b)
-						v178b := v160b*v160b - v177b
-						v179b := float32(v161b * v175b)
-						v181b := v178b
-						v182b := v179b
-						v183 := int(args.Formula.Power)
-						if v183 != 2 {
-							v185 := choose(args.Formula.Stages[0], 1, 0)
-							if v185 != 0 {
-								v187a := float32(v182a * v161a)
-								v188a := v181a*v160a - v187a
-								v189a := float32(v181a * v161a)
-								v190a := v182a*v160a + v189a
-								v181a = v188a
-								v182a = v190a
-								v187b := float32(v182b * v161b)
-								v188b := v181b*v160b - v187b
-								v189b := float32(v181b * v161b)
-								v190b := v182b*v160b + v189b
-								v181b = v188b
-								v182b = v190b
+						v189a := v174a + v174a
+						v191a := float32(v175a * v175a)
+						v192a := v174a*v174a - v191a
+						v193a := float32(v175a * v189a)
+						v195a := v192a
+						v196a := v193a
+						v189b := v174b + v174b
+						v191b := float32(v175b * v175b)
+						v192b := v174b*v174b - v191b
+						v193b := float32(v175b * v189b)
+						v195b := v192b
+						v196b := v193b
+						v197 := int(args.Formula.Power)
+						if v197 != 2 {
+							v199 := choose(args.Formula.Stages[0], 1, 0)
+							if v199 != 0 {
+								v201a := float32(v196a * v175a)
+								v202a := v195a*v174a - v201a
+								v203a := float32(v195a * v175a)
+								v204a := v196a*v174a + v203a
+								v195a = v202a
+								v196a = v204a
+								v201b := float32(v196b * v175b)
+								v202b := v195b*v174b - v201b
+								v203b := float32(v195b * v175b)
+								v204b := v196b*v174b + v203b
+								v195b = v202b
+								v196b = v204b
 							}
-							v192 := choose(args.Formula.Stages[1], 1, 0)
-							if v192 != 0 {
-								v194a := v181a + v181a
-								v196a := float32(v182a * v182a)
-								v197a := v181a*v181a - v196a
-								v198a := float32(v182a * v194a)
-								v181a = v197a
-								v182a = v198a
-								v194b := v181b + v181b
-								v196b := float32(v182b * v182b)
-								v197b := v181b*v181b - v196b
-								v198b := float32(v182b * v194b)
-								v181b = v197b
-								v182b = v198b
+							v206 := choose(args.Formula.Stages[1], 1, 0)
+							if v206 != 0 {
+								v208a := v195a + v195a
+								v210a := float32(v196a * v196a)
+								v211a := v195a*v195a - v210a
+								v212a := float32(v196a * v208a)
+								v195a = v211a
+								v196a = v212a
+								v208b := v195b + v195b
+								v210b := float32(v196b * v196b)
+								v211b := v195b*v195b - v210b
+								v212b := float32(v196b * v208b)
+								v195b = v211b
+								v196b = v212b
 							}
-							v200 := choose(args.Formula.Stages[2], 1, 0)
-							if v200 != 0 {
-								v202a := float32(v182a * v161a)
-								v203a := v181a*v160a - v202a
-								v204a := float32(v181a * v161a)
-								v205a := v182a*v160a + v204a
-								v181a = v203a
-								v182a = v205a
-								v202b := float32(v182b * v161b)
-								v203b := v181b*v160b - v202b
-								v204b := float32(v181b * v161b)
-								v205b := v182b*v160b + v204b
-								v181b = v203b
-								v182b = v205b
+							v214 := choose(args.Formula.Stages[2], 1, 0)
+							if v214 != 0 {
+								v216a := float32(v196a * v175a)
+								v217a := v195a*v174a - v216a
+								v218a := float32(v195a * v175a)
+								v219a := v196a*v174a + v218a
+								v195a = v217a
+								v196a = v219a
+								v216b := float32(v196b * v175b)
+								v217b := v195b*v174b - v216b
+								v218b := float32(v195b * v175b)
+								v219b := v196b*v174b + v218b
+								v195b = v217b
+								v196b = v219b
 							}
-							v207 := choose(args.Formula.Stages[3], 1, 0)
-							if v207 != 0 {
-								v209a := v181a + v181a
-								v211a := float32(v182a * v182a)
-								v212a := v181a*v181a - v211a
-								v213a := float32(v182a * v209a)
-								v181a = v212a
-								v182a = v213a
-								v209b := v181b + v181b
-								v211b := float32(v182b * v182b)
-								v212b := v181b*v181b - v211b
-								v213b := float32(v182b * v209b)
-								v181b = v212b
-								v182b = v213b
+							v221 := choose(args.Formula.Stages[3], 1, 0)
+							if v221 != 0 {
+								v223a := v195a + v195a
+								v225a := float32(v196a * v196a)
+								v226a := v195a*v195a - v225a
+								v227a := float32(v196a * v223a)
+								v195a = v226a
+								v196a = v227a
+								v223b := v195b + v195b
+								v225b := float32(v196b * v196b)
+								v226b := v195b*v195b - v225b
+								v227b := float32(v196b * v223b)
+								v195b = v226b
+								v196b = v227b
 							}
 						}
-						v216a := v181a
-						v217a := v182a
-						v216b := v181b
-						v217b := v182b
-						v218 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v218 != 0 {
-							v220 := args.Formula.AbsReAfter
-							v221 := args.Formula.AbsImAfter
-							v226a := math.Float32frombits(math.Float32bits(v216a) &^ math.Float32bits(v220))
-							v227a := math.Float32frombits(math.Float32bits(v217a) &^ math.Float32bits(v221))
-							v216a = v226a
-							v217a = v227a
-							v226b := math.Float32frombits(math.Float32bits(v216b) &^ math.Float32bits(v220))
-							v227b := math.Float32frombits(math.Float32bits(v217b) &^ math.Float32bits(v221))
-							v216b = v226b
-							v217b = v227b
+						v230a := v195a
+						v231a := v196a
+						v230b := v195b
+						v231b := v196b
+						v232 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v232 != 0 {
+							v234 := args.Formula.AbsReAfter
+							v235 := args.Formula.AbsImAfter
+							v240a := math.Float32frombits(math.Float32bits(v230a) &^ math.Float32bits(v234))
+							v241a := math.Float32frombits(math.Float32bits(v231a) &^ math.Float32bits(v235))
+							v230a = v240a
+							v231a = v241a
+							v240b := math.Float32frombits(math.Float32bits(v230b) &^ math.Float32bits(v234))
+							v241b := math.Float32frombits(math.Float32bits(v231b) &^ math.Float32bits(v235))
+							v230b = v240b
+							v231b = v241b
 						}
-						v229a := v216a + v23a
-						v230a := v217a + v24a
-						v232a := choose(v149a, v229a, v11a)
-						v233a := choose(v149a, v230a, v13a)
-						v11a = v232a
-						v13a = v233a
-						v235a := v29a + float32(1)
-						v236a := choose(v149a, v235a, v29a)
-						v29a = v236a
-						v229b := v216b + v23b
-						v230b := v217b + v24b
-						v232b := choose(v149b, v229b, v11b)
-						v233b := choose(v149b, v230b, v13b)
-						v11b = v232b
-						v13b = v233b
-						v235b := v29b + float32(1)
-						v236b := choose(v149b, v235b, v29b)
-						v29b = v236b
-						v238 := v151 - 1
-						v151 = v238
-						if v151 == 0 {
+						v243a := v230a + v23a
+						v244a := v231a + v24a
+						v246a := choose(v171a, v243a, v11a)
+						v247a := choose(v171a, v244a, v13a)
+						v11a = v246a
+						v13a = v247a
+						v249a := v29a + float32(1)
+						v250a := choose(v171a, v249a, v29a)
+						v29a = v250a
+						v243b := v230b + v23b
+						v244b := v231b + v24b
+						v246b := choose(v171b, v243b, v11b)
+						v247b := choose(v171b, v244b, v13b)
+						v11b = v246b
+						v13b = v247b
+						v249b := v29b + float32(1)
+						v250b := choose(v171b, v249b, v29b)
+						v29b = v250b
+						v252 := v165 - 1
+						v165 = v252
+						if v165 == 0 {
 							break
 						}
 					}
-					v240 := choose(v149a || v149b, 1, 0)
-					if v240 == 0 {
+					v254a := float32(v13a * v13a)
+					v255a := v11a*v11a + v254a
+					v256a := v27 <= v255a
+					v258a := v255a < float32(16384)
+					v259a := v256a && v258a
+					v254b := float32(v13b * v13b)
+					v255b := v11b*v11b + v254b
+					v256b := v27 <= v255b
+					v258b := v255b < float32(16384)
+					v259b := v256b && v258b
+					v260 := choose(v259a || v259b, 1, 0)
+					if v260 == 0 {
 						break
 					}
-					v243 := v148 - 1
-					v148 = v243
-					if v148 == 0 {
+					v263 := v163 - 1
+					v163 = v263
+					if v163 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v245a := args.Stepping.N[v5]
-		v246a := v245a
-		v247a := float64(v29a)
-		v248a := v246a + v247a
-		v246a = v248a
-		v249a := float32(v13a * v13a)
-		v250a := v11a*v11a + v249a
-		v251a := v27 <= v250a
-		v253a := v250a < float32(16384)
-		v254a := v251a && v253a
-		v255a := float32(v13a * v13a)
-		v256a := v11a*v11a + v255a
-		v258a := v256a < float32(16384)
-		v259a := v9a && !v258a
-		v260a := v259a
-		v261a := float32(v13a * v13a)
-		v262a := v11a*v11a + v261a
-		v263a := v262a < v27
-		v245b := args.Stepping.N[v5+1]
-		v246b := v245b
-		v247b := float64(v29b)
-		v248b := v246b + v247b
-		v246b = v248b
-		v249b := float32(v13b * v13b)
-		v250b := v11b*v11b + v249b
-		v251b := v27 <= v250b
-		v253b := v250b < float32(16384)
-		v254b := v251b && v253b
-		v255b := float32(v13b * v13b)
-		v256b := v11b*v11b + v255b
-		v258b := v256b < float32(16384)
-		v259b := v9b && !v258b
-		v260b := v259b
-		v261b := float32(v13b * v13b)
-		v262b := v11b*v11b + v261b
-		v263b := v262b < v27
-		v264 := choose(v263a || v263b, 1, 0)
-		if v264 != 0 {
-			v266 := args.Leaping.Count
-			v267 := v266
-			v268a := args.Stepping.Index[v5]
-			v269a := args.Stepping.OffsetX[v5]
-			v270a := args.Stepping.OffsetY[v5]
-			v271a := args.Stepping.SavedX[v5]
-			v272a := args.Stepping.SavedY[v5]
-			v273a := args.Stepping.SavedAt[v5]
-			v274a := args.Stepping.SavedE[v5]
-			v275a := args.Stepping.Place[v5]
-			if v263a {
-				args.Leaping.X[v267] = v11a
-				args.Leaping.Y[v267] = v13a
-				args.Leaping.N[v267] = v246a
-				args.Leaping.Index[v267] = v268a
-				args.Leaping.OffsetX[v267] = v269a
-				args.Leaping.OffsetY[v267] = v270a
-				args.Leaping.SavedX[v267] = v271a
-				args.Leaping.SavedY[v267] = v272a
-				args.Leaping.SavedAt[v267] = v273a
-				args.Leaping.SavedE[v267] = v274a
-				args.Leaping.Place[v267] = v275a
-				args.Leaping.E[v267] = int32(0)
-				v267++
+		v265a := args.Stepping.N[v5]
+		v266a := v265a
+		v267a := float64(v29a)
+		v268a := v266a + v267a
+		v266a = v268a
+		v269a := float32(v13a * v13a)
+		v270a := v11a*v11a + v269a
+		v271a := v27 <= v270a
+		v273a := v270a < float32(16384)
+		v274a := v271a && v273a
+		v275a := float32(v13a * v13a)
+		v276a := v11a*v11a + v275a
+		v278a := v276a < float32(16384)
+		v279a := v9a && !v278a
+		v280a := v279a
+		v281a := float32(v13a * v13a)
+		v282a := v11a*v11a + v281a
+		v283a := v282a < v27
+		v265b := args.Stepping.N[v5+1]
+		v266b := v265b
+		v267b := float64(v29b)
+		v268b := v266b + v267b
+		v266b = v268b
+		v269b := float32(v13b * v13b)
+		v270b := v11b*v11b + v269b
+		v271b := v27 <= v270b
+		v273b := v270b < float32(16384)
+		v274b := v271b && v273b
+		v275b := float32(v13b * v13b)
+		v276b := v11b*v11b + v275b
+		v278b := v276b < float32(16384)
+		v279b := v9b && !v278b
+		v280b := v279b
+		v281b := float32(v13b * v13b)
+		v282b := v11b*v11b + v281b
+		v283b := v282b < v27
+		v284 := choose(v283a || v283b, 1, 0)
+		if v284 != 0 {
+			v286 := args.Leaping.Count
+			v287 := v286
+			v288a := args.Stepping.Index[v5]
+			v289a := args.Stepping.OffsetX[v5]
+			v290a := args.Stepping.OffsetY[v5]
+			v291a := args.Stepping.SavedX[v5]
+			v292a := args.Stepping.SavedY[v5]
+			v293a := args.Stepping.SavedAt[v5]
+			v294a := args.Stepping.SavedE[v5]
+			v295a := args.Stepping.Place[v5]
+			if v283a {
+				args.Leaping.X[v287] = v11a
+				args.Leaping.Y[v287] = v13a
+				args.Leaping.N[v287] = v266a
+				args.Leaping.Index[v287] = v288a
+				args.Leaping.OffsetX[v287] = v289a
+				args.Leaping.OffsetY[v287] = v290a
+				args.Leaping.SavedX[v287] = v291a
+				args.Leaping.SavedY[v287] = v292a
+				args.Leaping.SavedAt[v287] = v293a
+				args.Leaping.SavedE[v287] = v294a
+				args.Leaping.Place[v287] = v295a
+				args.Leaping.E[v287] = int32(0)
+				v287++
 			}
-			v268b := args.Stepping.Index[v5+1]
-			v269b := args.Stepping.OffsetX[v5+1]
-			v270b := args.Stepping.OffsetY[v5+1]
-			v271b := args.Stepping.SavedX[v5+1]
-			v272b := args.Stepping.SavedY[v5+1]
-			v273b := args.Stepping.SavedAt[v5+1]
-			v274b := args.Stepping.SavedE[v5+1]
-			v275b := args.Stepping.Place[v5+1]
-			if v263b {
-				args.Leaping.X[v267] = v11b
-				args.Leaping.Y[v267] = v13b
-				args.Leaping.N[v267] = v246b
-				args.Leaping.Index[v267] = v268b
-				args.Leaping.OffsetX[v267] = v269b
-				args.Leaping.OffsetY[v267] = v270b
-				args.Leaping.SavedX[v267] = v271b
-				args.Leaping.SavedY[v267] = v272b
-				args.Leaping.SavedAt[v267] = v273b
-				args.Leaping.SavedE[v267] = v274b
-				args.Leaping.Place[v267] = v275b
-				args.Leaping.E[v267] = int32(0)
-				v267++
+			v288b := args.Stepping.Index[v5+1]
+			v289b := args.Stepping.OffsetX[v5+1]
+			v290b := args.Stepping.OffsetY[v5+1]
+			v291b := args.Stepping.SavedX[v5+1]
+			v292b := args.Stepping.SavedY[v5+1]
+			v293b := args.Stepping.SavedAt[v5+1]
+			v294b := args.Stepping.SavedE[v5+1]
+			v295b := args.Stepping.Place[v5+1]
+			if v283b {
+				args.Leaping.X[v287] = v11b
+				args.Leaping.Y[v287] = v13b
+				args.Leaping.N[v287] = v266b
+				args.Leaping.Index[v287] = v288b
+				args.Leaping.OffsetX[v287] = v289b
+				args.Leaping.OffsetY[v287] = v290b
+				args.Leaping.SavedX[v287] = v291b
+				args.Leaping.SavedY[v287] = v292b
+				args.Leaping.SavedAt[v287] = v293b
+				args.Leaping.SavedE[v287] = v294b
+				args.Leaping.Place[v287] = v295b
+				args.Leaping.E[v287] = int32(0)
+				v287++
 			}
-			args.Leaping.Count = v267
+			args.Leaping.Count = v287
 		}
-		v278a := args.Stepping.SavedX[v5]
-		v279a := v278a
-		v280a := args.Stepping.SavedY[v5]
-		v281a := v280a
-		v282a := args.Stepping.SavedAt[v5]
-		v283a := v282a
-		v284a := args.Stepping.SavedE[v5]
-		v285a := v284a
-		v278b := args.Stepping.SavedX[v5+1]
-		v279b := v278b
-		v280b := args.Stepping.SavedY[v5+1]
-		v281b := v280b
-		v282b := args.Stepping.SavedAt[v5+1]
-		v283b := v282b
-		v284b := args.Stepping.SavedE[v5+1]
-		v285b := v284b
-		v286 := choose(v254a || v254b, 1, 0)
-		if v286 != 0 {
-			v289a := v11a - v279a
-			v290a := v13a - v281a
-			v291a := float32(math.Abs(float64(v289a)))
-			v292a := float32(math.Abs(float64(v290a)))
-			v293a := v291a + v292a
-			v294 := args.Tolerance
-			v295a := v293a < v294
-			v296a := v295a && v254a
-			v297a := int32(0) == v285a
-			v298a := v297a && v296a
-			v300a := float64(v283a * float64(1.2))
-			v301a := v300a <= v246a
-			v302a := v301a
-			v303a := v298a && v302a
-			v304a := v303a
-			v305a := v254a && !v303a
-			v306a := v305a
-			v307 := args.LastStep
-			v308a := v246a < v307
-			v309a := v308a
-			v310a := v306a && !v309a
-			v312a := float64(v283a * float64(1.5))
-			v313a := v312a < v246a
-			v314a := v313a
-			v315a := v306a && v314a
-			v317a := choose(v315a, v11a, v279a)
-			v318a := choose(v315a, v13a, v281a)
-			v279a = v317a
-			v281a = v318a
-			v319a := v315a
-			v320a := choose(v319a, v246a, v283a)
-			v283a = v320a
-			v321a := choose(v315a, int32(0), v285a)
-			v285a = v321a
-			v322a := v304a || v310a
-			v289b := v11b - v279b
-			v290b := v13b - v281b
-			v291b := float32(math.Abs(float64(v289b)))
-			v292b := float32(math.Abs(float64(v290b)))
-			v293b := v291b + v292b
-			v295b := v293b < v294
-			v296b := v295b && v254b
-			v297b := int32(0) == v285b
-			v298b := v297b && v296b
-			v300b := float64(v283b * float64(1.2))
-			v301b := v300b <= v246b
-			v302b := v301b
-			v303b := v298b && v302b
-			v304b := v303b
-			v305b := v254b && !v303b
-			v306b := v305b
-			v308b := v246b < v307
-			v309b := v308b
-			v310b := v306b && !v309b
-			v312b := float64(v283b * float64(1.5))
-			v313b := v312b < v246b
-			v314b := v313b
-			v315b := v306b && v314b
-			v317b := choose(v315b, v11b, v279b)
-			v318b := choose(v315b, v13b, v281b)
-			v279b = v317b
-			v281b = v318b
-			v319b := v315b
-			v320b := choose(v319b, v246b, v283b)
-			v283b = v320b
-			v321b := choose(v315b, int32(0), v285b)
-			v285b = v321b
-			v322b := v304b || v310b
-			v323 := choose(v322a || v322b, 1, 0)
-			if v323 != 0 {
-				v325a := v310a
-				v327a := choose(v325a, float64(1.7976931348623157e+308), v246a)
-				v246a = v327a
-				v328a := v304a
-				v330a := choose(v328a, math.Float64frombits(0x7ff0000000000000), v246a)
-				v246a = v330a
-				v325b := v310b
-				v327b := choose(v325b, float64(1.7976931348623157e+308), v246b)
-				v246b = v327b
-				v328b := v304b
-				v330b := choose(v328b, math.Float64frombits(0x7ff0000000000000), v246b)
-				v246b = v330b
+		v298a := args.Stepping.SavedX[v5]
+		v299a := v298a
+		v300a := args.Stepping.SavedY[v5]
+		v301a := v300a
+		v302a := args.Stepping.SavedAt[v5]
+		v303a := v302a
+		v304a := args.Stepping.SavedE[v5]
+		v305a := v304a
+		v298b := args.Stepping.SavedX[v5+1]
+		v299b := v298b
+		v300b := args.Stepping.SavedY[v5+1]
+		v301b := v300b
+		v302b := args.Stepping.SavedAt[v5+1]
+		v303b := v302b
+		v304b := args.Stepping.SavedE[v5+1]
+		v305b := v304b
+		v306 := choose(v274a || v274b, 1, 0)
+		if v306 != 0 {
+			v309a := v11a - v299a
+			v310a := v13a - v301a
+			v311a := float32(math.Abs(float64(v309a)))
+			v312a := float32(math.Abs(float64(v310a)))
+			v313a := v311a + v312a
+			v314 := args.Tolerance
+			v315a := v313a < v314
+			v316a := v315a && v274a
+			v317a := int32(0) == v305a
+			v318a := v317a && v316a
+			v320a := float64(v303a * float64(1.2))
+			v321a := v320a <= v266a
+			v322a := v321a
+			v323a := v318a && v322a
+			v324a := v323a
+			v325a := v274a && !v323a
+			v326a := v325a
+			v327 := args.LastStep
+			v328a := v266a < v327
+			v329a := v328a
+			v330a := v326a && !v329a
+			v332a := float64(v303a * float64(1.5))
+			v333a := v332a < v266a
+			v334a := v333a
+			v335a := v326a && v334a
+			v337a := choose(v335a, v11a, v299a)
+			v338a := choose(v335a, v13a, v301a)
+			v299a = v337a
+			v301a = v338a
+			v339a := v335a
+			v340a := choose(v339a, v266a, v303a)
+			v303a = v340a
+			v341a := choose(v335a, int32(0), v305a)
+			v305a = v341a
+			v342a := v324a || v330a
+			v309b := v11b - v299b
+			v310b := v13b - v301b
+			v311b := float32(math.Abs(float64(v309b)))
+			v312b := float32(math.Abs(float64(v310b)))
+			v313b := v311b + v312b
+			v315b := v313b < v314
+			v316b := v315b && v274b
+			v317b := int32(0) == v305b
+			v318b := v317b && v316b
+			v320b := float64(v303b * float64(1.2))
+			v321b := v320b <= v266b
+			v322b := v321b
+			v323b := v318b && v322b
+			v324b := v323b
+			v325b := v274b && !v323b
+			v326b := v325b
+			v328b := v266b < v327
+			v329b := v328b
+			v330b := v326b && !v329b
+			v332b := float64(v303b * float64(1.5))
+			v333b := v332b < v266b
+			v334b := v333b
+			v335b := v326b && v334b
+			v337b := choose(v335b, v11b, v299b)
+			v338b := choose(v335b, v13b, v301b)
+			v299b = v337b
+			v301b = v338b
+			v339b := v335b
+			v340b := choose(v339b, v266b, v303b)
+			v303b = v340b
+			v341b := choose(v335b, int32(0), v305b)
+			v305b = v341b
+			v342b := v324b || v330b
+			v343 := choose(v342a || v342b, 1, 0)
+			if v343 != 0 {
+				v345a := v330a
+				v347a := choose(v345a, float64(1.7976931348623157e+308), v266a)
+				v266a = v347a
+				v348a := v324a
+				v350a := choose(v348a, math.Float64frombits(0x7ff0000000000000), v266a)
+				v266a = v350a
+				v345b := v330b
+				v347b := choose(v345b, float64(1.7976931348623157e+308), v266b)
+				v266b = v347b
+				v348b := v324b
+				v350b := choose(v348b, math.Float64frombits(0x7ff0000000000000), v266b)
+				v266b = v350b
 			}
-			v331a := v304a || v310a
-			v332a := v260a || v331a
-			v260a = v332a
-			v331b := v304b || v310b
-			v332b := v260b || v331b
-			v260b = v332b
+			v351a := v324a || v330a
+			v352a := v280a || v351a
+			v280a = v352a
+			v351b := v324b || v330b
+			v352b := v280b || v351b
+			v280b = v352b
 		}
-		v333 := choose(v260a || v260b, 1, 0)
-		if v333 != 0 {
-			v335 := args.Ended.Count
-			v336 := v335
-			v337a := args.Stepping.Index[v5]
-			if v260a {
-				args.Ended.X[v336] = v11a
-				args.Ended.Y[v336] = v13a
-				args.Ended.N[v336] = v246a
-				args.Ended.Index[v336] = v337a
-				v336++
+		v353 := choose(v280a || v280b, 1, 0)
+		if v353 != 0 {
+			v355 := args.Ended.Count
+			v356 := v355
+			v357a := args.Stepping.Index[v5]
+			if v280a {
+				args.Ended.X[v356] = v11a
+				args.Ended.Y[v356] = v13a
+				args.Ended.N[v356] = v266a
+				args.Ended.Index[v356] = v357a
+				v356++
 			}
-			v337b := args.Stepping.Index[v5+1]
-			if v260b {
-				args.Ended.X[v336] = v11b
-				args.Ended.Y[v336] = v13b
-				args.Ended.N[v336] = v246b
-				args.Ended.Index[v336] = v337b
-				v336++
+			v357b := args.Stepping.Index[v5+1]
+			if v280b {
+				args.Ended.X[v356] = v11b
+				args.Ended.Y[v356] = v13b
+				args.Ended.N[v356] = v266b
+				args.Ended.Index[v356] = v357b
+				v356++
 			}
-			args.Ended.Count = v336
+			args.Ended.Count = v356
 		}
-		v339a := v254a && !v260a
-		v339b := v254b && !v260b
-		v340 := choose(v339a || v339b, 1, 0)
-		if v340 != 0 {
-			v342 := args.Stepping.Count
-			v343 := v342
-			v344a := args.Stepping.Index[v5]
-			v345a := args.Stepping.OffsetX[v5]
-			v346a := args.Stepping.OffsetY[v5]
-			v347a := args.Stepping.Place[v5]
-			if v339a {
-				args.Stepping.X[v343] = v11a
-				args.Stepping.Y[v343] = v13a
-				args.Stepping.N[v343] = v246a
-				args.Stepping.Index[v343] = v344a
-				args.Stepping.OffsetX[v343] = v345a
-				args.Stepping.OffsetY[v343] = v346a
-				args.Stepping.SavedX[v343] = v279a
-				args.Stepping.SavedY[v343] = v281a
-				args.Stepping.SavedAt[v343] = v283a
-				args.Stepping.SavedE[v343] = v285a
-				args.Stepping.Place[v343] = v347a
-				v343++
+		v359a := v274a && !v280a
+		v359b := v274b && !v280b
+		v360 := choose(v359a || v359b, 1, 0)
+		if v360 != 0 {
+			v362 := args.Stepping.Count
+			v363 := v362
+			v364a := args.Stepping.Index[v5]
+			v365a := args.Stepping.OffsetX[v5]
+			v366a := args.Stepping.OffsetY[v5]
+			v367a := args.Stepping.Place[v5]
+			if v359a {
+				args.Stepping.X[v363] = v11a
+				args.Stepping.Y[v363] = v13a
+				args.Stepping.N[v363] = v266a
+				args.Stepping.Index[v363] = v364a
+				args.Stepping.OffsetX[v363] = v365a
+				args.Stepping.OffsetY[v363] = v366a
+				args.Stepping.SavedX[v363] = v299a
+				args.Stepping.SavedY[v363] = v301a
+				args.Stepping.SavedAt[v363] = v303a
+				args.Stepping.SavedE[v363] = v305a
+				args.Stepping.Place[v363] = v367a
+				v363++
 			}
-			v344b := args.Stepping.Index[v5+1]
-			v345b := args.Stepping.OffsetX[v5+1]
-			v346b := args.Stepping.OffsetY[v5+1]
-			v347b := args.Stepping.Place[v5+1]
-			if v339b {
-				args.Stepping.X[v343] = v11b
-				args.Stepping.Y[v343] = v13b
-				args.Stepping.N[v343] = v246b
-				args.Stepping.Index[v343] = v344b
-				args.Stepping.OffsetX[v343] = v345b
-				args.Stepping.OffsetY[v343] = v346b
-				args.Stepping.SavedX[v343] = v279b
-				args.Stepping.SavedY[v343] = v281b
-				args.Stepping.SavedAt[v343] = v283b
-				args.Stepping.SavedE[v343] = v285b
-				args.Stepping.Place[v343] = v347b
-				v343++
+			v364b := args.Stepping.Index[v5+1]
+			v365b := args.Stepping.OffsetX[v5+1]
+			v366b := args.Stepping.OffsetY[v5+1]
+			v367b := args.Stepping.Place[v5+1]
+			if v359b {
+				args.Stepping.X[v363] = v11b
+				args.Stepping.Y[v363] = v13b
+				args.Stepping.N[v363] = v266b
+				args.Stepping.Index[v363] = v364b
+				args.Stepping.OffsetX[v363] = v365b
+				args.Stepping.OffsetY[v363] = v366b
+				args.Stepping.SavedX[v363] = v299b
+				args.Stepping.SavedY[v363] = v301b
+				args.Stepping.SavedAt[v363] = v303b
+				args.Stepping.SavedE[v363] = v305b
+				args.Stepping.Place[v363] = v367b
+				v363++
 			}
-			args.Stepping.Count = v343
+			args.Stepping.Count = v363
 		}
-		v350 := v5 + 2
-		v5 = v350
+		v370 := v5 + 2
+		v5 = v370
 	}
 }
 
@@ -2639,394 +2734,406 @@ func step64Portable(args *layout.Job[float64]) {
 		v31 := int(args.Formula.Shape)
 		if v31 < 2 {
 			if v31 < 1 {
-				v35 := 6
-				v36 := v25
+				v35 := 4
 				for {
-					v38 := 4
+					v37 := 6
 					for {
-						v39 := float64(v13 * v13)
-						v40 := v11*v11 + v39
-						v41 := v28 <= v40
-						v43 := v40 < float64(16384)
-						v44 := v41 && v43
-						v36 = v44
-						v46 := v11 + v11
-						v48 := v23 - v13*v13
-						v49 := v11*v11 + v48
-						v50 := v13*v46 + v24
-						v52 := choose(v36, v49, v11)
-						v53 := choose(v36, v50, v13)
-						v11 = v52
-						v13 = v53
-						v55 := v30 + float64(1)
-						v56 := choose(v36, v55, v30)
-						v30 = v56
-						v58 := v38 - 1
-						v38 = v58
-						if v38 == 0 {
+						v38 := float64(v13 * v13)
+						v39 := v11*v11 + v38
+						v40 := v28 <= v39
+						v42 := v39 < float64(16384)
+						v43 := v40 && v42
+						v45 := v11 + v11
+						v47 := v23 - v13*v13
+						v48 := v11*v11 + v47
+						v49 := v13*v45 + v24
+						v51 := choose(v43, v48, v11)
+						v52 := choose(v43, v49, v13)
+						v11 = v51
+						v13 = v52
+						v54 := v30 + float64(1)
+						v55 := choose(v43, v54, v30)
+						v30 = v55
+						v57 := v37 - 1
+						v37 = v57
+						if v37 == 0 {
 							break
 						}
 					}
-					v60 := choose(v36, 1, 0)
-					if v60 == 0 {
+					v59 := float64(v13 * v13)
+					v60 := v11*v11 + v59
+					v61 := v28 <= v60
+					v63 := v60 < float64(16384)
+					v64 := v61 && v63
+					v65 := choose(v64, 1, 0)
+					if v65 == 0 {
 						break
 					}
-					v63 := v35 - 1
-					v35 = v63
+					v68 := v35 - 1
+					v35 = v68
 					if v35 == 0 {
 						break
 					}
 				}
 			} else {
-				v66 := 6
-				v67 := v25
+				v71 := 4
 				for {
-					v69 := 4
+					v73 := 6
 					for {
-						v70 := float64(v13 * v13)
-						v71 := v11*v11 + v70
-						v72 := v28 <= v71
-						v74 := v71 < float64(16384)
-						v75 := v72 && v74
-						v67 = v75
-						v77 := args.Formula.AbsRe
-						v78 := args.Formula.AbsIm
-						v83 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v77))
-						v84 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v78))
-						v85 := args.Formula.NegateIm
-						v86 := math.Float64frombits(math.Float64bits(v84) ^ math.Float64bits(v85))
-						v87 := v83 + v83
-						v89 := v23 - v86*v86
-						v90 := v83*v83 + v89
-						v91 := v86*v87 + v24
-						v93 := choose(v67, v90, v11)
-						v94 := choose(v67, v91, v13)
-						v11 = v93
-						v13 = v94
-						v96 := v30 + float64(1)
-						v97 := choose(v67, v96, v30)
-						v30 = v97
-						v99 := v69 - 1
-						v69 = v99
-						if v69 == 0 {
+						v74 := float64(v13 * v13)
+						v75 := v11*v11 + v74
+						v76 := v28 <= v75
+						v78 := v75 < float64(16384)
+						v79 := v76 && v78
+						v81 := args.Formula.AbsRe
+						v82 := args.Formula.AbsIm
+						v87 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v81))
+						v88 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v82))
+						v89 := args.Formula.NegateIm
+						v90 := math.Float64frombits(math.Float64bits(v88) ^ math.Float64bits(v89))
+						v91 := v87 + v87
+						v93 := v23 - v90*v90
+						v94 := v87*v87 + v93
+						v95 := v90*v91 + v24
+						v97 := choose(v79, v94, v11)
+						v98 := choose(v79, v95, v13)
+						v11 = v97
+						v13 = v98
+						v100 := v30 + float64(1)
+						v101 := choose(v79, v100, v30)
+						v30 = v101
+						v103 := v73 - 1
+						v73 = v103
+						if v73 == 0 {
 							break
 						}
 					}
-					v101 := choose(v67, 1, 0)
-					if v101 == 0 {
+					v105 := float64(v13 * v13)
+					v106 := v11*v11 + v105
+					v107 := v28 <= v106
+					v109 := v106 < float64(16384)
+					v110 := v107 && v109
+					v111 := choose(v110, 1, 0)
+					if v111 == 0 {
 						break
 					}
-					v104 := v66 - 1
-					v66 = v104
-					if v66 == 0 {
+					v114 := v71 - 1
+					v71 = v114
+					if v71 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v31 < 3 {
-				v108 := 6
-				v109 := v25
+				v118 := 4
 				for {
-					v111 := 4
+					v120 := 6
 					for {
-						v112 := float64(v13 * v13)
-						v113 := v11*v11 + v112
-						v114 := v28 <= v113
-						v116 := v113 < float64(16384)
-						v117 := v114 && v116
-						v109 = v117
-						v119 := v11 + v11
 						v121 := float64(v13 * v13)
-						v122 := v11*v11 - v121
-						v123 := float64(v13 * v119)
-						v124 := args.Formula.AbsReAfter
-						v125 := args.Formula.AbsImAfter
-						v130 := math.Float64frombits(math.Float64bits(v122) &^ math.Float64bits(v124))
-						v131 := math.Float64frombits(math.Float64bits(v123) &^ math.Float64bits(v125))
-						v132 := v130 + v23
-						v133 := v131 + v24
-						v135 := choose(v109, v132, v11)
-						v136 := choose(v109, v133, v13)
-						v11 = v135
-						v13 = v136
-						v138 := v30 + float64(1)
-						v139 := choose(v109, v138, v30)
-						v30 = v139
-						v141 := v111 - 1
-						v111 = v141
-						if v111 == 0 {
+						v122 := v11*v11 + v121
+						v123 := v28 <= v122
+						v125 := v122 < float64(16384)
+						v126 := v123 && v125
+						v128 := v11 + v11
+						v130 := float64(v13 * v13)
+						v131 := v11*v11 - v130
+						v132 := float64(v13 * v128)
+						v133 := args.Formula.AbsReAfter
+						v134 := args.Formula.AbsImAfter
+						v139 := math.Float64frombits(math.Float64bits(v131) &^ math.Float64bits(v133))
+						v140 := math.Float64frombits(math.Float64bits(v132) &^ math.Float64bits(v134))
+						v141 := v139 + v23
+						v142 := v140 + v24
+						v144 := choose(v126, v141, v11)
+						v145 := choose(v126, v142, v13)
+						v11 = v144
+						v13 = v145
+						v147 := v30 + float64(1)
+						v148 := choose(v126, v147, v30)
+						v30 = v148
+						v150 := v120 - 1
+						v120 = v150
+						if v120 == 0 {
 							break
 						}
 					}
-					v143 := choose(v109, 1, 0)
-					if v143 == 0 {
+					v152 := float64(v13 * v13)
+					v153 := v11*v11 + v152
+					v154 := v28 <= v153
+					v156 := v153 < float64(16384)
+					v157 := v154 && v156
+					v158 := choose(v157, 1, 0)
+					if v158 == 0 {
 						break
 					}
-					v146 := v108 - 1
-					v108 = v146
-					if v108 == 0 {
+					v161 := v118 - 1
+					v118 = v161
+					if v118 == 0 {
 						break
 					}
 				}
 			} else {
-				v149 := 6
-				v150 := v25
+				v164 := 4
 				for {
-					v152 := 4
+					v166 := 6
 					for {
-						v153 := float64(v13 * v13)
-						v154 := v11*v11 + v153
-						v155 := v28 <= v154
-						v157 := v154 < float64(16384)
-						v158 := v155 && v157
-						v150 = v158
-						v161 := v11
-						v162 := v13
-						v163 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v163 != 0 {
-							v165 := args.Formula.AbsRe
-							v166 := args.Formula.AbsIm
-							v171 := math.Float64frombits(math.Float64bits(v161) &^ math.Float64bits(v165))
-							v172 := math.Float64frombits(math.Float64bits(v162) &^ math.Float64bits(v166))
-							v173 := args.Formula.NegateIm
-							v174 := math.Float64frombits(math.Float64bits(v172) ^ math.Float64bits(v173))
-							v161 = v171
-							v162 = v174
+						v167 := float64(v13 * v13)
+						v168 := v11*v11 + v167
+						v169 := v28 <= v168
+						v171 := v168 < float64(16384)
+						v172 := v169 && v171
+						v175 := v11
+						v176 := v13
+						v177 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v177 != 0 {
+							v179 := args.Formula.AbsRe
+							v180 := args.Formula.AbsIm
+							v185 := math.Float64frombits(math.Float64bits(v175) &^ math.Float64bits(v179))
+							v186 := math.Float64frombits(math.Float64bits(v176) &^ math.Float64bits(v180))
+							v187 := args.Formula.NegateIm
+							v188 := math.Float64frombits(math.Float64bits(v186) ^ math.Float64bits(v187))
+							v175 = v185
+							v176 = v188
 						}
-						v176 := v161 + v161
-						v178 := float64(v162 * v162)
-						v179 := v161*v161 - v178
-						v180 := float64(v162 * v176)
-						v182 := v179
-						v183 := v180
-						v184 := int(args.Formula.Power)
-						if v184 != 2 {
-							v186 := choose(args.Formula.Stages[0], 1, 0)
-							if v186 != 0 {
-								v188 := float64(v183 * v162)
-								v189 := v182*v161 - v188
-								v190 := float64(v182 * v162)
-								v191 := v183*v161 + v190
-								v182 = v189
-								v183 = v191
+						v190 := v175 + v175
+						v192 := float64(v176 * v176)
+						v193 := v175*v175 - v192
+						v194 := float64(v176 * v190)
+						v196 := v193
+						v197 := v194
+						v198 := int(args.Formula.Power)
+						if v198 != 2 {
+							v200 := choose(args.Formula.Stages[0], 1, 0)
+							if v200 != 0 {
+								v202 := float64(v197 * v176)
+								v203 := v196*v175 - v202
+								v204 := float64(v196 * v176)
+								v205 := v197*v175 + v204
+								v196 = v203
+								v197 = v205
 							}
-							v193 := choose(args.Formula.Stages[1], 1, 0)
-							if v193 != 0 {
-								v195 := v182 + v182
-								v197 := float64(v183 * v183)
-								v198 := v182*v182 - v197
-								v199 := float64(v183 * v195)
-								v182 = v198
-								v183 = v199
+							v207 := choose(args.Formula.Stages[1], 1, 0)
+							if v207 != 0 {
+								v209 := v196 + v196
+								v211 := float64(v197 * v197)
+								v212 := v196*v196 - v211
+								v213 := float64(v197 * v209)
+								v196 = v212
+								v197 = v213
 							}
-							v201 := choose(args.Formula.Stages[2], 1, 0)
-							if v201 != 0 {
-								v203 := float64(v183 * v162)
-								v204 := v182*v161 - v203
-								v205 := float64(v182 * v162)
-								v206 := v183*v161 + v205
-								v182 = v204
-								v183 = v206
+							v215 := choose(args.Formula.Stages[2], 1, 0)
+							if v215 != 0 {
+								v217 := float64(v197 * v176)
+								v218 := v196*v175 - v217
+								v219 := float64(v196 * v176)
+								v220 := v197*v175 + v219
+								v196 = v218
+								v197 = v220
 							}
-							v208 := choose(args.Formula.Stages[3], 1, 0)
-							if v208 != 0 {
-								v210 := v182 + v182
-								v212 := float64(v183 * v183)
-								v213 := v182*v182 - v212
-								v214 := float64(v183 * v210)
-								v182 = v213
-								v183 = v214
+							v222 := choose(args.Formula.Stages[3], 1, 0)
+							if v222 != 0 {
+								v224 := v196 + v196
+								v226 := float64(v197 * v197)
+								v227 := v196*v196 - v226
+								v228 := float64(v197 * v224)
+								v196 = v227
+								v197 = v228
 							}
 						}
-						v217 := v182
-						v218 := v183
-						v219 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v219 != 0 {
-							v221 := args.Formula.AbsReAfter
-							v222 := args.Formula.AbsImAfter
-							v227 := math.Float64frombits(math.Float64bits(v217) &^ math.Float64bits(v221))
-							v228 := math.Float64frombits(math.Float64bits(v218) &^ math.Float64bits(v222))
-							v217 = v227
-							v218 = v228
+						v231 := v196
+						v232 := v197
+						v233 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v233 != 0 {
+							v235 := args.Formula.AbsReAfter
+							v236 := args.Formula.AbsImAfter
+							v241 := math.Float64frombits(math.Float64bits(v231) &^ math.Float64bits(v235))
+							v242 := math.Float64frombits(math.Float64bits(v232) &^ math.Float64bits(v236))
+							v231 = v241
+							v232 = v242
 						}
-						v230 := v217 + v23
-						v231 := v218 + v24
-						v233 := choose(v150, v230, v11)
-						v234 := choose(v150, v231, v13)
-						v11 = v233
-						v13 = v234
-						v236 := v30 + float64(1)
-						v237 := choose(v150, v236, v30)
-						v30 = v237
-						v239 := v152 - 1
-						v152 = v239
-						if v152 == 0 {
+						v244 := v231 + v23
+						v245 := v232 + v24
+						v247 := choose(v172, v244, v11)
+						v248 := choose(v172, v245, v13)
+						v11 = v247
+						v13 = v248
+						v250 := v30 + float64(1)
+						v251 := choose(v172, v250, v30)
+						v30 = v251
+						v253 := v166 - 1
+						v166 = v253
+						if v166 == 0 {
 							break
 						}
 					}
-					v241 := choose(v150, 1, 0)
-					if v241 == 0 {
+					v255 := float64(v13 * v13)
+					v256 := v11*v11 + v255
+					v257 := v28 <= v256
+					v259 := v256 < float64(16384)
+					v260 := v257 && v259
+					v261 := choose(v260, 1, 0)
+					if v261 == 0 {
 						break
 					}
-					v244 := v149 - 1
-					v149 = v244
-					if v149 == 0 {
+					v264 := v164 - 1
+					v164 = v264
+					if v164 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v246 := args.Stepping.N[v5]
-		v247 := v246
-		v248 := v247 + v30
-		v247 = v248
-		v249 := float64(v13 * v13)
-		v250 := v11*v11 + v249
-		v251 := v28 <= v250
-		v253 := v250 < float64(16384)
-		v254 := v251 && v253
-		v255 := v254
-		v256 := float64(v13 * v13)
-		v257 := v11*v11 + v256
-		v259 := v257 < float64(16384)
-		v260 := v25 && !v259
-		v261 := v260
-		v262 := v261
-		v263 := float64(v13 * v13)
-		v264 := v11*v11 + v263
-		v265 := v264 < v28
-		v266 := v265
-		v267 := choose(v266, 1, 0)
-		if v267 != 0 {
-			v269 := args.Leaping.Count
-			v270 := v269
-			v271 := args.Stepping.Index[v5]
-			v272 := args.Stepping.OffsetX[v5]
-			v273 := args.Stepping.OffsetY[v5]
-			v274 := args.Stepping.SavedX[v5]
-			v275 := args.Stepping.SavedY[v5]
-			v276 := args.Stepping.SavedAt[v5]
-			v277 := args.Stepping.SavedE[v5]
-			v278 := args.Stepping.Place[v5]
-			if v266 {
-				args.Leaping.X[v270] = v11
-				args.Leaping.Y[v270] = v13
-				args.Leaping.N[v270] = v247
-				args.Leaping.Index[v270] = v271
-				args.Leaping.OffsetX[v270] = v272
-				args.Leaping.OffsetY[v270] = v273
-				args.Leaping.SavedX[v270] = v274
-				args.Leaping.SavedY[v270] = v275
-				args.Leaping.SavedAt[v270] = v276
-				args.Leaping.SavedE[v270] = v277
-				args.Leaping.Place[v270] = v278
-				args.Leaping.E[v270] = int32(0)
-				v270++
-			}
-			args.Leaping.Count = v270
-		}
-		v281 := args.Stepping.SavedX[v5]
+		v266 := args.Stepping.N[v5]
+		v267 := v266
+		v268 := v267 + v30
+		v267 = v268
+		v269 := float64(v13 * v13)
+		v270 := v11*v11 + v269
+		v271 := v28 <= v270
+		v273 := v270 < float64(16384)
+		v274 := v271 && v273
+		v275 := v274
+		v276 := float64(v13 * v13)
+		v277 := v11*v11 + v276
+		v279 := v277 < float64(16384)
+		v280 := v25 && !v279
+		v281 := v280
 		v282 := v281
-		v283 := args.Stepping.SavedY[v5]
-		v284 := v283
-		v285 := args.Stepping.SavedAt[v5]
+		v283 := float64(v13 * v13)
+		v284 := v11*v11 + v283
+		v285 := v284 < v28
 		v286 := v285
-		v287 := args.Stepping.SavedE[v5]
-		v288 := v287
-		v289 := choose(v255, 1, 0)
-		if v289 != 0 {
-			v292 := v11 - v282
-			v293 := v13 - v284
-			v294 := float64(math.Abs(float64(v292)))
-			v295 := float64(math.Abs(float64(v293)))
-			v296 := v294 + v295
-			v297 := args.Tolerance
-			v298 := v296 < v297
-			v299 := v298
-			v300 := v299 && v255
-			v301 := int32(0) == v288
-			v302 := v301 && v300
-			v304 := float64(v286 * float64(1.2))
-			v305 := v304 <= v247
-			v306 := v305
-			v307 := v302 && v306
-			v308 := v307
-			v309 := v255 && !v307
-			v310 := v309
-			v311 := args.LastStep
-			v312 := v247 < v311
-			v313 := v312
-			v314 := v310 && !v313
-			v316 := float64(v286 * float64(1.5))
-			v317 := v316 < v247
-			v318 := v317
-			v319 := v310 && v318
-			v320 := v319
-			v322 := choose(v320, v11, v282)
-			v323 := choose(v320, v13, v284)
-			v282 = v322
-			v284 = v323
-			v324 := v319
-			v325 := choose(v324, v247, v286)
-			v286 = v325
-			v326 := choose(v319, int32(0), v288)
-			v288 = v326
-			v327 := v308 || v314
-			v328 := choose(v327, 1, 0)
-			if v328 != 0 {
-				v330 := v314
-				v332 := choose(v330, float64(1.7976931348623157e+308), v247)
-				v247 = v332
-				v333 := v308
-				v335 := choose(v333, math.Float64frombits(0x7ff0000000000000), v247)
-				v247 = v335
+		v287 := choose(v286, 1, 0)
+		if v287 != 0 {
+			v289 := args.Leaping.Count
+			v290 := v289
+			v291 := args.Stepping.Index[v5]
+			v292 := args.Stepping.OffsetX[v5]
+			v293 := args.Stepping.OffsetY[v5]
+			v294 := args.Stepping.SavedX[v5]
+			v295 := args.Stepping.SavedY[v5]
+			v296 := args.Stepping.SavedAt[v5]
+			v297 := args.Stepping.SavedE[v5]
+			v298 := args.Stepping.Place[v5]
+			if v286 {
+				args.Leaping.X[v290] = v11
+				args.Leaping.Y[v290] = v13
+				args.Leaping.N[v290] = v267
+				args.Leaping.Index[v290] = v291
+				args.Leaping.OffsetX[v290] = v292
+				args.Leaping.OffsetY[v290] = v293
+				args.Leaping.SavedX[v290] = v294
+				args.Leaping.SavedY[v290] = v295
+				args.Leaping.SavedAt[v290] = v296
+				args.Leaping.SavedE[v290] = v297
+				args.Leaping.Place[v290] = v298
+				args.Leaping.E[v290] = int32(0)
+				v290++
 			}
-			v336 := v308 || v314
-			v337 := v262 || v336
-			v262 = v337
+			args.Leaping.Count = v290
 		}
-		v338 := choose(v262, 1, 0)
-		if v338 != 0 {
-			v340 := args.Ended.Count
-			v341 := v340
-			v342 := args.Stepping.Index[v5]
-			if v262 {
-				args.Ended.X[v341] = v11
-				args.Ended.Y[v341] = v13
-				args.Ended.N[v341] = v247
-				args.Ended.Index[v341] = v342
-				v341++
+		v301 := args.Stepping.SavedX[v5]
+		v302 := v301
+		v303 := args.Stepping.SavedY[v5]
+		v304 := v303
+		v305 := args.Stepping.SavedAt[v5]
+		v306 := v305
+		v307 := args.Stepping.SavedE[v5]
+		v308 := v307
+		v309 := choose(v275, 1, 0)
+		if v309 != 0 {
+			v312 := v11 - v302
+			v313 := v13 - v304
+			v314 := float64(math.Abs(float64(v312)))
+			v315 := float64(math.Abs(float64(v313)))
+			v316 := v314 + v315
+			v317 := args.Tolerance
+			v318 := v316 < v317
+			v319 := v318
+			v320 := v319 && v275
+			v321 := int32(0) == v308
+			v322 := v321 && v320
+			v324 := float64(v306 * float64(1.2))
+			v325 := v324 <= v267
+			v326 := v325
+			v327 := v322 && v326
+			v328 := v327
+			v329 := v275 && !v327
+			v330 := v329
+			v331 := args.LastStep
+			v332 := v267 < v331
+			v333 := v332
+			v334 := v330 && !v333
+			v336 := float64(v306 * float64(1.5))
+			v337 := v336 < v267
+			v338 := v337
+			v339 := v330 && v338
+			v340 := v339
+			v342 := choose(v340, v11, v302)
+			v343 := choose(v340, v13, v304)
+			v302 = v342
+			v304 = v343
+			v344 := v339
+			v345 := choose(v344, v267, v306)
+			v306 = v345
+			v346 := choose(v339, int32(0), v308)
+			v308 = v346
+			v347 := v328 || v334
+			v348 := choose(v347, 1, 0)
+			if v348 != 0 {
+				v350 := v334
+				v352 := choose(v350, float64(1.7976931348623157e+308), v267)
+				v267 = v352
+				v353 := v328
+				v355 := choose(v353, math.Float64frombits(0x7ff0000000000000), v267)
+				v267 = v355
 			}
-			args.Ended.Count = v341
+			v356 := v328 || v334
+			v357 := v282 || v356
+			v282 = v357
 		}
-		v344 := v255 && !v262
-		v345 := choose(v344, 1, 0)
-		if v345 != 0 {
-			v347 := args.Stepping.Count
-			v348 := v347
-			v349 := args.Stepping.Index[v5]
-			v350 := args.Stepping.OffsetX[v5]
-			v351 := args.Stepping.OffsetY[v5]
-			v352 := args.Stepping.Place[v5]
-			if v344 {
-				args.Stepping.X[v348] = v11
-				args.Stepping.Y[v348] = v13
-				args.Stepping.N[v348] = v247
-				args.Stepping.Index[v348] = v349
-				args.Stepping.OffsetX[v348] = v350
-				args.Stepping.OffsetY[v348] = v351
-				args.Stepping.SavedX[v348] = v282
-				args.Stepping.SavedY[v348] = v284
-				args.Stepping.SavedAt[v348] = v286
-				args.Stepping.SavedE[v348] = v288
-				args.Stepping.Place[v348] = v352
-				v348++
+		v358 := choose(v282, 1, 0)
+		if v358 != 0 {
+			v360 := args.Ended.Count
+			v361 := v360
+			v362 := args.Stepping.Index[v5]
+			if v282 {
+				args.Ended.X[v361] = v11
+				args.Ended.Y[v361] = v13
+				args.Ended.N[v361] = v267
+				args.Ended.Index[v361] = v362
+				v361++
 			}
-			args.Stepping.Count = v348
+			args.Ended.Count = v361
 		}
-		v355 := v5 + 1
-		v5 = v355
+		v364 := v275 && !v282
+		v365 := choose(v364, 1, 0)
+		if v365 != 0 {
+			v367 := args.Stepping.Count
+			v368 := v367
+			v369 := args.Stepping.Index[v5]
+			v370 := args.Stepping.OffsetX[v5]
+			v371 := args.Stepping.OffsetY[v5]
+			v372 := args.Stepping.Place[v5]
+			if v364 {
+				args.Stepping.X[v368] = v11
+				args.Stepping.Y[v368] = v13
+				args.Stepping.N[v368] = v267
+				args.Stepping.Index[v368] = v369
+				args.Stepping.OffsetX[v368] = v370
+				args.Stepping.OffsetY[v368] = v371
+				args.Stepping.SavedX[v368] = v302
+				args.Stepping.SavedY[v368] = v304
+				args.Stepping.SavedAt[v368] = v306
+				args.Stepping.SavedE[v368] = v308
+				args.Stepping.Place[v368] = v372
+				v368++
+			}
+			args.Stepping.Count = v368
+		}
+		v375 := v5 + 1
+		v5 = v375
 	}
 }
 
@@ -3092,728 +3199,734 @@ func stepDetailed32Portable(args *layout.Job[float32]) {
 		v57 := float32(0)
 		v58 := int(args.Formula.Shape)
 		if v58 == 0 {
-			v61 := 6
-			v62 := v9
+			v61 := 4
 			for {
-				v64 := 4
+				v63 := 6
 				for {
-					v65 := float32(v13 * v13)
-					v66 := v11*v11 + v65
-					v67 := v55 <= v66
-					v69 := v66 < float32(16384)
-					v70 := v67 && v69
-					v62 = v70
-					v72 := choose(args.Texture, 1, 0)
-					if v72 != 0 {
-						v75 := int32(0) + int32(127)
-						v77 := choose(v75 > int32(0), v75, int32(0))
-						v79 := choose(v77 < int32(254), v77, int32(254))
-						v81 := v79 << int32(23)
-						v82 := math.Float32frombits(uint32(v81))
-						v83 := float32(v11 * v82)
-						v84 := float32(v13 * v82)
-						v85 := float32(v84 * v84)
-						v86 := v83*v83 + v85
-						v88 := v86 + float32(8.673617379884035e-19)
-						v89 := int32(math.Float32bits(v88))
-						v91 := v89 - int32(1060439283)
-						v93 := v91 >> int32(23)
-						v94 := int32(math.Float32bits(v88))
-						v96 := v93 << int32(23)
-						v97 := v94 - v96
-						v98 := math.Float32frombits(uint32(v97))
-						v100 := v98 - float32(1)
-						v102 := v98 + float32(1)
-						v103 := v100 / v102
-						v104 := float32(v103 * v103)
-						v107 := v104*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v109 := v107*v104 + float32(0.9617967009544373)
-						v111 := v109*v104 + float32(2.885390043258667)
-						v112 := float32(v93)
-						v113 := v111*v103 + v112
-						v116 := v113*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v118 := choose(v116 > float32(0), v116, float32(0))
-						v120 := choose(v118 < float32(1), v118, float32(1))
-						v123 := v120*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v125 := v123*v120 + float32(0)
-						v127 := v125*v120 + float32(0.15000000596046448)
-						v129 := v83 + v83
-						v131 := float32(v84 * v84)
-						v132 := v83*v83 - v131
-						v133 := float32(v84 * v129)
-						v134 := float32(1) / v88
-						v135 := float32(v132 * v134)
-						v136 := float32(v133 * v134)
-						v138 := choose(v88 < float32(16384), v88, float32(16384))
-						v140 := v138 + float32(1)
-						v142 := v138 + float32(1)
-						v143 := float32(v140 * v142)
-						v145 := v138 - float32(1)
-						v147 := v135*v136 + float32(0.5)
-						v149 := float32(v145 * float32(64))
-						v150 := v149*v145 + v143
-						v151 := v143 / v150
-						v152 := v147 - v40
-						v153 := v152*v127 + v40
-						v154 := choose(v62, v153, v40)
-						v40 = v154
-						v155 := v151 - v42
-						v156 := v155*v127 + v42
-						v157 := choose(v62, v156, v42)
-						v42 = v157
+					v64 := float32(v13 * v13)
+					v65 := v11*v11 + v64
+					v66 := v55 <= v65
+					v68 := v65 < float32(16384)
+					v69 := v66 && v68
+					v71 := choose(args.Texture, 1, 0)
+					if v71 != 0 {
+						v74 := int32(0) + int32(127)
+						v76 := choose(v74 > int32(0), v74, int32(0))
+						v78 := choose(v76 < int32(254), v76, int32(254))
+						v80 := v78 << int32(23)
+						v81 := math.Float32frombits(uint32(v80))
+						v82 := float32(v11 * v81)
+						v83 := float32(v13 * v81)
+						v84 := float32(v83 * v83)
+						v85 := v82*v82 + v84
+						v87 := v85 + float32(8.673617379884035e-19)
+						v88 := int32(math.Float32bits(v87))
+						v90 := v88 - int32(1060439283)
+						v92 := v90 >> int32(23)
+						v93 := int32(math.Float32bits(v87))
+						v95 := v92 << int32(23)
+						v96 := v93 - v95
+						v97 := math.Float32frombits(uint32(v96))
+						v99 := v97 - float32(1)
+						v101 := v97 + float32(1)
+						v102 := v99 / v101
+						v103 := float32(v102 * v102)
+						v106 := v103*float32(0.41219857335090637) + float32(0.5770780444145203)
+						v108 := v106*v103 + float32(0.9617967009544373)
+						v110 := v108*v103 + float32(2.885390043258667)
+						v111 := float32(v92)
+						v112 := v110*v102 + v111
+						v115 := v112*float32(0.10000000149011612) - float32(0.4000000059604645)
+						v117 := choose(v115 > float32(0), v115, float32(0))
+						v119 := choose(v117 < float32(1), v117, float32(1))
+						v122 := v119*float32(0.30000001192092896) + float32(-0.44999998807907104)
+						v124 := v122*v119 + float32(0)
+						v126 := v124*v119 + float32(0.15000000596046448)
+						v128 := v82 + v82
+						v130 := float32(v83 * v83)
+						v131 := v82*v82 - v130
+						v132 := float32(v83 * v128)
+						v133 := float32(1) / v87
+						v134 := float32(v131 * v133)
+						v135 := float32(v132 * v133)
+						v137 := choose(v87 < float32(16384), v87, float32(16384))
+						v139 := v137 + float32(1)
+						v141 := v137 + float32(1)
+						v142 := float32(v139 * v141)
+						v144 := v137 - float32(1)
+						v146 := v134*v135 + float32(0.5)
+						v148 := float32(v144 * float32(64))
+						v149 := v148*v144 + v142
+						v150 := v142 / v149
+						v151 := v146 - v40
+						v152 := v151*v126 + v40
+						v153 := choose(v69, v152, v40)
+						v40 = v153
+						v154 := v150 - v42
+						v155 := v154*v126 + v42
+						v156 := choose(v69, v155, v42)
+						v42 = v156
 					}
-					v158 := choose(args.Periodic, 1, 0)
-					if v158 != 0 {
-						v161 := float64(0) < v54
-						v162 := v161
-						v163 := v62 && v162
-						v164 := choose(v163, 1, 0)
-						if v164 != 0 {
-							v166 := float64(v57)
-							v167 := v38 + v166
-							v168 := int32(0) - v52
-							v170 := choose(v168 < int32(40), v168, int32(40))
-							v172 := v170 + int32(127)
-							v174 := choose(v172 > int32(0), v172, int32(0))
-							v176 := choose(v174 < int32(254), v174, int32(254))
-							v178 := v176 << int32(23)
-							v179 := math.Float32frombits(uint32(v178))
-							v180 := float32(v11 * v179)
-							v181 := float32(v13 * v179)
-							v182 := v180 - v46
-							v183 := v181 - v48
+					v157 := choose(args.Periodic, 1, 0)
+					if v157 != 0 {
+						v160 := float64(0) < v54
+						v161 := v160
+						v162 := v69 && v161
+						v163 := choose(v162, 1, 0)
+						if v163 != 0 {
+							v165 := float64(v57)
+							v166 := v38 + v165
+							v167 := int32(0) - v52
+							v169 := choose(v167 < int32(40), v167, int32(40))
+							v171 := v169 + int32(127)
+							v173 := choose(v171 > int32(0), v171, int32(0))
+							v175 := choose(v173 < int32(254), v173, int32(254))
+							v177 := v175 << int32(23)
+							v178 := math.Float32frombits(uint32(v177))
+							v179 := float32(v11 * v178)
+							v180 := float32(v13 * v178)
+							v181 := v179 - v46
+							v182 := v180 - v48
+							v183 := float32(math.Abs(float64(v181)))
 							v184 := float32(math.Abs(float64(v182)))
-							v185 := float32(math.Abs(float64(v183)))
-							v186 := v184 + v185
-							v187 := float32(math.Abs(float64(v46)))
-							v188 := float32(math.Abs(float64(v48)))
-							v189 := v187 + v188
-							v191 := float32(v189 * float32(0.0078125))
-							v192 := v186 <= v191
-							v193 := v163 && v192
-							v195 := v44 == int32(0)
-							v196 := v195 && v193
-							v197 := v167 - v50
-							v198 := int32(v197)
-							v199 := choose(v196, v198, v44)
-							v44 = v199
-							v200 := v163 && !v193
-							v201 := float32(v181 * v181)
-							v202 := v180*v180 + v201
-							v203 := float32(v48 * v48)
-							v204 := v46*v46 + v203
-							v205 := v202 < v204
-							v206 := v200 && v205
-							v207 := float32(math.Abs(float64(v11)))
-							v208 := float32(math.Abs(float64(v13)))
-							v209 := choose(v207 > v208, v207, v208)
-							v210 := int32(math.Float32bits(v209))
-							v212 := v210 >> int32(23)
-							v214 := v212 - int32(127)
-							v216 := v214 == int32(-127)
-							v218 := int32(127) - v214
-							v220 := v218 << int32(23)
-							v221 := math.Float32frombits(uint32(v220))
-							v222 := float32(v11 * v221)
-							v223 := float32(v13 * v221)
-							v224 := int32(0) + v214
-							v226 := choose(v224 > int32(-67108864), v224, int32(-67108864))
-							v228 := choose(v216, int32(-67108864), v226)
-							v230 := choose(v206, v222, v46)
-							v231 := choose(v206, v223, v48)
-							v46 = v230
-							v48 = v231
-							v232 := v206
-							v233 := choose(v232, v38, v50)
-							v50 = v233
-							v234 := choose(v206, v228, v52)
-							v52 = v234
-							v235 := v206
-							v236 := choose(v235, v167, v50)
-							v50 = v236
-							v238 := choose(v206, int32(0), v44)
-							v44 = v238
+							v185 := v183 + v184
+							v186 := float32(math.Abs(float64(v46)))
+							v187 := float32(math.Abs(float64(v48)))
+							v188 := v186 + v187
+							v190 := float32(v188 * float32(0.0078125))
+							v191 := v185 <= v190
+							v192 := v162 && v191
+							v194 := v44 == int32(0)
+							v195 := v194 && v192
+							v196 := v166 - v50
+							v197 := int32(v196)
+							v198 := choose(v195, v197, v44)
+							v44 = v198
+							v199 := v162 && !v192
+							v200 := float32(v180 * v180)
+							v201 := v179*v179 + v200
+							v202 := float32(v48 * v48)
+							v203 := v46*v46 + v202
+							v204 := v201 < v203
+							v205 := v199 && v204
+							v206 := float32(math.Abs(float64(v11)))
+							v207 := float32(math.Abs(float64(v13)))
+							v208 := choose(v206 > v207, v206, v207)
+							v209 := int32(math.Float32bits(v208))
+							v211 := v209 >> int32(23)
+							v213 := v211 - int32(127)
+							v215 := v213 == int32(-127)
+							v217 := int32(127) - v213
+							v219 := v217 << int32(23)
+							v220 := math.Float32frombits(uint32(v219))
+							v221 := float32(v11 * v220)
+							v222 := float32(v13 * v220)
+							v223 := int32(0) + v213
+							v225 := choose(v223 > int32(-67108864), v223, int32(-67108864))
+							v227 := choose(v215, int32(-67108864), v225)
+							v229 := choose(v205, v221, v46)
+							v230 := choose(v205, v222, v48)
+							v46 = v229
+							v48 = v230
+							v231 := v205
+							v232 := choose(v231, v38, v50)
+							v50 = v232
+							v233 := choose(v205, v227, v52)
+							v52 = v233
+							v234 := v205
+							v235 := choose(v234, v166, v50)
+							v50 = v235
+							v237 := choose(v205, int32(0), v44)
+							v44 = v237
 						}
 					}
-					v239 := v11 + v11
-					v240 := v13 + v13
-					v241 := v31 - v13*v13
-					v242 := v11*v11 + v241
-					v243 := v13*v239 + v32
-					v244 := v24 - v17*v240
-					v245 := v15*v240 + float32(0)
-					v246 := v15*v239 + v244
-					v247 := v17*v239 + v245
-					v249 := choose(v62, v242, v11)
-					v250 := choose(v62, v243, v13)
-					v251 := choose(v62, v246, v15)
-					v252 := choose(v62, v247, v17)
-					v11 = v249
-					v13 = v250
-					v15 = v251
-					v17 = v252
-					v254 := v57 + float32(1)
-					v255 := choose(v62, v254, v57)
-					v57 = v255
-					v257 := v64 - 1
-					v64 = v257
-					if v64 == 0 {
+					v238 := v11 + v11
+					v239 := v13 + v13
+					v240 := v31 - v13*v13
+					v241 := v11*v11 + v240
+					v242 := v13*v238 + v32
+					v243 := v24 - v17*v239
+					v244 := v15*v239 + float32(0)
+					v245 := v15*v238 + v243
+					v246 := v17*v238 + v244
+					v248 := choose(v69, v241, v11)
+					v249 := choose(v69, v242, v13)
+					v250 := choose(v69, v245, v15)
+					v251 := choose(v69, v246, v17)
+					v11 = v248
+					v13 = v249
+					v15 = v250
+					v17 = v251
+					v253 := v57 + float32(1)
+					v254 := choose(v69, v253, v57)
+					v57 = v254
+					v256 := v63 - 1
+					v63 = v256
+					if v63 == 0 {
 						break
 					}
 				}
-				v259 := choose(v62, 1, 0)
-				if v259 == 0 {
+				v258 := float32(v13 * v13)
+				v259 := v11*v11 + v258
+				v260 := v55 <= v259
+				v262 := v259 < float32(16384)
+				v263 := v260 && v262
+				v264 := choose(v263, 1, 0)
+				if v264 == 0 {
 					break
 				}
-				v262 := v61 - 1
-				v61 = v262
+				v267 := v61 - 1
+				v61 = v267
 				if v61 == 0 {
 					break
 				}
 			}
 		} else {
-			v265 := 6
-			v266 := v9
+			v270 := 4
 			for {
-				v268 := 4
+				v272 := 6
 				for {
-					v269 := float32(v13 * v13)
-					v270 := v11*v11 + v269
-					v271 := v55 <= v270
-					v273 := v270 < float32(16384)
-					v274 := v271 && v273
-					v266 = v274
-					v276 := choose(args.Texture, 1, 0)
-					if v276 != 0 {
-						v279 := int32(0) + int32(127)
-						v281 := choose(v279 > int32(0), v279, int32(0))
-						v283 := choose(v281 < int32(254), v281, int32(254))
-						v285 := v283 << int32(23)
-						v286 := math.Float32frombits(uint32(v285))
-						v287 := float32(v11 * v286)
-						v288 := float32(v13 * v286)
-						v289 := float32(v288 * v288)
-						v290 := v287*v287 + v289
-						v292 := v290 + float32(8.673617379884035e-19)
-						v293 := int32(math.Float32bits(v292))
-						v295 := v293 - int32(1060439283)
-						v297 := v295 >> int32(23)
-						v298 := int32(math.Float32bits(v292))
-						v300 := v297 << int32(23)
-						v301 := v298 - v300
-						v302 := math.Float32frombits(uint32(v301))
-						v304 := v302 - float32(1)
-						v306 := v302 + float32(1)
-						v307 := v304 / v306
-						v308 := float32(v307 * v307)
-						v311 := v308*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v313 := v311*v308 + float32(0.9617967009544373)
-						v315 := v313*v308 + float32(2.885390043258667)
-						v316 := float32(v297)
-						v317 := v315*v307 + v316
-						v320 := v317*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v322 := choose(v320 > float32(0), v320, float32(0))
-						v324 := choose(v322 < float32(1), v322, float32(1))
-						v327 := v324*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v329 := v327*v324 + float32(0)
-						v331 := v329*v324 + float32(0.15000000596046448)
-						v333 := v287 + v287
-						v335 := float32(v288 * v288)
-						v336 := v287*v287 - v335
-						v337 := float32(v288 * v333)
-						v338 := float32(1) / v292
-						v339 := float32(v336 * v338)
-						v340 := float32(v337 * v338)
-						v342 := choose(v292 < float32(16384), v292, float32(16384))
-						v344 := v342 + float32(1)
-						v346 := v342 + float32(1)
-						v347 := float32(v344 * v346)
-						v349 := v342 - float32(1)
-						v351 := v339*v340 + float32(0.5)
-						v353 := float32(v349 * float32(64))
-						v354 := v353*v349 + v347
-						v355 := v347 / v354
-						v356 := v351 - v40
-						v357 := v356*v331 + v40
-						v358 := choose(v266, v357, v40)
-						v40 = v358
-						v359 := v355 - v42
-						v360 := v359*v331 + v42
-						v361 := choose(v266, v360, v42)
-						v42 = v361
+					v273 := float32(v13 * v13)
+					v274 := v11*v11 + v273
+					v275 := v55 <= v274
+					v277 := v274 < float32(16384)
+					v278 := v275 && v277
+					v280 := choose(args.Texture, 1, 0)
+					if v280 != 0 {
+						v283 := int32(0) + int32(127)
+						v285 := choose(v283 > int32(0), v283, int32(0))
+						v287 := choose(v285 < int32(254), v285, int32(254))
+						v289 := v287 << int32(23)
+						v290 := math.Float32frombits(uint32(v289))
+						v291 := float32(v11 * v290)
+						v292 := float32(v13 * v290)
+						v293 := float32(v292 * v292)
+						v294 := v291*v291 + v293
+						v296 := v294 + float32(8.673617379884035e-19)
+						v297 := int32(math.Float32bits(v296))
+						v299 := v297 - int32(1060439283)
+						v301 := v299 >> int32(23)
+						v302 := int32(math.Float32bits(v296))
+						v304 := v301 << int32(23)
+						v305 := v302 - v304
+						v306 := math.Float32frombits(uint32(v305))
+						v308 := v306 - float32(1)
+						v310 := v306 + float32(1)
+						v311 := v308 / v310
+						v312 := float32(v311 * v311)
+						v315 := v312*float32(0.41219857335090637) + float32(0.5770780444145203)
+						v317 := v315*v312 + float32(0.9617967009544373)
+						v319 := v317*v312 + float32(2.885390043258667)
+						v320 := float32(v301)
+						v321 := v319*v311 + v320
+						v324 := v321*float32(0.10000000149011612) - float32(0.4000000059604645)
+						v326 := choose(v324 > float32(0), v324, float32(0))
+						v328 := choose(v326 < float32(1), v326, float32(1))
+						v331 := v328*float32(0.30000001192092896) + float32(-0.44999998807907104)
+						v333 := v331*v328 + float32(0)
+						v335 := v333*v328 + float32(0.15000000596046448)
+						v337 := v291 + v291
+						v339 := float32(v292 * v292)
+						v340 := v291*v291 - v339
+						v341 := float32(v292 * v337)
+						v342 := float32(1) / v296
+						v343 := float32(v340 * v342)
+						v344 := float32(v341 * v342)
+						v346 := choose(v296 < float32(16384), v296, float32(16384))
+						v348 := v346 + float32(1)
+						v350 := v346 + float32(1)
+						v351 := float32(v348 * v350)
+						v353 := v346 - float32(1)
+						v355 := v343*v344 + float32(0.5)
+						v357 := float32(v353 * float32(64))
+						v358 := v357*v353 + v351
+						v359 := v351 / v358
+						v360 := v355 - v40
+						v361 := v360*v335 + v40
+						v362 := choose(v278, v361, v40)
+						v40 = v362
+						v363 := v359 - v42
+						v364 := v363*v335 + v42
+						v365 := choose(v278, v364, v42)
+						v42 = v365
 					}
-					v362 := choose(args.Periodic, 1, 0)
-					if v362 != 0 {
-						v365 := float64(0) < v54
-						v366 := v365
-						v367 := v266 && v366
-						v368 := choose(v367, 1, 0)
-						if v368 != 0 {
-							v370 := float64(v57)
-							v371 := v38 + v370
-							v372 := int32(0) - v52
-							v374 := choose(v372 < int32(40), v372, int32(40))
-							v376 := v374 + int32(127)
-							v378 := choose(v376 > int32(0), v376, int32(0))
-							v380 := choose(v378 < int32(254), v378, int32(254))
-							v382 := v380 << int32(23)
-							v383 := math.Float32frombits(uint32(v382))
-							v384 := float32(v11 * v383)
-							v385 := float32(v13 * v383)
-							v386 := v384 - v46
-							v387 := v385 - v48
-							v388 := float32(math.Abs(float64(v386)))
-							v389 := float32(math.Abs(float64(v387)))
-							v390 := v388 + v389
-							v391 := float32(math.Abs(float64(v46)))
-							v392 := float32(math.Abs(float64(v48)))
-							v393 := v391 + v392
-							v395 := float32(v393 * float32(0.0078125))
-							v396 := v390 <= v395
-							v397 := v367 && v396
-							v399 := v44 == int32(0)
-							v400 := v399 && v397
-							v401 := v371 - v50
-							v402 := int32(v401)
-							v403 := choose(v400, v402, v44)
-							v44 = v403
-							v404 := v367 && !v397
-							v405 := float32(v385 * v385)
-							v406 := v384*v384 + v405
-							v407 := float32(v48 * v48)
-							v408 := v46*v46 + v407
-							v409 := v406 < v408
-							v410 := v404 && v409
-							v411 := float32(math.Abs(float64(v11)))
-							v412 := float32(math.Abs(float64(v13)))
-							v413 := choose(v411 > v412, v411, v412)
-							v414 := int32(math.Float32bits(v413))
-							v416 := v414 >> int32(23)
-							v418 := v416 - int32(127)
-							v420 := v418 == int32(-127)
-							v422 := int32(127) - v418
-							v424 := v422 << int32(23)
-							v425 := math.Float32frombits(uint32(v424))
-							v426 := float32(v11 * v425)
-							v427 := float32(v13 * v425)
-							v428 := int32(0) + v418
-							v430 := choose(v428 > int32(-67108864), v428, int32(-67108864))
-							v432 := choose(v420, int32(-67108864), v430)
-							v434 := choose(v410, v426, v46)
-							v435 := choose(v410, v427, v48)
-							v46 = v434
-							v48 = v435
-							v436 := v410
-							v437 := choose(v436, v38, v50)
-							v50 = v437
-							v438 := choose(v410, v432, v52)
-							v52 = v438
-							v439 := v410
-							v440 := choose(v439, v371, v50)
-							v50 = v440
-							v442 := choose(v410, int32(0), v44)
-							v44 = v442
-						}
-					}
-					v444 := v11
-					v445 := v13
-					v446 := v15
-					v447 := v17
-					v448 := v19
-					v449 := v21
-					v450 := choose(args.Formula.FoldedBefore, 1, 0)
-					if v450 != 0 {
-						v452 := args.Formula.AbsRe
-						v453 := args.Formula.AbsIm
-						v454 := math.Float32frombits(math.Float32bits(v444) & math.Float32bits(v452))
-						v455 := math.Float32frombits(math.Float32bits(v445) & math.Float32bits(v453))
-						v458 := math.Float32frombits(math.Float32bits(v446) ^ math.Float32bits(v454))
-						v459 := math.Float32frombits(math.Float32bits(v447) ^ math.Float32bits(v455))
-						v460 := math.Float32frombits(math.Float32bits(v448) ^ math.Float32bits(v454))
-						v461 := math.Float32frombits(math.Float32bits(v449) ^ math.Float32bits(v455))
-						v462 := math.Float32frombits(math.Float32bits(v444) &^ math.Float32bits(v452))
-						v463 := math.Float32frombits(math.Float32bits(v445) &^ math.Float32bits(v453))
-						v464 := args.Formula.NegateIm
-						v465 := math.Float32frombits(math.Float32bits(v463) ^ math.Float32bits(v464))
-						v466 := math.Float32frombits(math.Float32bits(v459) ^ math.Float32bits(v464))
-						v467 := math.Float32frombits(math.Float32bits(v461) ^ math.Float32bits(v464))
-						v444 = v462
-						v445 = v465
-						v446 = v458
-						v447 = v466
-						v448 = v460
-						v449 = v467
-					}
-					v469 := v444 + v444
-					v470 := v445 + v445
-					v471 := float32(v445 * v445)
-					v472 := v444*v444 - v471
-					v473 := float32(v445 * v469)
-					v474 := float32(v447 * v470)
-					v475 := v446*v469 - v474
-					v476 := float32(v446 * v470)
-					v477 := v447*v469 + v476
-					v478 := float32(v449 * v470)
-					v479 := v448*v469 - v478
-					v480 := float32(v448 * v470)
-					v481 := v449*v469 + v480
-					v483 := v472
-					v484 := v473
-					v485 := v475
-					v486 := v477
-					v487 := v479
-					v488 := v481
-					v489 := int(args.Formula.Power)
-					if v489 != 2 {
-						v491 := choose(args.Formula.Stages[0], 1, 0)
-						if v491 != 0 {
-							v493 := float32(v484 * v445)
-							v494 := v483*v444 - v493
-							v495 := float32(v483 * v445)
-							v496 := v484*v444 + v495
-							v497 := float32(v486 * v445)
-							v498 := v485*v444 - v497
-							v499 := float32(v485 * v445)
-							v500 := v486*v444 + v499
-							v501 := v498 - v447*v484
-							v502 := v446*v484 + v500
-							v503 := v446*v483 + v501
-							v504 := v447*v483 + v502
-							v505 := float32(v488 * v445)
-							v506 := v487*v444 - v505
-							v507 := float32(v487 * v445)
-							v508 := v488*v444 + v507
-							v509 := v506 - v449*v484
-							v510 := v448*v484 + v508
-							v511 := v448*v483 + v509
-							v512 := v449*v483 + v510
-							v483 = v494
-							v484 = v496
-							v485 = v503
-							v486 = v504
-							v487 = v511
-							v488 = v512
-						}
-						v514 := choose(args.Formula.Stages[1], 1, 0)
-						if v514 != 0 {
-							v516 := v483 + v483
-							v517 := v484 + v484
-							v518 := float32(v484 * v484)
-							v519 := v483*v483 - v518
-							v520 := float32(v484 * v516)
-							v521 := float32(v486 * v517)
-							v522 := v485*v516 - v521
-							v523 := float32(v485 * v517)
-							v524 := v486*v516 + v523
-							v525 := float32(v488 * v517)
-							v526 := v487*v516 - v525
-							v527 := float32(v487 * v517)
-							v528 := v488*v516 + v527
-							v483 = v519
-							v484 = v520
-							v485 = v522
-							v486 = v524
-							v487 = v526
-							v488 = v528
-						}
-						v530 := choose(args.Formula.Stages[2], 1, 0)
-						if v530 != 0 {
-							v532 := float32(v484 * v445)
-							v533 := v483*v444 - v532
-							v534 := float32(v483 * v445)
-							v535 := v484*v444 + v534
-							v536 := float32(v486 * v445)
-							v537 := v485*v444 - v536
-							v538 := float32(v485 * v445)
-							v539 := v486*v444 + v538
-							v540 := v537 - v447*v484
-							v541 := v446*v484 + v539
-							v542 := v446*v483 + v540
-							v543 := v447*v483 + v541
-							v544 := float32(v488 * v445)
-							v545 := v487*v444 - v544
-							v546 := float32(v487 * v445)
-							v547 := v488*v444 + v546
-							v548 := v545 - v449*v484
-							v549 := v448*v484 + v547
-							v550 := v448*v483 + v548
-							v551 := v449*v483 + v549
-							v483 = v533
-							v484 = v535
-							v485 = v542
-							v486 = v543
-							v487 = v550
-							v488 = v551
-						}
-						v553 := choose(args.Formula.Stages[3], 1, 0)
-						if v553 != 0 {
-							v555 := v483 + v483
-							v556 := v484 + v484
-							v557 := float32(v484 * v484)
-							v558 := v483*v483 - v557
-							v559 := float32(v484 * v555)
-							v560 := float32(v486 * v556)
-							v561 := v485*v555 - v560
-							v562 := float32(v485 * v556)
-							v563 := v486*v555 + v562
-							v564 := float32(v488 * v556)
-							v565 := v487*v555 - v564
-							v566 := float32(v487 * v556)
-							v567 := v488*v555 + v566
-							v483 = v558
-							v484 = v559
-							v485 = v561
-							v486 = v563
-							v487 = v565
-							v488 = v567
+					v366 := choose(args.Periodic, 1, 0)
+					if v366 != 0 {
+						v369 := float64(0) < v54
+						v370 := v369
+						v371 := v278 && v370
+						v372 := choose(v371, 1, 0)
+						if v372 != 0 {
+							v374 := float64(v57)
+							v375 := v38 + v374
+							v376 := int32(0) - v52
+							v378 := choose(v376 < int32(40), v376, int32(40))
+							v380 := v378 + int32(127)
+							v382 := choose(v380 > int32(0), v380, int32(0))
+							v384 := choose(v382 < int32(254), v382, int32(254))
+							v386 := v384 << int32(23)
+							v387 := math.Float32frombits(uint32(v386))
+							v388 := float32(v11 * v387)
+							v389 := float32(v13 * v387)
+							v390 := v388 - v46
+							v391 := v389 - v48
+							v392 := float32(math.Abs(float64(v390)))
+							v393 := float32(math.Abs(float64(v391)))
+							v394 := v392 + v393
+							v395 := float32(math.Abs(float64(v46)))
+							v396 := float32(math.Abs(float64(v48)))
+							v397 := v395 + v396
+							v399 := float32(v397 * float32(0.0078125))
+							v400 := v394 <= v399
+							v401 := v371 && v400
+							v403 := v44 == int32(0)
+							v404 := v403 && v401
+							v405 := v375 - v50
+							v406 := int32(v405)
+							v407 := choose(v404, v406, v44)
+							v44 = v407
+							v408 := v371 && !v401
+							v409 := float32(v389 * v389)
+							v410 := v388*v388 + v409
+							v411 := float32(v48 * v48)
+							v412 := v46*v46 + v411
+							v413 := v410 < v412
+							v414 := v408 && v413
+							v415 := float32(math.Abs(float64(v11)))
+							v416 := float32(math.Abs(float64(v13)))
+							v417 := choose(v415 > v416, v415, v416)
+							v418 := int32(math.Float32bits(v417))
+							v420 := v418 >> int32(23)
+							v422 := v420 - int32(127)
+							v424 := v422 == int32(-127)
+							v426 := int32(127) - v422
+							v428 := v426 << int32(23)
+							v429 := math.Float32frombits(uint32(v428))
+							v430 := float32(v11 * v429)
+							v431 := float32(v13 * v429)
+							v432 := int32(0) + v422
+							v434 := choose(v432 > int32(-67108864), v432, int32(-67108864))
+							v436 := choose(v424, int32(-67108864), v434)
+							v438 := choose(v414, v430, v46)
+							v439 := choose(v414, v431, v48)
+							v46 = v438
+							v48 = v439
+							v440 := v414
+							v441 := choose(v440, v38, v50)
+							v50 = v441
+							v442 := choose(v414, v436, v52)
+							v52 = v442
+							v443 := v414
+							v444 := choose(v443, v375, v50)
+							v50 = v444
+							v446 := choose(v414, int32(0), v44)
+							v44 = v446
 						}
 					}
-					v570 := v483
-					v571 := v484
-					v572 := v485
-					v573 := v486
+					v448 := v11
+					v449 := v13
+					v450 := v15
+					v451 := v17
+					v452 := v19
+					v453 := v21
+					v454 := choose(args.Formula.FoldedBefore, 1, 0)
+					if v454 != 0 {
+						v456 := args.Formula.AbsRe
+						v457 := args.Formula.AbsIm
+						v458 := math.Float32frombits(math.Float32bits(v448) & math.Float32bits(v456))
+						v459 := math.Float32frombits(math.Float32bits(v449) & math.Float32bits(v457))
+						v462 := math.Float32frombits(math.Float32bits(v450) ^ math.Float32bits(v458))
+						v463 := math.Float32frombits(math.Float32bits(v451) ^ math.Float32bits(v459))
+						v464 := math.Float32frombits(math.Float32bits(v452) ^ math.Float32bits(v458))
+						v465 := math.Float32frombits(math.Float32bits(v453) ^ math.Float32bits(v459))
+						v466 := math.Float32frombits(math.Float32bits(v448) &^ math.Float32bits(v456))
+						v467 := math.Float32frombits(math.Float32bits(v449) &^ math.Float32bits(v457))
+						v468 := args.Formula.NegateIm
+						v469 := math.Float32frombits(math.Float32bits(v467) ^ math.Float32bits(v468))
+						v470 := math.Float32frombits(math.Float32bits(v463) ^ math.Float32bits(v468))
+						v471 := math.Float32frombits(math.Float32bits(v465) ^ math.Float32bits(v468))
+						v448 = v466
+						v449 = v469
+						v450 = v462
+						v451 = v470
+						v452 = v464
+						v453 = v471
+					}
+					v473 := v448 + v448
+					v474 := v449 + v449
+					v475 := float32(v449 * v449)
+					v476 := v448*v448 - v475
+					v477 := float32(v449 * v473)
+					v478 := float32(v451 * v474)
+					v479 := v450*v473 - v478
+					v480 := float32(v450 * v474)
+					v481 := v451*v473 + v480
+					v482 := float32(v453 * v474)
+					v483 := v452*v473 - v482
+					v484 := float32(v452 * v474)
+					v485 := v453*v473 + v484
+					v487 := v476
+					v488 := v477
+					v489 := v479
+					v490 := v481
+					v491 := v483
+					v492 := v485
+					v493 := int(args.Formula.Power)
+					if v493 != 2 {
+						v495 := choose(args.Formula.Stages[0], 1, 0)
+						if v495 != 0 {
+							v497 := float32(v488 * v449)
+							v498 := v487*v448 - v497
+							v499 := float32(v487 * v449)
+							v500 := v488*v448 + v499
+							v501 := float32(v490 * v449)
+							v502 := v489*v448 - v501
+							v503 := float32(v489 * v449)
+							v504 := v490*v448 + v503
+							v505 := v502 - v451*v488
+							v506 := v450*v488 + v504
+							v507 := v450*v487 + v505
+							v508 := v451*v487 + v506
+							v509 := float32(v492 * v449)
+							v510 := v491*v448 - v509
+							v511 := float32(v491 * v449)
+							v512 := v492*v448 + v511
+							v513 := v510 - v453*v488
+							v514 := v452*v488 + v512
+							v515 := v452*v487 + v513
+							v516 := v453*v487 + v514
+							v487 = v498
+							v488 = v500
+							v489 = v507
+							v490 = v508
+							v491 = v515
+							v492 = v516
+						}
+						v518 := choose(args.Formula.Stages[1], 1, 0)
+						if v518 != 0 {
+							v520 := v487 + v487
+							v521 := v488 + v488
+							v522 := float32(v488 * v488)
+							v523 := v487*v487 - v522
+							v524 := float32(v488 * v520)
+							v525 := float32(v490 * v521)
+							v526 := v489*v520 - v525
+							v527 := float32(v489 * v521)
+							v528 := v490*v520 + v527
+							v529 := float32(v492 * v521)
+							v530 := v491*v520 - v529
+							v531 := float32(v491 * v521)
+							v532 := v492*v520 + v531
+							v487 = v523
+							v488 = v524
+							v489 = v526
+							v490 = v528
+							v491 = v530
+							v492 = v532
+						}
+						v534 := choose(args.Formula.Stages[2], 1, 0)
+						if v534 != 0 {
+							v536 := float32(v488 * v449)
+							v537 := v487*v448 - v536
+							v538 := float32(v487 * v449)
+							v539 := v488*v448 + v538
+							v540 := float32(v490 * v449)
+							v541 := v489*v448 - v540
+							v542 := float32(v489 * v449)
+							v543 := v490*v448 + v542
+							v544 := v541 - v451*v488
+							v545 := v450*v488 + v543
+							v546 := v450*v487 + v544
+							v547 := v451*v487 + v545
+							v548 := float32(v492 * v449)
+							v549 := v491*v448 - v548
+							v550 := float32(v491 * v449)
+							v551 := v492*v448 + v550
+							v552 := v549 - v453*v488
+							v553 := v452*v488 + v551
+							v554 := v452*v487 + v552
+							v555 := v453*v487 + v553
+							v487 = v537
+							v488 = v539
+							v489 = v546
+							v490 = v547
+							v491 = v554
+							v492 = v555
+						}
+						v557 := choose(args.Formula.Stages[3], 1, 0)
+						if v557 != 0 {
+							v559 := v487 + v487
+							v560 := v488 + v488
+							v561 := float32(v488 * v488)
+							v562 := v487*v487 - v561
+							v563 := float32(v488 * v559)
+							v564 := float32(v490 * v560)
+							v565 := v489*v559 - v564
+							v566 := float32(v489 * v560)
+							v567 := v490*v559 + v566
+							v568 := float32(v492 * v560)
+							v569 := v491*v559 - v568
+							v570 := float32(v491 * v560)
+							v571 := v492*v559 + v570
+							v487 = v562
+							v488 = v563
+							v489 = v565
+							v490 = v567
+							v491 = v569
+							v492 = v571
+						}
+					}
 					v574 := v487
 					v575 := v488
-					v576 := choose(args.Formula.FoldedAfter, 1, 0)
-					if v576 != 0 {
-						v578 := args.Formula.AbsReAfter
-						v579 := args.Formula.AbsImAfter
-						v580 := math.Float32frombits(math.Float32bits(v570) & math.Float32bits(v578))
-						v581 := math.Float32frombits(math.Float32bits(v571) & math.Float32bits(v579))
-						v584 := math.Float32frombits(math.Float32bits(v572) ^ math.Float32bits(v580))
-						v585 := math.Float32frombits(math.Float32bits(v573) ^ math.Float32bits(v581))
-						v586 := math.Float32frombits(math.Float32bits(v574) ^ math.Float32bits(v580))
-						v587 := math.Float32frombits(math.Float32bits(v575) ^ math.Float32bits(v581))
-						v588 := math.Float32frombits(math.Float32bits(v570) &^ math.Float32bits(v578))
-						v589 := math.Float32frombits(math.Float32bits(v571) &^ math.Float32bits(v579))
-						v570 = v588
-						v571 = v589
-						v572 = v584
-						v573 = v585
-						v574 = v586
-						v575 = v587
+					v576 := v489
+					v577 := v490
+					v578 := v491
+					v579 := v492
+					v580 := choose(args.Formula.FoldedAfter, 1, 0)
+					if v580 != 0 {
+						v582 := args.Formula.AbsReAfter
+						v583 := args.Formula.AbsImAfter
+						v584 := math.Float32frombits(math.Float32bits(v574) & math.Float32bits(v582))
+						v585 := math.Float32frombits(math.Float32bits(v575) & math.Float32bits(v583))
+						v588 := math.Float32frombits(math.Float32bits(v576) ^ math.Float32bits(v584))
+						v589 := math.Float32frombits(math.Float32bits(v577) ^ math.Float32bits(v585))
+						v590 := math.Float32frombits(math.Float32bits(v578) ^ math.Float32bits(v584))
+						v591 := math.Float32frombits(math.Float32bits(v579) ^ math.Float32bits(v585))
+						v592 := math.Float32frombits(math.Float32bits(v574) &^ math.Float32bits(v582))
+						v593 := math.Float32frombits(math.Float32bits(v575) &^ math.Float32bits(v583))
+						v574 = v592
+						v575 = v593
+						v576 = v588
+						v577 = v589
+						v578 = v590
+						v579 = v591
 					}
-					v591 := v570 + v31
-					v592 := v571 + v32
-					v593 := v572 + v24
-					v594 := v573 + float32(0)
-					v595 := v574 + float32(0)
-					v596 := v575 + v24
-					v598 := choose(v266, v591, v11)
-					v599 := choose(v266, v592, v13)
-					v600 := choose(v266, v593, v15)
-					v601 := choose(v266, v594, v17)
-					v602 := choose(v266, v595, v19)
-					v603 := choose(v266, v596, v21)
-					v11 = v598
-					v13 = v599
-					v15 = v600
-					v17 = v601
-					v19 = v602
-					v21 = v603
-					v605 := v57 + float32(1)
-					v606 := choose(v266, v605, v57)
-					v57 = v606
-					v608 := v268 - 1
-					v268 = v608
-					if v268 == 0 {
+					v595 := v574 + v31
+					v596 := v575 + v32
+					v597 := v576 + v24
+					v598 := v577 + float32(0)
+					v599 := v578 + float32(0)
+					v600 := v579 + v24
+					v602 := choose(v278, v595, v11)
+					v603 := choose(v278, v596, v13)
+					v604 := choose(v278, v597, v15)
+					v605 := choose(v278, v598, v17)
+					v606 := choose(v278, v599, v19)
+					v607 := choose(v278, v600, v21)
+					v11 = v602
+					v13 = v603
+					v15 = v604
+					v17 = v605
+					v19 = v606
+					v21 = v607
+					v609 := v57 + float32(1)
+					v610 := choose(v278, v609, v57)
+					v57 = v610
+					v612 := v272 - 1
+					v272 = v612
+					if v272 == 0 {
 						break
 					}
 				}
-				v610 := choose(v266, 1, 0)
-				if v610 == 0 {
+				v614 := float32(v13 * v13)
+				v615 := v11*v11 + v614
+				v616 := v55 <= v615
+				v618 := v615 < float32(16384)
+				v619 := v616 && v618
+				v620 := choose(v619, 1, 0)
+				if v620 == 0 {
 					break
 				}
-				v613 := v265 - 1
-				v265 = v613
-				if v265 == 0 {
+				v623 := v270 - 1
+				v270 = v623
+				if v270 == 0 {
 					break
 				}
 			}
 		}
-		v615 := float64(v57)
-		v616 := v38 + v615
-		v38 = v616
-		v617 := float32(v13 * v13)
-		v618 := v11*v11 + v617
-		v619 := v55 <= v618
-		v621 := v618 < float32(16384)
-		v622 := v619 && v621
-		v623 := float32(v13 * v13)
-		v624 := v11*v11 + v623
-		v626 := v624 < float32(16384)
-		v627 := v9 && !v626
-		v628 := v627
-		v629 := float32(v13 * v13)
-		v630 := v11*v11 + v629
-		v631 := v630 < v55
-		v632 := choose(v631, 1, 0)
-		if v632 != 0 {
-			v634 := args.Leaping.Count
-			v635 := v634
-			v636 := args.Stepping.Index[v5]
-			v637 := args.Stepping.OffsetX[v5]
-			v638 := args.Stepping.OffsetY[v5]
-			v639 := args.Stepping.Place[v5]
-			if v631 {
-				args.Leaping.X[v635] = v11
-				args.Leaping.Y[v635] = v13
-				args.Leaping.N[v635] = v38
-				args.Leaping.Index[v635] = v636
-				args.Leaping.XByX[v635] = v15
-				args.Leaping.YByX[v635] = v17
-				args.Leaping.XByY[v635] = v19
-				args.Leaping.YByY[v635] = v21
-				args.Leaping.Stripe[v635] = v40
-				args.Leaping.Trap[v635] = v42
-				args.Leaping.Period[v635] = v44
-				args.Leaping.OffsetX[v635] = v637
-				args.Leaping.OffsetY[v635] = v638
-				args.Leaping.SavedX[v635] = v46
-				args.Leaping.SavedY[v635] = v48
-				args.Leaping.SavedAt[v635] = v50
-				args.Leaping.SavedE[v635] = v52
-				args.Leaping.Place[v635] = v639
-				args.Leaping.MeasureUntil[v635] = v54
-				args.Leaping.E[v635] = int32(0)
-				v635++
-			}
-			args.Leaping.Count = v635
-		}
-		v642 := choose(v622, 1, 0)
+		v625 := float64(v57)
+		v626 := v38 + v625
+		v38 = v626
+		v627 := float32(v13 * v13)
+		v628 := v11*v11 + v627
+		v629 := v55 <= v628
+		v631 := v628 < float32(16384)
+		v632 := v629 && v631
+		v633 := float32(v13 * v13)
+		v634 := v11*v11 + v633
+		v636 := v634 < float32(16384)
+		v637 := v9 && !v636
+		v638 := v637
+		v639 := float32(v13 * v13)
+		v640 := v11*v11 + v639
+		v641 := v640 < v55
+		v642 := choose(v641, 1, 0)
 		if v642 != 0 {
-			v645 := v11 - v46
-			v646 := v13 - v48
-			v647 := float32(math.Abs(float64(v645)))
-			v648 := float32(math.Abs(float64(v646)))
-			v649 := v647 + v648
-			v650 := args.Tolerance
-			v651 := v649 < v650
-			v652 := v651 && v622
-			v653 := int32(0) == v52
-			v654 := v653 && v652
-			v656 := float64(v50 * float64(1.2))
-			v657 := v656 <= v38
-			v658 := v657
-			v659 := v654 && v658
-			v660 := v659
-			v661 := v622 && !v659
-			v662 := v661
-			v663 := choose(args.Periodic, 1, 0)
-			if v663 != 0 {
-				v666 := float64(0) < v54
-				v667 := v666
-				v668 := v622 && v667
-				v669 := v660 && !v668
-				v670 := v38 < v54
-				v671 := v670
-				v672 := v668 && !v671
-				v660 = v672
-				v673 := v662 && !v668
-				v662 = v673
-				v674 := v38 - v50
-				v676 := v38 + float64(2)
-				v678 := v674*float64(2) + v676
-				v679 := v669
-				v680 := choose(v679, v678, v54)
-				v54 = v680
-				v685 := choose(v669, float32(128), v46)
-				v686 := choose(v669, float32(128), v48)
-				v46 = v685
-				v48 = v686
-				v687 := v669
-				v688 := choose(v687, v38, v50)
-				v50 = v688
-				v689 := choose(v669, int32(0), v52)
-				v52 = v689
+			v644 := args.Leaping.Count
+			v645 := v644
+			v646 := args.Stepping.Index[v5]
+			v647 := args.Stepping.OffsetX[v5]
+			v648 := args.Stepping.OffsetY[v5]
+			v649 := args.Stepping.Place[v5]
+			if v641 {
+				args.Leaping.X[v645] = v11
+				args.Leaping.Y[v645] = v13
+				args.Leaping.N[v645] = v38
+				args.Leaping.Index[v645] = v646
+				args.Leaping.XByX[v645] = v15
+				args.Leaping.YByX[v645] = v17
+				args.Leaping.XByY[v645] = v19
+				args.Leaping.YByY[v645] = v21
+				args.Leaping.Stripe[v645] = v40
+				args.Leaping.Trap[v645] = v42
+				args.Leaping.Period[v645] = v44
+				args.Leaping.OffsetX[v645] = v647
+				args.Leaping.OffsetY[v645] = v648
+				args.Leaping.SavedX[v645] = v46
+				args.Leaping.SavedY[v645] = v48
+				args.Leaping.SavedAt[v645] = v50
+				args.Leaping.SavedE[v645] = v52
+				args.Leaping.Place[v645] = v649
+				args.Leaping.MeasureUntil[v645] = v54
+				args.Leaping.E[v645] = int32(0)
+				v645++
 			}
-			v690 := args.LastStep
-			v691 := v38 < v690
-			v692 := v691
-			v693 := v662 && !v692
-			v695 := float64(v50 * float64(1.5))
-			v696 := v695 < v38
-			v697 := v696
-			v698 := v662 && v697
-			v700 := choose(v698, v11, v46)
-			v701 := choose(v698, v13, v48)
-			v46 = v700
-			v48 = v701
-			v702 := v698
-			v703 := choose(v702, v38, v50)
-			v50 = v703
-			v704 := choose(v698, int32(0), v52)
-			v52 = v704
-			v705 := v660 || v693
-			v706 := choose(v705, 1, 0)
-			if v706 != 0 {
-				v708 := v693
-				v710 := choose(v708, float64(1.7976931348623157e+308), v38)
-				v38 = v710
-				v711 := v660
-				v713 := choose(v711, math.Float64frombits(0x7ff0000000000000), v38)
-				v38 = v713
-			}
-			v714 := v660 || v693
-			v715 := v628 || v714
-			v628 = v715
+			args.Leaping.Count = v645
 		}
-		v716 := choose(v628, 1, 0)
-		if v716 != 0 {
-			v718 := args.Ended.Count
-			v719 := v718
-			v720 := args.Stepping.Index[v5]
-			if v628 {
-				args.Ended.X[v719] = v11
-				args.Ended.Y[v719] = v13
-				args.Ended.N[v719] = v38
-				args.Ended.Index[v719] = v720
-				args.Ended.XByX[v719] = v15
-				args.Ended.YByX[v719] = v17
-				args.Ended.XByY[v719] = v19
-				args.Ended.YByY[v719] = v21
-				args.Ended.Stripe[v719] = v40
-				args.Ended.Trap[v719] = v42
-				args.Ended.Period[v719] = v44
-				v719++
+		v652 := choose(v632, 1, 0)
+		if v652 != 0 {
+			v655 := v11 - v46
+			v656 := v13 - v48
+			v657 := float32(math.Abs(float64(v655)))
+			v658 := float32(math.Abs(float64(v656)))
+			v659 := v657 + v658
+			v660 := args.Tolerance
+			v661 := v659 < v660
+			v662 := v661 && v632
+			v663 := int32(0) == v52
+			v664 := v663 && v662
+			v666 := float64(v50 * float64(1.2))
+			v667 := v666 <= v38
+			v668 := v667
+			v669 := v664 && v668
+			v670 := v669
+			v671 := v632 && !v669
+			v672 := v671
+			v673 := choose(args.Periodic, 1, 0)
+			if v673 != 0 {
+				v676 := float64(0) < v54
+				v677 := v676
+				v678 := v632 && v677
+				v679 := v670 && !v678
+				v680 := v38 < v54
+				v681 := v680
+				v682 := v678 && !v681
+				v670 = v682
+				v683 := v672 && !v678
+				v672 = v683
+				v684 := v38 - v50
+				v686 := v38 + float64(2)
+				v688 := v684*float64(2) + v686
+				v689 := v679
+				v690 := choose(v689, v688, v54)
+				v54 = v690
+				v695 := choose(v679, float32(128), v46)
+				v696 := choose(v679, float32(128), v48)
+				v46 = v695
+				v48 = v696
+				v697 := v679
+				v698 := choose(v697, v38, v50)
+				v50 = v698
+				v699 := choose(v679, int32(0), v52)
+				v52 = v699
 			}
-			args.Ended.Count = v719
-		}
-		v722 := v622 && !v628
-		v723 := choose(v722, 1, 0)
-		if v723 != 0 {
-			v725 := args.Stepping.Count
-			v726 := v725
-			v727 := args.Stepping.Index[v5]
-			v728 := args.Stepping.OffsetX[v5]
-			v729 := args.Stepping.OffsetY[v5]
-			v730 := args.Stepping.Place[v5]
-			if v722 {
-				args.Stepping.X[v726] = v11
-				args.Stepping.Y[v726] = v13
-				args.Stepping.N[v726] = v38
-				args.Stepping.Index[v726] = v727
-				args.Stepping.XByX[v726] = v15
-				args.Stepping.YByX[v726] = v17
-				args.Stepping.XByY[v726] = v19
-				args.Stepping.YByY[v726] = v21
-				args.Stepping.Stripe[v726] = v40
-				args.Stepping.Trap[v726] = v42
-				args.Stepping.Period[v726] = v44
-				args.Stepping.OffsetX[v726] = v728
-				args.Stepping.OffsetY[v726] = v729
-				args.Stepping.SavedX[v726] = v46
-				args.Stepping.SavedY[v726] = v48
-				args.Stepping.SavedAt[v726] = v50
-				args.Stepping.SavedE[v726] = v52
-				args.Stepping.Place[v726] = v730
-				args.Stepping.MeasureUntil[v726] = v54
-				v726++
+			v700 := args.LastStep
+			v701 := v38 < v700
+			v702 := v701
+			v703 := v672 && !v702
+			v705 := float64(v50 * float64(1.5))
+			v706 := v705 < v38
+			v707 := v706
+			v708 := v672 && v707
+			v710 := choose(v708, v11, v46)
+			v711 := choose(v708, v13, v48)
+			v46 = v710
+			v48 = v711
+			v712 := v708
+			v713 := choose(v712, v38, v50)
+			v50 = v713
+			v714 := choose(v708, int32(0), v52)
+			v52 = v714
+			v715 := v670 || v703
+			v716 := choose(v715, 1, 0)
+			if v716 != 0 {
+				v718 := v703
+				v720 := choose(v718, float64(1.7976931348623157e+308), v38)
+				v38 = v720
+				v721 := v670
+				v723 := choose(v721, math.Float64frombits(0x7ff0000000000000), v38)
+				v38 = v723
 			}
-			args.Stepping.Count = v726
+			v724 := v670 || v703
+			v725 := v638 || v724
+			v638 = v725
 		}
-		v733 := v5 + 1
-		v5 = v733
+		v726 := choose(v638, 1, 0)
+		if v726 != 0 {
+			v728 := args.Ended.Count
+			v729 := v728
+			v730 := args.Stepping.Index[v5]
+			if v638 {
+				args.Ended.X[v729] = v11
+				args.Ended.Y[v729] = v13
+				args.Ended.N[v729] = v38
+				args.Ended.Index[v729] = v730
+				args.Ended.XByX[v729] = v15
+				args.Ended.YByX[v729] = v17
+				args.Ended.XByY[v729] = v19
+				args.Ended.YByY[v729] = v21
+				args.Ended.Stripe[v729] = v40
+				args.Ended.Trap[v729] = v42
+				args.Ended.Period[v729] = v44
+				v729++
+			}
+			args.Ended.Count = v729
+		}
+		v732 := v632 && !v638
+		v733 := choose(v732, 1, 0)
+		if v733 != 0 {
+			v735 := args.Stepping.Count
+			v736 := v735
+			v737 := args.Stepping.Index[v5]
+			v738 := args.Stepping.OffsetX[v5]
+			v739 := args.Stepping.OffsetY[v5]
+			v740 := args.Stepping.Place[v5]
+			if v732 {
+				args.Stepping.X[v736] = v11
+				args.Stepping.Y[v736] = v13
+				args.Stepping.N[v736] = v38
+				args.Stepping.Index[v736] = v737
+				args.Stepping.XByX[v736] = v15
+				args.Stepping.YByX[v736] = v17
+				args.Stepping.XByY[v736] = v19
+				args.Stepping.YByY[v736] = v21
+				args.Stepping.Stripe[v736] = v40
+				args.Stepping.Trap[v736] = v42
+				args.Stepping.Period[v736] = v44
+				args.Stepping.OffsetX[v736] = v738
+				args.Stepping.OffsetY[v736] = v739
+				args.Stepping.SavedX[v736] = v46
+				args.Stepping.SavedY[v736] = v48
+				args.Stepping.SavedAt[v736] = v50
+				args.Stepping.SavedE[v736] = v52
+				args.Stepping.Place[v736] = v740
+				args.Stepping.MeasureUntil[v736] = v54
+				v736++
+			}
+			args.Stepping.Count = v736
+		}
+		v743 := v5 + 1
+		v5 = v743
 	}
 }
 
@@ -3880,738 +3993,744 @@ func stepDetailed64Portable(args *layout.Job[float64]) {
 		v58 := float64(0)
 		v59 := int(args.Formula.Shape)
 		if v59 == 0 {
-			v62 := 6
-			v63 := v35
+			v62 := 4
 			for {
-				v65 := 4
+				v64 := 6
 				for {
-					v66 := float64(v13 * v13)
-					v67 := v11*v11 + v66
-					v68 := v56 <= v67
-					v70 := v67 < float64(16384)
-					v71 := v68 && v70
-					v63 = v71
-					v73 := choose(args.Texture, 1, 0)
-					if v73 != 0 {
-						v76 := int32(0) + int32(1023)
-						v78 := choose(v76 > int32(0), v76, int32(0))
-						v80 := choose(v78 < int32(2046), v78, int32(2046))
-						v82 := v80 << int32(20)
-						v83 := math.Float64frombits(uint64(v82) << 32)
-						v84 := float64(v11 * v83)
-						v85 := float64(v13 * v83)
+					v65 := float64(v13 * v13)
+					v66 := v11*v11 + v65
+					v67 := v56 <= v66
+					v69 := v66 < float64(16384)
+					v70 := v67 && v69
+					v72 := choose(args.Texture, 1, 0)
+					if v72 != 0 {
+						v75 := int32(0) + int32(1023)
+						v77 := choose(v75 > int32(0), v75, int32(0))
+						v79 := choose(v77 < int32(2046), v77, int32(2046))
+						v81 := v79 << int32(20)
+						v82 := math.Float64frombits(uint64(v81) << 32)
+						v83 := float64(v11 * v82)
+						v84 := float64(v13 * v82)
+						v85 := float32(v83)
 						v86 := float32(v84)
-						v87 := float32(v85)
-						v88 := float32(v87 * v87)
-						v89 := v86*v86 + v88
-						v91 := v89 + float32(8.673617379884035e-19)
-						v92 := int32(math.Float32bits(v91))
-						v94 := v92 - int32(1060439283)
-						v96 := v94 >> int32(23)
-						v97 := int32(math.Float32bits(v91))
-						v99 := v96 << int32(23)
-						v100 := v97 - v99
-						v101 := math.Float32frombits(uint32(v100))
-						v103 := v101 - float32(1)
-						v105 := v101 + float32(1)
-						v106 := v103 / v105
-						v107 := float32(v106 * v106)
-						v110 := v107*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v112 := v110*v107 + float32(0.9617967009544373)
-						v114 := v112*v107 + float32(2.885390043258667)
-						v115 := float32(v96)
-						v116 := v114*v106 + v115
-						v119 := v116*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v121 := choose(v119 > float32(0), v119, float32(0))
-						v123 := choose(v121 < float32(1), v121, float32(1))
-						v126 := v123*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v128 := v126*v123 + float32(0)
-						v130 := v128*v123 + float32(0.15000000596046448)
-						v132 := v86 + v86
-						v134 := float32(v87 * v87)
-						v135 := v86*v86 - v134
-						v136 := float32(v87 * v132)
-						v137 := float32(1) / v91
-						v138 := float32(v135 * v137)
-						v139 := float32(v136 * v137)
-						v141 := choose(v91 < float32(16384), v91, float32(16384))
-						v143 := v141 + float32(1)
-						v145 := v141 + float32(1)
-						v146 := float32(v143 * v145)
-						v148 := v141 - float32(1)
-						v150 := v138*v139 + float32(0.5)
-						v152 := float32(v148 * float32(64))
-						v153 := v152*v148 + v146
-						v154 := v146 / v153
-						v155 := v150 - v41
-						v156 := v155*v130 + v41
-						v157 := v63
-						v158 := choose(v157, v156, v41)
-						v41 = v158
-						v159 := v154 - v43
-						v160 := v159*v130 + v43
-						v161 := v63
-						v162 := choose(v161, v160, v43)
-						v43 = v162
+						v87 := float32(v86 * v86)
+						v88 := v85*v85 + v87
+						v90 := v88 + float32(8.673617379884035e-19)
+						v91 := int32(math.Float32bits(v90))
+						v93 := v91 - int32(1060439283)
+						v95 := v93 >> int32(23)
+						v96 := int32(math.Float32bits(v90))
+						v98 := v95 << int32(23)
+						v99 := v96 - v98
+						v100 := math.Float32frombits(uint32(v99))
+						v102 := v100 - float32(1)
+						v104 := v100 + float32(1)
+						v105 := v102 / v104
+						v106 := float32(v105 * v105)
+						v109 := v106*float32(0.41219857335090637) + float32(0.5770780444145203)
+						v111 := v109*v106 + float32(0.9617967009544373)
+						v113 := v111*v106 + float32(2.885390043258667)
+						v114 := float32(v95)
+						v115 := v113*v105 + v114
+						v118 := v115*float32(0.10000000149011612) - float32(0.4000000059604645)
+						v120 := choose(v118 > float32(0), v118, float32(0))
+						v122 := choose(v120 < float32(1), v120, float32(1))
+						v125 := v122*float32(0.30000001192092896) + float32(-0.44999998807907104)
+						v127 := v125*v122 + float32(0)
+						v129 := v127*v122 + float32(0.15000000596046448)
+						v131 := v85 + v85
+						v133 := float32(v86 * v86)
+						v134 := v85*v85 - v133
+						v135 := float32(v86 * v131)
+						v136 := float32(1) / v90
+						v137 := float32(v134 * v136)
+						v138 := float32(v135 * v136)
+						v140 := choose(v90 < float32(16384), v90, float32(16384))
+						v142 := v140 + float32(1)
+						v144 := v140 + float32(1)
+						v145 := float32(v142 * v144)
+						v147 := v140 - float32(1)
+						v149 := v137*v138 + float32(0.5)
+						v151 := float32(v147 * float32(64))
+						v152 := v151*v147 + v145
+						v153 := v145 / v152
+						v154 := v149 - v41
+						v155 := v154*v129 + v41
+						v156 := v70
+						v157 := choose(v156, v155, v41)
+						v41 = v157
+						v158 := v153 - v43
+						v159 := v158*v129 + v43
+						v160 := v70
+						v161 := choose(v160, v159, v43)
+						v43 = v161
 					}
-					v163 := choose(args.Periodic, 1, 0)
-					if v163 != 0 {
-						v166 := float64(0) < v55
-						v167 := v63 && v166
-						v168 := choose(v167, 1, 0)
-						if v168 != 0 {
-							v170 := v39 + v58
-							v171 := int32(0) - v53
-							v173 := choose(v171 < int32(40), v171, int32(40))
-							v175 := v173 + int32(1023)
-							v177 := choose(v175 > int32(0), v175, int32(0))
-							v179 := choose(v177 < int32(2046), v177, int32(2046))
-							v181 := v179 << int32(20)
-							v182 := math.Float64frombits(uint64(v181) << 32)
-							v183 := float64(v11 * v182)
-							v184 := float64(v13 * v182)
-							v185 := v183 - v47
-							v186 := v184 - v49
+					v162 := choose(args.Periodic, 1, 0)
+					if v162 != 0 {
+						v165 := float64(0) < v55
+						v166 := v70 && v165
+						v167 := choose(v166, 1, 0)
+						if v167 != 0 {
+							v169 := v39 + v58
+							v170 := int32(0) - v53
+							v172 := choose(v170 < int32(40), v170, int32(40))
+							v174 := v172 + int32(1023)
+							v176 := choose(v174 > int32(0), v174, int32(0))
+							v178 := choose(v176 < int32(2046), v176, int32(2046))
+							v180 := v178 << int32(20)
+							v181 := math.Float64frombits(uint64(v180) << 32)
+							v182 := float64(v11 * v181)
+							v183 := float64(v13 * v181)
+							v184 := v182 - v47
+							v185 := v183 - v49
+							v186 := float64(math.Abs(float64(v184)))
 							v187 := float64(math.Abs(float64(v185)))
-							v188 := float64(math.Abs(float64(v186)))
-							v189 := v187 + v188
-							v190 := float64(math.Abs(float64(v47)))
-							v191 := float64(math.Abs(float64(v49)))
-							v192 := v190 + v191
-							v194 := float64(v192 * float64(0.0078125))
-							v195 := v189 <= v194
-							v196 := v167 && v195
-							v198 := v45 == int32(0)
-							v199 := v196
-							v200 := v198 && v199
-							v201 := v170 - v51
-							v202 := int32(v201)
-							v203 := choose(v200, v202, v45)
-							v45 = v203
-							v204 := v167 && !v196
-							v205 := float64(v184 * v184)
-							v206 := v183*v183 + v205
-							v207 := float64(v49 * v49)
-							v208 := v47*v47 + v207
-							v209 := v206 < v208
-							v210 := v204 && v209
-							v211 := float64(math.Abs(float64(v11)))
-							v212 := float64(math.Abs(float64(v13)))
-							v213 := choose(v211 > v212, v211, v212)
-							v214 := int32(math.Float64bits(v213) >> 32)
-							v216 := v214 >> int32(20)
-							v218 := v216 - int32(1023)
-							v220 := v218 == int32(-1023)
-							v222 := int32(1023) - v218
-							v224 := v222 << int32(20)
-							v225 := math.Float64frombits(uint64(v224) << 32)
-							v226 := float64(v11 * v225)
-							v227 := float64(v13 * v225)
-							v228 := int32(0) + v218
-							v230 := choose(v228 > int32(-67108864), v228, int32(-67108864))
-							v232 := choose(v220, int32(-67108864), v230)
-							v234 := choose(v210, v226, v47)
-							v235 := choose(v210, v227, v49)
-							v47 = v234
-							v49 = v235
-							v236 := choose(v210, v39, v51)
-							v51 = v236
-							v237 := v210
-							v238 := choose(v237, v232, v53)
-							v53 = v238
-							v239 := choose(v210, v170, v51)
-							v51 = v239
-							v240 := v210
-							v242 := choose(v240, int32(0), v45)
-							v45 = v242
+							v188 := v186 + v187
+							v189 := float64(math.Abs(float64(v47)))
+							v190 := float64(math.Abs(float64(v49)))
+							v191 := v189 + v190
+							v193 := float64(v191 * float64(0.0078125))
+							v194 := v188 <= v193
+							v195 := v166 && v194
+							v197 := v45 == int32(0)
+							v198 := v195
+							v199 := v197 && v198
+							v200 := v169 - v51
+							v201 := int32(v200)
+							v202 := choose(v199, v201, v45)
+							v45 = v202
+							v203 := v166 && !v195
+							v204 := float64(v183 * v183)
+							v205 := v182*v182 + v204
+							v206 := float64(v49 * v49)
+							v207 := v47*v47 + v206
+							v208 := v205 < v207
+							v209 := v203 && v208
+							v210 := float64(math.Abs(float64(v11)))
+							v211 := float64(math.Abs(float64(v13)))
+							v212 := choose(v210 > v211, v210, v211)
+							v213 := int32(math.Float64bits(v212) >> 32)
+							v215 := v213 >> int32(20)
+							v217 := v215 - int32(1023)
+							v219 := v217 == int32(-1023)
+							v221 := int32(1023) - v217
+							v223 := v221 << int32(20)
+							v224 := math.Float64frombits(uint64(v223) << 32)
+							v225 := float64(v11 * v224)
+							v226 := float64(v13 * v224)
+							v227 := int32(0) + v217
+							v229 := choose(v227 > int32(-67108864), v227, int32(-67108864))
+							v231 := choose(v219, int32(-67108864), v229)
+							v233 := choose(v209, v225, v47)
+							v234 := choose(v209, v226, v49)
+							v47 = v233
+							v49 = v234
+							v235 := choose(v209, v39, v51)
+							v51 = v235
+							v236 := v209
+							v237 := choose(v236, v231, v53)
+							v53 = v237
+							v238 := choose(v209, v169, v51)
+							v51 = v238
+							v239 := v209
+							v241 := choose(v239, int32(0), v45)
+							v45 = v241
 						}
 					}
-					v243 := v11 + v11
-					v244 := v13 + v13
-					v245 := v31 - v13*v13
-					v246 := v11*v11 + v245
-					v247 := v13*v243 + v32
-					v248 := v24 - v17*v244
-					v249 := v15*v244 + float64(0)
-					v250 := v15*v243 + v248
-					v251 := v17*v243 + v249
-					v253 := choose(v63, v246, v11)
-					v254 := choose(v63, v247, v13)
-					v255 := choose(v63, v250, v15)
-					v256 := choose(v63, v251, v17)
-					v11 = v253
-					v13 = v254
-					v15 = v255
-					v17 = v256
-					v258 := v58 + float64(1)
-					v259 := choose(v63, v258, v58)
-					v58 = v259
-					v261 := v65 - 1
-					v65 = v261
-					if v65 == 0 {
+					v242 := v11 + v11
+					v243 := v13 + v13
+					v244 := v31 - v13*v13
+					v245 := v11*v11 + v244
+					v246 := v13*v242 + v32
+					v247 := v24 - v17*v243
+					v248 := v15*v243 + float64(0)
+					v249 := v15*v242 + v247
+					v250 := v17*v242 + v248
+					v252 := choose(v70, v245, v11)
+					v253 := choose(v70, v246, v13)
+					v254 := choose(v70, v249, v15)
+					v255 := choose(v70, v250, v17)
+					v11 = v252
+					v13 = v253
+					v15 = v254
+					v17 = v255
+					v257 := v58 + float64(1)
+					v258 := choose(v70, v257, v58)
+					v58 = v258
+					v260 := v64 - 1
+					v64 = v260
+					if v64 == 0 {
 						break
 					}
 				}
-				v263 := choose(v63, 1, 0)
-				if v263 == 0 {
+				v262 := float64(v13 * v13)
+				v263 := v11*v11 + v262
+				v264 := v56 <= v263
+				v266 := v263 < float64(16384)
+				v267 := v264 && v266
+				v268 := choose(v267, 1, 0)
+				if v268 == 0 {
 					break
 				}
-				v266 := v62 - 1
-				v62 = v266
+				v271 := v62 - 1
+				v62 = v271
 				if v62 == 0 {
 					break
 				}
 			}
 		} else {
-			v269 := 6
-			v270 := v35
+			v274 := 4
 			for {
-				v272 := 4
+				v276 := 6
 				for {
-					v273 := float64(v13 * v13)
-					v274 := v11*v11 + v273
-					v275 := v56 <= v274
-					v277 := v274 < float64(16384)
-					v278 := v275 && v277
-					v270 = v278
-					v280 := choose(args.Texture, 1, 0)
-					if v280 != 0 {
-						v283 := int32(0) + int32(1023)
-						v285 := choose(v283 > int32(0), v283, int32(0))
-						v287 := choose(v285 < int32(2046), v285, int32(2046))
-						v289 := v287 << int32(20)
-						v290 := math.Float64frombits(uint64(v289) << 32)
-						v291 := float64(v11 * v290)
-						v292 := float64(v13 * v290)
-						v293 := float32(v291)
-						v294 := float32(v292)
-						v295 := float32(v294 * v294)
-						v296 := v293*v293 + v295
-						v298 := v296 + float32(8.673617379884035e-19)
-						v299 := int32(math.Float32bits(v298))
-						v301 := v299 - int32(1060439283)
-						v303 := v301 >> int32(23)
-						v304 := int32(math.Float32bits(v298))
-						v306 := v303 << int32(23)
-						v307 := v304 - v306
-						v308 := math.Float32frombits(uint32(v307))
-						v310 := v308 - float32(1)
-						v312 := v308 + float32(1)
-						v313 := v310 / v312
-						v314 := float32(v313 * v313)
-						v317 := v314*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v319 := v317*v314 + float32(0.9617967009544373)
-						v321 := v319*v314 + float32(2.885390043258667)
-						v322 := float32(v303)
-						v323 := v321*v313 + v322
-						v326 := v323*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v328 := choose(v326 > float32(0), v326, float32(0))
-						v330 := choose(v328 < float32(1), v328, float32(1))
-						v333 := v330*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v335 := v333*v330 + float32(0)
-						v337 := v335*v330 + float32(0.15000000596046448)
-						v339 := v293 + v293
-						v341 := float32(v294 * v294)
-						v342 := v293*v293 - v341
-						v343 := float32(v294 * v339)
-						v344 := float32(1) / v298
-						v345 := float32(v342 * v344)
-						v346 := float32(v343 * v344)
-						v348 := choose(v298 < float32(16384), v298, float32(16384))
-						v350 := v348 + float32(1)
-						v352 := v348 + float32(1)
-						v353 := float32(v350 * v352)
-						v355 := v348 - float32(1)
-						v357 := v345*v346 + float32(0.5)
-						v359 := float32(v355 * float32(64))
-						v360 := v359*v355 + v353
-						v361 := v353 / v360
-						v362 := v357 - v41
-						v363 := v362*v337 + v41
-						v364 := v270
-						v365 := choose(v364, v363, v41)
-						v41 = v365
-						v366 := v361 - v43
-						v367 := v366*v337 + v43
-						v368 := v270
-						v369 := choose(v368, v367, v43)
-						v43 = v369
+					v277 := float64(v13 * v13)
+					v278 := v11*v11 + v277
+					v279 := v56 <= v278
+					v281 := v278 < float64(16384)
+					v282 := v279 && v281
+					v284 := choose(args.Texture, 1, 0)
+					if v284 != 0 {
+						v287 := int32(0) + int32(1023)
+						v289 := choose(v287 > int32(0), v287, int32(0))
+						v291 := choose(v289 < int32(2046), v289, int32(2046))
+						v293 := v291 << int32(20)
+						v294 := math.Float64frombits(uint64(v293) << 32)
+						v295 := float64(v11 * v294)
+						v296 := float64(v13 * v294)
+						v297 := float32(v295)
+						v298 := float32(v296)
+						v299 := float32(v298 * v298)
+						v300 := v297*v297 + v299
+						v302 := v300 + float32(8.673617379884035e-19)
+						v303 := int32(math.Float32bits(v302))
+						v305 := v303 - int32(1060439283)
+						v307 := v305 >> int32(23)
+						v308 := int32(math.Float32bits(v302))
+						v310 := v307 << int32(23)
+						v311 := v308 - v310
+						v312 := math.Float32frombits(uint32(v311))
+						v314 := v312 - float32(1)
+						v316 := v312 + float32(1)
+						v317 := v314 / v316
+						v318 := float32(v317 * v317)
+						v321 := v318*float32(0.41219857335090637) + float32(0.5770780444145203)
+						v323 := v321*v318 + float32(0.9617967009544373)
+						v325 := v323*v318 + float32(2.885390043258667)
+						v326 := float32(v307)
+						v327 := v325*v317 + v326
+						v330 := v327*float32(0.10000000149011612) - float32(0.4000000059604645)
+						v332 := choose(v330 > float32(0), v330, float32(0))
+						v334 := choose(v332 < float32(1), v332, float32(1))
+						v337 := v334*float32(0.30000001192092896) + float32(-0.44999998807907104)
+						v339 := v337*v334 + float32(0)
+						v341 := v339*v334 + float32(0.15000000596046448)
+						v343 := v297 + v297
+						v345 := float32(v298 * v298)
+						v346 := v297*v297 - v345
+						v347 := float32(v298 * v343)
+						v348 := float32(1) / v302
+						v349 := float32(v346 * v348)
+						v350 := float32(v347 * v348)
+						v352 := choose(v302 < float32(16384), v302, float32(16384))
+						v354 := v352 + float32(1)
+						v356 := v352 + float32(1)
+						v357 := float32(v354 * v356)
+						v359 := v352 - float32(1)
+						v361 := v349*v350 + float32(0.5)
+						v363 := float32(v359 * float32(64))
+						v364 := v363*v359 + v357
+						v365 := v357 / v364
+						v366 := v361 - v41
+						v367 := v366*v341 + v41
+						v368 := v282
+						v369 := choose(v368, v367, v41)
+						v41 = v369
+						v370 := v365 - v43
+						v371 := v370*v341 + v43
+						v372 := v282
+						v373 := choose(v372, v371, v43)
+						v43 = v373
 					}
-					v370 := choose(args.Periodic, 1, 0)
-					if v370 != 0 {
-						v373 := float64(0) < v55
-						v374 := v270 && v373
-						v375 := choose(v374, 1, 0)
-						if v375 != 0 {
-							v377 := v39 + v58
-							v378 := int32(0) - v53
-							v380 := choose(v378 < int32(40), v378, int32(40))
-							v382 := v380 + int32(1023)
-							v384 := choose(v382 > int32(0), v382, int32(0))
-							v386 := choose(v384 < int32(2046), v384, int32(2046))
-							v388 := v386 << int32(20)
-							v389 := math.Float64frombits(uint64(v388) << 32)
-							v390 := float64(v11 * v389)
-							v391 := float64(v13 * v389)
-							v392 := v390 - v47
-							v393 := v391 - v49
-							v394 := float64(math.Abs(float64(v392)))
-							v395 := float64(math.Abs(float64(v393)))
-							v396 := v394 + v395
-							v397 := float64(math.Abs(float64(v47)))
-							v398 := float64(math.Abs(float64(v49)))
-							v399 := v397 + v398
-							v401 := float64(v399 * float64(0.0078125))
-							v402 := v396 <= v401
-							v403 := v374 && v402
-							v405 := v45 == int32(0)
-							v406 := v403
-							v407 := v405 && v406
-							v408 := v377 - v51
-							v409 := int32(v408)
-							v410 := choose(v407, v409, v45)
-							v45 = v410
-							v411 := v374 && !v403
-							v412 := float64(v391 * v391)
-							v413 := v390*v390 + v412
-							v414 := float64(v49 * v49)
-							v415 := v47*v47 + v414
-							v416 := v413 < v415
-							v417 := v411 && v416
-							v418 := float64(math.Abs(float64(v11)))
-							v419 := float64(math.Abs(float64(v13)))
-							v420 := choose(v418 > v419, v418, v419)
-							v421 := int32(math.Float64bits(v420) >> 32)
-							v423 := v421 >> int32(20)
-							v425 := v423 - int32(1023)
-							v427 := v425 == int32(-1023)
-							v429 := int32(1023) - v425
-							v431 := v429 << int32(20)
-							v432 := math.Float64frombits(uint64(v431) << 32)
-							v433 := float64(v11 * v432)
-							v434 := float64(v13 * v432)
-							v435 := int32(0) + v425
-							v437 := choose(v435 > int32(-67108864), v435, int32(-67108864))
-							v439 := choose(v427, int32(-67108864), v437)
-							v441 := choose(v417, v433, v47)
-							v442 := choose(v417, v434, v49)
-							v47 = v441
-							v49 = v442
-							v443 := choose(v417, v39, v51)
-							v51 = v443
-							v444 := v417
-							v445 := choose(v444, v439, v53)
-							v53 = v445
-							v446 := choose(v417, v377, v51)
-							v51 = v446
-							v447 := v417
-							v449 := choose(v447, int32(0), v45)
-							v45 = v449
-						}
-					}
-					v451 := v11
-					v452 := v13
-					v453 := v15
-					v454 := v17
-					v455 := v19
-					v456 := v21
-					v457 := choose(args.Formula.FoldedBefore, 1, 0)
-					if v457 != 0 {
-						v459 := args.Formula.AbsRe
-						v460 := args.Formula.AbsIm
-						v461 := math.Float64frombits(math.Float64bits(v451) & math.Float64bits(v459))
-						v462 := math.Float64frombits(math.Float64bits(v452) & math.Float64bits(v460))
-						v465 := math.Float64frombits(math.Float64bits(v453) ^ math.Float64bits(v461))
-						v466 := math.Float64frombits(math.Float64bits(v454) ^ math.Float64bits(v462))
-						v467 := math.Float64frombits(math.Float64bits(v455) ^ math.Float64bits(v461))
-						v468 := math.Float64frombits(math.Float64bits(v456) ^ math.Float64bits(v462))
-						v469 := math.Float64frombits(math.Float64bits(v451) &^ math.Float64bits(v459))
-						v470 := math.Float64frombits(math.Float64bits(v452) &^ math.Float64bits(v460))
-						v471 := args.Formula.NegateIm
-						v472 := math.Float64frombits(math.Float64bits(v470) ^ math.Float64bits(v471))
-						v473 := math.Float64frombits(math.Float64bits(v466) ^ math.Float64bits(v471))
-						v474 := math.Float64frombits(math.Float64bits(v468) ^ math.Float64bits(v471))
-						v451 = v469
-						v452 = v472
-						v453 = v465
-						v454 = v473
-						v455 = v467
-						v456 = v474
-					}
-					v476 := v451 + v451
-					v477 := v452 + v452
-					v478 := float64(v452 * v452)
-					v479 := v451*v451 - v478
-					v480 := float64(v452 * v476)
-					v481 := float64(v454 * v477)
-					v482 := v453*v476 - v481
-					v483 := float64(v453 * v477)
-					v484 := v454*v476 + v483
-					v485 := float64(v456 * v477)
-					v486 := v455*v476 - v485
-					v487 := float64(v455 * v477)
-					v488 := v456*v476 + v487
-					v490 := v479
-					v491 := v480
-					v492 := v482
-					v493 := v484
-					v494 := v486
-					v495 := v488
-					v496 := int(args.Formula.Power)
-					if v496 != 2 {
-						v498 := choose(args.Formula.Stages[0], 1, 0)
-						if v498 != 0 {
-							v500 := float64(v491 * v452)
-							v501 := v490*v451 - v500
-							v502 := float64(v490 * v452)
-							v503 := v491*v451 + v502
-							v504 := float64(v493 * v452)
-							v505 := v492*v451 - v504
-							v506 := float64(v492 * v452)
-							v507 := v493*v451 + v506
-							v508 := v505 - v454*v491
-							v509 := v453*v491 + v507
-							v510 := v453*v490 + v508
-							v511 := v454*v490 + v509
-							v512 := float64(v495 * v452)
-							v513 := v494*v451 - v512
-							v514 := float64(v494 * v452)
-							v515 := v495*v451 + v514
-							v516 := v513 - v456*v491
-							v517 := v455*v491 + v515
-							v518 := v455*v490 + v516
-							v519 := v456*v490 + v517
-							v490 = v501
-							v491 = v503
-							v492 = v510
-							v493 = v511
-							v494 = v518
-							v495 = v519
-						}
-						v521 := choose(args.Formula.Stages[1], 1, 0)
-						if v521 != 0 {
-							v523 := v490 + v490
-							v524 := v491 + v491
-							v525 := float64(v491 * v491)
-							v526 := v490*v490 - v525
-							v527 := float64(v491 * v523)
-							v528 := float64(v493 * v524)
-							v529 := v492*v523 - v528
-							v530 := float64(v492 * v524)
-							v531 := v493*v523 + v530
-							v532 := float64(v495 * v524)
-							v533 := v494*v523 - v532
-							v534 := float64(v494 * v524)
-							v535 := v495*v523 + v534
-							v490 = v526
-							v491 = v527
-							v492 = v529
-							v493 = v531
-							v494 = v533
-							v495 = v535
-						}
-						v537 := choose(args.Formula.Stages[2], 1, 0)
-						if v537 != 0 {
-							v539 := float64(v491 * v452)
-							v540 := v490*v451 - v539
-							v541 := float64(v490 * v452)
-							v542 := v491*v451 + v541
-							v543 := float64(v493 * v452)
-							v544 := v492*v451 - v543
-							v545 := float64(v492 * v452)
-							v546 := v493*v451 + v545
-							v547 := v544 - v454*v491
-							v548 := v453*v491 + v546
-							v549 := v453*v490 + v547
-							v550 := v454*v490 + v548
-							v551 := float64(v495 * v452)
-							v552 := v494*v451 - v551
-							v553 := float64(v494 * v452)
-							v554 := v495*v451 + v553
-							v555 := v552 - v456*v491
-							v556 := v455*v491 + v554
-							v557 := v455*v490 + v555
-							v558 := v456*v490 + v556
-							v490 = v540
-							v491 = v542
-							v492 = v549
-							v493 = v550
-							v494 = v557
-							v495 = v558
-						}
-						v560 := choose(args.Formula.Stages[3], 1, 0)
-						if v560 != 0 {
-							v562 := v490 + v490
-							v563 := v491 + v491
-							v564 := float64(v491 * v491)
-							v565 := v490*v490 - v564
-							v566 := float64(v491 * v562)
-							v567 := float64(v493 * v563)
-							v568 := v492*v562 - v567
-							v569 := float64(v492 * v563)
-							v570 := v493*v562 + v569
-							v571 := float64(v495 * v563)
-							v572 := v494*v562 - v571
-							v573 := float64(v494 * v563)
-							v574 := v495*v562 + v573
-							v490 = v565
-							v491 = v566
-							v492 = v568
-							v493 = v570
-							v494 = v572
-							v495 = v574
+					v374 := choose(args.Periodic, 1, 0)
+					if v374 != 0 {
+						v377 := float64(0) < v55
+						v378 := v282 && v377
+						v379 := choose(v378, 1, 0)
+						if v379 != 0 {
+							v381 := v39 + v58
+							v382 := int32(0) - v53
+							v384 := choose(v382 < int32(40), v382, int32(40))
+							v386 := v384 + int32(1023)
+							v388 := choose(v386 > int32(0), v386, int32(0))
+							v390 := choose(v388 < int32(2046), v388, int32(2046))
+							v392 := v390 << int32(20)
+							v393 := math.Float64frombits(uint64(v392) << 32)
+							v394 := float64(v11 * v393)
+							v395 := float64(v13 * v393)
+							v396 := v394 - v47
+							v397 := v395 - v49
+							v398 := float64(math.Abs(float64(v396)))
+							v399 := float64(math.Abs(float64(v397)))
+							v400 := v398 + v399
+							v401 := float64(math.Abs(float64(v47)))
+							v402 := float64(math.Abs(float64(v49)))
+							v403 := v401 + v402
+							v405 := float64(v403 * float64(0.0078125))
+							v406 := v400 <= v405
+							v407 := v378 && v406
+							v409 := v45 == int32(0)
+							v410 := v407
+							v411 := v409 && v410
+							v412 := v381 - v51
+							v413 := int32(v412)
+							v414 := choose(v411, v413, v45)
+							v45 = v414
+							v415 := v378 && !v407
+							v416 := float64(v395 * v395)
+							v417 := v394*v394 + v416
+							v418 := float64(v49 * v49)
+							v419 := v47*v47 + v418
+							v420 := v417 < v419
+							v421 := v415 && v420
+							v422 := float64(math.Abs(float64(v11)))
+							v423 := float64(math.Abs(float64(v13)))
+							v424 := choose(v422 > v423, v422, v423)
+							v425 := int32(math.Float64bits(v424) >> 32)
+							v427 := v425 >> int32(20)
+							v429 := v427 - int32(1023)
+							v431 := v429 == int32(-1023)
+							v433 := int32(1023) - v429
+							v435 := v433 << int32(20)
+							v436 := math.Float64frombits(uint64(v435) << 32)
+							v437 := float64(v11 * v436)
+							v438 := float64(v13 * v436)
+							v439 := int32(0) + v429
+							v441 := choose(v439 > int32(-67108864), v439, int32(-67108864))
+							v443 := choose(v431, int32(-67108864), v441)
+							v445 := choose(v421, v437, v47)
+							v446 := choose(v421, v438, v49)
+							v47 = v445
+							v49 = v446
+							v447 := choose(v421, v39, v51)
+							v51 = v447
+							v448 := v421
+							v449 := choose(v448, v443, v53)
+							v53 = v449
+							v450 := choose(v421, v381, v51)
+							v51 = v450
+							v451 := v421
+							v453 := choose(v451, int32(0), v45)
+							v45 = v453
 						}
 					}
-					v577 := v490
-					v578 := v491
-					v579 := v492
-					v580 := v493
+					v455 := v11
+					v456 := v13
+					v457 := v15
+					v458 := v17
+					v459 := v19
+					v460 := v21
+					v461 := choose(args.Formula.FoldedBefore, 1, 0)
+					if v461 != 0 {
+						v463 := args.Formula.AbsRe
+						v464 := args.Formula.AbsIm
+						v465 := math.Float64frombits(math.Float64bits(v455) & math.Float64bits(v463))
+						v466 := math.Float64frombits(math.Float64bits(v456) & math.Float64bits(v464))
+						v469 := math.Float64frombits(math.Float64bits(v457) ^ math.Float64bits(v465))
+						v470 := math.Float64frombits(math.Float64bits(v458) ^ math.Float64bits(v466))
+						v471 := math.Float64frombits(math.Float64bits(v459) ^ math.Float64bits(v465))
+						v472 := math.Float64frombits(math.Float64bits(v460) ^ math.Float64bits(v466))
+						v473 := math.Float64frombits(math.Float64bits(v455) &^ math.Float64bits(v463))
+						v474 := math.Float64frombits(math.Float64bits(v456) &^ math.Float64bits(v464))
+						v475 := args.Formula.NegateIm
+						v476 := math.Float64frombits(math.Float64bits(v474) ^ math.Float64bits(v475))
+						v477 := math.Float64frombits(math.Float64bits(v470) ^ math.Float64bits(v475))
+						v478 := math.Float64frombits(math.Float64bits(v472) ^ math.Float64bits(v475))
+						v455 = v473
+						v456 = v476
+						v457 = v469
+						v458 = v477
+						v459 = v471
+						v460 = v478
+					}
+					v480 := v455 + v455
+					v481 := v456 + v456
+					v482 := float64(v456 * v456)
+					v483 := v455*v455 - v482
+					v484 := float64(v456 * v480)
+					v485 := float64(v458 * v481)
+					v486 := v457*v480 - v485
+					v487 := float64(v457 * v481)
+					v488 := v458*v480 + v487
+					v489 := float64(v460 * v481)
+					v490 := v459*v480 - v489
+					v491 := float64(v459 * v481)
+					v492 := v460*v480 + v491
+					v494 := v483
+					v495 := v484
+					v496 := v486
+					v497 := v488
+					v498 := v490
+					v499 := v492
+					v500 := int(args.Formula.Power)
+					if v500 != 2 {
+						v502 := choose(args.Formula.Stages[0], 1, 0)
+						if v502 != 0 {
+							v504 := float64(v495 * v456)
+							v505 := v494*v455 - v504
+							v506 := float64(v494 * v456)
+							v507 := v495*v455 + v506
+							v508 := float64(v497 * v456)
+							v509 := v496*v455 - v508
+							v510 := float64(v496 * v456)
+							v511 := v497*v455 + v510
+							v512 := v509 - v458*v495
+							v513 := v457*v495 + v511
+							v514 := v457*v494 + v512
+							v515 := v458*v494 + v513
+							v516 := float64(v499 * v456)
+							v517 := v498*v455 - v516
+							v518 := float64(v498 * v456)
+							v519 := v499*v455 + v518
+							v520 := v517 - v460*v495
+							v521 := v459*v495 + v519
+							v522 := v459*v494 + v520
+							v523 := v460*v494 + v521
+							v494 = v505
+							v495 = v507
+							v496 = v514
+							v497 = v515
+							v498 = v522
+							v499 = v523
+						}
+						v525 := choose(args.Formula.Stages[1], 1, 0)
+						if v525 != 0 {
+							v527 := v494 + v494
+							v528 := v495 + v495
+							v529 := float64(v495 * v495)
+							v530 := v494*v494 - v529
+							v531 := float64(v495 * v527)
+							v532 := float64(v497 * v528)
+							v533 := v496*v527 - v532
+							v534 := float64(v496 * v528)
+							v535 := v497*v527 + v534
+							v536 := float64(v499 * v528)
+							v537 := v498*v527 - v536
+							v538 := float64(v498 * v528)
+							v539 := v499*v527 + v538
+							v494 = v530
+							v495 = v531
+							v496 = v533
+							v497 = v535
+							v498 = v537
+							v499 = v539
+						}
+						v541 := choose(args.Formula.Stages[2], 1, 0)
+						if v541 != 0 {
+							v543 := float64(v495 * v456)
+							v544 := v494*v455 - v543
+							v545 := float64(v494 * v456)
+							v546 := v495*v455 + v545
+							v547 := float64(v497 * v456)
+							v548 := v496*v455 - v547
+							v549 := float64(v496 * v456)
+							v550 := v497*v455 + v549
+							v551 := v548 - v458*v495
+							v552 := v457*v495 + v550
+							v553 := v457*v494 + v551
+							v554 := v458*v494 + v552
+							v555 := float64(v499 * v456)
+							v556 := v498*v455 - v555
+							v557 := float64(v498 * v456)
+							v558 := v499*v455 + v557
+							v559 := v556 - v460*v495
+							v560 := v459*v495 + v558
+							v561 := v459*v494 + v559
+							v562 := v460*v494 + v560
+							v494 = v544
+							v495 = v546
+							v496 = v553
+							v497 = v554
+							v498 = v561
+							v499 = v562
+						}
+						v564 := choose(args.Formula.Stages[3], 1, 0)
+						if v564 != 0 {
+							v566 := v494 + v494
+							v567 := v495 + v495
+							v568 := float64(v495 * v495)
+							v569 := v494*v494 - v568
+							v570 := float64(v495 * v566)
+							v571 := float64(v497 * v567)
+							v572 := v496*v566 - v571
+							v573 := float64(v496 * v567)
+							v574 := v497*v566 + v573
+							v575 := float64(v499 * v567)
+							v576 := v498*v566 - v575
+							v577 := float64(v498 * v567)
+							v578 := v499*v566 + v577
+							v494 = v569
+							v495 = v570
+							v496 = v572
+							v497 = v574
+							v498 = v576
+							v499 = v578
+						}
+					}
 					v581 := v494
 					v582 := v495
-					v583 := choose(args.Formula.FoldedAfter, 1, 0)
-					if v583 != 0 {
-						v585 := args.Formula.AbsReAfter
-						v586 := args.Formula.AbsImAfter
-						v587 := math.Float64frombits(math.Float64bits(v577) & math.Float64bits(v585))
-						v588 := math.Float64frombits(math.Float64bits(v578) & math.Float64bits(v586))
-						v591 := math.Float64frombits(math.Float64bits(v579) ^ math.Float64bits(v587))
-						v592 := math.Float64frombits(math.Float64bits(v580) ^ math.Float64bits(v588))
-						v593 := math.Float64frombits(math.Float64bits(v581) ^ math.Float64bits(v587))
-						v594 := math.Float64frombits(math.Float64bits(v582) ^ math.Float64bits(v588))
-						v595 := math.Float64frombits(math.Float64bits(v577) &^ math.Float64bits(v585))
-						v596 := math.Float64frombits(math.Float64bits(v578) &^ math.Float64bits(v586))
-						v577 = v595
-						v578 = v596
-						v579 = v591
-						v580 = v592
-						v581 = v593
-						v582 = v594
+					v583 := v496
+					v584 := v497
+					v585 := v498
+					v586 := v499
+					v587 := choose(args.Formula.FoldedAfter, 1, 0)
+					if v587 != 0 {
+						v589 := args.Formula.AbsReAfter
+						v590 := args.Formula.AbsImAfter
+						v591 := math.Float64frombits(math.Float64bits(v581) & math.Float64bits(v589))
+						v592 := math.Float64frombits(math.Float64bits(v582) & math.Float64bits(v590))
+						v595 := math.Float64frombits(math.Float64bits(v583) ^ math.Float64bits(v591))
+						v596 := math.Float64frombits(math.Float64bits(v584) ^ math.Float64bits(v592))
+						v597 := math.Float64frombits(math.Float64bits(v585) ^ math.Float64bits(v591))
+						v598 := math.Float64frombits(math.Float64bits(v586) ^ math.Float64bits(v592))
+						v599 := math.Float64frombits(math.Float64bits(v581) &^ math.Float64bits(v589))
+						v600 := math.Float64frombits(math.Float64bits(v582) &^ math.Float64bits(v590))
+						v581 = v599
+						v582 = v600
+						v583 = v595
+						v584 = v596
+						v585 = v597
+						v586 = v598
 					}
-					v598 := v577 + v31
-					v599 := v578 + v32
-					v600 := v579 + v24
-					v601 := v580 + float64(0)
-					v602 := v581 + float64(0)
-					v603 := v582 + v24
-					v605 := choose(v270, v598, v11)
-					v606 := choose(v270, v599, v13)
-					v607 := choose(v270, v600, v15)
-					v608 := choose(v270, v601, v17)
-					v609 := choose(v270, v602, v19)
-					v610 := choose(v270, v603, v21)
-					v11 = v605
-					v13 = v606
-					v15 = v607
-					v17 = v608
-					v19 = v609
-					v21 = v610
-					v612 := v58 + float64(1)
-					v613 := choose(v270, v612, v58)
-					v58 = v613
-					v615 := v272 - 1
-					v272 = v615
-					if v272 == 0 {
+					v602 := v581 + v31
+					v603 := v582 + v32
+					v604 := v583 + v24
+					v605 := v584 + float64(0)
+					v606 := v585 + float64(0)
+					v607 := v586 + v24
+					v609 := choose(v282, v602, v11)
+					v610 := choose(v282, v603, v13)
+					v611 := choose(v282, v604, v15)
+					v612 := choose(v282, v605, v17)
+					v613 := choose(v282, v606, v19)
+					v614 := choose(v282, v607, v21)
+					v11 = v609
+					v13 = v610
+					v15 = v611
+					v17 = v612
+					v19 = v613
+					v21 = v614
+					v616 := v58 + float64(1)
+					v617 := choose(v282, v616, v58)
+					v58 = v617
+					v619 := v276 - 1
+					v276 = v619
+					if v276 == 0 {
 						break
 					}
 				}
-				v617 := choose(v270, 1, 0)
-				if v617 == 0 {
+				v621 := float64(v13 * v13)
+				v622 := v11*v11 + v621
+				v623 := v56 <= v622
+				v625 := v622 < float64(16384)
+				v626 := v623 && v625
+				v627 := choose(v626, 1, 0)
+				if v627 == 0 {
 					break
 				}
-				v620 := v269 - 1
-				v269 = v620
-				if v269 == 0 {
+				v630 := v274 - 1
+				v274 = v630
+				if v274 == 0 {
 					break
 				}
 			}
 		}
-		v622 := v39 + v58
-		v39 = v622
-		v623 := float64(v13 * v13)
-		v624 := v11*v11 + v623
-		v625 := v56 <= v624
-		v627 := v624 < float64(16384)
-		v628 := v625 && v627
-		v629 := v628
-		v630 := float64(v13 * v13)
-		v631 := v11*v11 + v630
-		v633 := v631 < float64(16384)
-		v634 := v35 && !v633
-		v635 := v634
-		v636 := v635
-		v637 := float64(v13 * v13)
-		v638 := v11*v11 + v637
-		v639 := v638 < v56
-		v640 := v639
-		v641 := choose(v640, 1, 0)
-		if v641 != 0 {
-			v643 := args.Leaping.Count
-			v644 := v643
-			v645 := args.Stepping.Index[v5]
-			v646 := args.Stepping.OffsetX[v5]
-			v647 := args.Stepping.OffsetY[v5]
-			v648 := args.Stepping.Place[v5]
-			if v640 {
-				args.Leaping.X[v644] = v11
-				args.Leaping.Y[v644] = v13
-				args.Leaping.N[v644] = v39
-				args.Leaping.Index[v644] = v645
-				args.Leaping.XByX[v644] = v15
-				args.Leaping.YByX[v644] = v17
-				args.Leaping.XByY[v644] = v19
-				args.Leaping.YByY[v644] = v21
-				args.Leaping.Stripe[v644] = v41
-				args.Leaping.Trap[v644] = v43
-				args.Leaping.Period[v644] = v45
-				args.Leaping.OffsetX[v644] = v646
-				args.Leaping.OffsetY[v644] = v647
-				args.Leaping.SavedX[v644] = v47
-				args.Leaping.SavedY[v644] = v49
-				args.Leaping.SavedAt[v644] = v51
-				args.Leaping.SavedE[v644] = v53
-				args.Leaping.Place[v644] = v648
-				args.Leaping.MeasureUntil[v644] = v55
-				args.Leaping.E[v644] = int32(0)
-				v644++
-			}
-			args.Leaping.Count = v644
-		}
-		v651 := choose(v629, 1, 0)
+		v632 := v39 + v58
+		v39 = v632
+		v633 := float64(v13 * v13)
+		v634 := v11*v11 + v633
+		v635 := v56 <= v634
+		v637 := v634 < float64(16384)
+		v638 := v635 && v637
+		v639 := v638
+		v640 := float64(v13 * v13)
+		v641 := v11*v11 + v640
+		v643 := v641 < float64(16384)
+		v644 := v35 && !v643
+		v645 := v644
+		v646 := v645
+		v647 := float64(v13 * v13)
+		v648 := v11*v11 + v647
+		v649 := v648 < v56
+		v650 := v649
+		v651 := choose(v650, 1, 0)
 		if v651 != 0 {
-			v654 := v11 - v47
-			v655 := v13 - v49
-			v656 := float64(math.Abs(float64(v654)))
-			v657 := float64(math.Abs(float64(v655)))
-			v658 := v656 + v657
-			v659 := args.Tolerance
-			v660 := v658 < v659
-			v661 := v660
-			v662 := v661 && v629
-			v663 := int32(0) == v53
-			v664 := v663 && v662
-			v666 := float64(v51 * float64(1.2))
-			v667 := v666 <= v39
-			v668 := v667
-			v669 := v664 && v668
-			v670 := v669
-			v671 := v629 && !v669
-			v672 := v671
-			v673 := choose(args.Periodic, 1, 0)
-			if v673 != 0 {
-				v676 := float64(0) < v55
-				v677 := v676
-				v678 := v629 && v677
-				v679 := v670 && !v678
-				v680 := v39 < v55
-				v681 := v680
-				v682 := v678 && !v681
-				v670 = v682
-				v683 := v672 && !v678
-				v672 = v683
-				v684 := v39 - v51
-				v686 := v39 + float64(2)
-				v688 := v684*float64(2) + v686
-				v689 := v679
-				v690 := choose(v689, v688, v55)
-				v55 = v690
-				v694 := v679
-				v696 := choose(v694, float64(128), v47)
-				v697 := choose(v694, float64(128), v49)
-				v47 = v696
-				v49 = v697
-				v698 := v679
-				v699 := choose(v698, v39, v51)
-				v51 = v699
-				v700 := choose(v679, int32(0), v53)
-				v53 = v700
+			v653 := args.Leaping.Count
+			v654 := v653
+			v655 := args.Stepping.Index[v5]
+			v656 := args.Stepping.OffsetX[v5]
+			v657 := args.Stepping.OffsetY[v5]
+			v658 := args.Stepping.Place[v5]
+			if v650 {
+				args.Leaping.X[v654] = v11
+				args.Leaping.Y[v654] = v13
+				args.Leaping.N[v654] = v39
+				args.Leaping.Index[v654] = v655
+				args.Leaping.XByX[v654] = v15
+				args.Leaping.YByX[v654] = v17
+				args.Leaping.XByY[v654] = v19
+				args.Leaping.YByY[v654] = v21
+				args.Leaping.Stripe[v654] = v41
+				args.Leaping.Trap[v654] = v43
+				args.Leaping.Period[v654] = v45
+				args.Leaping.OffsetX[v654] = v656
+				args.Leaping.OffsetY[v654] = v657
+				args.Leaping.SavedX[v654] = v47
+				args.Leaping.SavedY[v654] = v49
+				args.Leaping.SavedAt[v654] = v51
+				args.Leaping.SavedE[v654] = v53
+				args.Leaping.Place[v654] = v658
+				args.Leaping.MeasureUntil[v654] = v55
+				args.Leaping.E[v654] = int32(0)
+				v654++
 			}
-			v701 := args.LastStep
-			v702 := v39 < v701
-			v703 := v702
-			v704 := v672 && !v703
-			v706 := float64(v51 * float64(1.5))
-			v707 := v706 < v39
-			v708 := v707
-			v709 := v672 && v708
-			v710 := v709
-			v712 := choose(v710, v11, v47)
-			v713 := choose(v710, v13, v49)
-			v47 = v712
-			v49 = v713
-			v714 := v709
-			v715 := choose(v714, v39, v51)
-			v51 = v715
-			v716 := choose(v709, int32(0), v53)
-			v53 = v716
-			v717 := v670 || v704
-			v718 := choose(v717, 1, 0)
-			if v718 != 0 {
-				v720 := v704
-				v722 := choose(v720, float64(1.7976931348623157e+308), v39)
-				v39 = v722
-				v723 := v670
-				v725 := choose(v723, math.Float64frombits(0x7ff0000000000000), v39)
-				v39 = v725
-			}
-			v726 := v670 || v704
-			v727 := v636 || v726
-			v636 = v727
+			args.Leaping.Count = v654
 		}
-		v728 := choose(v636, 1, 0)
-		if v728 != 0 {
-			v730 := args.Ended.Count
-			v731 := v730
-			v732 := args.Stepping.Index[v5]
-			if v636 {
-				args.Ended.X[v731] = v11
-				args.Ended.Y[v731] = v13
-				args.Ended.N[v731] = v39
-				args.Ended.Index[v731] = v732
-				args.Ended.XByX[v731] = v15
-				args.Ended.YByX[v731] = v17
-				args.Ended.XByY[v731] = v19
-				args.Ended.YByY[v731] = v21
-				args.Ended.Stripe[v731] = v41
-				args.Ended.Trap[v731] = v43
-				args.Ended.Period[v731] = v45
-				v731++
+		v661 := choose(v639, 1, 0)
+		if v661 != 0 {
+			v664 := v11 - v47
+			v665 := v13 - v49
+			v666 := float64(math.Abs(float64(v664)))
+			v667 := float64(math.Abs(float64(v665)))
+			v668 := v666 + v667
+			v669 := args.Tolerance
+			v670 := v668 < v669
+			v671 := v670
+			v672 := v671 && v639
+			v673 := int32(0) == v53
+			v674 := v673 && v672
+			v676 := float64(v51 * float64(1.2))
+			v677 := v676 <= v39
+			v678 := v677
+			v679 := v674 && v678
+			v680 := v679
+			v681 := v639 && !v679
+			v682 := v681
+			v683 := choose(args.Periodic, 1, 0)
+			if v683 != 0 {
+				v686 := float64(0) < v55
+				v687 := v686
+				v688 := v639 && v687
+				v689 := v680 && !v688
+				v690 := v39 < v55
+				v691 := v690
+				v692 := v688 && !v691
+				v680 = v692
+				v693 := v682 && !v688
+				v682 = v693
+				v694 := v39 - v51
+				v696 := v39 + float64(2)
+				v698 := v694*float64(2) + v696
+				v699 := v689
+				v700 := choose(v699, v698, v55)
+				v55 = v700
+				v704 := v689
+				v706 := choose(v704, float64(128), v47)
+				v707 := choose(v704, float64(128), v49)
+				v47 = v706
+				v49 = v707
+				v708 := v689
+				v709 := choose(v708, v39, v51)
+				v51 = v709
+				v710 := choose(v689, int32(0), v53)
+				v53 = v710
 			}
-			args.Ended.Count = v731
-		}
-		v734 := v629 && !v636
-		v735 := choose(v734, 1, 0)
-		if v735 != 0 {
-			v737 := args.Stepping.Count
-			v738 := v737
-			v739 := args.Stepping.Index[v5]
-			v740 := args.Stepping.OffsetX[v5]
-			v741 := args.Stepping.OffsetY[v5]
-			v742 := args.Stepping.Place[v5]
-			if v734 {
-				args.Stepping.X[v738] = v11
-				args.Stepping.Y[v738] = v13
-				args.Stepping.N[v738] = v39
-				args.Stepping.Index[v738] = v739
-				args.Stepping.XByX[v738] = v15
-				args.Stepping.YByX[v738] = v17
-				args.Stepping.XByY[v738] = v19
-				args.Stepping.YByY[v738] = v21
-				args.Stepping.Stripe[v738] = v41
-				args.Stepping.Trap[v738] = v43
-				args.Stepping.Period[v738] = v45
-				args.Stepping.OffsetX[v738] = v740
-				args.Stepping.OffsetY[v738] = v741
-				args.Stepping.SavedX[v738] = v47
-				args.Stepping.SavedY[v738] = v49
-				args.Stepping.SavedAt[v738] = v51
-				args.Stepping.SavedE[v738] = v53
-				args.Stepping.Place[v738] = v742
-				args.Stepping.MeasureUntil[v738] = v55
-				v738++
+			v711 := args.LastStep
+			v712 := v39 < v711
+			v713 := v712
+			v714 := v682 && !v713
+			v716 := float64(v51 * float64(1.5))
+			v717 := v716 < v39
+			v718 := v717
+			v719 := v682 && v718
+			v720 := v719
+			v722 := choose(v720, v11, v47)
+			v723 := choose(v720, v13, v49)
+			v47 = v722
+			v49 = v723
+			v724 := v719
+			v725 := choose(v724, v39, v51)
+			v51 = v725
+			v726 := choose(v719, int32(0), v53)
+			v53 = v726
+			v727 := v680 || v714
+			v728 := choose(v727, 1, 0)
+			if v728 != 0 {
+				v730 := v714
+				v732 := choose(v730, float64(1.7976931348623157e+308), v39)
+				v39 = v732
+				v733 := v680
+				v735 := choose(v733, math.Float64frombits(0x7ff0000000000000), v39)
+				v39 = v735
 			}
-			args.Stepping.Count = v738
+			v736 := v680 || v714
+			v737 := v646 || v736
+			v646 = v737
 		}
-		v745 := v5 + 1
-		v5 = v745
+		v738 := choose(v646, 1, 0)
+		if v738 != 0 {
+			v740 := args.Ended.Count
+			v741 := v740
+			v742 := args.Stepping.Index[v5]
+			if v646 {
+				args.Ended.X[v741] = v11
+				args.Ended.Y[v741] = v13
+				args.Ended.N[v741] = v39
+				args.Ended.Index[v741] = v742
+				args.Ended.XByX[v741] = v15
+				args.Ended.YByX[v741] = v17
+				args.Ended.XByY[v741] = v19
+				args.Ended.YByY[v741] = v21
+				args.Ended.Stripe[v741] = v41
+				args.Ended.Trap[v741] = v43
+				args.Ended.Period[v741] = v45
+				v741++
+			}
+			args.Ended.Count = v741
+		}
+		v744 := v639 && !v646
+		v745 := choose(v744, 1, 0)
+		if v745 != 0 {
+			v747 := args.Stepping.Count
+			v748 := v747
+			v749 := args.Stepping.Index[v5]
+			v750 := args.Stepping.OffsetX[v5]
+			v751 := args.Stepping.OffsetY[v5]
+			v752 := args.Stepping.Place[v5]
+			if v744 {
+				args.Stepping.X[v748] = v11
+				args.Stepping.Y[v748] = v13
+				args.Stepping.N[v748] = v39
+				args.Stepping.Index[v748] = v749
+				args.Stepping.XByX[v748] = v15
+				args.Stepping.YByX[v748] = v17
+				args.Stepping.XByY[v748] = v19
+				args.Stepping.YByY[v748] = v21
+				args.Stepping.Stripe[v748] = v41
+				args.Stepping.Trap[v748] = v43
+				args.Stepping.Period[v748] = v45
+				args.Stepping.OffsetX[v748] = v750
+				args.Stepping.OffsetY[v748] = v751
+				args.Stepping.SavedX[v748] = v47
+				args.Stepping.SavedY[v748] = v49
+				args.Stepping.SavedAt[v748] = v51
+				args.Stepping.SavedE[v748] = v53
+				args.Stepping.Place[v748] = v752
+				args.Stepping.MeasureUntil[v748] = v55
+				v748++
+			}
+			args.Stepping.Count = v748
+		}
+		v755 := v5 + 1
+		v5 = v755
 	}
 }
