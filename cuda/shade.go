@@ -43,20 +43,23 @@ func (d *Device) withCurve(look *device.Look, entry string, use func(*Kernel, cu
 func (d *Device) Shade(s device.Shading) error {
 	look := device.NewLook(s.Coloring)
 	args := struct {
-		curve          curveArgs
-		first, more    samplesArgs
-		spans, pixels  uint64
-		count, columns uint32
-		unit, growth   float32
-		linear, plain  int32
-		effects        device.Effects
+		curve                curveArgs
+		first, more          samplesArgs
+		spans, pixels        uint64
+		count                uint32
+		perUnit              float32
+		linear, plain, blend int32
+		effects              device.Effects
 	}{
 		first: samplesOf(s.Field, look.Channels), more: samplesOf(s.More, look.Channels),
-		spans: Address(s.Spans), pixels: Address(s.Pixels), count: uint32(s.Columns * s.Rows), columns: uint32(s.Columns),
-		unit: float32(s.Unit), growth: float32(s.Growth), linear: int32(s.Output), effects: look.Effects,
+		spans: Address(s.Spans), pixels: Address(s.Pixels), count: uint32(s.Columns * s.Rows),
+		perUnit: float32(1 / s.Unit), linear: int32(s.Output), effects: look.Effects,
 	}
 	if look.Plain() && s.Output == device.SRGB {
 		args.plain = 1
+	}
+	if look.Blend || s.Output == device.Linear {
+		args.blend = 1
 	}
 	return d.withCurve(&look, "shade", func(kernel *Kernel, curve curveArgs) error {
 		args.curve = curve

@@ -49,10 +49,11 @@ struct Shading {
   Samples first, more;
   const Span* spans;
   void* pixels;
-  uint32_t count, columns;
-  float unit, growth;
+  uint32_t count;
+  // Turns slopes into those per picture height.
+  float perUnit;
   // A plain pixel with one sample takes its bytes straight from the palette.
-  int32_t linear, plain;
+  int32_t linear, plain, blend;
   Effects effects;
 };
 
@@ -63,15 +64,23 @@ DEVICE float3 scaled(float4 c, float gain, float white) {
   return make_float3(lit(c.x), lit(c.y), lit(c.z));
 }
 
+DEVICE float4 paletteAt(const Shading& s, float cycles) {
+  const float4* entries = s.curve.tone.table->linear;
+  if (!s.blend) return __ldg(&entries[entryAt(s.curve.tone, cycles)]);
+  const float place = (cycles + s.curve.tone.shift) * TABLE_SIZE - 0.5f, share = place - floorf(place);
+  const int below = __float2int_rd(place);
+  const float4 a = __ldg(&entries[below & (TABLE_SIZE - 1)]), b = __ldg(&entries[(below + 1) & (TABLE_SIZE - 1)]);
+  return make_float4(a.x + share * (b.x - a.x), a.y + share * (b.y - a.y), a.z + share * (b.z - a.z), 1);
+}
+
 // One sample in linear light.
-DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i, float perUnit) {
+DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i) {
   const Effects& e = s.effects;
-  const float4* palette = s.curve.tone.table->linear;
   const double count = samples.counts[i];
   if (isInside(count)) {
     const uint32_t period = samples.periods ? samples.periods[i] : 0;
     if (period == 0) return e.inside;
-    return scaled(__ldg(&palette[entryAt(s.curve.tone, (period * e.periodStep >> 8) / 16777216.0f)]), e.periodLight, 0);
+    return scaled(paletteAt(s, (period * e.periodStep >> 8) / 16777216.0f), e.periodLight, 0);
   }
   float cycles = cyclesOf<true>(s.curve, count), gain = 1, white = 0;
   if (samples.textures) {
@@ -81,9 +90,9 @@ DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i, floa
   }
   if (samples.slopes) {
     const float2 slope = samples.slopes[i];
-    const float length = steepness(slope), steep = length * perUnit;
+    const float length = steepness(slope), steep = length * s.perUnit;
     // The normal leans away from the set, and more so nearer to it.
-    const float lean = length < 1e12f ? __fdividef(e.tilt * perUnit, steep + e.tiltSlope) : 0;
+    const float lean = length < 1e12f ? __fdividef(e.tilt * s.perUnit, steep + e.tiltSlope) : 0;
     const float x = lean > 0 ? slope.x * lean : 0, y = lean > 0 ? slope.y * lean : 0, z = rsqrtf(1 + x * x + y * y);
     gain *= e.ambient + e.diffuse * fmaxf((x * e.light.x + y * e.light.y + e.light.z) * z, 0);
     float shine = fmaxf((x * e.halfway.x + y * e.halfway.y + e.halfway.z) * z, 0);
@@ -93,7 +102,7 @@ DEVICE float3 colorOf(const Shading& s, const Samples& samples, uint32_t i, floa
     const float left = 1 - e.ink + __fdividef(e.ink, 1 + near * near);
     gain *= left, white *= left;
   }
-  return scaled(__ldg(&palette[entryAt(s.curve.tone, cycles)]), gain, white);
+  return scaled(paletteAt(s, cycles), gain, white);
 }
 
 KERNEL void shade(const Shading s) {
@@ -107,10 +116,9 @@ KERNEL void shade(const Shading s) {
   }
   float4 mean = make_float4(0, 0, 0, 0);
   if (!isMissing(count)) {
-    const float perUnit = __fdividef(__expf(-s.growth * (i / s.columns)), s.unit);
-    float3 sum = colorOf(s, s.first, i, perUnit);
+    float3 sum = colorOf(s, s.first, i);
     for (uint32_t j = span.first; j < span.first + span.count; j++) {
-      const float3 c = colorOf(s, s.more, j, perUnit);
+      const float3 c = colorOf(s, s.more, j);
       sum.x += c.x, sum.y += c.y, sum.z += c.z;
     }
     const float share = 1.0f / (span.count + 1);
@@ -128,7 +136,7 @@ struct Pattern {
 };
 
 struct Gauge {
-  float rise, stripes, traps, slope;
+  float cycles, stripes, traps, rise, slope;
 };
 
 struct Refinement {
@@ -164,7 +172,7 @@ DEVICE float roughness(const Refinement& r, int column, int row) {
     const float2 texture = s.textures && !isInside(count) ? s.textures[i] : make_float2(0, 0);
     stripes[k] = texture.x, traps[k] = texture.y;
   }
-  float rough = unevenness(cycles, r.gauge.rise);
+  float rough = r.gauge.cycles * unevenness(cycles, r.gauge.rise);
   if (s.textures) rough += r.gauge.stripes * unevenness(stripes, r.gauge.rise) + r.gauge.traps * unevenness(traps, r.gauge.rise);
   if (s.slopes) {
     const float steep = fminf(steepness(s.slopes[row * uint32_t(r.columns) + column]), 1);

@@ -93,9 +93,15 @@ func rankOf(x float32, quantiles *[device.Ranks]float32) float32 {
 func (p *painter) paint(s samples, colors [][4]float32) {
 	e, table := &p.Effects, &p.Tone.Table.Linear
 	shift := float32(p.Tone.Shift - math.Floor(p.Tone.Shift))
+	var blended [4]float32
 	at := func(cycles float32) *[4]float32 {
-		// A whole number of cycles keeps the position positive, where truncation rounds down.
-		return &table[int((cycles+shift+2)*palette.TableSize)&(palette.TableSize-1)]
+		// A whole number of cycles keeps the place positive, where truncation rounds down.
+		place := (cycles + shift + 1) * palette.TableSize
+		if !p.Blend {
+			return &table[int(place)&(palette.TableSize-1)]
+		}
+		blended = blend(table, place-0.5)
+		return &blended
 	}
 	p.curve(s.counts, p.cycles[:], true)
 	dressed := s.textures != nil || s.slopes != nil
@@ -116,6 +122,13 @@ func (p *painter) paint(s samples, colors [][4]float32) {
 			colors[i] = [4]float32{e.Inside[0], e.Inside[1], e.Inside[2], 1}
 		}
 	}
+}
+
+// blend returns the colour at a place between two entries.
+func blend(table *[palette.TableSize][4]float32, place float32) [4]float32 {
+	below := int(place)
+	a, b, share := &table[below&(palette.TableSize-1)], &table[(below+1)&(palette.TableSize-1)], place-float32(below)
+	return [4]float32{a[0] + share*(b[0]-a[0]), a[1] + share*(b[1]-a[1]), a[2] + share*(b[2]-a[2]), 1}
 }
 
 // scaled lights a colour. Shadows deepen it, rather than grey it. Each sample is clipped by itself, or a small picture

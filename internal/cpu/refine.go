@@ -75,7 +75,7 @@ func (p *painter) roughness(all samples, grid device.Source, gauge device.Gauge,
 	}
 	rough := p.gains[:length]
 	clear(rough)
-	p.addUnevenness(rough, &cycles, 1, gauge.Rise)
+	p.addUnevenness(rough, &cycles, gauge.Cycles, gauge.Rise)
 	if all.textures != nil {
 		p.addUnevenness(rough, &stripes, gauge.Stripes, gauge.Rise)
 		p.addUnevenness(rough, &traps, gauge.Traps, gauge.Rise)

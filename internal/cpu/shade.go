@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"image/color"
-	"math"
 	"sync"
 
 	"github.com/lucasb-eyer/go-colorful"
@@ -16,19 +15,13 @@ const shadeGrain = 2048
 // Shade implements device.Shader.
 func (d *Device) Shade(s device.Shading) error {
 	look := device.NewLook(s.Coloring)
+	look.Blend = look.Blend || s.Output == device.Linear
 	first, more := samplesOf(s.Field.Only(look.Channels)), samplesOf(s.More.Only(look.Channels))
 	d.parallel(s.Columns*s.Rows, shadeGrain, func(from, to int) {
 		p := d.painter(&look)
 		defer painters.Put(p)
-		for from < to {
-			// All pixels of a run have the same unit.
-			end := min(from+runLength, to)
-			if s.Growth != 0 {
-				end = min(end, (from/s.Columns+1)*s.Columns)
-			}
-			p.perUnit = float32(math.Exp(-s.Growth*float64(from/s.Columns)) / s.Unit)
-			p.shadeRun(&s, first.part(from, end), more, from)
-			from = end
+		for p.perUnit = float32(1 / s.Unit); from < to; from += runLength {
+			p.shadeRun(&s, first.part(from, min(from+runLength, to)), more, from)
 		}
 	})
 	return nil
@@ -40,7 +33,7 @@ func (p *painter) shadeRun(s *device.Shading, first, more samples, index int) {
 	if s.Spans != nil {
 		spans = values[device.Span](s.Spans)[index:][:len(first.counts)]
 	}
-	plain := p.Plain() && s.Output == device.SRGB
+	plain := p.Plain()
 	if plain {
 		p.tone(first.counts, values[uint32](s.Pixels)[index:])
 		if !anyFurther(spans) {

@@ -3,9 +3,9 @@ package device
 import "cardioid/internal/scene"
 
 // A Refinement asks which pixels of a grid need more samples. It goes by a pixel's roughness: an estimate, from its
-// first sample and those of its eight neighbours, of how far its colour strays within it, in cycles of any palette.
+// first sample and those of its eight neighbours, of how far its colour strays within it, in cycles of an ordinary palette.
 type Refinement struct {
-	// Coloring has a Range. Its palette, shift and light do not matter.
+	// Coloring has a Range. Its shift and light do not matter, nor does the choice among ordinary palettes.
 	Coloring scene.Coloring
 	// Field holds the samples of Grid, without gaps. A neighbour beyond the edge is taken from the edge.
 	Field Field
@@ -34,10 +34,10 @@ type Pattern struct {
 
 // Gauge holds the weights of what makes a pixel rough. The kernels use the same layout.
 type Gauge struct {
-	// Rise weighs the first differences of the position in the palette; the second differences have weight 1.
+	// Cycles, Stripes and Traps weigh the second differences of the position in the palette and of the textures.
+	Cycles, Stripes, Traps float32
+	// Rise weighs their first differences against the second.
 	Rise float32
-	// Stripes and Traps weigh the second differences of the textures.
-	Stripes, Traps float32
 	// Slope weighs the slope, per pixel, up to 1.
 	Slope float32
 }
@@ -45,7 +45,8 @@ type Gauge struct {
 // GaugeOf returns the weights for a colouring.
 func GaugeOf(c scene.Coloring) Gauge {
 	return Gauge{
-		Rise: 0.05, Stripes: float32(0.6 * c.Stripes), Traps: float32(0.6 * c.Traps),
+		Cycles: float32(busyness(c.Palette)), Rise: 0.05,
+		Stripes: float32(0.6 * c.Stripes), Traps: float32(0.6 * c.Traps),
 		Slope: float32(0.25 * max(c.Distance, c.Relief)),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/lucasb-eyer/go-colorful"
 
+	"cardioid/internal/palette"
 	"cardioid/internal/scene"
 )
 
@@ -45,8 +46,8 @@ type Shading struct {
 	// Field holds each pixel's first sample.
 	Field         Field
 	Columns, Rows int
-	// Unit·exp(Growth·row) is the length of one unit of the samples' Source, in picture heights.
-	Unit, Growth float64
+	// Unit is the length of one unit of the samples' Source, in picture heights.
+	Unit float64
 	// Spans, if not nil, holds a Span in More for each pixel. Its samples are averaged in linear light.
 	Spans Buffer
 	More  Field
@@ -104,11 +105,13 @@ type Look struct {
 	Tone      Tone
 	Quantiles []float32
 	Channels  Channels
-	Effects   Effects
+	// Blend says that the palette's entries are too far apart to take the nearest.
+	Blend   bool
+	Effects Effects
 }
 
 // Plain reports whether the Tone does it all.
-func (l *Look) Plain() bool { return l.Channels == 0 && l.Quantiles == nil }
+func (l *Look) Plain() bool { return l.Channels == 0 && l.Quantiles == nil && !l.Blend }
 
 // Effects holds the figures with which channels change a sample's colour. The kernels use the same layout.
 type Effects struct {
@@ -131,7 +134,7 @@ type Effects struct {
 
 // NewLook prepares a colouring, which has a Range.
 func NewLook(c scene.Coloring) Look {
-	look := Look{Channels: ChannelsOf(c), Effects: effectsOf(c), Tone: Tone{
+	look := Look{Channels: ChannelsOf(c), Blend: busyness(c.Palette) > 2, Effects: effectsOf(c), Tone: Tone{
 		Table: c.Palette.Table(), Transfer: c.Transfer, Low: c.Range.Low, Unit: c.Range.Unit,
 		Density: c.BoostedDensity(), Shift: c.Shift, Inside: c.Inside,
 	}}
@@ -139,6 +142,21 @@ func NewLook(c scene.Coloring) Look {
 		look.Tone.Transfer, look.Quantiles = scene.Linear, resampled(c.Range.Quantiles)
 	}
 	return look
+}
+
+// busyness returns how many times more quickly than an ordinary palette one runs through its colours, as a power of 2.
+// Other programs' palettes may have a thousand unrelated colours.
+func busyness(p palette.Palette) float64 {
+	const ordinary = 8 * 255
+	var path float64
+	for i, stop := range p.Stops {
+		a, b := stop.Color, p.Stops[(i+1)%len(p.Stops)].Color
+		path += float64(max(max(a.R, b.R)-min(a.R, b.R), max(a.G, b.G)-min(a.G, b.G), max(a.B, b.B)-min(a.B, b.B)))
+	}
+	if path <= ordinary {
+		return 1
+	}
+	return math.Exp2(math.Ceil(math.Log2(2 * path / ordinary)))
 }
 
 // Ranks is the length of a Look's Quantiles.

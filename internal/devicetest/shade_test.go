@@ -11,6 +11,7 @@ import (
 	"cardioid/internal/cpu"
 	"cardioid/internal/device"
 	"cardioid/internal/devicetest"
+	"cardioid/internal/palette"
 	"cardioid/internal/scene"
 )
 
@@ -74,6 +75,15 @@ func (m madeUp) on(t *testing.T, d device.Device) device.Field {
 	}
 }
 
+// stripy returns a palette of so many stops, grey and white in turn.
+func stripy(stops int) (p palette.Palette) {
+	for i := range stops {
+		level := uint8(128 + i%2*127)
+		p.Stops = append(p.Stops, palette.Stop{At: float64(i) / float64(stops), Color: color.RGBA{R: level, G: level, B: level, A: 255}})
+	}
+	return p
+}
+
 func colorings() map[string]scene.Coloring {
 	all := map[string]scene.Coloring{}
 	for name, change := range map[string]func(*scene.Coloring){
@@ -82,6 +92,7 @@ func colorings() map[string]scene.Coloring {
 		"root":      func(c *scene.Coloring) { c.Transfer = scene.Root },
 		"cube root": func(c *scene.Coloring) { c.Transfer = scene.CubeRoot },
 		"histogram": func(c *scene.Coloring) { c.Transfer, c.Range.Quantiles = scene.Histogram, []float64{0, 1, 1, 2, 7} },
+		"busy":      func(c *scene.Coloring) { c.Palette, c.Density = stripy(100), 0.02 },
 		"distance":  func(c *scene.Coloring) { c.Distance = 0.8 },
 		"relief":    func(c *scene.Coloring) { c.Relief, c.LightAngle = 0.7, 20 },
 		"stripes":   func(c *scene.Coloring) { c.Stripes = 1 },
@@ -110,7 +121,7 @@ func shaded(t *testing.T, d device.Device, c scene.Coloring, output device.Outpu
 	spans[5].Count = 900
 	pixels := bufferOf(t, d, make([]byte, count*output.Bytes()))
 	err := d.Shade(device.Shading{
-		Coloring: c, Field: first.on(t, d), Columns: madeUpSize.X, Rows: madeUpSize.Y, Unit: 0.002, Growth: 0.1,
+		Coloring: c, Field: first.on(t, d), Columns: madeUpSize.X, Rows: madeUpSize.Y, Unit: 0.002,
 		Spans: bufferOf(t, d, spans), More: makeUp(2, 3000).on(t, d), Output: output, Pixels: pixels,
 	})
 	if err != nil {
@@ -154,6 +165,31 @@ func TestShadeAveragesInLinearLight(t *testing.T) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
 	})
+}
+
+func TestABusyPaletteShowsNoBands(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		c, counts := colorings()["linear"], make([]float64, 200)
+		c.Palette, c.Range, c.Density = stripy(1024), &scene.Range{Unit: 1}, 1.0/1024/100
+		for i := range counts {
+			counts[i] = 1<<25 + float64(i)
+		}
+		pixels := bufferOf(t, d, make([]color.RGBA, len(counts)))
+		err := d.Shade(device.Shading{Coloring: c, Field: device.Field{Counts: bufferOf(t, d, counts)}, Columns: len(counts), Rows: 1, Unit: 1, Pixels: pixels})
+		if shades := len(slices.Compact(contentsOf[color.RGBA](t, pixels))); err != nil || shades < 100 {
+			t.Errorf("two stops' worth of pixels have %d shades (%v)", shades, err)
+		}
+	})
+}
+
+func TestBuiltinPalettesShareTheirSamples(t *testing.T) {
+	c := colorings()["log"]
+	want := device.GaugeOf(c)
+	for _, c.Palette = range palette.Builtin() {
+		if device.GaugeOf(c) != want || device.ToneOf(c) == nil {
+			t.Errorf("%s is not an ordinary palette", c.Palette.Name)
+		}
+	}
 }
 
 // refined returns the positions that each pixel of a made-up picture gets, leaving out the first and the last few.
