@@ -85,9 +85,9 @@ func (f *fractal) countRow(ctx context.Context, y int, counts []int32) {
 					return
 				}
 			}
-			most, taken := min(stepsPerLook, f.limit-n), 0
-			z, taken = f.iterate(z, c, most)
-			n, sinceLook, escaped = n+taken, sinceLook+taken, taken < most
+			most := min(stepsPerLook, f.limit-n)
+			last, taken := f.iterate(z, c, most)
+			z, n, sinceLook, escaped = last, n+taken, sinceLook+taken, taken < most
 		}
 		counts[x] = int32(n)
 	}

@@ -233,7 +233,9 @@ func (w *worker) draw(ctx context.Context, l *LiveFractal, o order, card *cuda.D
 	begun, told := next, make(chan struct{})
 	tell := time.AfterFunc(grace, func() {
 		defer close(told)
-		l.publish(o, func(c *canvas) { c.status, c.occupancy, c.busyLanes, c.frame = begun.status, begun.occupancy, "…", "under way" })
+		l.publish(o, func(c *canvas) {
+			c.status, c.occupancy, c.busyLanes, c.frame = begun.status, begun.occupancy, "…", "under way"
+		})
 	})
 	stopTelling := sync.OnceFunc(func() {
 		if !tell.Stop() {

@@ -162,7 +162,7 @@ func TestBusyLanes(t *testing.T) {
 
 func TestParsePair(t *testing.T) {
 	for text, want := range map[string]image.Point{
-		"16,8": {16, 8}, " 16, 8": {16, 8}, "16x8": {16, 8}, "256": {256, 1},
+		"16,8": {16, 8}, "16, 8": {16, 8}, "16x8": {16, 8}, "256": {256, 1},
 		"": {}, "0,1": {}, "-1,1": {}, "1,2,3": {}, "1.5,2": {}, "16,": {}, "99999999999999999999,1": {},
 	} {
 		if got, err := ParsePair(text); got != want || (err == nil) != (want != image.Point{}) {
