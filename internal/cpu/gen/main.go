@@ -15,6 +15,7 @@ import (
 // groups lists the kernels by the name of their files.
 var groups = map[string][]lane.Definition{
 	"ends":  endKernels(),
+	"film":  {unrollKernel, dissolveKernel},
 	"jumps": jumpKernels(),
 	"plain": plainKernels(),
 	"skips": skipKernels(),
