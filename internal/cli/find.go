@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cardioid/internal/minibrot"
-	"cardioid/internal/safefile"
+	"cardioid/internal/scene"
 )
 
 func findCommand() *cobra.Command {
@@ -14,7 +14,8 @@ func findCommand() *cobra.Command {
 		Use:   "find [FILE]",
 		Short: "Find the minibrot in a view",
 		Long: `Print the scene of the minibrot of lowest period within half the picture's height of the centre, or else of the one
-that the centre lies in. That distance is a linear estimate, so it may lie a little further. A bulb counts as a minibrot.
+that the centre lies in. That distance is a linear estimate, so it may lie a little further.
+A bulb counts as a minibrot.
 
 The scene has the minibrot's period, its nucleus as the centre, and 1 over its size as the zoom. With a folded
 formula it also has the stretch that shows the minibrot undistorted.`,
@@ -23,26 +24,22 @@ formula it also has the stretch that shows the minibrot undistorted.`,
 		Args: arguments(cobra.MaximumNArgs(1)),
 	}
 	flags := addSceneFlags(cmd)
-	output := cmd.Flags().StringP("output", "o", safefile.Stdout, "the TOML file `OUT` to write")
+	output := addSceneOutput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := flags.scene(args)
 		if err != nil {
 			return err
 		}
-		return safefile.Write(*output, cmd.OutOrStdout(), func(file *safefile.File) error {
+		return output.write(cmd, func() (scene.Scene, error) {
 			meter := newMeter(cmd)
-			found, err := minibrot.Find(cmd.Context(), minibrot.Search{Scene: s, Radius: 0.5, Progress: func(period int64, share float64) {
+			defer meter.close()
+			return minibrot.Find(cmd.Context(), minibrot.Search{Scene: s, Radius: 0.5, Progress: func(period int64, share float64) {
 				if period == 0 {
 					meter.show("looking for a period", "", share)
 				} else {
 					meter.show(fmt.Sprintf("closing in on period %d", period), "", share)
 				}
 			}})
-			meter.close()
-			if err == nil {
-				_, err = file.Write(found.TOML())
-			}
-			return err
 		})
 	}
 	return cmd

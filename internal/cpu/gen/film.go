@@ -70,7 +70,7 @@ func addTent(light [3]lane.Var, args lane.Place, ring lane.Value, at polar, weig
 	field := func(name string) lane.Value { return args.Field(name).At(ring).Load().Copy() }
 	first, columns, lastRow := field("First"), field("Columns"), field("Rows").Sub(1)
 	density := columns.To(lane.Float32).Mul(1 / (2 * math.Pi))
-	reach := density.Mul(device.TentRadius).Div(at.radius).Max(1).Copy()
+	reach := weight.Greater(0).Select(density.Mul(device.TentRadius).Div(at.radius).Max(1), 1).Copy()
 	x, y := at.angle.Mul(density), field("Top").Sub(at.logRadius).Mul(density)
 	left, top := x.Sub(reach).Floor().Add(1), y.Sub(reach).Floor().Add(1)
 	firstAcross, firstColumn := left.Sub(x).Copy(), left.To(lane.Int32)
@@ -78,19 +78,14 @@ func addTent(light [3]lane.Var, args lane.Place, ring lane.Value, at polar, weig
 		firstColumn = firstColumn.Less(0).Select(firstColumn.Add(columns), firstColumn)
 	}
 	firstColumn = firstColumn.Copy()
-	// Each lane takes as many steps as the widest tent, the last ones with no weight.
-	steps := func(first lane.Value) lane.Scalar {
-		count := weight.Greater(0).Select(reach.Sub(first), 0).To(lane.Int32).Add(1)
-		return count.Mul(-1).Least().Mul(-1)
-	}
 	row, down := k.Var(top.To(lane.Int32)), k.Var(top.Sub(y))
-	wide, high := steps(firstAcross), steps(down.Value)
 
+	// Each lane takes as many steps as the widest tent, the last ones with no weight.
 	sums, total := lightVars(k), k.Var(k.Const(lane.Float32, 0))
-	k.Repeat(high, func() {
+	k.Loop(func() {
 		start, height := row.Max(0).Min(lastRow).Mul(columns).Add(first).Copy(), reach.Sub(down.Abs()).Max(0).Copy()
 		column, across := k.Var(firstColumn), k.Var(firstAcross)
-		k.Repeat(wide, func() {
+		k.Loop(func() {
 			column.Set(column.Less(columns).Select(column, column.Sub(columns)))
 			color, share := args.Field("Colors").At(start.Add(column)).Load(), reach.Sub(across.Abs()).Max(0).Mul(height)
 			for channel, sum := range sums {
@@ -100,9 +95,11 @@ func addTent(light [3]lane.Var, args lane.Place, ring lane.Value, at polar, weig
 			total.Set(total.Add(share))
 			column.Set(column.Add(1))
 			across.Set(across.Add(1))
+			k.BreakIf(across.Less(reach).None())
 		})
 		row.Set(row.Add(1))
 		down.Set(down.Add(1))
+		k.BreakIf(down.Less(reach).None())
 	})
 	scale := weight.Div(total.Max(1e-20))
 	for channel, sum := range sums {
