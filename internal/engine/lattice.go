@@ -53,12 +53,18 @@ func probes(v scene.View) []probe {
 				weight = ease(2 * age)
 			}
 			offset := toOffset.Mul2x1(mgl64.Vec2{float64(column), float64(row)}.Sub(centre)).Mul(step)
-			if inward := 1 - offset.LenSqr()/(surveyRadius*surveyRadius); weight > 0 && inward > 0 {
-				found = append(found, probe{offset, weight * ease(3*inward), weight * inward * inward * inward})
+			if p, ok := newProbe(offset, weight); ok {
+				found = append(found, p)
 			}
 		}
 	}
 	return found
+}
+
+// newProbe returns the probe at an offset with a share of the full weight, and whether it has any say.
+func newProbe(offset mgl64.Vec2, weight float64) (probe, bool) {
+	inward := 1 - offset.LenSqr()/(surveyRadius*surveyRadius)
+	return probe{offset, weight * ease(3*inward), weight * inward * inward * inward}, weight > 0 && inward > 0
 }
 
 // ease rises from 0 to 1, starting and ending level.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"cardioid/internal/device"
 	"cardioid/internal/route"
 	"cardioid/internal/scene"
@@ -13,9 +15,9 @@ import (
 
 // A painter is what the window's thread keeps between frames.
 type painter struct {
-	// memory is on device, and holds the samples of a frame.
-	device device.Device
-	memory block
+	// frame holds the samples of a frame, and grid the few by which colours are fitted and the autopilot steers.
+	frame, grid canvas
+	tint        tint
 
 	status Status
 	// busy is the stage's at the last Draw.
@@ -32,26 +34,19 @@ func (l *Live) Draw(d device.Device, pixels device.Buffer) Status {
 	l.await(c.serial, c.changed.Add(paceOf(d, l.options.Minor).patience))
 	status := Status{Blank: true, Device: d.Info(), Scene: c.Scene, Number: p.status.Number, Method: p.status.Method}
 	var err error
-	var gliding bool
+	arrived := true
 	l.exclusively(func() {
 		l.changed.Store(false)
-		st, now := &l.stage, time.Now()
+		st := &l.stage
 		status.Kernel, p.busy = st.busy-p.busy, st.busy
-		if c.paused() || d != st.device || st.epoch != c.epoch {
-			return
-		}
-		gliding = st.outlook.gliding(now)
-		if st.still.serial == c.serial && !gliding {
-			err = drawStill(d, st.still, pixels, &status)
-		} else {
-			status.Scene = st.outlook.resolve(c.Scene, now)
-			err = p.drawLayers(st, c, pixels, &status)
+		if !c.paused() && d == st.device && st.epoch == c.epoch {
+			arrived, err = p.draw(st, c, pixels, &status)
 		}
 	})
 	if err != nil {
 		status.Blank, status.Sharp, status.Done = true, 0, false
 		l.complain(d, err)
-	} else if gliding {
+	} else if !arrived {
 		l.announce()
 	}
 	p.status = status
@@ -82,6 +77,25 @@ func (l *Live) complain(d device.Device, err error) {
 	l.poke.send()
 }
 
+// draw writes the pixels, unless there are none to show, and reports whether the colours have come to rest.
+func (p *painter) draw(st *stage, c *course, pixels device.Buffer, status *Status) (arrived bool, err error) {
+	layers := place(st.layers, c)
+	target, err := p.rangeFor(st, c, layers)
+	if err != nil {
+		return false, err
+	}
+	if c.Scene.Coloring.Range != nil {
+		// A range of the user's own shows at once.
+		p.tint.epoch = 0
+	}
+	arrived = p.tint.follow(target, c.epoch, time.Now())
+	if arrived && st.still.serial == c.serial {
+		return true, drawStill(st.device, st.still, pixels, status)
+	}
+	status.Scene.Coloring.Range = p.tint.shown
+	return arrived, p.drawLayers(st, c, visible(layers, c.view()), pixels, status)
+}
+
 func (s *Status) describe(p *device.Program) {
 	s.Blank, s.Number, s.Method = false, p.Number.String(), p.Method()
 }
@@ -92,8 +106,7 @@ func drawStill(d device.Device, s still, pixels device.Buffer, status *Status) e
 	return d.Copy(pixels, s.pixels)
 }
 
-func (p *painter) drawLayers(st *stage, c *course, pixels device.Buffer, status *Status) error {
-	layers := visible(st.layers, c)
+func (p *painter) drawLayers(st *stage, c *course, layers []placed, pixels device.Buffer, status *Status) error {
 	if len(layers) == 0 {
 		return nil
 	}
@@ -103,7 +116,7 @@ func (p *painter) drawLayers(st *stage, c *course, pixels device.Buffer, status 
 		// What no layer covers is most likely far from the set, where counts are low.
 		composition := device.Composition{Size: c.Size, Bare: coloring.Range.Low + coloring.Range.Unit/4}
 		for _, layer := range layers {
-			source := layer.source(c.Size)
+			source := layer.source(c.Size, 1)
 			source.Blend = layer.density < -0.5
 			composition.Layers = append(composition.Layers, source)
 			if layer.fine >= 0 {
@@ -111,23 +124,25 @@ func (p *painter) drawLayers(st *stage, c *course, pixels device.Buffer, status 
 			}
 		}
 		var err error
-		field, coverage, err = p.compose(st.device, composition, c.channels())
+		field, coverage, err = p.frame.compose(st.device, composition, c.channels())
 		// The frame before is better than one that is mostly bare.
 		if err != nil || 2*coverage.Bare > c.pixels() {
 			return err
 		}
 	}
 	status.describe(layers[0].frame.Program)
+	if c.Scene.Iterations == scene.Auto {
+		status.Scene.Iterations = layers[0].frame.Limit
+	}
 	if st.subject.SameFractal(c.Scene) {
 		status.Sharp = 1 - float64(coverage.Blurred)/float64(c.pixels())
 	}
 	return shade(st.device, field, c.Size, coloring, pixels)
 }
 
-// visible returns the layers that may show in a course's view, the best first.
-func visible(layers []*layer, c *course) []placed {
-	view := c.view()
-	all := slices.DeleteFunc(place(layers, c), func(p placed) bool { return !p.places(view).overlaps(p.bounds()) })
+// visible returns the layers that may show in an area, the best first.
+func visible(layers []placed, view area) []placed {
+	all := slices.DeleteFunc(slices.Clone(layers), func(p placed) bool { return !p.places(view).overlaps(p.bounds()) })
 	slices.SortStableFunc(all, better)
 	if last := slices.IndexFunc(all, func(p placed) bool { return p.covers(view) }); last >= 0 {
 		return all[:last+1]
@@ -140,25 +155,48 @@ func (p *placed) is(c *course) bool {
 	return p.fine == 0 && p.size == c.Size && p.view.Equal(c.Scene.View) && p.covers(c.view())
 }
 
+// A canvas is memory to compose in.
+type canvas struct {
+	device device.Device
+	memory block
+}
+
 // compose returns the field of a composition that has none yet. It is valid until the next call.
-func (p *painter) compose(d device.Device, c device.Composition, channels device.Channels) (device.Field, device.Coverage, error) {
+func (v *canvas) compose(d device.Device, c device.Composition, channels device.Channels) (device.Field, device.Coverage, error) {
 	samples := c.Size.X * c.Size.Y
-	if d != p.device || p.memory.samples < samples || p.memory.samples > 4*samples || p.memory.channels != channels {
-		p.free()
+	if d != v.device || v.memory.samples < samples || v.memory.samples > 4*samples || v.memory.channels != channels {
+		v.free()
 		memory, err := newBlock(d, samples, channels)
 		if err != nil {
 			return device.Field{}, device.Coverage{}, err
 		}
-		p.device, p.memory = d, memory
+		*v = canvas{d, memory}
 	}
-	c.Field = p.memory.field.Slice(0, samples)
+	c.Field = v.memory.field.Slice(0, samples)
 	coverage, err := d.Compose(c)
 	return c.Field, coverage, err
 }
 
-func (p *painter) free() {
-	p.memory.field.Free()
-	p.device, p.memory = nil, block{}
+func (v *canvas) free() {
+	v.memory.field.Free()
+	*v = canvas{}
+}
+
+// sample returns the counts of a small picture that is some heights of the view high, with NaN where none is known.
+func (p *painter) sample(d device.Device, layers []placed, size image.Point, heights float64, blend bool) ([]float64, error) {
+	half := mgl64.Vec2{float64(size.X) / float64(size.Y), 1}.Mul(heights / 2)
+	composition := device.Composition{Size: size, Bare: math.NaN()}
+	for _, layer := range visible(layers, area{half.Mul(-1), half}) {
+		source := layer.source(size, heights)
+		source.Blend = blend && math.Abs(source.Matrix.Det()) < 1
+		composition.Layers = append(composition.Layers, source)
+	}
+	field, _, err := p.grid.compose(d, composition, 0)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]float64, size.X*size.Y)
+	return counts, field.Counts.Read(device.Bytes(counts))
 }
 
 func shade(d device.Device, field device.Field, size image.Point, coloring scene.Coloring, pixels device.Buffer) error {
@@ -181,21 +219,9 @@ func (l *Live) Survey() route.Survey {
 		if st.epoch != c.epoch {
 			return
 		}
-		composition := device.Composition{Size: size, Bare: math.NaN()}
-		for _, layer := range visible(st.layers, c) {
-			if layer.density >= min(math.Log2(float64(size.Y)/float64(c.Size.Y)), 0)-0.5 {
-				source := layer.source(size)
-				source.Blend = float64(c.Size.Y)*math.Exp2(layer.density) < float64(size.Y)
-				composition.Layers = append(composition.Layers, source)
-			}
-		}
-		var surveyor painter
-		defer surveyor.free()
-		counts := make([]float64, size.X*size.Y)
-		field, _, err := surveyor.compose(st.device, composition, 0)
-		if err == nil {
-			err = field.Counts.Read(device.Bytes(counts))
-		}
+		coarsest := min(math.Log2(float64(size.Y)/float64(c.Size.Y)), 0) - 0.5
+		layers := slices.DeleteFunc(place(st.layers, c), func(p placed) bool { return p.density < coarsest })
+		counts, err := p.sample(st.device, layers, size, 1, true)
 		if err != nil {
 			l.complain(st.device, err)
 			return

@@ -167,7 +167,8 @@ func (l *Live) Status() Status {
 func (l *Live) Close() {
 	l.stop()
 	l.running.Wait()
-	l.painter.free()
+	l.painter.frame.free()
+	l.painter.grid.free()
 }
 
 // announce says that there is something new to draw.

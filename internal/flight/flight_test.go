@@ -3,6 +3,7 @@ package flight
 import (
 	"bytes"
 	"image"
+	"math/rand/v2"
 	"runtime"
 	"testing"
 	"time"
@@ -146,6 +147,42 @@ func TestAnySizeSettles(t *testing.T) {
 			t.Error("a picture without a size")
 		}
 		r.wish.Size = size
+		r.settle()
+	}
+}
+
+func TestSettlesAfterAnySequenceOfWishes(t *testing.T) {
+	for seed := range uint64(4) {
+		r, random := cpuRig(t), rand.New(rand.NewPCG(seed, 7))
+		r.set("center", "-0.743643887037158704752191506114774,0.131825904205311970493132056385139", "zoom", "1e11")
+		pick := func(values ...string) string { return values[random.IntN(len(values))] }
+		for range 60 {
+			s, about := &r.wish.Scene, mgl64.Vec2{random.Float64() - 0.5, random.Float64() - 0.5}
+			r.wish.Focus, r.wish.Speed, r.wish.Goal = about, 0, nil
+			switch random.IntN(12) {
+			case 0:
+				r.wish.Size = image.Pt(random.IntN(200), random.IntN(120))
+			case 1:
+				r.set("iterations", pick("auto", "3000", "100"), "transfer", pick("log", "histogram"))
+			case 2:
+				r.set("relief", pick("0", "0.5"), "stripes", pick("0", "0", "0.5"))
+			case 3:
+				r.set("rotate", pick("0", "100"), "stretch", pick("1,0", "3,20"), "mirror", pick("true", "false"))
+			case 4:
+				s.View = s.Moved(about.Mul(6 * random.Float64()))
+			case 5:
+				time.Sleep(2 * settling)
+			case 6:
+				goal := s.Zoomed(about, 9*random.NormFloat64())
+				r.wish.Goal = &goal
+				fallthrough
+			default:
+				r.wish.Speed = 20 * random.NormFloat64()
+				s.View = s.Zoomed(about, r.wish.Speed/20)
+			}
+			r.frame()
+		}
+		r.wish.Size = testSize
 		r.settle()
 	}
 }

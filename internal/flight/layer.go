@@ -172,9 +172,9 @@ func better(a, b placed) int {
 	return 0
 }
 
-// source returns the layer as a picture of a size sees it, which is as high as the course's view.
-func (p *placed) source(size image.Point) device.Layer {
-	matrix := p.matrix.Mul2(mgl64.Diag2(mgl64.Vec2{1, -1})).Mul(1 / float64(size.Y))
+// source returns the layer as a picture of a size sees it, which is some heights of the course's view high.
+func (p *placed) source(size image.Point, heights float64) device.Layer {
+	matrix := p.matrix.Mul2(mgl64.Diag2(mgl64.Vec2{1, -1})).Mul(heights / float64(size.Y))
 	middle := mgl64.Vec2{float64(size.X), float64(size.Y)}.Mul(0.5)
 	return device.Layer{Field: p.field, Size: p.size, Matrix: matrix, Origin: p.origin.Sub(matrix.Mul2x1(middle))}
 }

@@ -68,6 +68,9 @@ func (w *worker) makeRoom(samples int, c *course) {
 			samples -= l.memory.samples
 		}
 	}
+	if slices.ContainsFunc(dropped, func(l *layer) bool { return l.used == c.serial }) {
+		w.pinched, w.crowded = c.serial, w.pinched
+	}
 	w.dropLayers(dropped)
 }
 

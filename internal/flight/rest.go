@@ -141,7 +141,7 @@ func (w *worker) resolveRest(c *course) error {
 	r.resolved, r.plan = &e.scene, e.plan
 	recall(&w.lookout.errand)
 	w.lookout.seen = c
-	w.setOutlook(e.scene, c, time.Time{})
+	w.setOutlook(e)
 	return nil
 }
 

@@ -82,7 +82,12 @@ func (s *scheduler) next() (*job, error) {
 			return j, err
 		}
 	}
-	for _, find := range [...]func() *need{s.cover, s.backdrop, s.sharpen, s.deeper, s.around} {
+	finders := []func() *need{s.cover, s.backdrop, s.sharpen, s.deeper, s.around}
+	if s.crowded == s.c.serial {
+		// Layers would push each other out for ever.
+		finders = []func() *need{s.cover, s.sharpen}
+	}
+	for _, find := range finders {
 		if n := find(); n != nil {
 			if j, err := s.meet(n); j != nil || err != nil {
 				return j, err
@@ -128,12 +133,10 @@ func (s *scheduler) cover() *need {
 	return &need{patches, s.affordable(patches, budget), s.canvas(s.view.area), budget, true, true}
 }
 
-// backdrop keeps coarse samples all round the view, for a sudden move to show.
+// backdrop keeps coarse samples all round the view, for a sudden move to show and to fit the colours to.
 func (s *scheduler) backdrop() *need {
-	if s.options.Minor || s.wholeFrames(0.5) {
-		return nil
-	}
-	const budget, densest, wider = 5 * time.Millisecond, -4, 1.75
+	const budget, wider = 5 * time.Millisecond, 1.75
+	densest := max(-4, math.Log2(32/float64(s.c.Size.Y)))
 	ch := newChart(s.layers, s.view.area.zoomed(mgl64.Vec2{}, -wider))
 	density := min(s.affordable(ch.lacking(math.Inf(1)), budget), s.ladder.above(densest-rung))
 	for _, l := range ch.useful {

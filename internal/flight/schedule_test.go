@@ -39,7 +39,7 @@ func (b *bench) work() {
 		c.changed, c.moved = time.Now(), time.Now()
 		b.must(w.prepare(&c))
 		w.pace.whole, w.pace.seconds, w.pace.samples = 0, 1, 2e6
-		if w.stage.outlook.epoch != c.epoch || w.plans.next != nil {
+		if w.plans.next != nil {
 			w.running.Wait()
 			continue
 		}
@@ -142,27 +142,41 @@ func TestMemoryIsBoundedInALongFlight(t *testing.T) {
 	}
 }
 
-func TestColoursGlide(t *testing.T) {
-	resolved := func(low, unit float64) scene.Scene {
-		s := scene.Default()
-		s.Coloring.Range = &scene.Range{Low: low, Unit: unit}
-		return s
+func TestColoursEase(t *testing.T) {
+	var tint tint
+	now := time.Now()
+	frame := func(low, unit float64) bool {
+		now = now.Add(time.Second / 60)
+		return tint.follow(&scene.Range{Low: low, Unit: unit}, 1, now)
 	}
-	start := time.Now()
-	at := func(ms int) time.Time { return start.Add(time.Duration(ms) * time.Millisecond) }
-	o := outlook{}.towards(resolved(100, 10), 1, start, start)
-	last := o.rangeAt(start)
-	for ms := range 1000 {
-		if ms%70 == 0 && ms < 500 {
-			o = o.towards(resolved(100+float64(ms%140), 10+float64(ms)/10), 1, at(ms), at(ms))
+	frame(100, 10)
+	for i := range 60 {
+		before, noise := *tint.shown, float64(i%2*2-1)
+		if frame(100+0.2*noise, 10+noise); math.Abs(tint.shown.Unit-before.Unit) > 0.15 || math.Abs(tint.shown.Low-before.Low) > 0.05 {
+			t.Fatalf("the range flickers from %v to %v", before, tint.shown)
 		}
-		now := o.rangeAt(at(ms))
-		if math.Abs(now.Low-last.Low) > 0.5 || math.Abs(now.Unit/last.Unit-1) > 0.01 {
-			t.Fatalf("the range jumps from %v to %v at %d ms", last, now, ms)
-		}
-		last = now
 	}
-	if last.Low != 170 || last.Unit != 59 {
-		t.Errorf("the range ends at %v", last)
+	if frame(20, 4); tint.shown.Low > 20.5 {
+		t.Errorf("after a sudden zoom outwards, counts up to %v have one colour", tint.shown.Low)
+	}
+	for frames := 0; !frame(20, 4); frames++ {
+		if frames > 45 {
+			t.Fatalf("the range comes no nearer than %v", tint.shown)
+		}
+	}
+}
+
+func TestColoursInFlightAreCloseToThoseAtRest(t *testing.T) {
+	b := newBench(t)
+	b.set("range", "auto", "iterations", "2000", "center", "-0.743643887037151,0.131825904205330")
+	for _, zoom := range []string{"1e3", "3e4", "1e6"} {
+		b.set("zoom", zoom)
+		b.work()
+		b.painter.tint = tint{}
+		resolved, _ := b.export(b.wish.Scene, 1)
+		got, want := b.frame().Scene.Coloring.Range, resolved.Coloring.Range
+		if math.Abs(got.Low-want.Low) > 0.1*want.Unit || math.Abs(got.Unit/want.Unit-1) > 0.2 {
+			t.Errorf("at zoom %s the range is %v in flight and %v at rest", zoom, got, want)
+		}
 	}
 }

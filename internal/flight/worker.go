@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cardioid/internal/device"
+	"cardioid/internal/scene"
 )
 
 // A worker does all of a Live's iterating, and owns what that needs.
@@ -22,6 +23,9 @@ type worker struct {
 	spares  []block
 	// thrift rises each time that the device is short of memory.
 	thrift int
+	// pinched and crowded are the serials of the course, the last time and the time before, that had to drop a layer
+	// which it had a use for.
+	pinched, crowded uint64
 	// top is a level at which the ladder has a rung.
 	top float64
 
@@ -80,7 +84,7 @@ func (w *worker) step(c *course) (busy bool, err error) {
 		w.abandon()
 	}
 	if w.job == nil {
-		if w.stage.outlook.epoch != c.epoch {
+		if w.limited(c.Scene).Iterations == scene.Auto {
 			w.answerUnlessSoon(c, w.plans.next, w.lookout.errand)
 			return false, nil
 		}
@@ -162,23 +166,25 @@ func (w *worker) choose(c *course) (j *job, sharp bool, err error) {
 // warmUp has a GPU load the kernels that a Draw uses, so that the window's thread does not wait for that.
 func (w *worker) warmUp(c *course) error {
 	bit := uint64(1) << c.channels()
-	if !w.pace.gpu || w.warm&bit != 0 || w.stage.outlook.epoch == 0 {
+	if !w.pace.gpu || w.warm&bit != 0 {
 		return nil
 	}
 	w.warm |= bit
 	d, size := w.stage.device, image.Pt(1, 1)
-	var p painter
-	defer p.free()
+	var scratch canvas
+	defer scratch.free()
 	pixels, err := d.Allocate(device.SRGB.Bytes())
 	if err != nil {
 		return err
 	}
 	defer pixels.Free()
-	field, _, err := p.compose(d, device.Composition{Size: size}, c.channels())
+	field, _, err := scratch.compose(d, device.Composition{Size: size}, c.channels())
 	if err != nil {
 		return err
 	}
-	return shade(d, field, size, w.stage.outlook.resolve(c.Scene, time.Now()).Coloring, pixels)
+	coloring := c.Scene.Coloring
+	coloring.Range = &scene.Range{Unit: 1}
+	return shade(d, field, size, coloring, pixels)
 }
 
 // halt stops all work, and keeps its results.
@@ -189,7 +195,7 @@ func (w *worker) halt() {
 	}
 	w.plans.recall()
 	recall(&w.lookout.errand)
-	w.lookout.seen = &course{}
+	w.lookout.seen = nil
 }
 
 // leaveDevice frees everything on the device.
