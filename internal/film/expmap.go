@@ -176,18 +176,19 @@ func (m *expMap) draw(ctx context.Context, pixels device.Buffer, at placing, col
 			return err
 		}
 	}
-	var levels errgroup.Group
+	var work errgroup.Group
 	for i, l := range m.levels {
-		levels.Go(func() error { return m.shade(ctx, l, rings[i], tops[i], at.depth, coloring) })
+		work.Go(func() error { return m.shade(ctx, &work, l, rings[i], tops[i], at.depth, coloring) })
 	}
-	if err := levels.Wait(); err != nil {
+	if err := work.Wait(); err != nil {
 		return err
 	}
 	return m.device.Unroll(device.Unrolling{Pixels: pixels, Size: at.size, Focus: at.focus, Turn: at.turn, Colors: m.colors, Rings: rings})
 }
 
-// shade colours the rows of a ring, from top on, for the frame at a depth.
-func (m *expMap) shade(ctx context.Context, l *level, ring device.Ring, top int, depth float64, coloring scene.Coloring) error {
+// shade colours the rows of a ring, from top on, for the frame at a depth. Each strip becomes a part of work, so
+// that a GPU is not waited for once for each.
+func (m *expMap) shade(ctx context.Context, work *errgroup.Group, l *level, ring device.Ring, top int, depth float64, coloring scene.Coloring) error {
 	stripOf := func(row int) int { return int(math.Floor(float64(row) / float64(l.height))) }
 	bottom := top + int(ring.Rows)
 	for index, s := range l.strips {
@@ -204,14 +205,12 @@ func (m *expMap) shade(ctx context.Context, l *level, ring device.Ring, top int,
 		first := index * l.height
 		from, to := max(top, first), min(bottom, first+l.height)
 		start := int(ring.First) + (from-top)*l.columns
-		err = m.device.Shade(device.Shading{
+		shading := device.Shading{
 			Coloring: coloring, Field: s.field.Slice((from-first)*l.columns, (to-first)*l.columns),
 			Columns: l.columns, Rows: to - from, Unit: math.Exp2(depth-s.depth) / float64(m.Size.Y),
 			Pixels: m.colors.Slice(4*start, 4*(start+(to-from)*l.columns)),
-		})
-		if err != nil {
-			return err
 		}
+		work.Go(func() error { return m.device.Shade(shading) })
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"cardioid/internal/scene"
 )
 
-var bestInstructions = min(presentInstructions(), adx)
+var bestInstructions = presentInstructions()
 
 func presentInstructions() instructions {
 	switch {
@@ -24,8 +24,9 @@ func presentInstructions() instructions {
 const (
 	// karatsubaLimbs is the size from which math/big forms a whole product sooner than MULX forms half.
 	karatsubaLimbs = 1200
-	// IFMA pays from leastIFMALimbs on. Above mostIFMALimbs a column's sum could overflow.
-	leastIFMALimbs = 14
+	// Below leastIFMALimbs, cutting limbs into digits would be too much of the work.
+	// Above mostIFMALimbs a column's sum could overflow.
+	leastIFMALimbs = 24
 	mostIFMALimbs  = 3320
 	digitBits      = 52
 )
