@@ -32,7 +32,7 @@ type plate struct {
 const (
 	plateScale = 1.5
 	// The most that may change between plates.
-	plateSeconds, plateDoublings, plateDegrees, plateCycles = 0.2, 0.2, 3, 0.02
+	plateSeconds, plateDoublings, plateDegrees, plateCycles = 0.125, 0.2, 3, 0.02
 	// leastStride is that from which plates save time.
 	leastStride = 3
 )
