@@ -110,8 +110,9 @@ func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceM
 	}
 	// A GPU that cannot be closed has lost nothing.
 	defer func() { _ = e.Close() }()
-	// Iteration takes every processor, and the window's thread would queue for one after each call into C.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2))
+	// The picture, a survey and an export may each take every processor, and the window's thread would then queue for
+	// one after each call into C.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3*runtime.GOMAXPROCS(0) + 4))
 	w, err := openWindow(size, f.noInterop, func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line) })
 	if err != nil {
 		return err

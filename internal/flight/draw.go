@@ -31,7 +31,7 @@ type painter struct {
 // top. Where the device is fast enough, it first waits a few milliseconds for that very picture.
 func (l *Live) Draw(d device.Device, pixels device.Buffer) Status {
 	c, p := l.course.Load(), &l.painter
-	l.await(c.serial, c.changed.Add(paceOf(d, l.options.Minor).patience))
+	l.await(c, paceOf(d, l.options.Minor))
 	status := Status{Blank: true, Device: d.Info(), Scene: c.Scene, Number: p.status.Number, Method: p.status.Method}
 	var err error
 	arrived := true
@@ -53,13 +53,15 @@ func (l *Live) Draw(d device.Device, pixels device.Buffer) Status {
 	return l.Status()
 }
 
-// await waits until the worker has answered a course, or until a time.
-func (l *Live) await(serial uint64, until time.Time) {
-	if l.answered.Load() >= serial {
-		return
+// await waits until the worker has answered a course, or patience has run out.
+func (l *Live) await(c *course, pace pace) {
+	// A GPU may have a frame in less time than a thread takes to wake.
+	const spin = time.Millisecond
+	for pace.gpu && l.answered.Load() < c.serial && time.Since(c.changed) < spin {
+		continue
 	}
-	timeout := time.After(time.Until(until))
-	for l.answered.Load() < serial {
+	timeout := time.After(time.Until(c.changed.Add(pace.patience)))
+	for l.answered.Load() < c.serial {
 		select {
 		case <-l.answers:
 		case <-timeout:

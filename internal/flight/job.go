@@ -153,9 +153,8 @@ func (w *worker) advance(c *course) error {
 	var progress device.Progress
 	var err error
 	w.exclusively(func() {
-		began := time.Now()
 		progress, err = j.task.Run(slice)
-		j.took, j.share = j.took+time.Since(began), progress.Share
+		j.took, j.share = j.took+progress.Busy, progress.Share
 		w.stage.busy += progress.Busy
 		if progress.Done && err == nil {
 			j.layer.mark(j.layer.done, j.cells)

@@ -26,11 +26,11 @@ func paceOf(d device.Device, minor bool) pace {
 	const ms = time.Millisecond
 	p := pace{
 		patience: 7 * ms, slice: 2 * ms, whole: 5 * ms, opening: 10 * ms, chunk: 8 * ms,
-		leastPicture: 600, leastChunk: 64, seconds: 1e-4, samples: 2e3,
+		leastPicture: 600, leastChunk: 256, seconds: 1e-4, samples: 2e3,
 	}
 	if d.Info().GPU {
 		p = pace{
-			gpu: true, patience: 13 * ms, slice: 3 * ms, whole: 11 * ms, opening: 11 * ms, chunk: 40 * ms,
+			gpu: true, patience: 14 * ms, slice: 2 * ms, whole: 11 * ms, opening: 11 * ms, chunk: 40 * ms,
 			leastPicture: 1 << 15, leastChunk: 1 << 18, seconds: 1e-4, samples: 3e5,
 		}
 	}
@@ -42,6 +42,10 @@ func paceOf(d device.Device, minor bool) pace {
 
 // learn takes in what some samples cost.
 func (p *pace) learn(samples float64, took time.Duration) {
+	// A small job lasts as long as its slowest sample, which says little about a large one.
+	if samples < float64(p.leastChunk) && took < p.whole && took > p.cost(samples) {
+		return
+	}
 	const memory = 10 * time.Millisecond
 	keep := min(math.Exp(-float64(took)/float64(memory)), 0.8)
 	p.seconds, p.samples = keep*p.seconds+took.Seconds(), keep*p.samples+samples

@@ -161,9 +161,11 @@ func roomyRequest(s scene.Scene, size image.Point) plan.Request {
 	}
 }
 
-// tryAhead has a plan try out the number types of the doublings ahead, so that no frame has to wait for that.
+// tryAhead has a plan try out the number types of the doublings ahead, and the device load their kernels and tables,
+// so that no frame has to wait for that.
 func (w *worker) tryAhead(c *course) {
 	p := &w.plans
+	// Its errors will come again in their time.
 	collect(&p.trial)
 	level := math.Floor(c.level())
 	if p.trial != nil || c.Speed == 0 || level == p.triedAt {
@@ -178,15 +180,34 @@ func (w *worker) tryAhead(c *course) {
 		return
 	}
 	p.triedAt = level
+	d := w.stage.device
 	p.trial = w.send(c, plan.Request{}, func(ctx context.Context, _ plan.Request) (s scene.Scene, _ *plan.Plan, err error) {
 		for doubling := 1.0; doubling <= doublings && err == nil; doubling++ {
 			s = sceneAt(doubling)
 			if s.Iterations = limit; ready.Serves(s, c.Size) {
-				_, err = ready.Frame(ctx, s, c.Size)
+				err = rehearse(ctx, d, ready, s, c.Size)
 			}
 		}
 		return s, ready, err
 	})
+}
+
+// rehearse prepares to iterate a scene, and stops short of doing so.
+func rehearse(ctx context.Context, d device.Device, p *plan.Plan, s scene.Scene, size image.Point) error {
+	frame, err := p.Frame(ctx, s, size)
+	if err != nil {
+		return err
+	}
+	field, err := device.NewField(d, 1, frame.Program.Channels)
+	if err != nil {
+		return err
+	}
+	defer field.Free()
+	task, err := d.Start(device.Batch{Frame: frame, Source: device.Part(size, image.Rect(0, 0, 1, 1)), Field: field})
+	if err == nil {
+		task.Close()
+	}
+	return err
 }
 
 func (w *worker) sendForPlan(c *course, r plan.Request) *errand {

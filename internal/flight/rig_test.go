@@ -3,13 +3,15 @@ package flight
 import (
 	"bytes"
 	"image"
+	"image/draw"
+	"image/png"
 	"math"
 	"testing"
 	"time"
 
-	"cardioid/internal/device"
 	"cardioid/internal/engine"
-	"cardioid/internal/plan"
+	"cardioid/internal/export"
+	"cardioid/internal/picture"
 	"cardioid/internal/scene"
 )
 
@@ -131,18 +133,16 @@ func (r *rig) settle() Status {
 
 func (r *rig) export(s scene.Scene, samples int) (scene.Scene, []byte) {
 	r.Helper()
-	size := r.wish.Size
-	s, p, err := r.engine.Resolve(r.Context(), plan.Request{Scene: s, Size: size, Channels: device.ChannelsOf(s.Coloring)}, nil)
+	format, err := picture.Named("png", picture.Options{})
 	r.must(err)
-	frame, err := p.Frame(r.Context(), s, size)
+	var file bytes.Buffer
+	report, err := export.Still{Scene: s, Size: r.wish.Size, Samples: samples, Format: format}.Write(r.Context(), r.engine, &file)
 	r.must(err)
-	picture, err := engine.NewPicture(r.engine.Device(), engine.Spec{Frame: frame, Size: size, Coloring: s.Coloring, Samples: samples})
+	decoded, err := png.Decode(&file)
 	r.must(err)
-	defer picture.Close()
-	r.must(picture.Finish(r.Context(), nil))
-	pixels := make([]byte, 4*size.X*size.Y)
-	r.must(picture.Pixels().Read(pixels))
-	return s, pixels
+	pixels := image.NewRGBA(decoded.Bounds())
+	draw.Draw(pixels, pixels.Rect, decoded, image.Point{}, draw.Src)
+	return report.Scene, pixels.Pix
 }
 
 // resembles checks that the last frame is the picture of its scene, but for where in each pixel the sample lies.

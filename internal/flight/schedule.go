@@ -82,7 +82,7 @@ func (s *scheduler) next() (*job, error) {
 			return j, err
 		}
 	}
-	finders := []func() *need{s.cover, s.backdrop, s.sharpen, s.deeper, s.around}
+	finders := []func() *need{s.cover, s.horizon, s.backdrop, s.sharpen, s.deeper, s.around}
 	if s.crowded == s.c.serial {
 		// Layers would push each other out for ever.
 		finders = []func() *need{s.cover, s.sharpen}
@@ -135,17 +135,32 @@ func (s *scheduler) cover() *need {
 
 // backdrop keeps coarse samples all round the view, for a sudden move to show and to fit the colours to.
 func (s *scheduler) backdrop() *need {
-	const budget, wider = 5 * time.Millisecond, 1.75
-	densest := max(-4, math.Log2(32/float64(s.c.Size.Y)))
-	ch := newChart(s.layers, s.view.area.zoomed(mgl64.Vec2{}, -wider))
-	density := min(s.affordable(ch.lacking(math.Inf(1)), budget), s.ladder.above(densest-rung))
+	const wider = 1.75
+	return s.sketch(s.view.area.zoomed(mgl64.Vec2{}, -wider), max(-4, math.Log2(32/float64(s.c.Size.Y))))
+}
+
+// horizon keeps ahead of a zoom outwards that would soon leave the backdrop behind.
+func (s *scheduler) horizon() *need {
+	const lead = 0.15
+	doublings := max(s.c.zoomIn(lead), -leap)
+	if doublings > -1 || s.wholeFrames(0.6) {
+		return nil
+	}
+	return s.sketch(s.view.area.zoomed(s.c.focus(), doublings-0.5), doublings-3)
+}
+
+// sketch finds the parts of an area that lack even a few samples, up to about a density.
+func (s *scheduler) sketch(a area, densest float64) *need {
+	const budget = 5 * time.Millisecond
+	ch := newChart(s.layers, a)
 	for _, l := range ch.useful {
 		if l.memory.samples <= s.c.pixels()/4 {
 			l.used = s.c.serial
 		}
 	}
+	density := min(s.affordable(ch.lacking(math.Inf(1)), budget), s.ladder.above(densest-rung))
 	if patches := ch.lacking(density - 2*rung); len(patches) > 0 {
-		return &need{patches: patches, density: density, canvas: ch.area.grown(0.4), budget: budget}
+		return &need{patches: patches, density: density, canvas: a.grown(0.4), budget: budget}
 	}
 	return nil
 }
