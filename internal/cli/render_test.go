@@ -127,23 +127,6 @@ func TestRenderLooksTheSameAtEverySize(t *testing.T) {
 	}
 }
 
-func TestRenderIsSmoothWhereCountsAreHuge(t *testing.T) {
-	// Every orbit creeps past the cusp for 2·10⁷ steps, and the counts across the picture differ by a few.
-	row := renderedOnCPU(t, "--julia 0.25000000000002,0 --center 0.499,0 --zoom 2e6 --size 24x1 --samples 1 --iterations 30000000 --range 0,50 --transfer linear --density 1")
-	for x := range 23 {
-		step := unlikeness(cropped(row, x), cropped(row, x+1), image.Pt(1, 1))
-		if step == 0 || step > 0.3 {
-			t.Errorf("pixels %d and %d differ by %.3f", x, x+1, step)
-		}
-	}
-}
-
-func cropped(picture image.Image, x int) image.Image {
-	pixel := image.NewRGBA(image.Rect(0, 0, 1, 1))
-	pixel.Set(0, 0, picture.At(x, 0))
-	return pixel
-}
-
 func TestRenderOutlastsTheGPU(t *testing.T) {
 	const words = "--size 96x54 --iterations 200 -o -"
 	want := renderWith("--device cpu " + words)

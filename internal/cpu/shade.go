@@ -1,117 +1,141 @@
 package cpu
 
 import (
-	"image/color"
 	"sync"
 
-	"github.com/lucasb-eyer/go-colorful"
-
+	"cardioid/internal/cpu/layout"
+	"cardioid/internal/cpu/loops"
 	"cardioid/internal/device"
 )
 
 // shadeGrain is the number of pixels that a core takes at a time. Refine keeps their further samples together.
-const shadeGrain = 2048
+const shadeGrain = 4 * layout.ShadeRun
+
+// samples is the memory of a Field.
+type samples struct {
+	counts           []float64
+	slopes, textures [][2]float32
+	periods          []uint32
+}
+
+func samplesOf(f device.Field) samples {
+	return samples{values[float64](f.Counts), values[[2]float32](f.Slopes), values[[2]float32](f.Textures), values[uint32](f.Periods)}
+}
+
+// runOf returns a field's samples from..to, as the loops take them.
+func runOf(f device.Field, from, to int) layout.Samples {
+	s := samplesOf(f)
+	return layout.Samples{
+		Counts: s.counts[from:to], Slopes: partOf(s.slopes, from, to), Textures: partOf(s.textures, from, to), Periods: partOf(s.periods, from, to),
+		Count: to - from, HasSlopes: s.slopes != nil, HasTextures: s.textures != nil, HasPeriods: s.periods != nil,
+	}
+}
+
+func partOf[T any](channel []T, from, to int) []T {
+	if channel == nil {
+		return nil
+	}
+	return channel[from:to]
+}
+
+func rankingOf(look *device.Look) layout.Ranking {
+	return layout.Ranking{Curve: curveOf(&look.Tone), Histogram: look.Quantiles != nil, Quantiles: look.Quantiles}
+}
+
+// A painter shades runs of pixels on one core.
+type painter struct {
+	toner
+	painting      layout.Painting
+	encoding      layout.Encoding
+	sums, further layout.Colors
+}
+
+var painters = sync.Pool{New: func() any { return new(painter) }}
 
 // Shade implements device.Shader.
 func (d *Device) Shade(s device.Shading) error {
 	look := device.NewLook(s.Coloring)
 	look.Blend = look.Blend || s.Output == device.Linear
-	first, more := samplesOf(s.Field.Only(look.Channels)), samplesOf(s.More.Only(look.Channels))
+	s.Field, s.More = s.Field.Only(look.Channels), s.More.Only(look.Channels)
 	d.parallel(s.Columns*s.Rows, shadeGrain, func(from, to int) {
-		p := d.painter(&look)
+		p := painters.Get().(*painter)
 		defer painters.Put(p)
-		for p.perUnit = float32(1 / s.Unit); from < to; from += runLength {
-			p.shadeRun(&s, first.part(from, min(from+runLength, to)), more, from)
+		p.toner = d.toner(&look.Tone)
+		p.painting = layout.Painting{
+			Ranking: rankingOf(&look), Shift: p.args.Shift, PerUnit: float32(1 / s.Unit),
+			Palette: &look.Tone.Table.Linear, Blend: look.Blend, Effects: look.Effects,
 		}
+		for ; from < to; from += layout.ShadeRun {
+			p.shade(&s, from, min(from+layout.ShadeRun, to), look.Plain())
+		}
+		// An idle painter must not keep a picture's memory alive.
+		p.toner, p.painting, p.encoding = toner{}, layout.Painting{}, layout.Encoding{}
 	})
 	return nil
 }
 
-// shadeRun colours the pixels that start at an index, whose first samples are given.
-func (p *painter) shadeRun(s *device.Shading, first, more samples, index int) {
+// shade colours the pixels from..to.
+func (p *painter) shade(s *device.Shading, from, to int, plain bool) {
 	var spans []device.Span
 	if s.Spans != nil {
-		spans = values[device.Span](s.Spans)[index:][:len(first.counts)]
+		spans = values[device.Span](s.Spans)[from:to]
 	}
-	plain := p.Plain()
+	first := runOf(s.Field, from, to)
+	p.encoding = layout.Encoding{Sums: &p.sums, Pixels: values[uint32](s.Pixels)[from:to], Count: to - from}
 	if plain {
-		p.tone(first.counts, values[uint32](s.Pixels)[index:])
-		if !anyFurther(spans) {
+		if p.tone(first.Counts, p.encoding.Pixels); !anyFurther(spans) {
 			return
 		}
+		p.encoding.Least = 2
 	}
-	sums := p.sums[:len(first.counts)]
-	p.paint(first, sums)
-	p.addFurther(sums, spans, more)
-
-	floats, bytes, curve := values[[4]float32](s.Pixels), values[color.RGBA](s.Pixels), srgbCurve()
-	for i := range sums {
-		c := &sums[i]
-		switch {
-		case plain && spans[i].Count == 0:
-		case s.Output == device.Linear:
-			share := 1 / max(c[3], 1)
-			floats[index+i] = [4]float32{c[0] * share, c[1] * share, c[2] * share, min(c[3], 1)}
-		case c[3] == 0:
-			bytes[index+i] = color.RGBA{}
-		default:
-			steps := srgbSteps / c[3]
-			at := func(light float32) uint8 { return curve[min(max(int(light*steps+0.5), 0), srgbSteps)] }
-			bytes[index+i] = color.RGBA{R: at(c[0]), G: at(c[1]), B: at(c[2]), A: 255}
+	p.paint(first, &p.sums)
+	p.addFurther(spans, s.More)
+	if s.Output == device.SRGB {
+		loops.Encode[p.set](&p.encoding)
+		return
+	}
+	pixels, sums := values[[4]float32](s.Pixels)[from:to], &p.sums.Channels
+	for i, weight := range p.sums.Weights[:len(pixels)] {
+		if pixels[i] = ([4]float32{}); weight > 0 {
+			share := 1 / weight
+			pixels[i] = [4]float32{sums[0][i] * share, sums[1][i] * share, sums[2][i] * share, 1}
 		}
 	}
+}
+
+func (p *painter) paint(samples layout.Samples, colors *layout.Colors) {
+	p.painting.Samples, p.painting.Colors = samples, colors
+	loops.Paint[p.set](&p.painting)
 }
 
 func anyFurther(spans []device.Span) bool {
-	var all uint32
 	for _, span := range spans {
-		all |= span.Count
+		if span.Count != 0 {
+			return true
+		}
 	}
-	return all != 0
+	return false
 }
 
 // addFurther adds each pixel's further samples to its sum, unless its first is missing.
-func (p *painter) addFurther(sums [][4]float32, spans []device.Span, more samples) {
+func (p *painter) addFurther(spans []device.Span, more device.Field) {
+	sums, further := &p.sums.Channels, &p.further.Channels
 	// The colours of the samples from..to are at hand. The next pixel's mostly follow those of the last.
 	var from, to uint32
 	for i, span := range spans {
-		if span.Count == 0 || sums[i][3] == 0 {
+		if span.Count == 0 || p.sums.Weights[i] == 0 {
 			continue
 		}
-		r, g, b := sums[i][0], sums[i][1], sums[i][2]
-		for next, end := span.First, span.First+span.Count; next < end; {
-			if next < from || next >= to {
+		r, g, b := sums[0][i], sums[1][i], sums[2][i]
+		for next, end := span.First, span.First+span.Count; next < end; next++ {
+			if next-from >= to-from {
 				last := spans[len(spans)-1]
-				from, to = next, min(max(end, last.First+last.Count), next+runLength)
-				p.paint(more.part(int(from), int(to)), p.further[:to-from])
+				from, to = next, min(max(end, last.First+last.Count), next+layout.ShadeRun)
+				p.paint(runOf(more, int(from), int(to)), &p.further)
 			}
-			for _, c := range p.further[next-from : min(end, to)-from] {
-				r, g, b = r+c[0], g+c[1], b+c[2]
-			}
-			next = min(end, to)
+			j := (next - from) % layout.ShadeRun
+			r, g, b = r+further[0][j], g+further[1][j], b+further[2][j]
 		}
-		sums[i] = [4]float32{r, g, b, float32(1 + span.Count)}
+		sums[0][i], sums[1][i], sums[2][i], p.sums.Weights[i] = r, g, b, float32(1+span.Count)
 	}
 }
-
-func clamp01(v float32) float32 {
-	if v > 1 {
-		return 1
-	}
-	if v > 0 {
-		return v
-	}
-	return 0
-}
-
-// srgbSteps are a fifth of a byte's step where the curve is steepest.
-const srgbSteps = 1 << 14
-
-// srgbCurve leads from linear light to bytes.
-var srgbCurve = sync.OnceValue(func() *[srgbSteps + 1]uint8 {
-	var curve [srgbSteps + 1]uint8
-	for i := range curve {
-		curve[i], _, _ = colorful.LinearRgb(float64(i)/srgbSteps, 0, 0).RGB255()
-	}
-	return &curve
-})

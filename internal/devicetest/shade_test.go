@@ -182,6 +182,28 @@ func TestABusyPaletteShowsNoBands(t *testing.T) {
 	})
 }
 
+func TestHugeCountsShowNoBands(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		const huge = 1 << 36
+		counts := make([]float64, 100)
+		for i := range counts {
+			counts[i] = huge + float64(i)/16
+		}
+		// Each colouring makes half a cycle across the pixels: with a fitted range, or from 0 as other programs' do.
+		for transfer, density := range map[scene.Transfer]float64{scene.Log: 0.25, scene.Linear: 0.08, scene.Root: 0.16 * math.Sqrt(huge)} {
+			c := colorings()["log"]
+			if c.Transfer, c.Density, c.Range = transfer, density, (&scene.Range{Unit: 1}); transfer == scene.Log {
+				c.Range.Low = huge
+			}
+			pixels := bufferOf(t, d, make([]color.RGBA, len(counts)))
+			err := d.Shade(device.Shading{Coloring: c, Field: device.Field{Counts: bufferOf(t, d, counts)}, Columns: len(counts), Rows: 1, Unit: 1, Pixels: pixels})
+			if shades := len(slices.Compact(contentsOf[color.RGBA](t, pixels))); err != nil || shades < 90 {
+				t.Errorf("%s: %d shades (%v)", scene.Transfers[transfer], shades, err)
+			}
+		}
+	})
+}
+
 func TestBuiltinPalettesShareTheirSamples(t *testing.T) {
 	c := colorings()["log"]
 	want := device.GaugeOf(c)

@@ -18,6 +18,7 @@ var groups = map[string][]lane.Definition{
 	"film":  {unrollKernel, dissolveKernel},
 	"jumps": jumpKernels(),
 	"plain": plainKernels(),
+	"shade": shadeKernels,
 	"skips": skipKernels(),
 	"tone":  {toneKernel},
 }
