@@ -72,7 +72,7 @@ func launchOf(b device.Batch) launch {
 		lens: lensOf(b.Frame), kind: int32(source.Kind), columns: int32(source.Columns), rows: int32(source.Rows), stride: int32(source.Stride),
 		x: source.X, y: source.Y, points: Address(source.Points),
 		exponent: b.Lens.Exponent, unit: float32(math.Ldexp(1, int(b.Lens.Exponent))),
-		near: float32(p.Near()), tolerance: float32(b.CycleTolerance()), lastStep: b.LastStep(), limit: float64(b.Limit),
+		near: float32(p.Near), tolerance: float32(b.CycleTolerance()), lastStep: b.LastStep(), limit: float64(b.Limit),
 		counts: Address(b.Field.Counts), slopes: Address(b.Field.Slopes), textures: Address(b.Field.Textures),
 		periods: Address(b.Field.Periods), refillAt: tuning.refillAt, leapWeight: tuning.leapWeight,
 	}

@@ -15,7 +15,7 @@ func rulesOf[T layout.Real](f device.Frame) layout.Rules[T] {
 		Texture: p.Channels&device.Texture != 0, Periodic: p.Channels&device.Period != 0,
 		Shift: [2]T{T(f.Lens.Offset[0]), T(f.Lens.Offset[1])}, Exponent: f.Lens.Exponent,
 		Start: affineOf[T](p.Origin, unit), C: affineOf[T](p.Seed, 0),
-		NearNorm: T(p.Near() * p.Near()), Tolerance: T(f.CycleTolerance()),
+		NearNorm: T(p.Near * p.Near), Tolerance: T(f.CycleTolerance()),
 		LastStep: float64(f.LastStep()), Limit: float64(f.Limit), PerLog2Power: float32(1 / math.Log2(float64(p.Power))),
 	}
 	for i, x := range f.Lens.Matrix {

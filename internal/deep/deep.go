@@ -38,8 +38,9 @@ type Summary struct {
 	Reference time.Duration
 	// Limit is the highest iteration limit that the table serves.
 	Limit int64
-	// Near is the distance from 0 within which a pixel must leap.
-	Near float64
+	// Near is the distance from 0 within which a pixel must leap. Leaping from within CarefulNear, which is larger,
+	// takes longer but loses fewer bits.
+	Near, CarefulNear float64
 }
 
 // None is the exponent of 0. It is far below any real one, and still safe to multiply by a power.
@@ -48,8 +49,11 @@ const None = -1 << 26
 // Overrun is how many steps past the limit an orbit can still escape with a smooth count below it.
 const Overrun = 4
 
-// lossyPass is log₂|z^p| for the closest pass by 0 that is left to a plain step.
-const lossyPass = -10
+// lossyPass is log₂|z^p| for the closest pass by 0 that is left to a plain step, and carefulPass that with care.
+const (
+	lossyPass   = -10
+	carefulPass = -4
+)
 
 // settled is log₂ of the derivative along the critical orbit, below which that orbit has fallen into a cycle.
 // Passing a cusp shrinks it too, but would take a billion steps to shrink it so far.

@@ -140,17 +140,15 @@ func (t *Jumps) addPasses(b *builder, first int) {
 	t.ByT = bySize(b.radiiT, first)
 	// A jump costs about as much as this many plain steps.
 	const worthwhile = 32
-	near := math.Inf(-1)
-	if len(b.jumps) > 1 {
-		near = min(b.radiiT[1], lossyPass)
+	if len(b.jumps) < 2 {
+		return
 	}
-	for i, j := range b.jumps {
-		if j.Length >= worthwhile {
-			near = max(near, b.radiiT[i]-0.5)
-			break
-		}
+	near := min(b.radiiT[1], lossyPass)
+	if i := slices.IndexFunc(b.jumps, func(j Jump[float64]) bool { return j.Length >= worthwhile }); i >= 0 {
+		near = max(near, b.radiiT[i]-0.5)
 	}
-	t.Near = math.Exp2(near / float64(b.spec.Power))
+	careful := max(near, min(b.radiiT[1]-0.5, carefulPass))
+	t.Near, t.CarefulNear = math.Exp2(near/float64(b.spec.Power)), math.Exp2(careful/float64(b.spec.Power))
 }
 
 // bySize indexes jumps, of which the first is always valid, by log₂ of their falling radii.

@@ -45,7 +45,8 @@ const MaxReference = 1 << 23
 // NewSkips builds the reference for any formula.
 func NewSkips(ctx context.Context, spec Spec) (*Skips, error) {
 	table := &Skips{}
-	table.Limit, table.Near = scene.MaxIterations, math.Exp2(lossyPass/float64(spec.Power))
+	table.Limit = scene.MaxIterations
+	table.Near, table.CarefulNear = math.Exp2(lossyPass/float64(spec.Power)), math.Exp2(carefulPass/float64(spec.Power))
 	table.Narrow = sync.OnceValue(func() SkipTables[float32] {
 		return ConvertSkips(table.SkipTables, func(x float64) float32 { return float32(x) })
 	})

@@ -82,6 +82,8 @@ type Program struct {
 	// At most one table is set. With none, every step is a plain one.
 	Jumps *deep.Jumps
 	Skips *deep.Skips
+	// Near is the size of z, by |x| + |y|, below which a sample leaps. It is 0 without a table.
+	Near float64
 }
 
 // Method names the way that p iterates.
@@ -93,17 +95,6 @@ func (p *Program) Method() string {
 		return "perturbation"
 	}
 	return "direct"
-}
-
-// Near returns the size of z, by |x| + |y|, below which a sample must leap.
-func (p *Program) Near() float64 {
-	switch {
-	case p.Jumps != nil:
-		return p.Jumps.Near
-	case p.Skips != nil:
-		return p.Skips.Near
-	}
-	return 0
 }
 
 // A SourceKind is a way of laying out positions. The kernels use the same values.

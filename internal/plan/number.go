@@ -40,36 +40,34 @@ func (p *Plan) choose(ctx context.Context, s scene.Scene, size image.Point) (dev
 	return program, err
 }
 
+// try goes through the float32 programs from the fastest to the most careful. Only the last gets the benefit of a doubt.
 func (p *Plan) try(ctx context.Context, s scene.Scene, size image.Point, at extent) (device.Program, error) {
-	direct := candidatesOf(p.program(s))
+	direct := p.program(s)
+	wide := direct
+	wide.Number = device.Float64
 	if at.pixel >= directFloor && !losesPasses(s) {
-		if enough, err := p.float32Suffices(ctx, direct, s, size); enough || err != nil {
-			return direct.narrow, err
+		if enough, err := p.suffices(ctx, direct, wide, s, size, needsNoTables(s, at)); enough || err != nil {
+			return direct, err
 		}
 	}
 	if needsNoTables(s, at) {
-		return p.widened(direct.wide, at), nil
+		return p.widened(wide, at), nil
 	}
-	leaping, err := p.tables(ctx)
-	if err != nil || s.Iterations > leaping.Limit {
-		return p.widened(direct.wide, at), err
+	l, err := p.tables(ctx)
+	if err != nil || s.Iterations > l.Limit {
+		return p.widened(wide, at), err
 	}
-	if enough, err := p.float32Suffices(ctx, leaping.candidates, s, size); enough || err != nil {
-		return leaping.narrow, err
+	narrow := l.narrow
+	if narrow.Near < l.CarefulNear {
+		if enough, err := p.suffices(ctx, narrow, l.wide, s, size, false); enough || err != nil {
+			return narrow, err
+		}
 	}
-	return p.widened(leaping.wide, at), nil
-}
-
-// candidates holds one method in float32 and in float64.
-type candidates struct{ narrow, wide device.Program }
-
-func candidatesOf(program device.Program) candidates {
-	c := candidates{program, program}
-	c.wide.Number = device.Float64
-	if program.Jumps != nil {
-		c.wide.Jumps = program.Jumps.Strict()
+	narrow.Near = l.CarefulNear
+	if enough, err := p.suffices(ctx, narrow, l.wide, s, size, true); enough || err != nil {
+		return narrow, err
 	}
-	return c
+	return p.widened(l.wide, at), nil
 }
 
 // widened returns a float64 program in the fastest type that has more precision than float32.

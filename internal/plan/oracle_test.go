@@ -71,6 +71,7 @@ func perturbed(t testing.TB, s scene.Scene, size image.Point) device.Frame {
 		Power: s.Power, Folds: s.Formula.Folds, Julia: s.Julia, Center: s.Center, Limit: s.Iterations,
 		Pixel: pixel - skew - 8, Radius: pixel + skew + math.Log2(float64(size.X+size.Y)) + 1, Tolerance: -32,
 	}))
+	program.Near = program.Skips.CarefulNear
 	return frame
 }
 

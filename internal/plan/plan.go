@@ -54,7 +54,17 @@ type Plan struct {
 // leaping holds the programs with tables.
 type leaping struct {
 	deep.Summary
-	candidates
+	narrow, wide device.Program
+}
+
+func newLeaping(program device.Program, summary deep.Summary) *leaping {
+	program.Near = summary.Near
+	l := &leaping{summary, program, program}
+	l.wide.Number = device.Float64
+	if program.Jumps != nil {
+		l.wide.Jumps = program.Jumps.Strict()
+	}
+	return l
 }
 
 // directFloor is log₂ of the finest pixel for which float32 is tried without tables.
@@ -118,10 +128,10 @@ func (p *Plan) tables(ctx context.Context) (*leaping, error) {
 	// A jump hides the steps within it, which those channels must see.
 	if spec.Folds != 0 || spec.Textures || spec.Periods {
 		if program.Skips, err = deep.NewSkips(ctx, spec); err == nil {
-			p.leaping = &leaping{program.Skips.Summary, candidatesOf(program)}
+			p.leaping = newLeaping(program, program.Skips.Summary)
 		}
 	} else if program.Jumps, err = deep.NewJumps(ctx, spec); err == nil {
-		p.leaping = &leaping{program.Jumps.Summary, candidatesOf(program)}
+		p.leaping = newLeaping(program, program.Jumps.Summary)
 	}
 	return p.leaping, err
 }

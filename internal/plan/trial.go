@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// A quick trial settles the clear cases, and a thorough one the rest.
-	quickTrial, thoroughTrial = 64, 640
+	// A quick trial settles the clear cases, and one ten times as large the rest. A larger picture affords more.
+	leastSamples, mostSamples, pixelsPerSample = 64, 1024, 1 << 17
 	// nudge is the shift, in pixels, that shows how steep the picture is at a sample.
 	nudge = 1.0 / 20
 	// rough is the change in count, over a nudge, beyond which rounding is bound to show.
@@ -20,24 +20,27 @@ const (
 	invisible = 0.004
 )
 
-// A verdict counts the samples of a trial. Of those in smooth places, float32 moves the misplaced by over half a nudge,
+// A verdict counts the samples of a trial. Of those in smooth places, float32 moves the misplaced by nearly a nudge,
 // and the suspect by over an eighth. It changes the astray, smooth or not, by far more than a nudge does.
 type verdict struct{ smooth, suspect, misplaced, astray int }
 
-// float32Suffices draws some samples in both float32 and float64. No rule of thumb does as well, since rounding errors
-// add up in slow passages, of which a picture may have any kind.
-func (p *Plan) float32Suffices(ctx context.Context, c candidates, s scene.Scene, size image.Point) (bool, error) {
-	c.narrow.Channels, c.wide.Channels = 0, 0
-	narrow, wide := p.frame(c.narrow, s, size), p.frame(c.wide, s, size)
-	v, err := p.trial(ctx, narrow, wide, spreadOver(size, 0, quickTrial))
+// suffices draws some samples with both a float32 and a float64 program. No rule of thumb does as well, since rounding
+// errors add up in slow passages, of which a picture may have any kind. A doubt is a no, unless thorough is set.
+func (p *Plan) suffices(ctx context.Context, tried, sure device.Program, s scene.Scene, size image.Point, thorough bool) (bool, error) {
+	tried.Channels, sure.Channels = 0, 0
+	narrow, wide := p.frame(tried, s, size), p.frame(sure, s, size)
+	quick := min(max(size.X*size.Y/pixelsPerSample, leastSamples), mostSamples)
+	v, err := p.trial(ctx, narrow, wide, spreadOver(size, 0, quick))
 	switch {
-	case err != nil || v.astray > quickTrial/4 || v.misplaced > 2:
+	case err != nil || v.astray > quick/4 || v.misplaced > quick/32:
 		return false, err
-	case v.suspect == 0:
+	case v.suspect <= v.smooth/200:
 		return true, nil
+	case !thorough:
+		return false, nil
 	}
-	v, err = p.trial(ctx, narrow, wide, spreadOver(size, quickTrial, thoroughTrial))
-	return v.misplaced <= v.smooth/200, err
+	v, err = p.trial(ctx, narrow, wide, spreadOver(size, quick, 10*quick))
+	return v.misplaced <= v.smooth/400, err
 }
 
 // spreadOver returns some positions of Roberts' additive sequence, any run of which covers a picture evenly.
@@ -76,7 +79,7 @@ func (p *Plan) trial(ctx context.Context, narrow, wide device.Frame, positions [
 		if steepness < rough && want != device.Undecided && min(got[i], want) < limit {
 			v.smooth++
 			v.suspect += count(miss > steepness/8)
-			v.misplaced += count(miss > steepness/2)
+			v.misplaced += count(miss > 0.75*steepness)
 		}
 		v.astray += count(miss > 4*steepness)
 	}
