@@ -13,7 +13,7 @@ import (
 )
 
 // pilotLimit is far above the counts that a good pilot meets in these tests.
-const pilotLimit = 2000
+const pilotLimit = 4000
 
 func surveyOf(t *testing.T, e *engine.Engine, s scene.Scene) Survey {
 	t.Helper()
@@ -60,9 +60,13 @@ func flyPilot(t *testing.T, s scene.Scene, seed uint64, doublings float64) Surve
 
 func checkDetail(t *testing.T, survey Survey) {
 	t.Helper()
-	counts := slices.Sorted(slices.Values(survey.Counts))
-	if spots := len(survey.spots()); spots < len(counts)/50 || counts[len(counts)/2] > pilotLimit/2 {
-		t.Errorf("the flight ends with %d spots of detail and a median count of %g", spots, counts[len(counts)/2])
+	// Along the edge of a filled Julia set, about half of any view is inside.
+	escaped := slices.DeleteFunc(slices.Sorted(slices.Values(survey.Counts)), func(count float64) bool { return count >= device.Undecided })
+	if len(escaped) < len(survey.Counts)/5 {
+		t.Fatalf("the flight ends with %d samples outside the set", len(escaped))
+	}
+	if spots, median := len(survey.spots()), escaped[len(escaped)/2]; spots < len(survey.Counts)/50 || median > pilotLimit/8 {
+		t.Errorf("the flight ends with %d spots of detail and a median count of %g", spots, median)
 	}
 }
 
