@@ -107,7 +107,14 @@ func TestRenderRefusesBadFlagsAndKeepsTheOldFile(t *testing.T) {
 }
 
 func TestRenderedPictureOpensToTheSamePixels(t *testing.T) {
-	for _, words := range []string{"", "--julia -0.8,0.156 --rotate 20 --transfer histogram --relief 0.6 --stripes 0.3"} {
+	for _, words := range []string{
+		"",
+		"--julia -0.8,0.156 --rotate 20 --transfer histogram --relief 0.6 --stripes 0.3",
+		"--center -0.743643908041274519886726,0.131825923574324509717824 --zoom 3.9e12",
+		"--center -0.81279007300474471695651949002752998,0.19389232251745429880874352213217069 --zoom 1.17e25 --periods",
+		"--center -0.743643887037151,0.131825904205330 --zoom 2e11 --distance 0.5",
+		"--formula burning-ship --center -1.75,-0.0300000000001 --zoom 1e15",
+	} {
 		path := filepath.Join(t.TempDir(), "first.png")
 		r := renderWith("--device cpu --size 64x36 "+words, "-o", path)
 		first, err := os.ReadFile(path)
@@ -118,7 +125,8 @@ func TestRenderedPictureOpensToTheSamePixels(t *testing.T) {
 }
 
 func TestRenderLooksTheSameAtEverySize(t *testing.T) {
-	for _, words := range []string{"", "--relief 1 --distance 1", "--stripes 1 --traps 0.5 --periods"} {
+	for _, words := range []string{
+		"", "--relief 1 --distance 1", "--stripes 1 --traps 0.5 --periods"} {
 		words = "--julia -0.123,0.745 --iterations 100 " + words
 		small, large := renderedOnCPU(t, words+" --size 96x54 --samples 64"), renderedOnCPU(t, words+" --size 384x216")
 		if most := unlikeness(small, large, image.Pt(16, 9)); most > 0.015 {

@@ -24,8 +24,8 @@ var (
 var benchViews = strings.Fields(`home julia-spiral julia-rabbit seahorse-1e3 seahorse-1e10 bulb-edge seahorse-1e12 long-orbit-1e24
 	minibrot-1e25 spar-1e27 nucleus-1e27 deep-1e43 deep-1e148 flake-1e157 trees-1e227 deep-1e1105`)
 
-// benchSpec returns the picture of a view in testdata/truth.
-func benchSpec(b *testing.B, e *Engine, name string) Spec {
+// benchScene returns a view of testdata/truth.
+func benchScene(b *testing.B, name string) scene.Scene {
 	var view map[string]any
 	decoder := json.NewDecoder(strings.NewReader(string(must(os.ReadFile("../../testdata/truth/" + name + ".json")))))
 	decoder.UseNumber()
@@ -38,7 +38,11 @@ func benchSpec(b *testing.B, e *Engine, name string) Spec {
 			pairs = append(pairs, key, fmt.Sprint(value))
 		}
 	}
-	s, size := changed(scene.Default(), pairs...), must(scene.ParseSize(*benchSize))
+	return changed(scene.Default(), pairs...)
+}
+
+func benchSpec(b *testing.B, e *Engine, name string) Spec {
+	s, size := benchScene(b, name), must(scene.ParseSize(*benchSize))
 	s, p, err := e.Resolve(b.Context(), plan.Request{Scene: s, Size: size, Channels: device.ChannelsOf(s.Coloring)}, nil)
 	if err != nil {
 		b.Fatal(err)
@@ -113,5 +117,21 @@ func BenchmarkAntiAliasing(b *testing.B) {
 	for i, sum := range logs {
 		fmt.Printf("%v on %s, as geometric means: %.2f of the time of 16 samples, %.2f of their error\n",
 			tried[i], e.Device().Info().Name, math.Exp(sum.time/sum.views), math.Exp(sum.error/sum.views))
+	}
+}
+
+// BenchmarkResolve times the survey of a view whose plan is at hand, as in flight.
+func BenchmarkResolve(b *testing.B) {
+	e := onCPU()
+	for _, name := range benchViews {
+		b.Run(name, func(b *testing.B) {
+			request := plan.Request{Scene: changed(benchScene(b, name), "iterations", "auto"), Size: must(scene.ParseSize(*benchSize))}
+			p := must(e.Plan(b.Context(), request))
+			for b.Loop() {
+				if _, _, err := e.Resolve(b.Context(), request, p); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

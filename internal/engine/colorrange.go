@@ -9,23 +9,26 @@ import (
 	"cardioid/internal/scene"
 )
 
-// A distribution is a list of weighted counts, in rising order.
-type distribution []struct{ count, weight float64 }
+// A distribution is a list of counts in rising order, with weights that sum to 1.
+type distribution []weighted
 
-func distributionOf(probes []probe, counts []float64, weight func(probe) float64) distribution {
-	var d distribution
-	var total float64
+type weighted struct{ count, weight float64 }
+
+// distributionsOf returns those of the probes that escaped, by their two weights.
+func distributionsOf(probes []probe, counts []float64) (even, central distribution) {
+	order := make([]int, 0, len(counts))
+	var evenSum, centralSum float64
 	for i, count := range counts {
 		if count < device.Undecided {
-			d = append(d, struct{ count, weight float64 }{count, weight(probes[i])})
-			total += weight(probes[i])
+			order, evenSum, centralSum = append(order, i), evenSum+probes[i].even, centralSum+probes[i].central
 		}
 	}
-	for i := range d {
-		d[i].weight /= total
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(counts[i], counts[j]) })
+	even, central = make(distribution, len(order)), make(distribution, len(order))
+	for rank, i := range order {
+		even[rank], central[rank] = weighted{counts[i], probes[i].even / evenSum}, weighted{counts[i], probes[i].central / centralSum}
 	}
-	slices.SortFunc(d, func(a, b struct{ count, weight float64 }) int { return cmp.Compare(a.count, b.count) })
-	return d
+	return even, central
 }
 
 // between returns the mean of the counts whose ranks, from 0 to 1, lie between two values. Unlike a single quantile,
@@ -54,11 +57,10 @@ const (
 
 // fitRange returns the range that suits the counts of a survey.
 func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.Range {
-	even := distributionOf(probes, counts, func(p probe) float64 { return p.even })
+	even, central := distributionsOf(probes, counts)
 	if len(even) == 0 {
 		return &scene.Range{Unit: 1}
 	}
-	central := distributionOf(probes, counts, func(p probe) float64 { return p.central })
 	low := even.between(0, 0.02)
 	// The unit is a compromise between putting the background and the finest detail each at its best colours.
 	background, detail := central.between(0.3, 0.7)-low, central.between(0.9, 0.99)-low

@@ -42,8 +42,8 @@ func probes(v scene.View) []probe {
 	// No point lies on an axis, where counts are not typical.
 	centre := mgl64.Vec2{phase(v.Center, toLattice.Row(0), 3, level-1), phase(v.Center, toLattice.Row(1), 5, level-1)}.Mul(2)
 
-	var found []probe
 	reach := int(surveyRadius/step) + 3
+	found := make([]probe, 0, 3*reach*reach)
 	for row := -reach; row <= reach; row++ {
 		for column := -reach; column <= reach; column++ {
 			weight := 1.0

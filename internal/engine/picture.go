@@ -110,14 +110,15 @@ func (p *Picture) Reset(spec Spec) error {
 }
 
 func (p *Picture) allocate() (err error) {
-	count := p.grid.Columns * p.grid.Rows
-	if p.first, err = p.memory.first.take(p.device, count, 0, p.spec.Frame.Program.Channels); err != nil || p.spec.FieldOnly {
+	// There is room for both neighbouring rows even at the picture's top, so that the next band fits too.
+	count, room := p.grid.Columns*p.grid.Rows, p.to-p.from+2*p.grid.Columns
+	if p.first, err = p.memory.first.take(p.device, count, room, p.spec.Frame.Program.Channels); err != nil || p.spec.FieldOnly {
 		return err
 	}
-	if p.pixels, err = p.memory.pixels.take(p.device, count*p.spec.Output.Bytes()); err != nil || p.spec.Samples == 1 {
+	if p.pixels, err = p.memory.pixels.take(p.device, room*p.spec.Output.Bytes()); err != nil || p.spec.Samples == 1 {
 		return err
 	}
-	if p.spans, err = p.memory.spans.take(p.device, count*device.SpanBytes); err != nil {
+	if p.spans, err = p.memory.spans.take(p.device, room*device.SpanBytes); err != nil {
 		return err
 	}
 	offsets := device.Bytes(p.sampling.offsets)

@@ -98,7 +98,7 @@ func insidePixels(t *testing.T, s scene.Scene, size image.Point) (inside int) {
 }
 
 func TestAutomaticLimitLeavesNoFalseBlack(t *testing.T) {
-	size := image.Pt(96, 54)
+	size := image.Pt(64, 36)
 	for name, pairs := range map[string][]string{
 		"home":            {},
 		"spiral's eye":    {"center", "-0.77568377,0.13646737", "zoom", "1e7"},

@@ -34,6 +34,8 @@ func (p *Picture) stripPixels() int {
 	if !p.device.Info().GPU {
 		samples = min(coreSamples*runtime.GOMAXPROCS(0), gpuSamples/3)
 	}
+	// Samples with more channels are slower, so fewer do, in the same memory.
+	samples = samples / (pointBytes + device.SampleBytes(p.spec.Frame.Program.Channels)) * (pointBytes + device.SampleBytes(0))
 	return min(max(samples>>p.spec.Thrift/p.sampling.most, 1), p.to-p.from)
 }
 

@@ -151,7 +151,7 @@ func (v *survey) topCount() float64 {
 // limitFor returns a round limit well beyond a survey's top count, since a picture's pixels come far closer to the
 // set than its probes. There is less to spare if a share of the picture will run all the way to the limit.
 func limitFor(top, undecided float64) int64 {
-	spare := max(32/(1+200*undecided), 2*growth)
+	spare := max(64/(1+200*undecided), 2*growth)
 	wanted := max(top*spare, leastLimit)
 	decade := math.Pow10(int(math.Log10(wanted)))
 	for _, digit := range [...]float64{1, 2, 5, 10} {
