@@ -287,6 +287,7 @@ func TestWrongStartsGetOneLine(t *testing.T) {
 		{"--fly NaN", "--fly", 2},
 		{"--autopilot -1", "--autopilot", 2},
 		{"--zoom 0", "zoom", 2},
+		{"--device gpu9x", "--device", 2},
 	} {
 		cmd := d.program(strings.Fields(c.args)...)
 		cmd.Env = append(cmd.Env, "DISPLAY=")

@@ -21,11 +21,19 @@ func addDeviceFlags(cmd *cobra.Command) *deviceFlags {
 	return f
 }
 
-// engine opens the chosen device. Its messages go to standard error, and to options.Notify if that is set.
-func (f *deviceFlags) engine(cmd *cobra.Command, options engine.Options) (*engine.Engine, error) {
+func (f *deviceFlags) choice() (engine.Choice, error) {
 	choice, err := engine.ParseChoice(f.device)
 	if err != nil {
-		return nil, usagef("--device %w", err)
+		return choice, usagef("--device %w", err)
+	}
+	return choice, nil
+}
+
+// engine opens the chosen device. Its messages go to standard error, and to options.Notify if that is set.
+func (f *deviceFlags) engine(cmd *cobra.Command, options engine.Options) (*engine.Engine, error) {
+	choice, err := f.choice()
+	if err != nil {
+		return nil, err
 	}
 	also := options.Notify
 	options.SlowFloat64 = f.slowFloat64

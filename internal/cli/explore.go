@@ -103,21 +103,24 @@ func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceM
 	case !cmd.Flags().Changed("size"):
 		size = image.Point{}
 	}
-	// The GPU loads while the window opens.
-	e, err := f.device.engine(cmd, engine.Options{Live: true})
-	if err != nil {
+	if _, err := f.device.choice(); err != nil {
 		return err
 	}
-	// A GPU that cannot be closed has lost nothing.
-	defer func() { _ = e.Close() }()
-	// The picture, a survey and an export may each take every processor, and the window's thread would then queue for
-	// one after each call into C.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3*runtime.GOMAXPROCS(0) + 4))
 	w, err := openWindow(size, f.noInterop, func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line) })
 	if err != nil {
 		return err
 	}
+	e, err := f.device.engine(cmd, engine.Options{Live: true, Changed: w.Wake})
+	if err != nil {
+		w.Close()
+		return err
+	}
+	// The window frees its buffers first. A GPU that cannot be closed has lost nothing.
+	defer func() { _ = e.Close() }()
 	defer w.Close()
+	// The picture, a survey and an export may each take every processor, and the window's thread would then queue for
+	// one after each call into C.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3*runtime.GOMAXPROCS(0) + 4))
 
 	options := explorer.Options{
 		Screen: w, Engine: e, Dialogs: dialog.System{}, Scene: s, Samples: samples, Fly: f.fly, Autopilot: f.autopilot,

@@ -229,3 +229,12 @@ func TestFilmIsMadeWhileTheWindowIsMinimisedAndResized(t *testing.T) {
 		t.Errorf("%d frames after %q; %s", len(frames)-1, frames[0], r.notice.text)
 	}
 }
+
+func TestFailedSaveStopsTheQuitting(t *testing.T) {
+	r := newRig(t, scene.Default(), func(o *Options) { o.Pictures = file(t, "not-a-folder", "") })
+	r.write("sq")
+	r.settle()
+	if r.expectComplaint("not-a-folder"); !r.open {
+		t.Error("the window closed on its message")
+	}
+}

@@ -58,7 +58,11 @@ func (e *Explorer) start(why purpose, title string, do work) {
 	run := func() {
 		then, err := do(j.ctx, func(share float64) { j.share.Store(share) })
 		if err != nil {
-			then = func() { e.complain(err) }
+			// Someone who is quitting stays, to learn that a file was not saved.
+			then = func() {
+				e.complain(err)
+				e.quitting = staying
+			}
 		}
 		j.finish.Store(&then)
 		e.options.Screen.Wake()

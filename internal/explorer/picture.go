@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"time"
@@ -20,7 +21,9 @@ type drawing struct {
 	lost bool
 	// waiting is when the wait for a reference began, or zero.
 	waiting time.Time
+	// trouble is the failure that was last shown.
 	trouble string
+	onGPU   bool
 }
 
 // show puts a frame on the screen, unless it would be the same as the last.
@@ -106,6 +109,12 @@ func (e *Explorer) watchStatus(here place) {
 	} else if err.Error() != p.trouble {
 		p.trouble = err.Error()
 		e.complain(err)
+	}
+	if d := p.status.Device; d.ID != "" {
+		if p.onGPU && !d.GPU {
+			e.complain(errors.New("the GPU has failed, so the CPU carries on"))
+		}
+		p.onGPU = d.GPU
 	}
 	switch {
 	case p.status.Reference == nil:

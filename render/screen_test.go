@@ -1,0 +1,43 @@
+//go:build linux && !headless
+
+package render_test
+
+import (
+	"image"
+	"runtime"
+	"testing"
+
+	"cardioid/cuda/fake"
+	"cardioid/internal/device"
+	"cardioid/internal/ui"
+	"cardioid/render"
+)
+
+// TestAThousandSizesLeakNothing relies on the fake driver, which fails at its close if anything is still held.
+func TestAThousandSizesLeakNothing(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	t.Setenv("DISPLAY", *display)
+	card := fake.Open(t)
+	for _, transport := range []string{"interop", "copy"} {
+		w, err := render.Open(render.Options{Size: image.Pt(50, 50), Copy: transport == "copy", Notify: func(line string) { t.Error(line) }})
+		if err != nil {
+			t.Fatal(err)
+		}
+		before := card.Allocated()
+		for i := range 1000 {
+			size := image.Pt(1+i*37%90, 1+i*53%70)
+			if err := w.Fill(card, size, func(pixels device.Buffer) bool { return pixels.Fill(0xff00ff00) == nil }); err != nil {
+				t.Fatal(err)
+			}
+			// Copying needs a buffer on the card and one in staging memory.
+			if held := card.Allocated() - before; int(held) > 2*4*size.X*size.Y+4096 || w.Transport() != transport {
+				t.Fatalf("%d bytes held for %v by %s", held, size, w.Transport())
+			}
+			if i%100 == 0 {
+				w.Show(ui.Layer{Image: image.NewRGBA(image.Rectangle{Max: size})})
+			}
+		}
+		w.Close()
+	}
+}
