@@ -1,5 +1,5 @@
 # Each target installs the system packages that it needs, and says so first.
-.PHONY: build run test lint generate kernels icon cross test-arm64 dist check-dist clean
+.PHONY: build run test lint generate kernels icon gallery cross test-arm64 dist check-dist clean
 
 build:
 	@scripts/install-packages build
@@ -56,6 +56,13 @@ icon:
 	go run -tags headless . render assets/icon.toml --size 256x256 -o - | ffmpeg -loglevel error -y -i - -vf \
 	  "format=gbrap,geq=r='r(X,Y)':a='255*clip(48.5-hypot(max(abs(X-127.5)-72,0),max(abs(Y-127.5)-72,0)),0,1)':g='g(X,Y)':b='b(X,Y)'" \
 	  -pix_fmt rgba -pred mixed assets/icon.png
+
+# Draws the thumbnails of the gallery's scenes.
+gallery:
+	go build -tags headless -o .cache/cardioid .
+	for scene in assets/gallery/*.toml; do \
+	  .cache/cardioid render "$$scene" --size 400x250 --quality 85 -o "$${scene%.toml}.jpg" || exit; \
+	done
 
 clean:
 	rm -rf cardioid dist .cache
