@@ -59,3 +59,16 @@ func timeRows(b *testing.B, d device.Device, frame device.Frame, size image.Poin
 	b.ReportMetric(float64(best)/float64(samples), "ns/sample")
 	b.ReportMetric([...]float64{32, 64, 64}[frame.Program.Number], "bits")
 }
+
+// BenchmarkSmallBatch times a batch of the size that a plan uses to try out number types.
+func BenchmarkSmallBatch(b *testing.B) {
+	c, d := must(bench.Cases("spar-1e27"))[0], cpu.New()
+	frame := must(must(plan.New(b.Context(), plan.Request{Scene: c.Scene, Size: c.CPUSize, Host: d})).Frame(b.Context(), c.Scene, c.CPUSize))
+	positions := make([][2]float32, 64)
+	for i := range positions {
+		positions[i] = [2]float32{float32(7 * i), 100}
+	}
+	for b.Loop() {
+		must(device.Counts(b.Context(), d, frame, positions))
+	}
+}

@@ -41,14 +41,20 @@ func (w *worker[T]) unfinished() int { return w.end - w.next + w.underWay() }
 
 func (w *worker[T]) run(start time.Time, budget time.Duration) {
 	defer w.deliver()
-	// So many orbits pass through kernels between two looks at the clock.
-	const patience = layout.Capacity
+	// A short queue must not wait for ever behind slow orbits.
+	for _, q := range w.queues() {
+		if q.count > 0 {
+			q.stage[w.task.host.set](w.Job)
+		}
+	}
+	// So much work passes between two looks at the clock.
+	const patience = 2048
 	for work := 0; ; {
 		done := w.advance()
 		if done == 0 {
 			return
 		}
-		if work += max(done, layout.Spare); work >= patience {
+		if work += done; work >= patience {
 			if work = 0; time.Since(start) >= budget {
 				return
 			}
@@ -56,30 +62,39 @@ func (w *worker[T]) run(start time.Time, budget time.Duration) {
 	}
 }
 
-// advance runs one stage, and returns the number of samples that it took: 0 when none is left.
+// A queue is the orbits that wait for a stage. Its weight is about the work that the stage spends on each.
+type queue[T layout.Real] struct {
+	stage         *stage[T]
+	count, weight int
+}
+
+func (w *worker[T]) queues() [3]queue[T] {
+	s := w.task.stages
+	return [...]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}}
+}
+
+// advance runs one stage, and returns the work that it did: 0 when none is left.
 func (w *worker[T]) advance() int {
 	// Samples start and finish a few hundred at a time, while they are in the nearest cache.
 	const handful = 256
-	stages, set := w.task.stages, w.task.host.set
 	if w.Ended.Count >= handful {
 		w.deliver()
 	}
-	stage, count := &stages.step, w.Stepping.Count
-	if w.Sprinting.Count > count {
-		stage, count = &stages.sprint, w.Sprinting.Count
-	}
-	if w.Leaping.Count > count {
-		stage, count = &stages.leap, w.Leaping.Count
-	}
-	if room := min(w.task.share, layout.Capacity-w.Ended.Count) - w.underWay(); count < handful && room >= layout.Spare {
-		if seen := w.collect(min(room, handful) / layout.Spare * layout.Spare); seen > 0 {
-			stage, count = &stages.begin, seen
+	var next queue[T]
+	for _, q := range w.queues() {
+		if q.count > next.count {
+			next = q
 		}
 	}
-	if count > 0 {
-		stage[set](w.Job)
+	if room := min(w.task.share, layout.Capacity-w.Ended.Count) - w.underWay(); next.count < handful && room >= layout.Spare {
+		if seen := w.collect(min(room, handful) / layout.Spare * layout.Spare); seen > 0 {
+			next = queue[T]{&w.task.stages.begin, seen, 1}
+		}
 	}
-	return count
+	if next.count > 0 {
+		next.stage[w.task.host.set](w.Job)
+	}
+	return max(next.count, layout.Spare) * next.weight
 }
 
 // deliver puts the results of the orbits that have ended into the batch's buffers.
