@@ -209,6 +209,9 @@ func (v Value) Greater(w any) Value { return Value{v.k, v.k.operand(v.n.kind, w)
 // Equal returns the mask of v = w.
 func (v Value) Equal(w any) Value { return v.apply(opEqual, v.n.kind.mask(), w) }
 
+// IsNumber returns the mask of the lanes that are not NaN.
+func (v Value) IsNumber() Value { return v.apply(opEqual, v.n.kind.mask(), v) }
+
 // Select returns yes in the lanes of the mask v, and no in the others. One of the two must be a Value.
 func (v Value) Select(yes, no any) Value {
 	model, ok := no.(valued)

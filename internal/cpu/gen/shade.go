@@ -71,7 +71,7 @@ func paint(k *lane.Kernel, args lane.Place) {
 	effect := func(name string) lane.Value { return args.Field("Effects").Field(name).Load() }
 	eachSample(k, args, func(s someSamples) {
 		count := s.row(s.Field("Counts")).Load()
-		outside, known := count.Less(device.Undecided).MaskFor(lane.Float32), count.Equal(count).MaskFor(lane.Float32)
+		outside, known := count.Less(device.Undecided).MaskFor(lane.Float32), count.IsNumber().MaskFor(lane.Float32)
 		f := dressing{k.Var(rankedCycles(args.Field("Ranking"), count, true)), k.Var(k.Const(lane.Float32, 1)), k.Var(k.Const(lane.Float32, 0))}
 		s.with("Textures", func(stripe, trap lane.Value) {
 			stripe, trap = stripe.MulSub(2, 1), trap.Sub(0.2)

@@ -16,7 +16,7 @@ var toneKernel = lane.Define[layout.Toning]("Tone", "colours counts.", func(k *l
 		count := counts.From(at).Where(present).Load()
 		cycles := cyclesOf(args.Field("Curve"), count, true).Add(args.Field("Shift").Load())
 		entry := cycles.Mul(palette.TableSize).Floor().To(lane.Int32).And(palette.TableSize - 1)
-		other := count.Equal(count).Select(args.Field("Inside").Load(), 0)
+		other := count.IsNumber().Select(args.Field("Inside").Load(), 0)
 		pixels.From(at).Where(present).Store(count.Less(device.Undecided).Select(colors.At(entry).Load(), other))
 	})
 })

@@ -1,4 +1,4 @@
-// Package loops holds the CPU's inner loops. All but this file is generated from their descriptions in ../gen.
+// Package loops holds the CPU's inner loops. The command in ../gen writes all its files but this one.
 package loops
 
 //go:generate go run ../gen
