@@ -62,7 +62,11 @@ func appendChunk(file []byte, kind string, data []byte) []byte {
 func (e *pngEncoder) Write(b Band) error {
 	err := e.crew.run(b.Rows, rowsPerPiece(e.size.X), func(p *pngPiece, from, to int) error {
 		e.filter(p, b, from, to)
-		return p.compress()
+		if e.Bits == 16 {
+			// The low bytes are nearly noise, so a harder search for matches is wasted.
+			return p.compress(flate.BestSpeed)
+		}
+		return p.compress(deflateLevel)
 	}, func(p *pngPiece) error {
 		e.sum = joinAdler(e.sum, p.sum, len(p.filtered))
 		_, err := e.w.Write(p.chunk.Bytes())
@@ -112,12 +116,12 @@ func subtract(out, a, b []byte) {
 	}
 }
 
-func (p *pngPiece) compress() (err error) {
+func (p *pngPiece) compress(level int) (err error) {
 	p.sum = adler32.Checksum(p.filtered)
 	p.chunk.Reset()
 	p.chunk.WriteString("....IDAT")
 	if p.deflate == nil {
-		if p.deflate, err = flate.NewWriter(nil, deflateLevel); err != nil {
+		if p.deflate, err = flate.NewWriter(nil, level); err != nil {
 			return err
 		}
 	}
