@@ -39,7 +39,7 @@ func (l *Live) Draw(d device.Device, pixels device.Buffer) Status {
 		l.changed.Store(false)
 		st := &l.stage
 		status.Kernel, p.busy = st.busy-p.busy, st.busy
-		if !c.paused() && d == st.device && st.epoch == c.epoch {
+		if !c.paused() && d == st.device && (st.epoch == c.epoch || st.still.serial == c.serial) {
 			arrived, err = p.draw(st, c, pixels, &status)
 		}
 	})

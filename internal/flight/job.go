@@ -37,7 +37,7 @@ func (j *job) samples() float64 { return float64(areaOf(j.layer.samplesOf(j.cell
 // subject returns the scene to draw for a course. While a seed moves faster than plans are made, it lags behind.
 func (w *worker) subject(c *course) scene.Scene {
 	s := c.Scene
-	if s.Julia != nil && w.plans.serving(w.limited(s), c.Size) == nil && w.plans.latest != nil && w.stage.epoch == c.epoch {
+	if c.animated() && w.plans.serving(w.limited(s), c.Size) == nil && w.plans.latest != nil && w.stage.epoch == c.epoch {
 		s.Julia = w.plans.latest
 	}
 	return s

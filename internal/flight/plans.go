@@ -115,7 +115,9 @@ func (w *worker) planForGoal(c *course) {
 
 func (w *worker) planAhead(c *course) {
 	p := &w.plans
-	lead := 0.4 + 2*p.took.Seconds()
+	// Looking further ahead than this many doublings would make the next reference much slower than the last.
+	furthest := 12 + c.depth/8
+	lead := 0.4 + min(2*p.took.Seconds(), furthest/math.Abs(c.Speed))
 	ahead, size := c.Scene, c.Size
 	if c.Speed > 0 {
 		ahead, size = c.sceneIn(lead), c.Size.Mul(3)

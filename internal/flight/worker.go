@@ -92,7 +92,7 @@ func (w *worker) step(c *course) (busy bool, err error) {
 		switch {
 		case err != nil:
 			return false, err
-		case j == nil && !sharp:
+		case j == nil && !sharp && (w.plans.next != nil || c.animated()):
 			w.answerUnlessSoon(c, w.plans.next)
 			return false, nil
 		case j == nil:
