@@ -174,7 +174,7 @@ func (f *videoFlags) run(cmd *cobra.Command, args []string) error {
 		if done == 1 {
 			first = time.Now()
 		} else {
-			detail += fmt.Sprintf(", %.3g a second", float64(done-1)/time.Since(first).Seconds())
+			detail += fmt.Sprintf(", %.1f a second", float64(done-1)/time.Since(first).Seconds())
 		}
 		meter.show("frame", detail, float64(done)/float64(total))
 	}

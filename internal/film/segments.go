@@ -3,6 +3,7 @@ package film
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -156,7 +157,21 @@ func (r segmentReel) end(whole bool) error {
 	if err := r.reel.end(whole); err != nil || !whole {
 		return err
 	}
+	// An encoded segment's length does not show whether a power cut has left it short.
+	if _, encoded := r.reel.(*ffmpegReel); encoded {
+		if err := flush(r.file.Temporary()); err != nil {
+			return err
+		}
+	}
 	return r.file.Commit()
+}
+
+func flush(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // tidy removes all of the job's files. What cannot be removed does no harm.
