@@ -4,8 +4,9 @@ package layout
 const (
 	// IntegerBits of a number's top limb, the sign among them, lie before the point.
 	IntegerBits = 10
-	// TopUnit is the worth of the top limb's last bit, and NextUnit that of the last but one in the next limb.
-	TopUnit  = 1.0 / (1 << (64 - IntegerBits))
+	// TopUnit is the worth of the top limb's last bit.
+	TopUnit = 1.0 / (1 << (64 - IntegerBits))
+	// NextUnit is the worth of the last bit but one in the next limb.
 	NextUnit = TopUnit / (1 << 63)
 	// Small is the least size of a part whose top two limbs give all of a float64.
 	Small = 0x1p-60
