@@ -32,7 +32,6 @@ var (
 	display    = flag.String("display", "", "the X display to use, which has no window manager; by default the tests start their own")
 	deviceName = flag.String("device", "cpu", "the device for the tests that are not about the fake driver")
 	longEnough = flag.Duration("wait", 2*time.Minute, "how long to wait for the window, on a machine that is busy with other things")
-	screenshot = flag.String("screenshot", "", "save what the display shows to this PNG file, and run no test")
 )
 
 // programVariable makes the test binary act as the program.
@@ -53,15 +52,6 @@ func TestMain(m *testing.M) {
 
 func run(m *testing.M) error {
 	xgb.Logger.SetOutput(io.Discard)
-	if *screenshot != "" {
-		picture, err := capture(image.Point{})
-		if err != nil {
-			return err
-		}
-		var file bytes.Buffer
-		_ = png.Encode(&file, picture)
-		return os.WriteFile(*screenshot, file.Bytes(), 0o666)
-	}
 	if *display == "" {
 		server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset")
 		server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
@@ -79,7 +69,7 @@ func run(m *testing.M) error {
 	return nil
 }
 
-// capture returns the top left corner of the display, where windows open, or all of it for a size of zero.
+// capture returns the top left corner of the display, where windows open.
 func capture(size image.Point) (*image.RGBA, error) {
 	server, err := xgb.NewConnDisplay(*display)
 	if err != nil {
@@ -87,9 +77,6 @@ func capture(size image.Point) (*image.RGBA, error) {
 	}
 	defer server.Close()
 	screen := xproto.Setup(server).DefaultScreen(server)
-	if size == (image.Point{}) {
-		size = image.Pt(int(screen.WidthInPixels), int(screen.HeightInPixels))
-	}
 	reply, err := xproto.GetImage(server, xproto.ImageFormatZPixmap, xproto.Drawable(screen.Root), 0, 0, uint16(size.X), uint16(size.Y), ^uint32(0)).Reply()
 	if err != nil {
 		return nil, err

@@ -55,6 +55,11 @@ func (w *Window) listen() {
 		cursor = w.inPixels(x, y)
 		w.record(input.Event{Kind: input.Move, At: cursor})
 	})
+	w.window.SetCursorEnterCallback(func(_ *glfw.Window, entered bool) {
+		if !entered {
+			w.record(input.Event{Kind: input.Leave})
+		}
+	})
 	w.window.SetScrollCallback(func(_ *glfw.Window, _, steps float64) {
 		if steps != 0 {
 			w.record(input.Event{Kind: input.Wheel, At: cursor, Steps: steps})

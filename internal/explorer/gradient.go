@@ -57,8 +57,12 @@ func (g *gradientEditor) setHSV(hsv mgl64.Vec3) {
 	for part := range g.ramps {
 		g.ramps[part] = image.NewRGBA(image.Rect(0, 0, width, 1))
 		ramp := hsv
-		if part == 0 {
+		// The ramps of a dull or dark colour would show nothing.
+		switch part {
+		case 0:
 			ramp[1], ramp[2] = 0.7, 0.95
+		case 1:
+			ramp[2] = max(ramp[2], 0.6)
 		}
 		for x := range width {
 			ramp[part] = float64(x) / (width - 1)
@@ -131,7 +135,9 @@ func (e *Explorer) describeStops(r ui.Rect) {
 		e.replaceStop("stop", palette.Stop{At: at, Color: stops[g.stop].Color})
 	}
 
-	e.ui.Picture(ui.Rect{X: r.X, Y: r.Y, W: r.W, H: r.H - handle - 4}, 4, g.picture)
+	bar := ui.Rect{X: r.X, Y: r.Y, W: r.W, H: r.H - handle - 4}
+	e.ui.Picture(bar, 4, g.picture)
+	e.ui.Outline(bar, 4, 1, ui.Fade(ui.Ink, 0.16))
 	placeOf := func(s palette.Stop) ui.Rect {
 		return ui.Rect{X: r.X + s.At*r.W - handle/2, Y: r.Y + r.H - handle - 1, W: handle, H: handle}
 	}

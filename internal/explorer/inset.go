@@ -64,6 +64,9 @@ func (e *Explorer) updateInset(here place) {
 	if !i.source.Draw(d, pixels).Blank {
 		i.picture, _ = read(pixels, size)
 	}
+	if i.source.Changed() {
+		e.wakeAt(e.now)
+	}
 }
 
 func (e *Explorer) describeInset(room ui.Rect) {

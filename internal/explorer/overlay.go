@@ -44,7 +44,8 @@ func (e *Explorer) describe() {
 		sheet.Width = 1000
 		e.ui.Card(sheet, e.describeHelp)
 	case gallerySheet:
-		sheet.Width = 1100
+		// It hangs from the top, so that its tabs stay in place when they change its height.
+		sheet.Width, sheet.Anchor[1] = 1100, 0
 		e.ui.Card(sheet, e.describeGallery)
 	case promptSheet:
 		sheet.Width = 620
@@ -87,7 +88,7 @@ func (e *Explorer) describeCorner(room ui.Rect) {
 	if e.corner {
 		near.X, near.W = near.X-width, near.W+width
 	}
-	if e.corner = e.ui.Hovered(near) && e.drag.kind == idle; !e.corner {
+	if e.corner = e.ui.Hovered(near) && e.drag.kind == idle && room.W > 2*width; !e.corner {
 		return
 	}
 	e.ui.Card(ui.Card{ID: "corner", Within: room, Anchor: mgl64.Vec2{1, 0}, Width: width, Padding: ui.Gap}, func(c *ui.Column) {

@@ -111,9 +111,9 @@ func (e *Explorer) describeJulia(c *ui.Column) {
 	}
 }
 
-func formulaCaption(name string) string {
-	return strings.NewReplacer("Perpendicular", "Perp.", "mandelbrot", "Mandelbrot").Replace(caption(name))
-}
+var formulaWords = strings.NewReplacer("Perpendicular", "Perp.", "mandelbrot", "Mandelbrot")
+
+func formulaCaption(name string) string { return formulaWords.Replace(caption(name)) }
 
 func captions(names []string) []string {
 	names = slices.Clone(names)

@@ -32,8 +32,7 @@ func (e *Explorer) describeColor(c *ui.Column) {
 	e.describeGradient(c)
 
 	c.Heading("MAPPING")
-	names := []string{scene.Linear: "Linear", scene.Root: "Root", scene.CubeRoot: "Cubic", scene.Log: "Log", scene.Histogram: "Even"}
-	if i, ok := c.Choice("transfer", c.Row(ui.RowHeight), names, int(coloring.Transfer)); ok {
+	if i, ok := c.Choice("transfer", c.Row(ui.RowHeight), captions(scene.Transfers), int(coloring.Transfer)); ok {
 		e.remember("transfer")
 		e.place.Coloring.Range = nil
 		e.set("transfer", "transfer", scene.Transfers[i])
@@ -57,13 +56,14 @@ func (e *Explorer) describePalettes(c *ui.Column) {
 	}
 	all, current := palette.Builtin(), e.place.Coloring.Palette
 	title, name := c.Row(14), current.Name
-	c.Grid(len(all), 6, 22, 5, func(i int, r ui.Rect) {
+	c.Grid(len(all), 7, 22, 5, func(i int, r ui.Rect) {
 		p := all[i]
 		if e.panel.swatches[p.Name] == nil {
 			e.panel.swatches[p.Name] = strip(p)
 		}
 		touch := c.Touch("palette "+p.Name, r)
 		c.Picture(r, 4, e.panel.swatches[p.Name])
+		c.Outline(r, 4, 1, ui.Fade(ui.Ink, 0.16))
 		switch {
 		case p.Equal(current):
 			c.Outline(r.Inset(-3, -3), 7, 2, ui.Accent)
@@ -77,7 +77,8 @@ func (e *Explorer) describePalettes(c *ui.Column) {
 	})
 	title.Y -= 2
 	c.Text(title, "PALETTE", ui.Small, ui.Faint, ui.Start)
-	c.Text(title.Inset(title.W/8, 0), caption(name), ui.Body, ui.Ink, ui.Centre)
+	_, right := title.Split(title.W / 4)
+	c.Text(right, caption(name), ui.Body, ui.Ink, ui.End)
 }
 
 func (e *Explorer) describeEffects(c *ui.Column) {

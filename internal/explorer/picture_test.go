@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"cardioid/cuda"
+	"cardioid/cuda/fake"
 	"cardioid/internal/engine"
 	"cardioid/internal/export"
 	"cardioid/internal/input"
@@ -57,7 +59,9 @@ func TestSettledPictureEqualsAFreshOne(t *testing.T) {
 		r.scroll(steps)
 		r.pass(5 * frameTimeStep)
 	}
-	r.expectFreshPicture()
+	if r.expectFreshPicture(); r.scene().Depth() < 10 {
+		t.Errorf("only at depth %v", r.scene().Depth())
+	}
 	r.send(slices.Repeat([]input.Event{{Kind: input.Wheel, Steps: -1}}, 50)...)
 	r.expectFreshPicture()
 	r.tap(input.Home)
@@ -65,6 +69,46 @@ func TestSettledPictureEqualsAFreshOne(t *testing.T) {
 	r.resize(0, 0)
 	r.resize(71, 53)
 	r.expectFreshPicture()
+}
+
+func TestFlightPastEveryNumberTypeAndBack(t *testing.T) {
+	r := newRig(t, sceneWith(t, "center", "0,1", "zoom", "1e320"), live, func(o *Options) { o.Fly = 500 })
+	r.expectFreshPicture()
+	r.moveTo(mgl64.Vec2{48, 32})
+	for range 133 {
+		r.scroll(-20)
+	}
+	if r.expectFreshPicture(); r.scene().Depth() > 1 {
+		t.Errorf("still at depth %v", r.scene().Depth())
+	}
+	r.tap(input.Home)
+	r.expectFreshPicture()
+	r.expect(scene.Default())
+}
+
+func TestAThousandResizesLeaveTheCardsMemoryLevel(t *testing.T) {
+	fake.Use(t, "")
+	gpu, err := engine.Open(engine.Choice{GPU: true}, engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The fake driver fails at its close if anything is still held.
+	t.Cleanup(func() {
+		if err := gpu.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	r := newRig(t, sceneWith(t, "iterations", "20"), func(o *Options) { o.Engine = gpu }, live)
+	card := gpu.Device().(*cuda.Device)
+	r.settle()
+	before := card.Allocated()
+	for i := range 1000 {
+		r.resize(i*37%40, i*53%30)
+	}
+	r.resize(96, 64)
+	if r.expectFreshPicture(); card.Allocated() > 2*before {
+		t.Errorf("%d bytes are held, after %d at the start", card.Allocated(), before)
+	}
 }
 
 func TestAutopilotDivesUntilItIsStopped(t *testing.T) {

@@ -28,7 +28,7 @@ const (
 
 // A rig is an Explorer with a screen in memory, a clock that runs a frame at a time, and a user.
 type rig struct {
-	*testing.T
+	testing.TB
 	*Explorer
 	clock     time.Time
 	woken     chan struct{}
@@ -55,13 +55,13 @@ func (s *still) Status() flight.Status                           { return s.stat
 func (s *still) Close()                                          {}
 
 // newRig starts an Explorer on a still source, in a window that is large enough for every control.
-func newRig(t *testing.T, s scene.Scene, adjust ...func(*Options)) *rig {
+func newRig(t testing.TB, s scene.Scene, adjust ...func(*Options)) *rig {
 	t.Helper()
 	e, err := engine.Open(engine.Choice{CPU: true}, engine.Options{Live: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, folder := &rig{T: t, clock: time.Now(), woken: make(chan struct{}, 1)}, t.TempDir()
+	r, folder := &rig{TB: t, clock: time.Now(), woken: make(chan struct{}, 1)}, t.TempDir()
 	options := Options{
 		Screen: r, Engine: e, Dialogs: r, Scene: s, Samples: 1, Source: &still{status: flight.Status{Done: true, Sharp: 1}},
 		Store: places.Store(folder), Pictures: filepath.Join(folder, "Pictures"), Films: filepath.Join(folder, "Videos"),

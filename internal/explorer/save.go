@@ -113,6 +113,7 @@ func (e *Explorer) writerFor(path string, size image.Point) (writer, chan struct
 	}
 	return func(ctx context.Context, file *safefile.File, progress func(float64)) error {
 		still := export.Still{Scene: s, Size: size, Samples: e.options.Samples, Format: format, Progress: progress}
+		still.Reference = func(_ int64, share float64) { progress(share) }
 		_, err := still.Write(ctx, e.options.Engine, file)
 		return err
 	}, e.jobs.stills, err
@@ -132,6 +133,7 @@ func (e *Explorer) filmWriter(s scene.Scene, path string, size image.Point) (wri
 	}
 	job, err := film.NewJob(f, film.Output{Path: path})
 	return func(ctx context.Context, file *safefile.File, progress func(float64)) error {
+		job.Reference = func(_ int64, share float64) { progress(share) }
 		job.Progress = func(done, total int) { progress(float64(done) / float64(total)) }
 		return job.Fill(ctx, e.options.Engine, file)
 	}, err
@@ -165,7 +167,7 @@ func (e *Explorer) describeSaving(c *ui.Column) {
 	if text, ok := c.Field("seconds", c.Labelled("Seconds"), length); ok {
 		e.setFilmLength(text)
 	}
-	c.Buttons(ui.Action{Label: "Make a film", Do: e.film}, ui.Action{Label: "Dive here now", Do: e.replay})
+	c.Buttons(ui.Action{Label: "Make a film", Do: e.film}, ui.Action{Label: "Watch the dive", Do: e.replay})
 
 	c.Heading("SCENE")
 	c.Buttons(ui.Action{Label: "Open…", Do: e.askToOpen}, ui.Action{Label: "Copy", Do: e.copyScene}, ui.Action{Label: "Paste", Do: e.paste})

@@ -22,6 +22,7 @@ const (
 	Type         // Rune
 	Drop         // Paths
 	Resize       // Size, Scale
+	Leave        // the cursor has left the window
 	Close        // the window's close button
 )
 

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
@@ -84,20 +85,29 @@ func (m *mark) coverage(x, y int) float64 {
 // blend lays the mark over a run of premultiplied pixels that starts at a place.
 func (m *mark) blend(run []byte, at image.Point, cover uint32) {
 	alpha := cover * uint32(m.color.A) / 255
-	rest := 255 - alpha
-	r, g, b := uint32(m.color.R)*alpha, uint32(m.color.G)*alpha, uint32(m.color.B)*alpha
-	var row []byte
-	if m.picture != nil {
-		row = m.picture.Pix[(at.Y-m.box.Min.Y)*m.picture.Rect.Dy()/m.box.Dy()*m.picture.Stride:]
+	over := func(r, g, b byte, under []byte) {
+		under[0] = byte((uint32(r)*alpha + uint32(under[0])*(255-alpha)) / 255)
+		under[1] = byte((uint32(g)*alpha + uint32(under[1])*(255-alpha)) / 255)
+		under[2] = byte((uint32(b)*alpha + uint32(under[2])*(255-alpha)) / 255)
+		under[3] = byte(alpha + uint32(under[3])*(255-alpha)/255)
 	}
-	for x := at.X - m.box.Min.X; len(run) >= 4; x, run = x+1, run[4:] {
-		if row != nil {
+	if m.picture != nil {
+		row := m.picture.Pix[(at.Y-m.box.Min.Y)*m.picture.Rect.Dy()/m.box.Dy()*m.picture.Stride:]
+		for x := at.X - m.box.Min.X; len(run) >= 4; x, run = x+1, run[4:] {
 			from := row[4*(x*m.picture.Rect.Dx()/m.box.Dx()):]
-			r, g, b = uint32(from[0])*alpha, uint32(from[1])*alpha, uint32(from[2])*alpha
+			over(from[0], from[1], from[2], run)
 		}
-		run[0] = byte((r + uint32(run[0])*rest) / 255)
-		run[1] = byte((g + uint32(run[1])*rest) / 255)
-		run[2] = byte((b + uint32(run[2])*rest) / 255)
-		run[3] = byte(alpha + uint32(run[3])*rest/255)
+		return
+	}
+	// What lies under a run is nearly always one colour, which is then blended once and copied.
+	if bytes.Equal(run[4:], run[:len(run)-4]) {
+		over(m.color.R, m.color.G, m.color.B, run)
+		for done := 4; done < len(run); done *= 2 {
+			copy(run[done:], run[:done])
+		}
+		return
+	}
+	for ; len(run) >= 4; run = run[4:] {
+		over(m.color.R, m.color.G, m.color.B, run)
 	}
 }

@@ -41,9 +41,11 @@ type pass struct {
 	marks []mark
 }
 
+var nowhere = mgl64.Vec2{-1, -1}
+
 // New returns an interface that has no size until it is given a Resize event.
 func New(clipboard input.Clipboard) *UI {
-	return &UI{clipboard: clipboard, scale: 1, cards: map[string]*cardState{}, cursor: mgl64.Vec2{-1, -1}}
+	return &UI{clipboard: clipboard, scale: 1, cards: map[string]*cardState{}, cursor: nowhere}
 }
 
 // Handle runs describe with an event, and reports whether the event was meant for the interface.
@@ -56,6 +58,8 @@ func (u *UI) Handle(event input.Event, describe func()) bool {
 		u.size, u.scale = event.Size, event.Scale
 	case input.Move, input.Press, input.Release, input.Wheel:
 		u.cursor = event.At.Mul(1 / u.scale)
+	case input.Leave:
+		u.cursor = nowhere
 	}
 	u.run(event, describe)
 	if u.released() {
@@ -85,9 +89,6 @@ func (u *UI) run(event input.Event, describe func()) {
 func (u *UI) Screen() Rect {
 	return Rect{W: float64(u.size.X) / u.scale, H: float64(u.size.Y) / u.scale}
 }
-
-// Cursor returns the cursor's place in points.
-func (u *UI) Cursor() mgl64.Vec2 { return u.cursor }
 
 // Busy reports whether the cursor was on a card, or dragging a widget, in the last pass.
 func (u *UI) Busy() bool { return u.over || u.held != "" }

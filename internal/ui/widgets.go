@@ -24,12 +24,19 @@ func (u *UI) Chip(id string, r Rect, label string, on bool) bool {
 	return touch.Clicked
 }
 
-// Choice is a row of chips. It returns the number of the one that was clicked.
+// Choice is a row of chips, which share the room that their labels leave. It returns the number of the one that was clicked.
 func (u *UI) Choice(id string, r Rect, labels []string, current int) (picked int, clicked bool) {
+	const gap = 3
+	spare := r.W + gap
+	for _, label := range labels {
+		spare -= u.Width(label, Body) + gap
+	}
 	for i, label := range labels {
-		if u.Chip(id+label, r.Cell(i, len(labels), 3), label, i == current) {
+		r.W = u.Width(label, Body) + spare/float64(len(labels))
+		if u.Chip(id+label, r, label, i == current) {
 			picked, clicked = i, true
 		}
+		r.X += r.W + gap
 	}
 	return picked, clicked
 }
