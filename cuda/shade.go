@@ -81,14 +81,14 @@ func (d *Device) Refine(r device.Refinement) (int, error) {
 		samples                       samplesArgs
 		offsets, spans, points, total uint64
 		columns, rows                 int32
-		from, to                      uint32
+		from, to, room                uint32
 		x, y                          float32
 		gauge                         device.Gauge
 		patterns                      [device.Patterns]device.Pattern
 	}{
 		samples: samplesOf(r.Field, look.Channels),
 		offsets: Address(r.Offsets), spans: Address(r.Spans), points: Address(r.Points), total: Address(counter),
-		columns: int32(r.Grid.Columns), rows: int32(r.Grid.Rows), from: uint32(r.From), to: uint32(r.To),
+		columns: int32(r.Grid.Columns), rows: int32(r.Grid.Rows), from: uint32(r.From), to: uint32(r.To), room: uint32(r.Points.Len() / 8),
 		x: r.Grid.X, y: r.Grid.Y, gauge: device.GaugeOf(r.Coloring), patterns: r.Patterns,
 	}
 	total := make([]uint32, 1)

@@ -147,7 +147,7 @@ struct Refinement {
   float2* points;
   uint32_t* total;
   int32_t columns, rows;
-  uint32_t from, to;
+  uint32_t from, to, room;
   float x, y;
   Gauge gauge;
   Pattern patterns[PATTERNS];
@@ -202,6 +202,7 @@ KERNEL void refine(const Refinement r) {
   start = __shfl_sync(ALL_LANES, start, WARP_SIZE - 1) + upTo - count;
 
   if (i < r.to) r.spans[i - r.from] = Span{start, count};
+  if (start + count > r.room) return;
   for (uint32_t k = 0; k < count; k++) {
     const float2 offset = __ldg(&r.offsets[pattern + k]);
     r.points[start + k] = make_float2(r.x + column + offset.x, r.y - row + offset.y);

@@ -29,7 +29,9 @@ func (d *Device) Refine(r device.Refinement) (int, error) {
 		j.set, j.gauging.Ranking, j.roughing.Gauge = d.set, rankingOf(&look), gauge
 		spans := values[device.Span](r.Spans)[from:to]
 		wanted := j.choose(&r, r.From+from, spans)
-		placeSamples(&r, r.From+from, spans, total.Add(wanted)-wanted)
+		if end := total.Add(wanted); int(end) <= len(values[[2]float32](r.Points)) {
+			placeSamples(&r, r.From+from, spans, end-wanted)
+		}
 		// An idle judge must not keep a picture's memory alive.
 		j.gauging.Samples, j.roughing.Samples = layout.Samples{}, layout.Samples{}
 	})

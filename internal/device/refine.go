@@ -19,7 +19,7 @@ type Refinement struct {
 	Offsets Buffer
 
 	// Spans receives a Span for each pixel, starting with From, and Points the positions for a List, in any order.
-	// Points has room for the largest pattern in every pixel.
+	// If there are more than Points has room for, only their number is of use.
 	Spans, Points Buffer
 }
 

@@ -237,6 +237,10 @@ func refined(t *testing.T, d device.Device, c scene.Coloring) [][][2]float32 {
 	if total != 0 {
 		t.Errorf("%d points belong to no pixel", total)
 	}
+	r.Points = r.Points.Slice(0, 8*100)
+	if again, err := d.Refine(r); err != nil || again != len(points) {
+		t.Errorf("with little room, %d points are wanted, not %d (%v)", again, len(points), err)
+	}
 	return each
 }
 

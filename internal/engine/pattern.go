@@ -21,7 +21,7 @@ type level struct {
 }
 
 // adaptiveLevels have odd numbers of samples, so that each pattern holds the pixel's centre.
-var adaptiveLevels = [device.Patterns]level{{0.01, 3}, {0.03, 5}, {0.08, 13}, {0.3, 21}}
+var adaptiveLevels = [device.Patterns]level{{0.012, 5}, {0.02, 9}, {0.035, 13}, {0.06, 17}}
 
 // A sampling says where the samples of a pixel lie.
 type sampling struct {

@@ -204,7 +204,8 @@ func (p *Picture) share(ofTask float64) float64 {
 	case !p.sharp:
 		return ofFirst * ofTask
 	}
-	return ofFirst + (1-ofFirst)*(float64(p.next)+ofTask)/float64(len(p.strips))
+	s := p.strips[p.next]
+	return ofFirst + (1-ofFirst)*(float64(s.from-p.from)+ofTask*float64(s.to-s.from))/float64(p.to-p.from)
 }
 
 // shade colours the pixels from..to, with their further samples if more has any.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"runtime"
+	"slices"
 
 	"cardioid/internal/device"
 	"cardioid/internal/scene"
@@ -28,31 +29,43 @@ const (
 	pointBytes    = 8
 )
 
-// stripPixels returns the length of a strip.
-func (p *Picture) stripPixels() int {
+// room returns the most further samples that a strip may have.
+func (p *Picture) room() int {
 	samples := gpuSamples
 	if !p.device.Info().GPU {
 		samples = min(coreSamples*runtime.GOMAXPROCS(0), gpuSamples/3)
 	}
 	// Samples with more channels are slower, so fewer do, in the same memory.
 	samples = samples / (pointBytes + device.SampleBytes(p.spec.Frame.Program.Channels)) * (pointBytes + device.SampleBytes(0))
-	return min(max(samples>>p.spec.Thrift/p.sampling.most, 1), p.to-p.from)
+	return min(max(samples>>p.spec.Thrift, p.sampling.most), (p.to-p.from)*p.sampling.most)
 }
 
 func (p *Picture) cutStrips() {
 	if p.spec.Samples == 1 {
 		return
 	}
-	for from, length := p.from, p.stripPixels(); from < p.to; from += length {
-		p.strips = append(p.strips, strip{from: from, to: min(from+length, p.to)})
+	// Each batch leaves a GPU waiting for its slowest samples, so its strips start long, and are cut if they overflow.
+	each := p.sampling.most
+	if p.spec.Samples == Adaptive && p.device.Info().GPU {
+		each = 2
 	}
+	p.strips = cut(p.from, p.to, p.room()/each)
+}
+
+// cut returns strips that cover the pixels from..to, about equally long and no longer than most.
+func cut(from, to, most int) []strip {
+	strips := make([]strip, (to-from+most-1)/most)
+	for i := range strips {
+		strips[i] = strip{from: from + (to-from)*i/len(strips), to: from + (to-from)*(i+1)/len(strips)}
+	}
+	return strips
 }
 
 // startStrip chooses the further samples of the next strip, and starts on them.
 func (p *Picture) startStrip() error {
 	s := &p.strips[p.next]
 	p.release(s)
-	room := p.stripPixels() * p.sampling.most
+	room := p.room()
 	points, err := p.memory.points.take(p.device, room*pointBytes)
 	if err != nil {
 		return err
@@ -64,6 +77,11 @@ func (p *Picture) startStrip() error {
 	})
 	if err != nil {
 		return err
+	}
+	if count > room {
+		// Some slack allows for the parts' being unevenly rough.
+		p.strips = slices.Replace(p.strips, p.next, p.next+1, cut(s.from, s.to, max((s.to-s.from)*room/(count+count/4), 1))...)
+		return nil
 	}
 	if count == 0 {
 		p.more = device.Field{}
@@ -131,7 +149,7 @@ func (p *Picture) dropStrips() {
 	for i := range p.strips {
 		p.release(&p.strips[i])
 	}
-	p.strips, p.next = p.strips[:0], 0
+	p.strips, p.next = nil, 0
 }
 
 // sameRoughness reports whether two colourings lead to the same choice of samples.
