@@ -134,7 +134,7 @@ func (p *painter) drawLayers(st *stage, c *course, layers []placed, pixels devic
 	}
 	status.describe(layers[0].frame.Program)
 	if c.Scene.Iterations == scene.Auto {
-		status.Scene.Iterations = layers[0].frame.Limit
+		status.Scene.Iterations = st.outlook.limit
 	}
 	if st.subject.SameFractal(c.Scene) {
 		status.Sharp = 1 - float64(coverage.Blurred)/float64(c.pixels())
@@ -187,13 +187,18 @@ func (v *canvas) free() {
 // sample returns the counts of a small picture that is some heights of the view high, with NaN where none is known.
 func (p *painter) sample(d device.Device, layers []placed, size image.Point, heights float64, blend bool) ([]float64, error) {
 	half := mgl64.Vec2{float64(size.X) / float64(size.Y), 1}.Mul(heights / 2)
-	composition := device.Composition{Size: size, Bare: math.NaN()}
+	var sources []device.Layer
 	for _, layer := range visible(layers, area{half.Mul(-1), half}) {
 		source := layer.source(size, heights)
 		source.Blend = blend && math.Abs(source.Matrix.Det()) < 1
-		composition.Layers = append(composition.Layers, source)
+		sources = append(sources, source)
 	}
-	field, _, err := p.grid.compose(d, composition, 0)
+	return p.grid.counts(d, size, sources...)
+}
+
+// counts returns those of a small picture of some layers, with NaN where none is known.
+func (v *canvas) counts(d device.Device, size image.Point, layers ...device.Layer) ([]float64, error) {
+	field, _, err := v.compose(d, device.Composition{Size: size, Layers: layers, Bare: math.NaN()}, 0)
 	if err != nil {
 		return nil, err
 	}

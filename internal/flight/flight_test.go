@@ -5,11 +5,13 @@ import (
 	"image"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"cardioid/internal/device"
 	"cardioid/internal/engine"
 	"cardioid/internal/route"
 	"cardioid/internal/scene"
@@ -123,6 +125,26 @@ func TestAnswersWhileAReferenceTakesMinutes(t *testing.T) {
 		if status := r.settle(); status.Reference != nil {
 			t.Error("the reference was not cancelled")
 		}
+	}
+}
+
+func TestAHugeLimitHoldsNothingUp(t *testing.T) {
+	r := cpuRig(t)
+	r.set("formula", "burning-ship", "iterations", "1000000000000", "center", "-1.75,-0.03", "zoom", "40")
+	r.until(func(s Status) bool { return !s.Blank })
+	r.set("formula", "mandelbrot", "center", "-0.75,0", "zoom", "1.5")
+	r.fly(20, 4)
+	r.sharp()
+}
+
+func TestRationedLimitShowsNoFalseInside(t *testing.T) {
+	r := cpuRig(t)
+	// In the neck of the valley, counts are about π over the distance from the axis.
+	r.wish.Size = image.Pt(48, 32)
+	r.set("iterations", "100000000", "center", "-0.75,0.00002", "zoom", "3e10")
+	status := r.until(func(s Status) bool { return !s.Blank })
+	if survey := r.Survey(); slices.Contains(survey.Counts, device.Undecided) || status.Scene.Coloring.Range.Low < 4*leastRation {
+		t.Errorf("the first picture has undecided samples, or its counts start at %v", status.Scene.Coloring.Range.Low)
 	}
 }
 

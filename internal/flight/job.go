@@ -67,7 +67,7 @@ func (w *worker) wholeJob(c *course, s scene.Scene, density float64) (*job, erro
 	return &job{course: c, layer: l, cells: image.Rectangle{Max: l.cells}, urgent: true, seen: true, budget: w.pace.whole}, nil
 }
 
-// newLayer returns an empty layer of a scene over an area of a course's view, or nil if no plan serves it yet.
+// newLayer returns a layer of a scene over an area of a course's view, or nil if no plan serves it yet.
 // At density 0, its samples are pixels of that view.
 func (w *worker) newLayer(c *course, s scene.Scene, canvas area, density float64) (*layer, error) {
 	perHeight := float64(c.Size.Y) * math.Exp2(density)
@@ -85,7 +85,7 @@ func (w *worker) newLayer(c *course, s scene.Scene, canvas area, density float64
 	if p == nil {
 		return nil, nil
 	}
-	frame, ok, err := w.frame(c, p, s, size)
+	frame, ok, err := w.frame(c, p, w.rationed(s, p), size)
 	if !ok {
 		return nil, err
 	}
@@ -98,10 +98,6 @@ func (w *worker) newLayer(c *course, s scene.Scene, canvas area, density float64
 		memory: memory, field: memory.field.Slice(0, size.X*size.Y), used: c.serial,
 	}
 	l.cut()
-	if err := l.field.Counts.Fill(device.MissingWord); err != nil {
-		memory.field.Free()
-		return nil, err
-	}
 	return l, nil
 }
 
@@ -126,14 +122,22 @@ func (w *worker) frame(c *course, p *plan.Plan, s scene.Scene, size image.Point)
 	return frame, err == nil, nil
 }
 
-func (w *worker) addLayer(l *layer) {
+// addLayer puts a new layer on the stage, with all its samples missing.
+func (w *worker) addLayer(l *layer) error {
+	if err := l.field.Counts.Fill(device.MissingWord); err != nil {
+		w.release(l.memory)
+		return err
+	}
 	w.exclusively(func() { w.stage.layers = slices.Insert(w.stage.layers, 0, l) })
+	return nil
 }
 
 // begin makes a job the one under way.
 func (w *worker) begin(j *job) error {
 	if j.opens == nil && !slices.Contains(w.stage.layers, j.layer) {
-		w.addLayer(j.layer)
+		if err := w.addLayer(j.layer); err != nil {
+			return err
+		}
 	}
 	w.job = j
 	task, err := w.stage.device.Start(j.layer.batch(j.cells))
@@ -165,16 +169,32 @@ func (w *worker) advance(c *course) error {
 	}
 	w.unseen = w.unseen || j.seen && j.opens == nil
 	if progress.Done {
-		w.finish(j)
+		return w.finish(j)
 	}
 	return nil
 }
 
-func (w *worker) finish(j *job) {
+func (w *worker) finish(j *job) error {
+	undecided, err := w.judge(j)
+	if err != nil {
+		return err
+	}
 	j.task.Close()
 	w.job = nil
 	w.pace.learn(j.samples(), j.took)
+	short := undecided > 0
+	if short {
+		w.exclusively(func() { j.layer.short = true })
+	}
+	const quick = 100 * time.Millisecond
 	switch {
+	case short && j.opens != nil && (j.took < quick || undecided > 0.5):
+		// Another try is better than a flash of false inside.
+		w.release(j.layer.memory)
+		return nil
+	case short && j.opens == nil && j.layer.whole:
+		w.dropLayers([]*layer{j.layer})
+		return nil
 	case j.opens != nil:
 		old := w.stage.layers
 		w.exclusively(func() { w.stage.layers, w.stage.subject, w.stage.epoch = []*layer{j.layer}, *j.opens, j.course.epoch })
@@ -184,11 +204,12 @@ func (w *worker) finish(j *job) {
 	case j.layer.whole && areaOf(j.cells) == len(j.layer.done):
 		w.dropLayers(slices.DeleteFunc(slices.Clone(w.stage.layers), func(l *layer) bool { return !l.whole || l == j.layer }))
 	default:
-		return
+		return nil
 	}
 	w.unseen = true
 	w.show(0)
 	w.answer(j.course)
+	return nil
 }
 
 // abandon ends the job under way, if any. The samples that it has finished stay.

@@ -27,8 +27,8 @@ type layer struct {
 	done  []bool
 	// ragged says that other cells may have some samples too.
 	ragged bool
-	// whole marks a layer that was made for one frame.
-	whole bool
+	// whole marks a layer that was made for one frame, and short one whose limit has proved too low.
+	whole, short bool
 	// used is the serial of the last course that had a use for it.
 	used uint64
 }
@@ -130,7 +130,7 @@ func (l *layer) place(c *course) (placed, bool) {
 		p.density = 0
 	}
 	p.fine = p.density
-	if l.iterations != c.Scene.Iterations || c.channels()&^l.frame.Program.Channels != 0 {
+	if l.short || l.iterations != c.Scene.Iterations || c.channels()&^l.frame.Program.Channels != 0 {
 		p.fine = min(p.fine, 0) - rung
 	}
 	return p, turning+mirroring < 1<<finest && p.origin.Len() < 1<<24 && !math.IsInf(p.density, 0)

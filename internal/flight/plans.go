@@ -176,13 +176,12 @@ func (w *worker) tryAhead(c *course) {
 	const lead = 0.25
 	doublings := math.Ceil(math.Abs(c.zoomIn(lead))) + 1
 	sceneAt := func(doubling float64) scene.Scene { return c.sceneIn(doubling / math.Abs(c.Speed)) }
-	limit := w.limited(c.Scene).Iterations
 	ready := p.serving(w.limited(sceneAt(doublings)), c.Size)
 	if ready == nil {
 		return
 	}
 	p.triedAt = level
-	d := w.stage.device
+	d, limit := w.stage.device, w.rationed(w.limited(c.Scene), ready).Iterations
 	p.trial = w.send(c, plan.Request{}, func(ctx context.Context, _ plan.Request) (s scene.Scene, _ *plan.Plan, err error) {
 		for doubling := 1.0; doubling <= doublings && err == nil; doubling++ {
 			s = sceneAt(doubling)

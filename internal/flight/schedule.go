@@ -229,7 +229,9 @@ func (s *scheduler) meet(n *need) (*job, error) {
 		if l == nil {
 			return nil, err
 		}
-		s.addLayer(l)
+		if err := s.addLayer(l); err != nil {
+			return nil, err
+		}
 		if target, ok = l.place(s.c); !ok {
 			return nil, nil
 		}

@@ -17,6 +17,7 @@ type worker struct {
 
 	plans   plans
 	lookout lookout
+	ration  ration
 	rest    rest
 	pace    pace
 	job     *job
@@ -204,6 +205,7 @@ func (w *worker) leaveDevice() {
 	w.endRest()
 	w.exclusively(func() { w.stage.epoch = 0 })
 	w.dropLayers(w.stage.layers)
+	w.ration.memory.free()
 	w.trimSpares(0)
 }
 

@@ -70,13 +70,14 @@ const steep = 0.4
 func (s Survey) spots() []spot {
 	var spots []spot
 	slopes := s.slopes()
+	sums := s.sumTraits(slopes)
 	for y := around + 1; y < s.Size.Y-around-1; y++ {
 		for x := around + 1; x < s.Size.X-around-1; x++ {
 			i := y*s.Size.X + x
 			if slopes[i].Len() <= steep || !(s.Counts[i] < device.Undecided) {
 				continue
 			}
-			if merit, ok := s.merit(slopes, i); ok {
+			if merit, ok := s.merit(sums, i); ok {
 				offset := mgl64.Vec2{float64(2*x + 1 - s.Size.X), float64(s.Size.Y - 1 - 2*y)}.Mul(0.5 / float64(s.Size.Y))
 				spots = append(spots, spot{offset, s.Counts[i], merit})
 			}
@@ -99,31 +100,59 @@ func (s Survey) slopes() []mgl64.Vec2 {
 	return slopes
 }
 
+// traits describe the surroundings of a sample, as sums over them.
+type traits struct {
+	// xx, xy and yy are products of the slopes' directions.
+	xx, xy, yy float64
+	// agreement counts slopes that lead the same way as the next, and turns the ridges and valleys.
+	inside, agreement, turns float64
+}
+
+func (t traits) plus(u traits, sign float64) traits {
+	return traits{
+		t.xx + sign*u.xx, t.xy + sign*u.xy, t.yy + sign*u.yy,
+		t.inside + sign*u.inside, t.agreement + sign*u.agreement, t.turns + sign*u.turns,
+	}
+}
+
+// sumTraits returns, for each sample, the traits of all those in its column and above it.
+func (s Survey) sumTraits(slopes []mgl64.Vec2) []traits {
+	sums := make([]traits, len(slopes))
+	for i := s.Size.X; i < len(slopes)-s.Size.X; i++ {
+		x, y := slopes[i][0], slopes[i][1]
+		square := x*x + y*y + 1e-9
+		t := traits{xx: x * x / square, xy: x * y / square, yy: y * y / square}
+		if s.Counts[i] >= device.Undecided {
+			t.inside = 1
+		}
+		if x*slopes[i+1][0]+y*slopes[i+1][1] > 0 {
+			t.agreement = 1
+		}
+		if min(x*slopes[i+1][0], y*slopes[i+s.Size.X][1]) < -steep*steep/4 {
+			t.turns = 1
+		}
+		sums[i] = sums[i-s.Size.X].plus(t, 1)
+	}
+	return sums
+}
+
 // merit judges the surroundings of sample i. Shapes are better than parallel lines, and than noise or the inside,
 // near which counts grow fast. A sample that stands above its neighbours is nearer to the set than they are.
 // A slope without ridges or valleys, such as leads up to a smooth edge, is no detail however steep it is.
-func (s Survey) merit(slopes []mgl64.Vec2, i int) (merit float64, ok bool) {
+func (s Survey) merit(sums []traits, i int) (merit float64, ok bool) {
 	const samples = (2*around + 1) * (2*around + 1)
-	var xx, xy, yy, inside, lower, agreement, turns float64
-	for dy := -around; dy <= around; dy++ {
-		for j := i + dy*s.Size.X - around; j <= i+dy*s.Size.X+around; j++ {
-			if s.Counts[j] >= device.Undecided {
-				inside++
-			} else if s.Counts[j] < s.Counts[i] {
+	var t traits
+	var lower float64
+	for j := i - around; j <= i+around; j++ {
+		t = t.plus(sums[j+around*s.Size.X], 1).plus(sums[j-(around+1)*s.Size.X], -1)
+		for k := j - around*s.Size.X; k <= j+around*s.Size.X; k += s.Size.X {
+			if s.Counts[k] < s.Counts[i] {
 				lower++
-			}
-			slope := slopes[j].Mul(1 / math.Sqrt(slopes[j].LenSqr()+1e-9))
-			xx, xy, yy = xx+slope[0]*slope[0], xy+slope[0]*slope[1], yy+slope[1]*slope[1]
-			if slope.Dot(slopes[j+1]) > 0 {
-				agreement++
-			}
-			if slopes[j][0]*slopes[j+1][0] < -steep*steep/4 || slopes[j][1]*slopes[j+s.Size.X][1] < -steep*steep/4 {
-				turns++
 			}
 		}
 	}
 	// In noise a third of neighbouring slopes agree; among shapes, most do.
-	order := min(agreement/samples/0.65, 1)
-	variety := 2 * math.Sqrt(max(xx*yy-xy*xy, 0)) / samples
-	return 2*variety + 2*order + lower/samples/2 + min(turns, 10)/10 - min(inside, 4)/2, turns >= 3
+	order := min(t.agreement/samples/0.65, 1)
+	variety := 2 * math.Sqrt(max(t.xx*t.yy-t.xy*t.xy, 0)) / samples
+	return 2*variety + 2*order + lower/samples/2 + min(t.turns, 10)/10 - min(t.inside, 4)/2, t.turns >= 3
 }
