@@ -10,7 +10,7 @@ import (
 )
 
 // spin is how long a wait polls before it sleeps. Waking takes longer than a whole frame of a simple view.
-const spin = 1500 * time.Microsecond
+const spin = 4 * time.Millisecond
 
 // A Stream queues the steps of one Do, which run in order. After a step fails the others are skipped, and Do returns
 // the error.

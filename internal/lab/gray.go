@@ -33,7 +33,7 @@ type GrayReport struct {
 	Upload, Kernel, Download time.Duration
 	// CopyRate is the bytes read and written in a second by a copy within the card.
 	CopyRate float64
-	// Serial and Overlapped are the whole trip's times on one stream and on Streams.
+	// Serial and Overlapped are the whole trip's times, with the bands one after another and overlapping.
 	Serial, Overlapped time.Duration
 }
 
@@ -102,20 +102,29 @@ func (t *grayTrip) download(s *cuda.Stream, top, bottom int) {
 	s.ReadRows(t.result[t.width*top:t.width*bottom], t.gray.Slice(top*t.grayPitch, t.gray.Len()), t.width, t.grayPitch)
 }
 
-// inBands makes the whole trip, with a stream for each band.
-func (t *grayTrip) inBands(bands int) error {
+// inBands makes the whole trip band by band. With overlap, a band's kernel and download go on a stream of their own,
+// beside the next upload. Uploads always take turns: sharing the bus, they would all end late together.
+func (t *grayTrip) inBands(overlap bool) error {
 	var group errgroup.Group
 	height := len(t.result) / t.width
-	for band := range bands {
-		group.Go(func() error {
-			top, bottom := band*height/bands, (band+1)*height/bands
+	for band := range t.Streams {
+		top, bottom := band*height/t.Streams, (band+1)*height/t.Streams
+		_, err := t.card.Do(func(s *cuda.Stream) { t.upload(s, top, bottom) })
+		finish := func() error {
 			_, err := t.card.Do(func(s *cuda.Stream) {
-				t.upload(s, top, bottom)
 				t.convert(s, top, bottom)
 				t.download(s, top, bottom)
 			})
 			return err
-		})
+		}
+		if err == nil && overlap {
+			group.Go(finish)
+		} else if err == nil {
+			err = finish()
+		}
+		if err != nil {
+			return cmp.Or(group.Wait(), err)
+		}
 	}
 	return group.Wait()
 }
@@ -156,13 +165,13 @@ func (r *GrayReport) measure(ctx context.Context, card *cuda.Device, photo Photo
 	if err := trial(func() error { return r.timeSteps(ctx, &t, photo.Size.Y) }); err != nil || r.Streams < 2 {
 		return err
 	}
-	timeTrip := func(took *time.Duration, bands int) error {
+	timeTrip := func(took *time.Duration, overlap bool) error {
 		return trial(func() (err error) {
-			*took, err = median(ctx, func() (time.Duration, error) { return timed(func() error { return t.inBands(bands) }) })
+			*took, err = median(ctx, func() (time.Duration, error) { return timed(func() error { return t.inBands(overlap) }) })
 			return err
 		})
 	}
-	return cmp.Or(timeTrip(&r.Serial, 1), timeTrip(&r.Overlapped, r.Streams))
+	return cmp.Or(timeTrip(&r.Serial, false), timeTrip(&r.Overlapped, true))
 }
 
 func (r *GrayReport) timeSteps(ctx context.Context, t *grayTrip, height int) error {
@@ -230,7 +239,7 @@ func (r GrayReport) Print(w io.Writer) {
 	rate("download", r.Download, 1)
 	line("copy rate", "%.1f GB/s within the card; the kernel reaches %.0f%% of it", r.CopyRate/1e9, 100*kernel/r.CopyRate)
 	if r.Streams > 1 {
-		line("1 stream", "%.3f ms there and back", milliseconds(r.Serial))
+		line("1 stream", "%.3f ms there and back, in %d bands", milliseconds(r.Serial), r.Streams)
 		line(fmt.Sprint(r.Streams, " streams"), "%.3f ms, %.2fx as fast", milliseconds(r.Overlapped), r.Serial.Seconds()/r.Overlapped.Seconds())
 	}
 	line("check", "all %d pixels equal the CPU's", area(size))
