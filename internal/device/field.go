@@ -16,7 +16,7 @@ const (
 // +Inf, so any count of Undecided or more is drawn as inside.
 const Undecided = math.MaxFloat64
 
-// MissingWord, filled into the counts, makes each a NaN: the mark of a sample that is not computed yet.
+// MissingWord makes each count that is filled with it a NaN: the mark of a sample that is not computed yet.
 const MissingWord = math.MaxUint32
 
 // A Field holds what iteration found out about each sample. A channel that is not wanted is nil.

@@ -184,7 +184,7 @@ func effectsOf(c scene.Coloring) Effects {
 	// Level ground keeps the palette's colour, wherever the lamp is.
 	diffuse := 0.9 * math.Sqrt(c.Relief)
 	return Effects{
-		Ink: float32(1 - math.Pow(1-c.Distance, 2)), InkSlope: 1500,
+		Ink: float32(1 - (1-c.Distance)*(1-c.Distance)), InkSlope: 1500,
 		Tilt: float32(2 * math.Sqrt(c.Relief)), TiltSlope: 20,
 		Light: narrow(light), Halfway: narrow(halfway),
 		Ambient: float32(1 - diffuse*light[2]), Diffuse: float32(diffuse), Gloss: float32(3 * c.Relief),

@@ -8,7 +8,7 @@ import (
 	"cardioid/internal/device"
 )
 
-// Adaptive, as a number of samples a pixel, gives each pixel as many as it needs.
+// Adaptive is the number of samples a pixel that gives each pixel as many as it needs.
 const Adaptive = 0
 
 // MaxSamples bounds the samples of a pixel.

@@ -17,8 +17,10 @@ import (
 // Speeds of flight, in doublings a second.
 const (
 	usualSpeed = 2
-	// MinSpeed and MaxSpeed bound Options.Fly and Options.Autopilot.
-	MinSpeed, MaxSpeed = 0.001, 1000
+	// MinSpeed is the least Options.Fly or Options.Autopilot.
+	MinSpeed = 0.001
+	// MaxSpeed is the greatest.
+	MaxSpeed = 1000
 )
 
 var arrowSteps = map[input.Key]mgl64.Vec2{input.Left: {-1, 0}, input.Right: {1, 0}, input.Up: {0, 1}, input.Down: {0, -1}}
