@@ -141,7 +141,7 @@ func TestRationedLimitShowsNoFalseInside(t *testing.T) {
 	r := cpuRig(t)
 	// In the neck of the valley, counts are about π over the distance from the axis.
 	r.wish.Size = image.Pt(48, 32)
-	r.set("iterations", "100000000", "center", "-0.75,0.00002", "zoom", "3e10")
+	r.set("iterations", "100000000", "center", "-0.75,0.00002", "zoom", "3e12")
 	status := r.until(func(s Status) bool { return !s.Blank })
 	if survey := r.Survey(); slices.Contains(survey.Counts, device.Undecided) || status.Scene.Coloring.Range.Low < 4*leastRation {
 		t.Errorf("the first picture has undecided samples, or its counts start at %v", status.Scene.Coloring.Range.Low)

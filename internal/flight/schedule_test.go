@@ -125,6 +125,17 @@ func TestSharpIsHonest(t *testing.T) {
 	}
 }
 
+func TestALayerWithTooShortARationIsComputedAgain(t *testing.T) {
+	b := newBench(t)
+	b.set("iterations", "1000000")
+	b.worker.ration.limit = 8
+	b.work()
+	status := b.frame()
+	if b.resembles(status, 1); status.Sharp != 1 {
+		t.Errorf("the frame is %.3f sharp", status.Sharp)
+	}
+}
+
 func TestMemoryIsBoundedInALongFlight(t *testing.T) {
 	b := newBench(t)
 	b.wish.Size, b.wish.Speed = testSize, 4
