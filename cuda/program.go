@@ -21,9 +21,10 @@ func (d *Device) iterateKernel(b device.Batch) (*Kernel, error) {
 	if p.Channels != 0 {
 		module += "_detail"
 	}
-	ordinary := b.Source.Kind == device.Grid && !b.OnlyMissing && b.Field.Counts != nil && b.Tone != nil && b.Tone.Transfer == scene.Log
+	ordinary := b.Source.Kind == device.Grid && !isThin(b.Source) && !b.OnlyMissing && b.Field.Counts != nil && b.Tone != nil && b.Tone.Transfer == scene.Log
 	return d.Kernel(module, "iterate", Constant{"power", p.Power}, Constant{"folds", int(p.Folds)},
-		Constant{"julia", flag(p.Julia)}, Constant{"channels", int(p.Channels)}, Constant{"ordinary", flag(ordinary)})
+		Constant{"julia", flag(p.Julia)}, Constant{"channels", int(p.Channels)}, Constant{"ordinary", flag(ordinary)},
+		Constant{"sprints", flag(p.Near == 0)})
 }
 
 func flag(set bool) int {
@@ -101,7 +102,7 @@ func pair(x float64) uint64 {
 }
 
 // lensArgs is the start of the kernels' Batch: twelve numbers of the kernel's type, and room to spare.
-type lensArgs [13]uint64
+type lensArgs [14]uint64
 
 func lensOf(f device.Frame) (args lensArgs) {
 	p, m := f.Program, f.Lens.Matrix

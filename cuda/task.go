@@ -18,6 +18,7 @@ type launch struct {
 	points                      uint64
 	tiles, tilesAcross          uint32
 	perRow                      uint64
+	middleRow, _                int32
 	tileShift, onlyMissing      int32
 
 	exponent              int32
@@ -37,7 +38,8 @@ type launch struct {
 
 // These are the same in iterate.cuh.
 const (
-	tileSamples  = 32
+	tileSamples  = 64
+	warpLanes    = 32
 	iterateBlock = 128
 	queueBytes   = 128
 )
@@ -72,24 +74,27 @@ func launchOf(b device.Batch) launch {
 		lens: lensOf(b.Frame), kind: int32(source.Kind), columns: int32(source.Columns), rows: int32(source.Rows), stride: int32(source.Stride),
 		x: source.X, y: source.Y, points: Address(source.Points),
 		exponent: b.Lens.Exponent, unit: float32(math.Ldexp(1, int(b.Lens.Exponent))),
-		near: float32(p.Near), tolerance: float32(b.CycleTolerance()), lastStep: b.LastStep(), limit: float64(b.Limit),
+		near: float32(p.Near * math.Sqrt2), tolerance: float32(b.CycleTolerance()), lastStep: b.LastStep(), limit: float64(b.Limit),
 		counts: Address(b.Field.Counts), slopes: Address(b.Field.Slopes), textures: Address(b.Field.Textures),
 		periods: Address(b.Field.Periods), refillAt: tuning.refillAt, leapWeight: tuning.leapWeight,
 	}
 	l.onlyMissing = int32(flag(b.OnlyMissing))
 
 	// Neighbours take about equally long, so a tile is as near a square as the source allows.
-	width, height := 8, 4
-	if source.Rows < height {
+	width, height := 8, 8
+	if isThin(source) {
 		width, height = tileSamples, 1
 	}
 	l.tileShift, l.tilesAcross = int32(bits.TrailingZeros(uint(width))), uint32((source.Columns+width-1)/width)
-	l.tiles = l.tilesAcross * uint32((source.Rows+height-1)/height)
+	tilesDown := (source.Rows + height - 1) / height
+	l.tiles, l.middleRow = l.tilesAcross*uint32(tilesDown), int32(tilesDown/2)
 	if l.tiles > l.tilesAcross {
 		l.perRow = (1<<40-1)/uint64(l.tilesAcross) + 1
 	}
 	return l
 }
+
+func isThin(source device.Source) bool { return source.Rows < 4 }
 
 func (t *task) prepare(b device.Batch) (err error) {
 	d, l := t.device, &t.launch
@@ -135,7 +140,7 @@ func (t *task) allotThreads(bytesEach int) error {
 	if err != nil {
 		return err
 	}
-	t.shape = Line(min(int(l.tiles)*tileSamples, min(resident, tuning.blocks)*d.Properties.Multiprocessors*iterateBlock), iterateBlock)
+	t.shape = Line(min(int(l.tiles)*warpLanes, resident*d.Properties.Multiprocessors*iterateBlock), iterateBlock)
 	threads := t.shape.Grid.X * iterateBlock
 	warps := threads / d.Properties.WarpSize
 	l.queues = int32(min(mostQueues, 1<<bits.Len(uint(warps))/2))

@@ -8,7 +8,7 @@ import (
 var tuning = struct {
 	refillAt, leapWeight int32
 	blocks               int
-}{16, 4, 32}
+}{14, 6, 32}
 
 func init() {
 	if text := os.Getenv("CARDIOID_TUNE"); text != "" {

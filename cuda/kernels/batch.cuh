@@ -28,7 +28,8 @@ DEVICE Value varying(Point p, float) { return p; }
 #endif
 DEVICE Value constant(Point p) { return varying(p, 0); }
 
-enum Mode : int { PLAIN, LEAPING, ESCAPED, INSIDE, UNDECIDED, IDLE };
+// An orbit that is OVERSHOT escaped during its last sprint.
+enum Mode : int { PLAIN, LEAPING, IDLE, INSIDE, UNDECIDED, ESCAPED, OVERSHOT };
 
 // A Sample is the whole state of one orbit under way.
 struct Sample {
@@ -51,6 +52,9 @@ struct Sample {
   // Jumps: the longest that the offset allows. Skips: the step of the reference that z follows, or -1.
   int place;
 #endif
+#if METHOD == JUMPS
+  int lastJump;
+#endif
 
 #if DETAIL
   float2 texture;
@@ -59,12 +63,6 @@ struct Sample {
   uint32_t period;
 #endif
 };
-
-#if METHOD == DIRECT
-DEVICE int scaleOf(const Sample&) { return 0; }
-#else
-DEVICE int scaleOf(const Sample& s) { return s.e; }
-#endif
 
 // Where a warp is in its present tile.
 struct Cursor {
@@ -84,15 +82,16 @@ struct __align__(16) Batch {
   // A position (x, y) lies at x·across + y·up + middle from the origin, in units of 2^exponent.
   // originRest is what rounding the origin to Real left out.
   Point across, up, middle, origin, originRest, seed;
-  char spare[6 * (16 - sizeof(Point)) + 8];
+  char spare[6 * (16 - sizeof(Point)) + 16];
 
-  // The source, cut into tiles of 32 samples that are 2^tileShift wide.
+  // The source, cut into tiles of 64 samples that are 2^tileShift wide.
   int kind, columns, rows, stride;
   float x, y;
   const float2* points;
   uint32_t tiles, tilesAcross;
   // 2^40/tilesAcross, rounded up, or 0 if there is one row.
   uint64_t perRow;
+  int middleRow, unused;
   int tileShift, onlyMissing;
 
   int exponent;

@@ -4,7 +4,7 @@
 
 #include "sample.cuh"
 
-constexpr int TILE = 32, BLOCK = 128;
+constexpr int TILE = 64, BLOCK = 128;
 
 // Tiles are dealt into several queues, because one counter could not keep up. These words lie between two counters.
 constexpr int QUEUE_SPACING = 32;
@@ -14,11 +14,16 @@ constexpr int ROUNDS = 64;
 
 DEVICE int lanesWhere(bool condition) { return __popc(__ballot_sync(ALL_LANES, condition)); }
 
+DEVICE int tileShift(const Batch& b) { return ordinary() ? 3 : b.tileShift; }
+
+// Rows of tiles are taken from the middle outwards, where pictures tend to be simpler: a slow orbit that starts last
+// would keep the whole card waiting.
 DEVICE void claimTile(const Batch& b, Cursor& cursor, unsigned warp) {
   unsigned queue = warp & (b.queues - 1), turn = 0;
   if (lane() == 0) turn = atomicAdd(b.claimed + queue * QUEUE_SPACING, 1u);
   unsigned tile = __shfl_sync(ALL_LANES, turn, 0) * b.queues + queue, tileRow = tile * b.perRow >> 40;
-  cursor.column = (tile - tileRow * b.tilesAcross) << b.tileShift, cursor.row = tileRow * (TILE >> b.tileShift);
+  cursor.column = (tile - tileRow * b.tilesAcross) << tileShift(b);
+  cursor.row = (b.middleRow + (int(tileRow >> 1) ^ -int(tileRow & 1))) * (TILE >> tileShift(b));
   cursor.drained = tile >= b.tiles;
 }
 
@@ -31,20 +36,17 @@ DEVICE void refill(const Batch& b, Sample& s, Cursor& cursor, unsigned warp) {
     cursor.next -= TILE;
     if (slot >= TILE) slot -= TILE, column = cursor.column, row = cursor.row;
   }
-  column += slot & ((1 << b.tileShift) - 1), row += slot >> b.tileShift;
-  if (s.mode == IDLE && column < b.columns && row < b.rows) start(b, s, column, row);
+  column += slot & ((1 << tileShift(b)) - 1), row += slot >> tileShift(b);
+  if (s.mode == IDLE && column < b.columns && unsigned(row) < unsigned(b.rows)) start(b, s, column, row);
 }
 
 // Advances the lanes until no more than `enough` are still busy, or the rounds are used up.
 DEVICE void advance(const Batch& b, Sample& s, Trail& trail, int enough, int& rounds) {
   while (--rounds > 0) {
-    int plain = lanesWhere(s.mode == PLAIN);
-#if METHOD == DIRECT
-    if (plain <= enough) return;
-#else
-    // Lanes wait for the kind of work that most of them need.
-    int leaping = lanesWhere(s.mode == LEAPING);
+    int plain = lanesWhere(s.mode == PLAIN), leaping = METHOD == DIRECT || sprints() ? 0 : lanesWhere(s.mode == LEAPING);
     if (plain + leaping <= enough) return;
+#if METHOD != DIRECT
+    // Lanes wait for the kind of work that most of them need.
     if (leaping * b.leapWeight > plain * 4) {
       if (s.mode == LEAPING) leap(b, s);
       continue;
@@ -54,7 +56,13 @@ DEVICE void advance(const Batch& b, Sample& s, Trail& trail, int enough, int& ro
   }
 }
 
-KERNEL void __launch_bounds__(BLOCK) iterate(const Batch b) {
+// With no tiles left, the time is that of the slowest orbit, so lanes go on without stopping to count each other.
+DEVICE void runOut(const Batch& b, Sample& s, Trail& trail) {
+#pragma unroll 1
+  for (int round = 0; round < 4 * ROUNDS && s.mode == PLAIN; round++) takePlainSteps(b, s, trail);
+}
+
+KERNEL void __launch_bounds__(BLOCK, sizeof(Real) == 4 && !DETAIL ? 7 : 1) iterate(const Batch b) {
   unsigned thread = blockIdx.x * BLOCK + threadIdx.x, warp = thread / WARP_SIZE;
   volatile uint64_t& began = *b.began;
   if (thread == 0) began = nanoseconds();
@@ -72,8 +80,9 @@ KERNEL void __launch_bounds__(BLOCK) iterate(const Batch b) {
   for (int rounds = ROUNDS;;) {
     if (!cursor.drained) refill(b, s, cursor, warp);
     else if (!lanesWhere(s.mode != IDLE)) break;
-    advance(b, s, trail, cursor.drained ? 0 : b.refillAt * WARP_SIZE / TILE, rounds);
-    if (s.mode >= ESCAPED && s.mode != IDLE) finish(b, s, trail);
+    if (sprints() && cursor.drained) runOut(b, s, trail), rounds = lanesWhere(s.mode == PLAIN) ? 0 : rounds;
+    else advance(b, s, trail, cursor.drained ? 0 : b.refillAt * WARP_SIZE / 32, rounds);
+    if (s.mode > IDLE) finish(b, s, trail);
     if (rounds > 0) continue;
     if ((late = lanesWhere(nanoseconds() - began > b.budget))) break;
     rounds = ROUNDS;

@@ -41,7 +41,7 @@ DEVICE bool curved(const Jump::Head& head, const Sample& s) { return s.size >= h
 
 // Takes a sample's first jump, which starts from t = 0.
 DEVICE void open(const Batch& b, Sample& s) {
-  s.place = lookUp(b.byC, b.lastC, s.size);
+  s.place = lookUp(b.byC, b.lastC, s.size), s.lastJump = -1;
   const Jump& jump = jumpAt(b, s.place);
   Jump::Head head = fetch(&jump.head);
   Value offset = varying(s.offset, 1), rate = constant(jump.term(0, 1));
@@ -52,6 +52,29 @@ DEVICE void open(const Batch& b, Sample& s) {
   land(b, s);
 }
 
+// Takes the same jump again and again, as orbits near a minibrot do, for as long as a cubic in t is all of it that
+// shows. The sample's scale stays as it is, and base is the part of the landing that t does not move.
+DEVICE void repeat(const Batch& b, Sample& s, int index, const Jump::Head& head, Value base, Value linear) {
+  const Jump& jump = jumpAt(b, index);
+  int et = s.e * power(), gain = head.exponentT + et - s.e, toU = et - head.scaleT;
+  if (abs(gain) > 40 || toU > 0) return;
+  int bits = curved(head, s) ? 22 + EXTRA_BITS : (24 + EXTRA_BITS) / 3;
+  float highest = two(-2 * (toU + bits)), lowest = 0;
+  if (index < (julia() ? __ldg(b.byT + b.lastT) : min(s.place, __ldg(b.byT + b.lastT))))
+    lowest = fmaxf(two(2 * (__ldg(&jumpAt(b, index + 1).head.scaleT) - et)), 0x1p-100f);
+  Point second = scaled(jump.term(2, 0), two(gain + toU)), third = scaled(jump.term(3, 0), two(gain + 2 * toU));
+  linear = scaled(linear, two(gain));
+  int taken = 0;
+#pragma unroll 1
+  for (; taken < 12; taken++) {
+    Value t = raised(s.z);
+    float size = norm(valueOf(t));
+    if (!(size < highest && size >= lowest)) break;
+    s.z = mad(mad(mad(constant(third), t, second), t, linear), t, base);
+  }
+  s.n += taken * head.length;
+}
+
 DEVICE void leap(const Batch& b, Sample& s) {
   normalise(s.z, s.e);
   watch(b, s);
@@ -59,33 +82,35 @@ DEVICE void leap(const Batch& b, Sample& s) {
 
   Value t = raised(s.z);
   int et = s.e * power(), size = sizeOf(valueOf(t), et), index = lookUp(b.byT, b.lastT, size);
-  const Jump& jump = jumpAt(b, julia() ? index : min(index, s.place));
+  if (!julia()) index = min(index, s.place);
+  const Jump& jump = jumpAt(b, index);
   Jump::Head head = fetch(&jump.head);
 
-  // The rates at which the landing moves with t and with the offset. Most jumps need few of their terms.
-  Value offset = varying(s.offset, 1), u = scaled(t, two(et - head.scaleT)), rateT, rateC = constant(jump.term(0, 1));
-  bool bent = size - 2 * head.scaleT > -2 * (22 + EXTRA_BITS);
+  // The landing moves with t at the rate linear + higher·u, and with the offset at rateC. Most jumps need few terms.
+  Value offset = varying(s.offset, 1), u = scaled(t, two(et - head.scaleT));
+  Value rateC = constant(jump.term(0, 1)), linear = constant(jump.term(1, 0)), higher = constant(jump.term(2, 0));
+  // Whether u to a degree is large enough to see.
+  auto shows = [&](int degree) { return (size - 2 * head.scaleT) * degree > -2 * (22 + EXTRA_BITS); };
   if (!julia() && curved(head, s)) {
     Value v = scaled(offset, two(b.exponent - head.scaleC));
-    rateC = jump.row(0, 1, v), rateT = jump.row(1, 0, v);
-    if (bent) {
-      Value higher = constant(jump.term(ORDER, 0));
+    rateC = jump.row(0, 1, v), linear = jump.row(1, 0, v);
+    if (shows(1)) {
+      higher = constant(jump.term(ORDER, 0));
 #pragma unroll
       for (int i = ORDER - 1; i > 1; i--) higher = mad(higher, u, jump.row(i, 0, v));
-      rateT = mad(higher, u, rateT);
     }
-  } else if (bent) {
-    rateT = constant(jump.term(ORDER, 0));
+  } else if (shows(2)) {
+    higher = constant(jump.term(ORDER, 0));
 #pragma unroll
-    for (int i = ORDER - 1; i > 0; i--) rateT = mad(rateT, u, jump.term(i, 0));
-  } else {
-    rateT = constant(jump.term(1, 0));
+    for (int i = ORDER - 1; i > 1; i--) higher = mad(higher, u, jump.term(i, 0));
   }
 
   int fromT = head.exponentT + et, fromC = julia() ? NONE : head.exponentC + b.exponent;
   s.e = max(head.exponentZ, max(fromT, fromC)), s.n += head.length;
-  s.z = rateT * scaled(t, two(fromT - s.e));
-  if (!julia()) s.z = mad(rateC, scaled(offset, two(fromC - s.e)), s.z);
-  s.z = s.z + scaled(jump.term(0, 0), two(head.exponentZ - s.e));
+  Value base = constant(scaled(jump.term(0, 0), two(head.exponentZ - s.e))), moved = scaled(t, two(fromT - s.e));
+  Value aside = julia() ? constant(Point{}) : rateC * scaled(offset, two(fromC - s.e));
+  s.z = mad(mad(higher, u, linear), moved, aside) + base;
+  if (index == s.lastJump && !shows(3)) repeat(b, s, index, head, aside + base, linear);
+  s.lastJump = index;
   land(b, s);
 }

@@ -45,9 +45,9 @@ constexpr double UNDECIDED_COUNT = 0x1.fffffffffffffp1023;
 
 DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
   double count = s.mode == INSIDE ? INFINITY : UNDECIDED_COUNT;
-  bool outside = s.mode == ESCAPED;
+  bool outside = s.mode >= ESCAPED;
   if (outside) {
-    backtrack(s, trail);
+    if (sprints() && s.mode == OVERSHOT) backtrack(s, trail);
     float logSize = quickLog2(norm(valueOf(s.z))) * float(M_LN2 / 2);
     double smooth = double(s.n) + __fmaf_rn(quickLog2(logSize), power() == 2 ? -1 : -1 / log2f(power()), 1);
     if ((outside = smooth < b.limit)) count = smooth;

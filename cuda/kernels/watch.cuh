@@ -55,7 +55,7 @@ DEVICE void watch(const Batch& b, Sample& s) {
 #endif
   // An orbit in a slow passage hardly moves from one step to the next, but it does over a fifth of its life so far.
   bool cycle = extent(valueOf(s.z) - s.saved) < b.tolerance;
-  if (METHOD != DIRECT && cycle) cycle = s.n + (s.n >> 2) >= s.renewal;
+  if (cycle) cycle = s.n + (s.n >> 2) >= s.renewal;
 #if METHOD != DIRECT
   cycle = cycle && s.e == s.savedE;
 #endif

@@ -46,7 +46,7 @@ const MaxReference = 1 << 23
 func NewSkips(ctx context.Context, spec Spec) (*Skips, error) {
 	table := &Skips{}
 	table.Limit = scene.MaxIterations
-	table.Near, table.CarefulNear = math.Exp2(lossyPass/float64(spec.Power)), math.Exp2(carefulPass/float64(spec.Power))
+	table.Near, table.CarefulNear = math.Exp2((lossyPass+carefulPass)/2/float64(spec.Power)), math.Exp2(carefulPass/float64(spec.Power))
 	table.Narrow = sync.OnceValue(func() SkipTables[float32] {
 		return ConvertSkips(table.SkipTables, func(x float64) float32 { return float32(x) })
 	})

@@ -42,7 +42,7 @@ func (f Frame) LastStep() int64 { return f.Limit + deep.Overrun }
 func (f Frame) CycleTolerance() float64 {
 	switch {
 	case f.Program.Jumps == nil && f.Program.Skips == nil:
-		return math.Ldexp(1, int(min(f.Lens.Exponent-8, -20)))
+		return math.Ldexp(1, int(min(f.Lens.Exponent-4, -20)))
 	case f.Program.Number == Float32:
 		return 0x1p-22
 	}
@@ -82,7 +82,7 @@ type Program struct {
 	// At most one table is set. With none, every step is a plain one.
 	Jumps *deep.Jumps
 	Skips *deep.Skips
-	// Near is the size of z, by |x| + |y|, below which a sample leaps. It is 0 without a table.
+	// Near is the distance from 0 within which a sample leaps. If it is 0, the only leap is the opening jump, if any.
 	Near float64
 }
 

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/bits"
+	"slices"
 
 	"cardioid/internal/device"
 	"cardioid/internal/scene"
@@ -45,8 +46,9 @@ func (p *Plan) try(ctx context.Context, s scene.Scene, size image.Point, at exte
 	direct := p.program(s)
 	wide := direct
 	wide.Number = device.Float64
+	t := trial{plan: p, scene: s, size: size, sure: wide}
 	if at.pixel >= directFloor && !losesPasses(s) {
-		if enough, err := p.suffices(ctx, direct, wide, s, size, needsNoTables(s, at)); enough || err != nil {
+		if enough, err := t.passes(ctx, direct, needsNoTables(s, at)); enough || err != nil {
 			return direct, err
 		}
 	}
@@ -57,15 +59,20 @@ func (p *Plan) try(ctx context.Context, s scene.Scene, size image.Point, at exte
 	if err != nil || s.Iterations > l.Limit {
 		return p.widened(wide, at), err
 	}
+	if t.quick == nil {
+		t.sure = l.wide
+	}
+	nears := slices.Compact([]float64{l.Near, l.CarefulNear})
+	// Where float32 almost tells pixels apart by c alone, a close pass loses little, and the opening jump may be enough.
+	if l.narrow.Jumps != nil && s.Julia == nil && at.pixel >= directFloor {
+		nears = slices.Compact(slices.Insert(nears, 0, 0))
+	}
 	narrow := l.narrow
-	if narrow.Near < l.CarefulNear {
-		if enough, err := p.suffices(ctx, narrow, l.wide, s, size, false); enough || err != nil {
+	for i, near := range nears {
+		narrow.Near = near
+		if enough, err := t.passes(ctx, narrow, i == len(nears)-1); enough || err != nil {
 			return narrow, err
 		}
-	}
-	narrow.Near = l.CarefulNear
-	if enough, err := p.suffices(ctx, narrow, l.wide, s, size, true); enough || err != nil {
-		return narrow, err
 	}
 	return p.widened(l.wide, at), nil
 }
