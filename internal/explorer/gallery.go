@@ -115,7 +115,7 @@ func (e *Explorer) describeTile(p places.Place, r, picture ui.Rect) {
 		u.Outline(picture.Inset(-3, -3), rounding+3, 2, ui.Accent)
 	}
 	line := ui.Rect{X: r.X + 1, Y: picture.Y + picture.H + 6, W: r.W - 2, H: 17}
-	u.Text(line, p.Name, ui.Strong, ink, ui.Start)
+	u.Text(line, p.Title, ui.Strong, ink, ui.Start)
 	if line.Y += line.H; p.Err != nil {
 		u.Text(line, "Cannot be read", ui.Small, ui.Alarm, ui.Start)
 	} else {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -46,7 +45,7 @@ func (e *Explorer) describePanel(room ui.Rect) {
 }
 
 func (e *Explorer) describePlace(c *ui.Column) {
-	c.Grid(len(scene.Formulas), 2, ui.RowHeight, 3, func(i int, r ui.Rect) {
+	c.Grid(len(scene.Formulas), 2, ui.RowHeight-2, 3, func(i int, r ui.Rect) {
 		name := scene.Formulas[i].Name
 		if c.Chip(name, r, formulaCaption(name), name == e.place.Formula.Name) {
 			e.set(once, "formula", name)
@@ -55,8 +54,7 @@ func (e *Explorer) describePlace(c *ui.Column) {
 	if i, ok := c.Choice("power", c.Labelled("Power"), powers(), e.place.Power-scene.MinPower); ok {
 		e.set(once, "power", powers()[i])
 	}
-	field, auto := c.Labelled("Iterations").Split(-56)
-	field.W -= 3
+	field, auto := wideAndShort(c, "Iterations")
 	e.field(field, "iterations", fmt.Sprint(e.limit()))
 	if automatic := e.place.Iterations == scene.Auto; c.Chip("auto", auto, "Auto", automatic) {
 		if automatic {
@@ -70,9 +68,8 @@ func (e *Explorer) describePlace(c *ui.Column) {
 	here := e.present()
 	e.pointFields(c, "center", "Centre", here.Center)
 	e.field(c.Labelled("Zoom"), "zoom", here.Text("zoom"))
-	e.slider(c, "Rotation", "rotate", here.Rotate, span{low: -180, high: 180})
-	field, mirror := c.Labelled("Stretch").Split(-56)
-	field.W -= 3
+	e.describeRotation(c, here.View)
+	field, mirror := wideAndShort(c, "Stretch")
 	e.field(field, "stretch", here.Text("stretch"))
 	if c.Chip("mirror", mirror, "Mirror", here.Mirror) {
 		e.toggleMirror()
@@ -82,6 +79,27 @@ func (e *Explorer) describePlace(c *ui.Column) {
 
 	c.Heading("JULIA SET")
 	e.describeJulia(c)
+}
+
+// describeRotation turns on the screen, which keeps the shapes in a stretched view; its field sets the key alone.
+func (e *Explorer) describeRotation(c *ui.Column, v scene.View) {
+	track, field := wideAndShort(c, "Rotation")
+	if to, ok := c.Slider("slide rotate", track, v.Rotate, -180, 180); ok {
+		by := math.Round(to) - v.Rotate
+		if v.Mirror {
+			by = -by
+		}
+		e.move("rotate")
+		e.camera.Twist(by)
+	}
+	e.field(field, "rotate", fmt.Sprint(v.Rotate))
+}
+
+// wideAndShort takes a labelled row, and parts it into a wide control and a short one.
+func wideAndShort(c *ui.Column, label string) (wide, short ui.Rect) {
+	wide, short = c.Labelled(label).Split(-56)
+	wide.W -= 3
+	return wide, short
 }
 
 func (e *Explorer) describeJulia(c *ui.Column) {
@@ -156,8 +174,7 @@ var strength = span{high: 1}
 
 // slider edits a number of the scene by eye, with a field for the exact value.
 func (e *Explorer) slider(c *ui.Column, label, key string, value float64, s span) {
-	track, field := c.Labelled(label).Split(-56)
-	track.W -= ui.Gap
+	track, field := wideAndShort(c, label)
 	at := value
 	if s.logarithmic {
 		at = math.Log10(math.Abs(value))
@@ -166,9 +183,9 @@ func (e *Explorer) slider(c *ui.Column, label, key string, value float64, s span
 		if s.logarithmic {
 			at = math.Copysign(math.Pow(10, at), value)
 		} else {
-			at = mgl64.Round(at, 2-int(math.Log10(s.high)))
+			at = mgl64.Round(at, 2)
 		}
 		e.set(key, key, fmt.Sprintf("%.3g", at))
 	}
-	e.field(field, key, strconv.FormatFloat(value, 'g', -1, 64))
+	e.field(field, key, fmt.Sprint(value))
 }

@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"image/color"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -80,6 +81,16 @@ func TestSliderIsOneStepToUndo(t *testing.T) {
 	r.expect(sceneWith(t, "stripes", "1"))
 	r.ctrl('z')
 	r.expect(scene.Default())
+}
+
+func TestRotationSliderKeepsTheShapesOfAStretchedView(t *testing.T) {
+	start := awkward(t)["skewed"]
+	r := newRig(t, start)
+	r.tap(input.Tab)
+	r.clickAt(r.find("Rotation").Add(mgl64.Vec2{90, 0}))
+	if turn := start.Matrix().Inv().Mul2(r.scene().Matrix()); r.scene().Rotate == start.Rotate || math.Abs(turn.Col(0).Len()-1) > 1e-6 {
+		t.Errorf("the picture changed by %v", turn)
+	}
 }
 
 func TestGradientEditorAddsMovesColoursAndRemovesAStop(t *testing.T) {

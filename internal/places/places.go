@@ -30,13 +30,13 @@ var ThumbnailSize = image.Pt(400, 250)
 
 // A Place is a scene with a name.
 type Place struct {
-	Name  string
-	Scene scene.Scene
+	// Name is that of the file, which no other place in its list has. Title is for people.
+	Name, Title string
+	Scene       scene.Scene
 	// Err says why there is no Scene.
 	Err error
 
 	folder fs.FS
-	stem   string
 }
 
 // Gallery returns the places that come with the program.
@@ -50,8 +50,8 @@ func Gallery() []Place {
 	})
 	// The files are named like 07-elephant-valley.
 	for i := range places {
-		_, name, _ := strings.Cut(places[i].stem, "-")
-		places[i].Name = strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "-", " ")
+		_, name, _ := strings.Cut(places[i].Name, "-")
+		places[i].Title = strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "-", " ")
 	}
 	return places
 }
@@ -65,7 +65,7 @@ func list(folder fs.FS, read func(file string) (scene.Scene, error)) ([]Place, e
 	for _, entry := range entries {
 		// A hidden file is one that is still being written.
 		if stem, ok := strings.CutSuffix(entry.Name(), sceneExtension); ok && !strings.HasPrefix(entry.Name(), ".") {
-			place := Place{Name: stem, folder: folder, stem: stem}
+			place := Place{Name: stem, Title: stem, folder: folder}
 			place.Scene, place.Err = read(entry.Name())
 			places = append(places, place)
 		}
@@ -76,7 +76,7 @@ func list(folder fs.FS, read func(file string) (scene.Scene, error)) ([]Place, e
 // Thumbnail reads the place's small picture.
 func (p Place) Thumbnail() (image.Image, error) {
 	const maxSide = 2000
-	data, err := fs.ReadFile(p.folder, p.stem+thumbnailExtension)
+	data, err := fs.ReadFile(p.folder, p.Name+thumbnailExtension)
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,11 @@ func (s Store) Bookmarks() ([]Place, error) {
 	places, err := list(os.DirFS(s.Folder()), func(file string) (scene.Scene, error) {
 		return formats.Open(filepath.Join(s.Folder(), file), "")
 	})
+	for i, p := range places {
+		if made, err := time.Parse(stampLayout, p.Name[:min(len(p.Name), len(stampLayout))]); err == nil {
+			places[i].Title = made.Format("2 January 2006, 15:04")
+		}
+	}
 	slices.SortFunc(places, func(p, q Place) int { return strings.Compare(q.Name, p.Name) })
 	return places, err
 }
@@ -61,7 +66,7 @@ func (s Store) Add(place scene.Scene, picture *image.RGBA, now time.Time) error 
 // Remove deletes a bookmark. It is no error if another window has done so first.
 func (s Store) Remove(p Place) error {
 	for _, extension := range []string{sceneExtension, thumbnailExtension} {
-		if err := os.Remove(filepath.Join(s.Folder(), p.stem+extension)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(filepath.Join(s.Folder(), p.Name+extension)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -83,8 +88,10 @@ func (s Store) SaveLast(view scene.Scene) error {
 	return safefile.Write(s.lastPath(), nil, writer(view))
 }
 
+const stampLayout = "2006-01-02_15.04.05"
+
 // Stamp returns a time as a part of a file name that sorts by it.
-func Stamp(t time.Time) string { return t.Format("2006-01-02_15.04.05") }
+func Stamp(t time.Time) string { return t.Format(stampLayout) }
 
 func writer(s scene.Scene) func(*safefile.File) error {
 	return func(file *safefile.File) error {

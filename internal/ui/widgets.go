@@ -66,7 +66,7 @@ func (u *UI) Tabs(r Rect, titles []string, current int) int {
 // Toggle is a labelled switch. It reports whether it was clicked.
 func (c *Column) Toggle(label string, on bool) bool {
 	const width, height = 30, 16
-	r := c.Row(RowHeight - 4)
+	r := c.Row(RowHeight - 6)
 	touch := c.Touch(label, r)
 	left, right := r.Split(-width)
 	track := Around(right.Middle(), width, height)
