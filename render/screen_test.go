@@ -31,7 +31,7 @@ func TestAThousandSizesLeakNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			// Copying needs a buffer on the card and one in staging memory.
-			if held := card.Allocated() - before; int(held) > 2*4*size.X*size.Y+4096 || w.Transport() != transport {
+			if held := card.Allocated() - before; held > 2*4*size.X*size.Y+4096 || w.Transport() != transport {
 				t.Fatalf("%d bytes held for %v by %s", held, size, w.Transport())
 			}
 			if i%100 == 0 {

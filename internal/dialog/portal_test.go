@@ -47,16 +47,16 @@ func TestPortal(t *testing.T) {
 	}
 
 	// This portal answers before its call returns. It declines to open, and saves under the suggested name.
-	respond := func(status uint32, results map[string]any) (dbus.ObjectPath, *dbus.Error) {
+	respond := func(status uint32, results map[string]any) dbus.ObjectPath {
 		_ = bus.Emit(request, "org.freedesktop.portal.Request.Response", status, results)
-		return request, nil
+		return request
 	}
 	err := bus.ExportMethodTable(map[string]any{
 		"OpenFile": func(_, _ string, _ map[string]dbus.Variant) (dbus.ObjectPath, *dbus.Error) {
-			return respond(1, map[string]any{})
+			return respond(1, map[string]any{}), nil
 		},
 		"SaveFile": func(_, _ string, options map[string]dbus.Variant) (dbus.ObjectPath, *dbus.Error) {
-			return respond(0, map[string]any{"uris": []string{"file:///my%20art/" + options["current_name"].Value().(string)}})
+			return respond(0, map[string]any{"uris": []string{"file:///my%20art/" + options["current_name"].Value().(string)}}), nil
 		},
 	}, "/org/freedesktop/portal/desktop", "org.freedesktop.portal.FileChooser")
 	if err != nil {
