@@ -6,6 +6,7 @@ constexpr int WALK_BITS = 32;
 // Threads add to one of many tallies, so that they seldom wait for each other.
 constexpr int TALLIES = 256;
 constexpr int ROWS_A_THREAD = 4;
+constexpr float STEEPEST_BLEND = 1e6f;
 constexpr double UNDECIDED = 1.7976931348623157e308;
 
 struct Samples {
@@ -51,6 +52,21 @@ DEVICE void addWeighted(float2& sum, float2 value, float weight) {
   sum.y += weight * value.y;
 }
 
+// turned returns one of a layer's slopes as the picture sees it.
+DEVICE float2 turned(const Layer& layer, float2 slope) {
+  return {layer.slope[0] * slope.x + layer.slope[1] * slope.y, layer.slope[2] * slope.x + layer.slope[3] * slope.y};
+}
+
+DEVICE float2 inverted(float2 v) {
+  const float scale = 1 / (v.x * v.x + v.y * v.y + 1e-30f);
+  return {v.x * scale, v.y * scale};
+}
+
+// wayOut returns the vector from the set to a sample, which changes more evenly than its slope.
+DEVICE float2 wayOut(float2 slope) {
+  return inverted(slope.x * slope.x + slope.y * slope.y < STEEPEST_BLEND * STEEPEST_BLEND ? slope : float2{STEEPEST_BLEND, 0});
+}
+
 DEVICE Sample blend(const Layer& layer, int64_t x, int64_t y) {
   x -= 1ll << (WALK_BITS - 1);
   y -= 1ll << (WALK_BITS - 1);
@@ -68,7 +84,7 @@ DEVICE Sample blend(const Layer& layer, int64_t x, int64_t y) {
       if (escaped == 0) base = s.count;
       escaped += weight;
       sum.count += weight * (s.count - base);
-      addWeighted(sum.slope, s.slope, weight);
+      addWeighted(sum.slope, wayOut(turned(layer, s.slope)), weight);
       addWeighted(sum.texture, s.texture, weight);
     } else if (s.count >= UNDECIDED) {
       inside += weight;
@@ -77,7 +93,7 @@ DEVICE Sample blend(const Layer& layer, int64_t x, int64_t y) {
   }
   if (inside > escaped) return insider;
   const float share = 1 / escaped;
-  return {base + sum.count * share, {sum.slope.x * share, sum.slope.y * share}, {sum.texture.x * share, sum.texture.y * share}};
+  return {base + sum.count * share, inverted({sum.slope.x * share, sum.slope.y * share}), {sum.texture.x * share, sum.texture.y * share}};
 }
 
 // find returns the index of the first layer that has a sample for a pixel, or the number of layers.
@@ -90,9 +106,8 @@ DEVICE int find(const Args& a, int column, int row, Sample& found) {
     if (nearX >= uint32_t(layer.columns) || nearY >= uint32_t(layer.rows)) continue;
     Sample s = load(layer.samples, int64_t(nearY) * layer.columns + nearX);
     if (s.count != s.count) continue;
-    if (layer.blend) s = blend(layer, x, y);
-    found = s;
-    found.slope = {layer.slope[0] * s.slope.x + layer.slope[1] * s.slope.y, layer.slope[2] * s.slope.x + layer.slope[3] * s.slope.y};
+    s.slope = turned(layer, s.slope);
+    found = layer.blend ? blend(layer, x, y) : s;
     return i;
   }
   found = {a.bare};

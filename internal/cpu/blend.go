@@ -53,7 +53,7 @@ func (s *sheet) blendUpright(out samples, part stretch, w walker) {
 			counts[i] = math.NaN()
 		}
 		if out.slopes != nil && s.slopes != nil {
-			slopes[i] = s.turned(mixPairs(s.slopes[top+column], s.slopes[bottom+column], float32(down)))
+			slopes[i] = mixPairs(s.wayOut(top+column), s.wayOut(bottom+column), float32(down))
 		}
 		if out.textures != nil && s.textures != nil {
 			textures[i] = mixPairs(s.textures[top+column], s.textures[bottom+column], float32(down))
@@ -61,7 +61,11 @@ func (s *sheet) blendUpright(out samples, part stretch, w walker) {
 	}
 	start := w.x - first<<device.WalkBits
 	if out.slopes != nil && s.slopes != nil {
-		blendAcross(out.slopes[part.from:part.to], &slopes, start, w.dx)
+		dst := out.slopes[part.from:part.to]
+		blendAcross(dst, &slopes, start, w.dx)
+		for i := range dst {
+			dst[i][0], dst[i][1] = inverted(dst[i][0], dst[i][1])
+		}
 	}
 	if out.textures != nil && s.textures != nil {
 		blendAcross(out.textures[part.from:part.to], &textures, start, w.dx)
@@ -96,6 +100,23 @@ func blendAcross(dst [][2]float32, row *[blendRun][2]float32, x, dx int64) {
 		dst[i][0], dst[i][1] = a[0]+share*(b[0]-a[0]), a[1]+share*(b[1]-a[1])
 		x += dx
 	}
+}
+
+// wayOut returns the vector from the set to a sample, in pixels. Unlike the slope, which is its inverse and has no
+// bound, it changes evenly from one sample to the next.
+func (s *sheet) wayOut(index int64) [2]float32 {
+	slope := s.turned(s.slopes[index])
+	if !(slope[0]*slope[0]+slope[1]*slope[1] < device.SteepestBlend*device.SteepestBlend) {
+		slope = [2]float32{device.SteepestBlend, 0}
+	}
+	x, y := inverted(slope[0], slope[1])
+	return [2]float32{x, y}
+}
+
+// inverted returns the vector of the same direction and the inverse length, or 0 for 0.
+func inverted(x, y float32) (float32, float32) {
+	scale := 1 / (x*x + y*y + 1e-30)
+	return x * scale, y * scale
 }
 
 func mixPairs(a, b [2]float32, share float32) [2]float32 {
@@ -133,10 +154,10 @@ func (s *sheet) blendPixel(out samples, pixel int, w walker) {
 		}
 	}
 	if out.slopes != nil && s.slopes != nil {
-		out.slopes[pixel] = s.turned(weighted(s.slopes, &corners, &weights, share))
+		out.slopes[pixel][0], out.slopes[pixel][1] = inverted(weighted(s.wayOut, &corners, &weights, share))
 	}
 	if out.textures != nil && s.textures != nil {
-		out.textures[pixel] = weighted(s.textures, &corners, &weights, share)
+		out.textures[pixel][0], out.textures[pixel][1] = weighted(func(i int64) [2]float32 { return s.textures[i] }, &corners, &weights, share)
 	}
 	if out.periods != nil {
 		out.periods[pixel] = period
@@ -144,13 +165,12 @@ func (s *sheet) blendPixel(out samples, pixel int, w walker) {
 }
 
 // weighted returns a share of the weighted sum of four samples. Those without weight may hold anything.
-func weighted(channel [][2]float32, corners *[4]int64, weights *[4]float64, share float64) [2]float32 {
-	var x, y float32
+func weighted(pairAt func(int64) [2]float32, corners *[4]int64, weights *[4]float64, share float64) (x, y float32) {
 	for k, weight := range weights {
 		if weight > 0 {
-			pair, part := &channel[corners[k]], float32(weight*share)
+			pair, part := pairAt(corners[k]), float32(weight*share)
 			x, y = x+part*pair[0], y+part*pair[1]
 		}
 	}
-	return [2]float32{x, y}
+	return x, y
 }

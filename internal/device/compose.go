@@ -41,9 +41,12 @@ type Layer struct {
 	Matrix mgl64.Mat2
 	Origin mgl64.Vec2
 	// Blend interpolates between the four nearest samples, in place of taking the nearest. Of those four, it uses
-	// the escaped or the inside ones, whichever weigh more.
+	// the escaped or the inside ones, whichever weigh more. Slopes are blended by their inverses, the distances.
 	Blend bool
 }
+
+// SteepestBlend stands in for any steeper slope when slopes are blended. The kernels use the same value.
+const SteepestBlend = 1e6
 
 // A Walk is a Layer's placing in the form that the devices' loops take. The kernels use the same layout.
 type Walk struct {
