@@ -47,6 +47,6 @@ func GaugeOf(c scene.Coloring) Gauge {
 	return Gauge{
 		Cycles: float32(busyness(c.Palette)), Rise: 0.05,
 		Stripes: float32(0.6 * c.Stripes), Traps: float32(0.6 * c.Traps),
-		Slope: float32(0.25 * max(c.Distance, c.Relief)),
+		Slope: float32(0.3 * max(c.Distance, c.Relief)),
 	}
 }

@@ -44,14 +44,23 @@ func (d distribution) between(from, to float64) float64 {
 	return d[0].count + sum/(to-from)
 }
 
+// logarithms returns the distribution of ln(1 + count − low), in which no single count has much say.
+func (d distribution) logarithms(low float64) distribution {
+	logs := make(distribution, len(d))
+	for i, e := range d {
+		logs[i] = weighted{math.Log1p(max(e.count-low, 0)), e.weight}
+	}
+	return logs
+}
+
 const (
 	// With the default colouring, these are a quarter and three quarters of the way along the palette.
 	backgroundUnits = 0.7
-	detailUnits     = 4.5
+	detailUnits     = 4.2
 	// leastSpread, in counts, keeps rounding errors from showing in a view that is nearly level.
 	leastSpread = 0.25
 	// leastContrast is the step of the logarithm that should lie between background and detail.
-	leastContrast = 1.1
+	leastContrast = 1.15
 	mostBoost     = 2
 )
 
@@ -63,7 +72,8 @@ func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.
 	}
 	low := even.between(0, 0.02)
 	// The unit is a compromise between putting the background and the finest detail each at its best colours.
-	background, detail := central.between(0.3, 0.7)-low, central.between(0.9, 0.99)-low
+	background, detail := central.between(0.3, 0.7)-low, central.logarithms(low).between(0.93, 0.997)
+	detail = math.Expm1(detail)
 	r := &scene.Range{Unit: math.Sqrt(max(background, leastSpread) / backgroundUnits * max(detail, leastSpread) / detailUnits)}
 	r.Low = low - r.Unit/16
 	switch transfer {

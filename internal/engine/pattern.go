@@ -20,8 +20,9 @@ type level struct {
 	samples   int
 }
 
-// adaptiveLevels have odd numbers of samples, so that each pattern holds the pixel's centre.
-var adaptiveLevels = [device.Patterns]level{{0.012, 5}, {0.02, 9}, {0.035, 13}, {0.06, 17}}
+// adaptiveLevels have odd numbers of samples, so that each pattern holds the pixel's centre. Fibonacci
+// numbers spread best.
+var adaptiveLevels = [device.Patterns]level{{0.012, 5}, {0.02, 9}, {0.035, 13}, {0.25, 21}}
 
 // A sampling says where the samples of a pixel lie.
 type sampling struct {

@@ -33,8 +33,7 @@ func (e *Engine) Resolve(ctx context.Context, r plan.Request, kept *plan.Plan) (
 		return s, v.plan, err
 	}
 	// The survey of a panorama looks further out, to reach its corners.
-	v.scene.View = s.Zoomed(mgl64.Vec2{}, min(math.Log2(surveyRadius/cornerOf(r.Size)), 0))
-	v.place(probes(v.scene.View))
+	v.place(s.Zoomed(mgl64.Vec2{}, min(math.Log2(surveyRadius/cornerOf(r.Size)), 0)))
 	var err error
 	if s.Iterations == scene.Auto {
 		s.Iterations, err = v.findLimit(ctx)

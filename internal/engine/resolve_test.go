@@ -44,37 +44,66 @@ func TestColoursDoNotFlicker(t *testing.T) {
 		"pan":  func(v scene.View) scene.View { return v.Moved(mgl64.Vec2{0.004, -0.003}) },
 		"turn": func(v scene.View) scene.View { v.Rotate++; return v },
 	} {
-		s := changed(scene.Default(), "center", "-0.10109636384562,0.95628651080914", "zoom", "3000", "iterations", "500")
-		first := resolved(t, s, small).Coloring.Range
-		var places [][2]float64
-		for frame := range 50 {
-			c := resolved(t, s, small).Coloring
-			place := func(units float64) float64 {
-				return c.BoostedDensity() * math.Log1p((first.Low+units*first.Unit-c.Range.Low)/c.Range.Unit)
-			}
-			places, s.View = append(places, [2]float64{place(1), place(4)}), move(s.View)
-			for k := 0; k < 2 && frame >= 2; k++ {
-				if jerk := places[frame][k] - 2*places[frame-1][k] + places[frame-2][k]; !(math.Abs(jerk) < 0.002) {
-					t.Fatalf("%s: at frame %d a colour jumps by %.4f of the palette", name, frame, jerk)
-				}
+		for _, pairs := range [][]string{
+			{},
+			{"center", "-0.10109636384562,0.95628651080914", "zoom", "3000"},
+			{"center", "-0.81279007300474471695651949002752998,0.19389232251745429880874352213217069", "zoom", "1e25"},
+			// Counts are chaotic here. The limit is fixed, as finding a slow region rightly moves the range by a step.
+			{"formula", "burning-ship", "center", "-1.76,-0.03", "zoom", "40", "iterations", "2000"},
+		} {
+			if jerk := largestJerk(t, changed(scene.Default(), pairs...), move); !(jerk < 0.002) {
+				t.Errorf("%s at %v: a colour jumps by %.4f of the palette", name, pairs, jerk)
 			}
 		}
 	}
+}
+
+// largestJerk follows the colours of two counts as a view moves, and returns their largest second difference.
+func largestJerk(t *testing.T, s scene.Scene, move func(scene.View) scene.View) (jerk float64) {
+	// One plan serves all frames, as in flight.
+	e, first := onCPU(), resolved(t, s, small).Coloring.Range
+	kept := must(e.Plan(t.Context(), plan.Request{Scene: s, Size: small, Deeper: 2, Roam: 3}))
+	var places [][2]float64
+	for frame := range 45 {
+		now, _, err := e.Resolve(t.Context(), plan.Request{Scene: s, Size: small}, kept)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := now.Coloring
+		place := func(units float64) float64 {
+			return c.BoostedDensity() * math.Log1p((first.Low+units*first.Unit-c.Range.Low)/c.Range.Unit)
+		}
+		places, s.View = append(places, [2]float64{place(1), place(4)}), move(s.View)
+		for k := 0; k < 2 && frame >= 2; k++ {
+			jerk = max(jerk, math.Abs(places[frame][k]-2*places[frame-1][k]+places[frame-2][k]))
+		}
+	}
+	return jerk
+}
+
+// offsetsOf returns the places of a view's probes in its picture.
+func offsetsOf(v scene.View) (offsets []mgl64.Vec2) {
+	l := latticeOf(v)
+	toOffset := v.Matrix().Inv().Mul2(l.basis).Mul(math.Exp2(v.Depth() - 2 - float64(l.level)))
+	for _, p := range l.probes {
+		offsets = append(offsets, toOffset.Mul2x1(mgl64.Vec2{float64(p.cell[0]), float64(p.cell[1])}.Sub(l.centre)))
+	}
+	return offsets
 }
 
 func TestProbesKeepTheirPlacesAtAnyDepth(t *testing.T) {
 	for _, pairs := range [][]string{{"zoom", "0.01"}, {"zoom", "7e1000", "rotate", "30", "mirror", "true"}, {"zoom", "1e40", "stretch", "50,20"}} {
 		from := seahorse(pairs...).View
 		to := from.Zoomed(mgl64.Vec2{0.01, 0.02}, 0.9)
-		deeper := probes(to)
-		for _, p := range probes(from) {
-			offset := to.Offset(from.At(p.offset))
+		deeper := offsetsOf(to)
+		for _, p := range offsetsOf(from) {
+			offset := to.Offset(from.At(p))
 			found := offset.Len() > 0.99*surveyRadius
 			for _, q := range deeper {
-				found = found || q.offset.Sub(offset).Len() < 1e-6
+				found = found || q.Sub(offset).Len() < 1e-6
 			}
 			if !found {
-				t.Fatalf("%v: the probe at %v is gone after zooming in", pairs, p.offset)
+				t.Fatalf("%v: the probe at %v is gone after zooming in", pairs, p)
 			}
 		}
 	}

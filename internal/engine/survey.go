@@ -11,7 +11,7 @@ import (
 	"cardioid/internal/scene"
 )
 
-// surveyHeight is that of the picture in whose pixels a survey's positions are given.
+// surveyHeight is that of the picture whose pixels are as fine as a survey needs.
 const surveyHeight = 64
 
 // A survey iterates a few thousand probes of a view.
@@ -20,14 +20,15 @@ type survey struct {
 	request plan.Request
 	plan    *plan.Plan
 
-	scene  scene.Scene
-	probes []probe
+	scene scene.Scene
+	lattice
 	// counts holds what is known of each probe so far.
 	counts []float64
 }
 
-func (v *survey) place(probes []probe) {
-	v.probes, v.counts = probes, slices.Repeat([]float64{device.Undecided}, len(probes))
+func (v *survey) place(view scene.View) {
+	v.scene.View, v.lattice = view, latticeOf(view)
+	v.counts = slices.Repeat([]float64{device.Undecided}, len(v.probes))
 }
 
 // serve makes a new plan, unless the one at hand serves a scene.
@@ -55,8 +56,7 @@ func (v *survey) iterate(ctx context.Context, limit int64, most int) (tally, err
 	points := make([][2]float32, t.tried)
 	for i := range points {
 		open[i] = open[(2*i+1)*len(open)/(2*t.tried)]
-		offset := v.probes[open[i]].offset.Mul(surveyHeight)
-		points[i] = [2]float32{float32(offset[0]), float32(offset[1])}
+		points[i] = v.probes[open[i]].cell
 	}
 	counts, err := v.countsAt(ctx, points, limit)
 	for i, count := range counts {
@@ -80,11 +80,8 @@ func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64)
 	if err != nil {
 		return nil, err
 	}
-	// In float64 the counts keep still while the view moves, and a slow passage is not taken for a cycle.
-	program := *frame.Program
-	program.Channels, program.Number = 0, device.Float64
-	frame.Program, frame.Limit = &program, limit
-	return device.Counts(ctx, v.engine.host, frame, points)
+	frame.Limit = limit
+	return device.Counts(ctx, v.engine.host, v.aim(frame), points)
 }
 
 const (
