@@ -47,7 +47,14 @@ func follow(j job) {
 		return func() {
 			passing := f.get("Place").Less(0).And(l.leaping)
 			j.If(passing.Any(), func() { f.closePass(passing) })
-			stepping := j.Var(l.leaping.AndNot(f.skip(offsetSize)))
+			// A skip is much cheaper than the steps to the next, so those wait for a few.
+			const mostSkips = 6
+			skipping := j.Var(f.atSkips().And(l.leaping))
+			j.Repeat(mostSkips, func() {
+				skipping.Set(f.skip(skipping.Value, offsetSize))
+				j.BreakIf(skipping.None())
+			})
+			stepping := j.Var(l.leaping.AndNot(skipping))
 			j.Loop(func() {
 				j.BreakIf(stepping.None())
 				f.step(stepping)
@@ -88,11 +95,11 @@ func (f follower) closePass(mask lane.Value) {
 	f.arrive(mask, f.integer(1), wide{f.formula.power(z.m), z.e.Mul(f.formula.Field("Power").Load())}, f.trueOffset)
 }
 
-// skip takes the longest skip that holds for each orbit, and returns the mask of those that had one.
-func (f follower) skip(offsetSize lane.Value) lane.Value {
+// skip takes the longest skip that holds for each orbit of a mask, and returns the mask of those that had one.
+func (f follower) skip(mask, offsetSize lane.Value) lane.Value {
 	tree, place, size := f.table.Field("Tree"), f.get("Place"), f.delta().size()
 	before := place.ShiftRight(int(math.Log2(deep.SkipLength / 2))).Sub(1)
-	span, wider, climbing := f.Var(f.integer(0)), f.Var(f.integer(1)), f.Var(f.atSkips().And(f.leaping))
+	span, wider, climbing := f.Var(f.integer(0)), f.Var(f.integer(1)), f.Var(mask)
 	f.Loop(func() {
 		f.BreakIf(climbing.None())
 		bounds := f.entries(tree, before.Add(wider), climbing.Value, "SizeZ", "SizeC", "ExponentZ", "ExponentC")
