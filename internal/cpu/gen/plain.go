@@ -24,10 +24,16 @@ const (
 	stepsPerStride, strides = 12, 5
 )
 
-// A pass ends early if a look finds no orbit moving.
-const stepsPerLook, squaresPerTest = 6, 3
+// A stepper is a vector of orbits from Stepping. Each is held at a point that is near or far, because such a point
+// fails its test again at each step.
+type stepper struct {
+	orbits
+	z     variable
+	c     number
+	near  lane.Value
+	taken lane.Var
+}
 
-// step holds each orbit at its first point that is near or far. Such a point fails its test again at each step.
 func step(j job) {
 	if j.variant == detailed {
 		j.interleave(2)
@@ -35,65 +41,78 @@ func step(j job) {
 		j.interleave(4)
 	}
 	j.drain("Stepping", func(o orbits, present lane.Value) {
-		z, c := o.z(), o.affine("C")
+		s := stepper{o, o.z(), o.affine("C"), j.rule("NearNorm"), j.Var(j.real(0))}
 		present = present.MaskFor(j.kind)
-		z.vars[0].Set(present.Select(z.x, layout.Far))
+		o.column("X").Set(present.Select(s.z.x, layout.Far))
 		if j.variant == detailed {
 			o.holdWatched()
 		}
-		near, taken := j.rule("NearNorm"), j.Var(j.real(0))
-		free := func() lane.Value {
-			norm := z.norm()
-			if j.variant == direct {
-				return norm.Less(farNorm)
-			}
-			return near.LessEqual(norm).And(norm.Less(farNorm))
-		}
-		j.eachShape(func(shape layout.Shape) {
-			z, c := z, c
-			if shape == layout.Square && j.variant == detailed {
-				z, c.tangents = z.first(1), c.tangents[:1]
-			}
-			// One test serves a stride of steps, if nothing else needs them and the last cannot overflow.
-			stride := 1
-			if j.variant == direct && shape != layout.AnyShape {
-				stride = squaresPerTest
-			}
-			advance := func(moving lane.Value) {
-				o.observe(moving, wide{z.number, j.integer(0)}, func() lane.Value { return o.get("N").Add(taken.To(lane.Float64)) })
-				next := z.number
-				for range stride {
-					next = j.formula.step(shape, next, c)
-				}
-				z.setWhere(moving, next)
-				taken.SetWhere(moving, taken.Add(stride))
-			}
-			if stride > 1 {
-				j.Repeat(stepsPerPass/stride, func() {
-					moving := free()
-					j.BreakIf(moving.None())
-					advance(moving)
-				})
-				return
-			}
-			j.Repeat(stepsPerPass/stepsPerLook, func() {
-				j.Repeat(stepsPerLook, func() { advance(free()) })
-				j.BreakIf(free().None())
-			})
-		})
+		j.eachShape(s.pass)
 
 		o.hold("N")
-		o.column("N").Set(o.get("N").Add(taken.To(lane.Float64)))
-		going := free().MaskFor(lane.Int32)
-		ended := j.Var(present.AndNot(z.norm().Less(farNorm)).MaskFor(lane.Int32))
+		o.column("N").Set(s.steps())
+		norm := s.z.norm()
+		going := s.free(norm, norm).MaskFor(lane.Int32)
+		ended := j.Var(present.AndNot(norm.Less(farNorm)).MaskFor(lane.Int32))
 		if j.variant != direct {
-			o.sendAny("Leaping", z.norm().Less(near).MaskFor(lane.Int32))
+			o.sendAny("Leaping", norm.Less(s.near).MaskFor(lane.Int32))
 		}
 		o.holdWatched()
-		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{z.number, j.integer(0)}))) })
+		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{s.z.number, j.integer(0)}))) })
 		o.sendAny("Ended", ended.Value)
-		o.sendAny(map[bool]string{true: "Sprinting", false: "Stepping"}[j.variant == direct], going.AndNot(ended))
+		o.sendAny([...]string{direct: "Sprinting", lean: "Stepping", detailed: "Stepping"}[j.variant], going.AndNot(ended))
 	})
+}
+
+func (s stepper) steps() lane.Value { return s.get("N").Add(s.taken.To(lane.Float64)) }
+
+// free returns the mask of the orbits that may step from a norm, if they come no nearer to 0 than another.
+func (s stepper) free(norm, nearest lane.Value) lane.Value {
+	if s.variant == direct {
+		return norm.Less(farNorm)
+	}
+	return s.near.LessEqual(nearest).And(norm.Less(farNorm))
+}
+
+// advance takes some steps, all or none, and returns the mask of the orbits that took them.
+func (s stepper) advance(shape layout.Shape, steps int) lane.Value {
+	next, norm := s.formula.step(shape, s.z.number, s.c), s.z.norm()
+	nearest := norm
+	for range steps - 1 {
+		nearest, next = next.norm().Min(nearest), s.formula.step(shape, next, s.c)
+	}
+	moving := s.free(norm, nearest)
+	s.observe(moving, wide{s.z.number, s.integer(0)}, s.steps)
+	s.z.setWhere(moving, next)
+	s.taken.SetWhere(moving, s.taken.Add(steps))
+	return moving
+}
+
+// pass takes up to stepsPerPass steps, and ends early when no orbit is moving.
+func (s stepper) pass(shape layout.Shape) {
+	// So many squarings of a point that is not far cannot overflow.
+	const stride = 3
+	singly := func() { s.Repeat(stride, func() { s.advance(shape, 1) }) }
+	held := func() lane.Condition { return s.free(s.z.norm(), s.z.norm()).None() }
+	if s.variant == detailed && shape == layout.Square {
+		s.z, s.c.tangents = s.z.first(1), s.c.tangents[:1]
+	}
+	switch {
+	case s.variant == detailed || shape == layout.AnyShape:
+		s.Repeat(stepsPerPass/stride, func() {
+			singly()
+			s.BreakIf(held())
+		})
+	case s.variant == direct:
+		s.Repeat(stepsPerPass/stride, func() {
+			s.BreakIf(held())
+			s.advance(shape, stride)
+		})
+	default:
+		s.Repeat(stepsPerPass/stride-1, func() { s.BreakIf(s.advance(shape, stride).None()) })
+		// These bring an orbit that was held before a close pass up to it.
+		singly()
+	}
 }
 
 // eachShape describes a loop for each shape of step that deserves its own.
