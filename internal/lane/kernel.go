@@ -239,12 +239,15 @@ func (s statement) lanewise() bool {
 	return s.op < opAny && !onScalar(s.result) && (s.op != opStore || !onScalar(s.args[0]))
 }
 
+// longestStretch is short enough for the processor to see the next way while it waits on this one.
+const longestStretch = 24
+
 // schedule calls emit for each way of each statement. It takes a stretch of lanewise statements one way at a time,
 // which needs the fewest registers; the processor overlaps the ways by itself.
 func (k *Kernel) schedule(emit func(s statement, way int)) {
 	for rest := k.statements; len(rest) > 0; {
 		length := 0
-		for length < len(rest) && rest[length].lanewise() {
+		for length < min(len(rest), longestStretch) && rest[length].lanewise() {
 			length++
 		}
 		if length == 0 {

@@ -26,6 +26,8 @@ func (a *assembler) address(p Place, way, half int) operand.Mem {
 func (a *assembler) load(p Place, kind Kind, way, half int, result reg.Register) {
 	from, wide := a.address(p, way, half), kind.wide()
 	switch {
+	case p.gather != nil && p.mask == nil && !a.is512():
+		a.loadSingly(p, way, half, result)
 	case p.gather != nil:
 		a.gather(p, kind, way, half, result)
 	case !p.row:
@@ -64,6 +66,30 @@ func (a *assembler) gather(p Place, kind Kind, way, half int, result reg.Registe
 	a.code[len(a.code)-1].spoils = mask
 }
 
+// laneAddress returns the address of one lane's place, whose gather is in the scratch line.
+func (a *assembler) laneAddress(p Place, lane int) operand.Mem {
+	m := a.address(p, 0, 0)
+	m.Index, m.Scale = a.fresh(scalar), 4
+	a.emit(x86.MOVLQSX, spillSlot(scratch+4*lane), m.Index)
+	return m
+}
+
+// loadSingly stands in for AVX2's gather, which most processors that lack AVX-512 take longer over.
+func (a *assembler) loadSingly(p Place, way, half int, result reg.Register) {
+	a.emit(x86.VMOVUPS, a.register(p.gather, way, 0), spillSlot(scratch))
+	wide, count := p.Kind().wide(), bundleBytes/int(p.kind.Size())
+	pieces := [2]reg.Register{view(result, reg.S128), view(a.fresh(Int32), reg.S128)}
+	for i := range 2 * count {
+		from, piece := a.laneAddress(p, 2*count*half+i), pieces[i/count]
+		if i%count == 0 {
+			a.emit(either(wide, x86.VMOVQ, x86.VMOVD), from, piece)
+		} else {
+			a.emit(either(wide, x86.VPINSRQ, x86.VPINSRD), operand.U8(i%count), from, piece, piece)
+		}
+	}
+	a.emit(x86.VINSERTF128, operand.U8(1), pieces[1], result, result)
+}
+
 // fetch loads 16 bytes for each lane, and transposes them.
 func (a *assembler) fetch(s statement, way int) {
 	p := s.places[0]
@@ -72,9 +98,7 @@ func (a *assembler) fetch(s statement, way int) {
 	row := func(first, stride int) reg.Register {
 		all := a.fresh(Int32)
 		for i := range a.vectorBytes() / bundleBytes {
-			from := a.address(p, way, 0)
-			from.Index, from.Scale = a.fresh(scalar), 4
-			a.emit(x86.MOVLQSX, spillSlot(scratch+4*(first+i*stride)), from.Index)
+			from := a.laneAddress(p, first+i*stride)
 			if i == 0 {
 				a.emit(x86.VMOVUPS, from, view(all, reg.S128))
 			} else {

@@ -60,6 +60,7 @@ func (o orbits) offsetSize() lane.Value {
 }
 
 func begin(j job) {
+	j.interleaveIfLean(2)
 	j.admit(func(o orbits, present lane.Value) {
 		start := o.affine("Start")
 		o.z().set(start)
@@ -88,6 +89,7 @@ func inBulbs(c number) (cardioid, disc lane.Value) {
 }
 
 func finish(j job) {
+	j.interleaveIfLean(4)
 	ended, results := j.args.Field("Ended"), j.args.Field("Results")
 	j.Each(ended.Field("Count").Scalar(), func(at lane.Scalar, _ lane.Value) {
 		column := func(name string) lane.Place { return ended.Field(name).From(at) }

@@ -11,6 +11,7 @@ import (
 )
 
 var toneKernel = lane.Define[layout.Toning]("Tone", "colours counts.", func(k *lane.Kernel, args lane.Place) {
+	k.Interleave(2)
 	counts, pixels, colors := args.Field("Counts"), args.Field("Pixels"), args.Field("Colors")
 	k.Each(args.Field("Count").Scalar(), func(at lane.Scalar, present lane.Value) {
 		count := counts.From(at).Where(present).Load()

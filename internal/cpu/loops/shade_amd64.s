@@ -38,60 +38,59 @@ DATA constants<>+256(SB)/8, $0x7fefffffffffffff
 DATA constants<>+264(SB)/8, $0x0000000000000000
 DATA constants<>+272(SB)/8, $0x46293e5939a08cea
 DATA constants<>+280(SB)/8, $0x0000002000000020
-DATA constants<>+288(SB)/8, $0xffffffffffffffff
-DATA constants<>+296(SB)/8, $0x0000001000000010
-DATA constants<>+304(SB)/8, $0x0000000800000008
-DATA constants<>+312(SB)/8, $0x0000000400000004
-DATA constants<>+320(SB)/8, $0x0000000200000002
-DATA constants<>+328(SB)/8, $0x0000000100000001
-DATA constants<>+336(SB)/8, $0x0da242600da24260
-DATA constants<>+344(SB)/8, $0x3f8000003f800000
-DATA constants<>+352(SB)/8, $0x3c8000003c800000
-DATA constants<>+360(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+368(SB)/8, $0x3ed30bb13ed30bb1
-DATA constants<>+376(SB)/8, $0x3f13bb633f13bb63
-DATA constants<>+384(SB)/8, $0x3f76384f3f76384f
-DATA constants<>+392(SB)/8, $0x4038aa3b4038aa3b
-DATA constants<>+400(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+408(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+416(SB)/8, $0x3f0000003f000000
-DATA constants<>+424(SB)/8, $0x3921848939218489
-DATA constants<>+432(SB)/8, $0x3aaec3ff3aaec3ff
-DATA constants<>+440(SB)/8, $0x3c1d955b3c1d955b
-DATA constants<>+448(SB)/8, $0x3d6358473d635847
-DATA constants<>+456(SB)/8, $0x3e75fdf03e75fdf0
-DATA constants<>+464(SB)/8, $0x3f3172183f317218
-DATA constants<>+472(SB)/8, $0x0000007f0000007f
-DATA constants<>+480(SB)/8, $0x000000fe000000fe
-DATA constants<>+488(SB)/8, $0x4000000000000000
-DATA constants<>+496(SB)/8, $0x3fd5555555555555
-DATA constants<>+504(SB)/8, $0x4000000040000000
-DATA constants<>+512(SB)/8, $0x3e4ccccd3e4ccccd
-DATA constants<>+520(SB)/8, $0x5368d4a55368d4a5
-DATA constants<>+528(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+536(SB)/8, $0x4974240049742400
-DATA constants<>+544(SB)/8, $0x3380000033800000
-DATA constants<>+552(SB)/8, $0x4580000045800000
-DATA constants<>+560(SB)/8, $0x00000fff00000fff
-DATA constants<>+568(SB)/8, $0x437f0000437f0000
-DATA constants<>+576(SB)/8, $0x3b449ba63b449ba6
-DATA constants<>+584(SB)/8, $0x3ed555553ed55555
-DATA constants<>+592(SB)/8, $0x3f870a3d3f870a3d
-DATA constants<>+600(SB)/8, $0x3d6147ae3d6147ae
-DATA constants<>+608(SB)/8, $0x3b4d2e1c3b4d2e1c
-DATA constants<>+616(SB)/8, $0x414eb852414eb852
-DATA constants<>+624(SB)/8, $0xc5800000c5800000
-DATA constants<>+632(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+640(SB)/8, $0x7fffffff7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $648
+DATA constants<>+288(SB)/8, $0x0000001000000010
+DATA constants<>+296(SB)/8, $0x0000000800000008
+DATA constants<>+304(SB)/8, $0x0000000400000004
+DATA constants<>+312(SB)/8, $0x0000000200000002
+DATA constants<>+320(SB)/8, $0x0000000100000001
+DATA constants<>+328(SB)/8, $0x0da242600da24260
+DATA constants<>+336(SB)/8, $0x3f8000003f800000
+DATA constants<>+344(SB)/8, $0x3c8000003c800000
+DATA constants<>+352(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+360(SB)/8, $0x3ed30bb13ed30bb1
+DATA constants<>+368(SB)/8, $0x3f13bb633f13bb63
+DATA constants<>+376(SB)/8, $0x3f76384f3f76384f
+DATA constants<>+384(SB)/8, $0x4038aa3b4038aa3b
+DATA constants<>+392(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+400(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+408(SB)/8, $0x3f0000003f000000
+DATA constants<>+416(SB)/8, $0x3921848939218489
+DATA constants<>+424(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+432(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+440(SB)/8, $0x3d6358473d635847
+DATA constants<>+448(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+456(SB)/8, $0x3f3172183f317218
+DATA constants<>+464(SB)/8, $0x0000007f0000007f
+DATA constants<>+472(SB)/8, $0x000000fe000000fe
+DATA constants<>+480(SB)/8, $0x4000000000000000
+DATA constants<>+488(SB)/8, $0x3fd5555555555555
+DATA constants<>+496(SB)/8, $0x4000000040000000
+DATA constants<>+504(SB)/8, $0x3e4ccccd3e4ccccd
+DATA constants<>+512(SB)/8, $0x5368d4a55368d4a5
+DATA constants<>+520(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+528(SB)/8, $0x4974240049742400
+DATA constants<>+536(SB)/8, $0x3380000033800000
+DATA constants<>+544(SB)/8, $0x4580000045800000
+DATA constants<>+552(SB)/8, $0x00000fff00000fff
+DATA constants<>+560(SB)/8, $0x437f0000437f0000
+DATA constants<>+568(SB)/8, $0x3b449ba63b449ba6
+DATA constants<>+576(SB)/8, $0x3ed555553ed55555
+DATA constants<>+584(SB)/8, $0x3f870a3d3f870a3d
+DATA constants<>+592(SB)/8, $0x3d6147ae3d6147ae
+DATA constants<>+600(SB)/8, $0x3b4d2e1c3b4d2e1c
+DATA constants<>+608(SB)/8, $0x414eb852414eb852
+DATA constants<>+616(SB)/8, $0xc5800000c5800000
+DATA constants<>+624(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+632(SB)/8, $0x7fffffff7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $640
 
 // func paintAVX2(args *struct{})
-TEXT ·paintAVX2(SB), $1440-8
+TEXT ·paintAVX2(SB), $1408-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	VBROADCASTSD constants<>+256(SB), Y0
 	VMOVUPS      Y0, 160(R13)
-	VBROADCASTSD constants<>+264(SB), Y12
+	VBROADCASTSD constants<>+264(SB), Y15
 	VBROADCASTSD constants<>+272(SB), Y0
 	VMOVUPS      Y0, 224(R13)
 	VBROADCASTSD constants<>+280(SB), Y0
@@ -108,9 +107,9 @@ TEXT ·paintAVX2(SB), $1440-8
 	VMOVUPS      Y0, 416(R13)
 	VBROADCASTSD constants<>+328(SB), Y0
 	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSD constants<>+336(SB), Y0
+	VBROADCASTSD constants<>+336(SB), Y14
+	VBROADCASTSD constants<>+344(SB), Y0
 	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSD constants<>+344(SB), Y14
 	VBROADCASTSD constants<>+352(SB), Y0
 	VMOVUPS      Y0, 512(R13)
 	VBROADCASTSD constants<>+360(SB), Y0
@@ -163,8 +162,6 @@ TEXT ·paintAVX2(SB), $1440-8
 	VMOVUPS      Y0, 1280(R13)
 	VBROADCASTSD constants<>+552(SB), Y0
 	VMOVUPS      Y0, 1312(R13)
-	VBROADCASTSD constants<>+560(SB), Y0
-	VMOVUPS      Y0, 1344(R13)
 	MOVQ         args+0(FP), DX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
@@ -201,7 +198,7 @@ l1:
 	VPERMPD      $0xd8, Y0, Y0
 	VMOVUPS      Y0, 192(R13)
 	MOVQ         160(DX), CX
-	VMOVUPS      Y12, Y8
+	VMOVUPS      Y15, Y9
 	MOVBQZX      152(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l3
@@ -211,62 +208,182 @@ l1:
 	VBROADCASTSD 136(DX), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y0
-	VMAXPD       Y12, Y1, Y1
-	VMAXPD       Y12, Y0, Y0
+	VMAXPD       Y15, Y1, Y1
+	VMAXPD       Y15, Y0, Y0
 	VMINPD       224(R13), Y1, Y1
 	VMINPD       224(R13), Y0, Y0
 	VCVTPD2PSY   Y0, X0
 	VCVTPD2PSY   Y1, X5
 	VINSERTF128  $0x01, X0, Y5, Y5
-	VPADDD       256(R13), Y12, Y2
-	VMOVUPS      288(R13), Y1
-	VMOVUPS      Y12, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VPADDD       256(R13), Y15, Y2
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VANDPS       Y0, Y2, Y3
+	VPADDD       288(R13), Y3, Y2
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
+	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       320(R13), Y3, Y2
-	VMOVUPS      288(R13), Y1
-	VMOVUPS      Y12, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       352(R13), Y3, Y2
-	VMOVUPS      288(R13), Y1
-	VMOVUPS      Y12, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       384(R13), Y3, Y2
-	VMOVUPS      288(R13), Y1
-	VMOVUPS      Y12, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       416(R13), Y3, Y2
-	VMOVUPS      288(R13), Y1
-	VMOVUPS      Y12, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y3, Y3
-	VPADDD       448(R13), Y3, Y2
-	VMOVUPS      288(R13), Y1
-	VMOVUPS      Y12, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y3, Y4
-	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y12, Y3
-	VGATHERDPS   Y0, (CX)(Y4*4), Y3
-	VPADDD       448(R13), Y4, Y2
-	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y12, Y1
-	VGATHERDPS   Y0, (CX)(Y2*4), Y1
-	VCVTDQ2PS    Y4, Y4
-	VSUBPS       Y3, Y5, Y2
-	VSUBPS       Y3, Y1, Y0
-	VMAXPS       480(R13), Y0, Y0
-	VDIVPS       Y0, Y2, Y0
-	VMAXPS       Y12, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
+	VBLENDVPS    Y0, Y2, Y3, Y1
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X3
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X3, X3
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X3, X3
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X3, X3
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VPADDD       416(R13), Y1, Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X2
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X2, X2
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X2, X2
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X2, X2
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
+	VCVTDQ2PS    Y1, Y4
+	VSUBPS       Y3, Y5, Y1
+	VSUBPS       Y3, Y2, Y0
+	VMAXPS       448(R13), Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMAXPS       Y15, Y0, Y0
 	VMINPS       Y14, Y0, Y0
 	VADDPS       Y0, Y4, Y2
 	VBROADCASTSD 144(DX), Y0
@@ -274,7 +391,7 @@ l1:
 	VCVTPD2PSY   Y0, X0
 	VINSERTF128  $0x01, X1, Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	VMULPS       512(R13), Y0, Y8
+	VMULPS       480(R13), Y0, Y9
 	JMP          l4
 
 l3:
@@ -286,11 +403,11 @@ l3:
 	VBROADCASTSD 136(DX), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y0
-	VMAXPD       Y12, Y1, Y1
-	VMAXPD       Y12, Y0, Y0
+	VMAXPD       Y15, Y1, Y1
+	VMAXPD       Y15, Y0, Y0
 	VMINPD       224(R13), Y1, Y5
 	VMINPD       224(R13), Y0, Y4
-	VMOVUPS      Y12, Y8
+	VMOVUPS      Y15, Y9
 	CMPQ         AX, $+3
 	JNE          l5
 	VCVTPD2PSY   Y4, X1
@@ -298,7 +415,7 @@ l3:
 	VINSERTF128  $0x01, X1, Y0, Y0
 	VADDPS       Y14, Y0, Y1
 	VMOVUPS      Y1, Y0
-	VPSUBD       544(R13), Y0, Y0
+	VPSUBD       512(R13), Y0, Y0
 	VPSRAD       $0x17, Y0, Y3
 	VPSLLD       $0x17, Y3, Y0
 	VPSUBD       Y0, Y1, Y0
@@ -306,17 +423,17 @@ l3:
 	VADDPS       Y14, Y0, Y0
 	VDIVPS       Y0, Y1, Y2
 	VMULPS       Y2, Y2, Y0
-	VMOVUPS      608(R13), Y1
-	VFMADD231PS  576(R13), Y0, Y1
+	VMOVUPS      576(R13), Y1
+	VFMADD231PS  544(R13), Y0, Y1
+	VFMADD213PS  608(R13), Y0, Y1
 	VFMADD213PS  640(R13), Y0, Y1
-	VFMADD213PS  672(R13), Y0, Y1
 	VCVTDQ2PS    Y3, Y0
 	VFMADD213PS  Y0, Y2, Y1
-	VMULPD       704(R13), Y6, Y0
+	VMULPD       672(R13), Y6, Y0
 	VCVTPD2PSY   Y0, X2
 	VCVTPD2PSY   Y0, X0
 	VINSERTF128  $0x01, X2, Y0, Y0
-	VMULPS       Y0, Y1, Y8
+	VMULPS       Y0, Y1, Y9
 	JMP          l6
 
 l5:
@@ -331,9 +448,9 @@ l7:
 	VCVTPD2PSY   Y4, X1
 	VCVTPD2PSY   Y5, X0
 	VINSERTF128  $0x01, X1, Y0, Y0
-	VMAXPS       480(R13), Y0, Y1
+	VMAXPS       448(R13), Y0, Y1
 	VMOVUPS      Y1, Y0
-	VPSUBD       544(R13), Y0, Y0
+	VPSUBD       512(R13), Y0, Y0
 	VPSRAD       $0x17, Y0, Y3
 	VPSLLD       $0x17, Y3, Y0
 	VPSUBD       Y0, Y1, Y0
@@ -341,27 +458,27 @@ l7:
 	VADDPS       Y14, Y0, Y0
 	VDIVPS       Y0, Y1, Y2
 	VMULPS       Y2, Y2, Y0
-	VMOVUPS      608(R13), Y1
-	VFMADD231PS  576(R13), Y0, Y1
+	VMOVUPS      576(R13), Y1
+	VFMADD231PS  544(R13), Y0, Y1
+	VFMADD213PS  608(R13), Y0, Y1
 	VFMADD213PS  640(R13), Y0, Y1
-	VFMADD213PS  672(R13), Y0, Y1
 	VCVTDQ2PS    Y3, Y0
 	VFMADD213PS  Y0, Y2, Y1
-	VMULPS       736(R13), Y1, Y1
-	VADDPS       768(R13), Y1, Y0
+	VMULPS       704(R13), Y1, Y1
+	VADDPS       736(R13), Y1, Y0
 	VROUNDPS     $0x09, Y0, Y2
 	VSUBPS       Y2, Y1, Y0
-	VMOVUPS      832(R13), Y1
-	VFMADD231PS  800(R13), Y0, Y1
+	VMOVUPS      800(R13), Y1
+	VFMADD231PS  768(R13), Y0, Y1
+	VFMADD213PS  832(R13), Y0, Y1
 	VFMADD213PS  864(R13), Y0, Y1
 	VFMADD213PS  896(R13), Y0, Y1
 	VFMADD213PS  928(R13), Y0, Y1
-	VFMADD213PS  960(R13), Y0, Y1
 	VFMADD213PS  Y14, Y0, Y1
 	VCVTTPS2DQ   Y2, Y0
-	VPADDD       992(R13), Y0, Y0
-	VPMAXSD      Y12, Y0, Y0
-	VPMINSD      1024(R13), Y0, Y0
+	VPADDD       960(R13), Y0, Y0
+	VPMAXSD      Y15, Y0, Y0
+	VPMINSD      992(R13), Y0, Y0
 	VPSLLD       $0x17, Y0, Y0
 	VMULPS       Y0, Y1, Y0
 	VCVTPS2PD    X0, Y3
@@ -371,10 +488,10 @@ l7:
 	VMULPD       Y2, Y2, Y1
 	VDIVPD       Y0, Y5, Y0
 	VDIVPD       Y1, Y4, Y1
-	VFMADD132PD  1056(R13), Y0, Y3
-	VFMADD132PD  1056(R13), Y1, Y2
-	VMULPD       1088(R13), Y3, Y5
-	VMULPD       1088(R13), Y2, Y4
+	VFMADD132PD  1024(R13), Y0, Y3
+	VFMADD132PD  1024(R13), Y1, Y2
+	VMULPD       1056(R13), Y3, Y5
+	VMULPD       1056(R13), Y2, Y4
 
 l8:
 	VMULPD      Y6, Y5, Y2
@@ -384,124 +501,184 @@ l8:
 	VSUBPD      Y0, Y2, Y2
 	VSUBPD      Y1, Y3, Y0
 	VCVTPD2PSY  Y0, X0
-	VCVTPD2PSY  Y2, X8
-	VINSERTF128 $0x01, X0, Y8, Y8
+	VCVTPD2PSY  Y2, X9
+	VINSERTF128 $0x01, X0, Y9, Y9
 
 l6:
 l4:
 	VMOVUPS      Y14, Y11
-	VMOVUPS      Y12, Y13
+	VMOVUPS      Y15, Y13
 	MOVBQZX      105(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l9
-	MOVQ         48(DX), AX
-	VMOVUPS      constants<>+0(SB), Y1
-	VMOVD        SI, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y0, Y1, Y0
-	VANDPS       128(R13), Y0, Y0
-	VPSLLD       $0x01, Y0, Y3
-	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y12, Y2
-	VGATHERDPS   Y0, (AX)(Y3*4), Y2
-	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y12, Y1
-	VGATHERDPS   Y0, 4(AX)(Y3*4), Y1
-	VFMSUB132PS  1120(R13), Y14, Y2
-	VSUBPS       1152(R13), Y1, Y3
-	VBROADCASTSS 256(DX), Y1
-	VBROADCASTSS 264(DX), Y0
-	VFMADD213PS  Y8, Y3, Y0
-	VFMADD213PS  Y0, Y2, Y1
-	VMOVUPS      Y1, Y8
-	VBROADCASTSS 260(DX), Y0
-	VFMADD213PS  Y14, Y0, Y2
-	VBROADCASTSS 268(DX), Y0
-	VFMADD213PS  Y14, Y0, Y3
-	VMULPS       Y3, Y2, Y11
-
-l9:
-	MOVBQZX      104(DX), AX
-	CMPQ         AX, $+0
-	JEQ          l10
-	MOVQ         24(DX), AX
+	MOVQ         48(DX), CX
 	VMOVUPS      constants<>+0(SB), Y1
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y0, Y1, Y0
 	VANDPS       128(R13), Y0, Y0
 	VPSLLD       $0x01, Y0, Y1
-	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y12, Y3
-	VGATHERDPS   Y0, (AX)(Y1*4), Y3
-	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y12, Y2
-	VGATHERDPS   Y0, 4(AX)(Y1*4), Y2
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X3
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X3, X3
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X3, X3
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X3, X3
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        4(CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        4(CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VFMSUB132PS  1088(R13), Y14, Y3
+	VSUBPS       1120(R13), Y1, Y2
+	VBROADCASTSS 256(DX), Y1
+	VBROADCASTSS 264(DX), Y0
+	VFMADD213PS  Y9, Y2, Y0
+	VFMADD213PS  Y0, Y3, Y1
+	VMOVUPS      Y1, Y9
+	VBROADCASTSS 260(DX), Y0
+	VFMADD213PS  Y14, Y0, Y3
+	VBROADCASTSS 268(DX), Y0
+	VFMADD213PS  Y14, Y0, Y2
+	VMULPS       Y2, Y3, Y11
+
+l9:
+	MOVBQZX      104(DX), AX
+	CMPQ         AX, $+0
+	JEQ          l10
+	MOVQ         24(DX), CX
+	VMOVUPS      constants<>+0(SB), Y1
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y0, Y1, Y0
+	VANDPS       128(R13), Y0, Y0
+	VPSLLD       $0x01, Y0, Y1
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X4
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X4, X4
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X4, X4
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X4, X4
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        4(CX)(AX*4), X2
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X2, X2
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X2, X2
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X2, X2
+	MOVLQSX      80(R13), AX
+	VMOVD        4(CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
 	VBROADCASTSS 188(DX), Y1
 	VMULPS       Y2, Y2, Y0
-	VFMADD231PS  Y3, Y3, Y0
+	VFMADD231PS  Y4, Y4, Y0
 	VSQRTPS      Y0, Y0
-	VMINPS       1184(R13), Y0, Y0
-	VMULPS       Y1, Y0, Y6
-	VCMPPS       $0x11, 1184(R13), Y0, Y4
+	VMINPS       1152(R13), Y0, Y0
+	VMULPS       Y1, Y0, Y5
+	VCMPPS       $0x11, 1152(R13), Y0, Y3
 	VBROADCASTSS 212(DX), Y0
 	VMULPS       Y1, Y0, Y1
 	VBROADCASTSS 216(DX), Y0
-	VADDPS       Y0, Y6, Y0
+	VADDPS       Y0, Y5, Y0
 	VDIVPS       Y0, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VANDPS       Y4, Y0, Y5
+	VMULPS       Y1, Y4, Y0
+	VANDPS       Y3, Y0, Y4
 	VMULPS       Y1, Y2, Y0
-	VANDPS       Y4, Y0, Y3
+	VANDPS       Y3, Y0, Y3
 	VMOVUPS      Y14, Y0
 	VFMADD231PS  Y3, Y3, Y0
-	VFMADD231PS  Y5, Y5, Y0
+	VFMADD231PS  Y4, Y4, Y0
 	VSQRTPS      Y0, Y0
 	VDIVPS       Y0, Y14, Y7
 	VBROADCASTSS 232(DX), Y2
 	VBROADCASTSS 236(DX), Y1
 	VBROADCASTSS 240(DX), Y0
 	VFMADD213PS  Y0, Y3, Y1
-	VFMADD213PS  Y1, Y5, Y2
+	VFMADD213PS  Y1, Y4, Y2
 	VMULPS       Y7, Y2, Y0
-	VMAXPS       Y12, Y0, Y0
-	VMAXPS       1216(R13), Y0, Y0
+	VMAXPS       Y15, Y0, Y0
+	VMAXPS       1184(R13), Y0, Y0
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y0, Y0, Y0
-	VMULPS       Y0, Y0, Y9
+	VMULPS       Y0, Y0, Y8
 	VBROADCASTSS 208(DX), Y0
-	VDIVPS       Y0, Y6, Y0
-	VMINPS       1248(R13), Y0, Y1
+	VDIVPS       Y0, Y5, Y0
+	VMINPS       1216(R13), Y0, Y1
 	VSUBPS       Y7, Y14, Y6
 	VBROADCASTSS 204(DX), Y0
 	VSUBPS       Y0, Y14, Y2
 	VBROADCASTSS 204(DX), Y0
 	VFMADD213PS  Y14, Y1, Y1
 	VDIVPS       Y1, Y0, Y0
-	VADDPS       Y0, Y2, Y4
+	VADDPS       Y0, Y2, Y5
 	VBROADCASTSS 220(DX), Y2
 	VBROADCASTSS 224(DX), Y1
 	VBROADCASTSS 228(DX), Y0
 	VFMADD213PS  Y0, Y1, Y3
-	VFMADD213PS  Y3, Y2, Y5
-	VMULPS       Y7, Y5, Y0
-	VMAXPS       Y12, Y0, Y2
+	VFMADD213PS  Y3, Y2, Y4
+	VMULPS       Y7, Y4, Y0
+	VMAXPS       Y15, Y0, Y2
 	VBROADCASTSS 248(DX), Y1
 	VBROADCASTSS 244(DX), Y0
 	VFMADD213PS  Y0, Y1, Y2
 	VMULPS       Y2, Y11, Y0
-	VMULPS       Y4, Y0, Y11
+	VMULPS       Y5, Y0, Y11
 	VBROADCASTSS 252(DX), Y0
-	VMULPS       Y0, Y9, Y0
+	VMULPS       Y0, Y8, Y0
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y0, Y0
-	VMULPS       Y4, Y0, Y13
+	VMULPS       Y5, Y0, Y13
 
 l10:
-	VMOVUPS      Y10, Y15
+	VMOVUPS      Y10, Y12
 	MOVBQZX      106(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l11
@@ -509,34 +686,34 @@ l10:
 	VMOVUPS      128(R13), Y0
 	VMASKMOVPS   (AX)(SI*4), Y0, Y2
 	VANDNPS      192(R13), Y10, Y1
-	VPCMPEQD     Y12, Y2, Y0
+	VPCMPEQD     Y15, Y2, Y0
 	VANDNPS      Y1, Y0, Y1
 	VBROADCASTSS 272(DX), Y0
 	VPMULLD      Y0, Y2, Y0
 	VPSRAD       $0x08, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       1280(R13), Y0, Y0
-	VBLENDVPS    Y1, Y0, Y8, Y8
+	VMULPS       1248(R13), Y0, Y0
+	VBLENDVPS    Y1, Y0, Y9, Y9
 	VBROADCASTSS 276(DX), Y0
 	VBLENDVPS    Y1, Y0, Y11, Y11
 	VANDNPS      Y13, Y1, Y13
-	VORPS        Y1, Y10, Y15
+	VORPS        Y1, Y10, Y12
 
 l11:
 	MOVQ         112(DX), BX
 	MOVBQZX      200(DX), AX
 	VBROADCASTSS 184(DX), Y0
-	VADDPS       Y0, Y8, Y0
-	VMULPS       1312(R13), Y0, Y9
+	VADDPS       Y0, Y9, Y0
+	VMULPS       1280(R13), Y0, Y9
 	CMPQ         AX, $+0
 	JEQ          l12
-	VSUBPS       768(R13), Y9, Y9
+	VSUBPS       736(R13), Y9, Y9
 
 l12:
 	VROUNDPS    $0x09, Y9, Y10
 	MOVQ        192(DX), CX
 	VCVTTPS2DQ  Y10, Y0
-	VANDPS      1344(R13), Y0, Y0
+	VANDPS      1312(R13), Y0, Y0
 	VPSLLD      $0x02, Y0, Y0
 	VMOVUPS     Y0, 64(R13)
 	MOVLQSX     64(R13), AX
@@ -569,7 +746,7 @@ l12:
 	VADDPS      Y14, Y10, Y0
 	MOVQ        192(DX), CX
 	VCVTTPS2DQ  Y0, Y0
-	VANDPS      1344(R13), Y0, Y0
+	VANDPS      1312(R13), Y0, Y0
 	VPSLLD      $0x02, Y0, Y0
 	VMOVUPS     Y0, 64(R13)
 	MOVLQSX     64(R13), AX
@@ -614,11 +791,11 @@ l13:
 	VFNMADD213PS Y6, Y11, Y6
 	VADDPS       Y11, Y6, Y0
 	VFMADD213PS  Y13, Y0, Y1
-	VMAXPS       Y12, Y1, Y0
+	VMAXPS       Y15, Y1, Y0
 	VMINPS       Y14, Y0, Y1
 	VBROADCASTSS 280(DX), Y0
 	VANDPS       192(R13), Y0, Y0
-	VBLENDVPS    Y15, Y1, Y0, Y1
+	VBLENDVPS    Y12, Y1, Y0, Y1
 	VMOVUPS      128(R13), Y0
 	VMOVMSKPS    Y0, AX
 	CMPQ         AX, $+255
@@ -635,11 +812,11 @@ l15:
 	VFNMADD213PS Y7, Y11, Y7
 	VADDPS       Y11, Y7, Y0
 	VFMADD213PS  Y13, Y0, Y1
-	VMAXPS       Y12, Y1, Y0
+	VMAXPS       Y15, Y1, Y0
 	VMINPS       Y14, Y0, Y1
 	VBROADCASTSS 284(DX), Y0
 	VANDPS       192(R13), Y0, Y0
-	VBLENDVPS    Y15, Y1, Y0, Y1
+	VBLENDVPS    Y12, Y1, Y0, Y1
 	VMOVUPS      128(R13), Y0
 	VMOVMSKPS    Y0, AX
 	CMPQ         AX, $+255
@@ -656,11 +833,11 @@ l17:
 	VFNMADD213PS Y8, Y11, Y8
 	VADDPS       Y11, Y8, Y0
 	VFMADD213PS  Y13, Y0, Y1
-	VMAXPS       Y12, Y1, Y0
+	VMAXPS       Y15, Y1, Y0
 	VMINPS       Y14, Y0, Y1
 	VBROADCASTSS 288(DX), Y0
 	VANDPS       192(R13), Y0, Y0
-	VBLENDVPS    Y15, Y1, Y0, Y1
+	VBLENDVPS    Y12, Y1, Y0, Y1
 	VMOVUPS      128(R13), Y0
 	VMOVMSKPS    Y0, AX
 	CMPQ         AX, $+255
@@ -704,69 +881,69 @@ TEXT ·paintAVX512(SB), $2176-8
 	VBROADCASTSD constants<>+272(SB), Z16
 	VBROADCASTSD constants<>+280(SB), Z0
 	VMOVUPS      Z0, 192(R13)
-	VBROADCASTSD constants<>+296(SB), Z0
+	VBROADCASTSD constants<>+288(SB), Z0
 	VMOVUPS      Z0, 256(R13)
-	VBROADCASTSD constants<>+304(SB), Z0
+	VBROADCASTSD constants<>+296(SB), Z0
 	VMOVUPS      Z0, 320(R13)
-	VBROADCASTSD constants<>+312(SB), Z0
+	VBROADCASTSD constants<>+304(SB), Z0
 	VMOVUPS      Z0, 384(R13)
-	VBROADCASTSD constants<>+320(SB), Z0
+	VBROADCASTSD constants<>+312(SB), Z0
 	VMOVUPS      Z0, 448(R13)
-	VBROADCASTSD constants<>+328(SB), Z0
+	VBROADCASTSD constants<>+320(SB), Z0
 	VMOVUPS      Z0, 512(R13)
-	VBROADCASTSD constants<>+336(SB), Z0
+	VBROADCASTSD constants<>+328(SB), Z0
 	VMOVUPS      Z0, 576(R13)
-	VBROADCASTSD constants<>+344(SB), Z13
-	VBROADCASTSD constants<>+352(SB), Z0
+	VBROADCASTSD constants<>+336(SB), Z13
+	VBROADCASTSD constants<>+344(SB), Z0
 	VMOVUPS      Z0, 640(R13)
-	VBROADCASTSD constants<>+360(SB), Z0
+	VBROADCASTSD constants<>+352(SB), Z0
 	VMOVUPS      Z0, 704(R13)
-	VBROADCASTSD constants<>+368(SB), Z0
+	VBROADCASTSD constants<>+360(SB), Z0
 	VMOVUPS      Z0, 768(R13)
-	VBROADCASTSD constants<>+376(SB), Z0
+	VBROADCASTSD constants<>+368(SB), Z0
 	VMOVUPS      Z0, 832(R13)
-	VBROADCASTSD constants<>+384(SB), Z0
+	VBROADCASTSD constants<>+376(SB), Z0
 	VMOVUPS      Z0, 896(R13)
-	VBROADCASTSD constants<>+392(SB), Z0
+	VBROADCASTSD constants<>+384(SB), Z0
 	VMOVUPS      Z0, 960(R13)
-	VBROADCASTSD constants<>+400(SB), Z0
+	VBROADCASTSD constants<>+392(SB), Z0
 	VMOVUPS      Z0, 1024(R13)
-	VBROADCASTSD constants<>+408(SB), Z0
+	VBROADCASTSD constants<>+400(SB), Z0
 	VMOVUPS      Z0, 1088(R13)
-	VBROADCASTSD constants<>+416(SB), Z0
+	VBROADCASTSD constants<>+408(SB), Z0
 	VMOVUPS      Z0, 1152(R13)
-	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+416(SB), Z0
 	VMOVUPS      Z0, 1216(R13)
-	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z0
 	VMOVUPS      Z0, 1280(R13)
-	VBROADCASTSD constants<>+440(SB), Z0
+	VBROADCASTSD constants<>+432(SB), Z0
 	VMOVUPS      Z0, 1344(R13)
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+440(SB), Z0
 	VMOVUPS      Z0, 1408(R13)
-	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+448(SB), Z0
 	VMOVUPS      Z0, 1472(R13)
-	VBROADCASTSD constants<>+464(SB), Z0
+	VBROADCASTSD constants<>+456(SB), Z0
 	VMOVUPS      Z0, 1536(R13)
-	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VMOVUPS      Z0, 1600(R13)
-	VBROADCASTSD constants<>+480(SB), Z0
+	VBROADCASTSD constants<>+472(SB), Z0
 	VMOVUPS      Z0, 1664(R13)
-	VBROADCASTSD constants<>+488(SB), Z31
-	VBROADCASTSD constants<>+496(SB), Z30
-	VBROADCASTSD constants<>+504(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z31
+	VBROADCASTSD constants<>+488(SB), Z30
+	VBROADCASTSD constants<>+496(SB), Z0
 	VMOVUPS      Z0, 1728(R13)
-	VBROADCASTSD constants<>+512(SB), Z0
+	VBROADCASTSD constants<>+504(SB), Z0
 	VMOVUPS      Z0, 1792(R13)
-	VBROADCASTSD constants<>+520(SB), Z29
-	VBROADCASTSD constants<>+528(SB), Z0
+	VBROADCASTSD constants<>+512(SB), Z29
+	VBROADCASTSD constants<>+520(SB), Z0
 	VMOVUPS      Z0, 1856(R13)
-	VBROADCASTSD constants<>+536(SB), Z0
+	VBROADCASTSD constants<>+528(SB), Z0
 	VMOVUPS      Z0, 1920(R13)
-	VBROADCASTSD constants<>+544(SB), Z0
+	VBROADCASTSD constants<>+536(SB), Z0
 	VMOVUPS      Z0, 1984(R13)
-	VBROADCASTSD constants<>+552(SB), Z0
+	VBROADCASTSD constants<>+544(SB), Z0
 	VMOVUPS      Z0, 2048(R13)
-	VBROADCASTSD constants<>+560(SB), Z28
+	VBROADCASTSD constants<>+552(SB), Z28
 	MOVQ         args+0(FP), DX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
@@ -1280,45 +1457,45 @@ l2:
 TEXT ·encodeAVX2(SB), $704-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	VBROADCASTSD constants<>+344(SB), Y5
-	VBROADCASTSD constants<>+568(SB), Y12
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y12
 	VBROADCASTSD constants<>+264(SB), Y10
-	VBROADCASTSD constants<>+576(SB), Y0
+	VBROADCASTSD constants<>+568(SB), Y0
 	VMOVUPS      Y0, 128(R13)
-	VBROADCASTSD constants<>+360(SB), Y0
+	VBROADCASTSD constants<>+352(SB), Y0
 	VMOVUPS      Y0, 160(R13)
-	VBROADCASTSD constants<>+368(SB), Y0
+	VBROADCASTSD constants<>+360(SB), Y0
 	VMOVUPS      Y0, 192(R13)
-	VBROADCASTSD constants<>+376(SB), Y0
+	VBROADCASTSD constants<>+368(SB), Y0
 	VMOVUPS      Y0, 224(R13)
-	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+376(SB), Y0
 	VMOVUPS      Y0, 256(R13)
-	VBROADCASTSD constants<>+392(SB), Y0
+	VBROADCASTSD constants<>+384(SB), Y0
 	VMOVUPS      Y0, 288(R13)
-	VBROADCASTSD constants<>+584(SB), Y0
+	VBROADCASTSD constants<>+576(SB), Y0
 	VMOVUPS      Y0, 320(R13)
-	VBROADCASTSD constants<>+416(SB), Y9
-	VBROADCASTSD constants<>+424(SB), Y0
+	VBROADCASTSD constants<>+408(SB), Y9
+	VBROADCASTSD constants<>+416(SB), Y0
 	VMOVUPS      Y0, 352(R13)
-	VBROADCASTSD constants<>+432(SB), Y0
+	VBROADCASTSD constants<>+424(SB), Y0
 	VMOVUPS      Y0, 384(R13)
-	VBROADCASTSD constants<>+440(SB), Y0
+	VBROADCASTSD constants<>+432(SB), Y0
 	VMOVUPS      Y0, 416(R13)
-	VBROADCASTSD constants<>+448(SB), Y0
+	VBROADCASTSD constants<>+440(SB), Y0
 	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSD constants<>+456(SB), Y0
+	VBROADCASTSD constants<>+448(SB), Y0
 	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSD constants<>+464(SB), Y0
+	VBROADCASTSD constants<>+456(SB), Y0
 	VMOVUPS      Y0, 512(R13)
-	VBROADCASTSD constants<>+472(SB), Y0
+	VBROADCASTSD constants<>+464(SB), Y0
 	VMOVUPS      Y0, 544(R13)
-	VBROADCASTSD constants<>+480(SB), Y0
+	VBROADCASTSD constants<>+472(SB), Y0
 	VMOVUPS      Y0, 576(R13)
-	VBROADCASTSD constants<>+592(SB), Y0
+	VBROADCASTSD constants<>+584(SB), Y0
 	VMOVUPS      Y0, 608(R13)
-	VBROADCASTSD constants<>+600(SB), Y15
-	VBROADCASTSD constants<>+608(SB), Y14
-	VBROADCASTSD constants<>+616(SB), Y13
+	VBROADCASTSD constants<>+592(SB), Y15
+	VBROADCASTSD constants<>+600(SB), Y14
+	VBROADCASTSD constants<>+608(SB), Y13
 	MOVQ         args+0(FP), SI
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
@@ -1507,29 +1684,29 @@ l2:
 TEXT ·encodeAVX512(SB), $256-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	VBROADCASTSD constants<>+344(SB), Z5
-	VBROADCASTSD constants<>+568(SB), Z10
+	VBROADCASTSD constants<>+336(SB), Z5
+	VBROADCASTSD constants<>+560(SB), Z10
 	VBROADCASTSD constants<>+264(SB), Z9
-	VBROADCASTSD constants<>+576(SB), Z29
-	VBROADCASTSD constants<>+360(SB), Z28
-	VBROADCASTSD constants<>+368(SB), Z27
-	VBROADCASTSD constants<>+376(SB), Z26
-	VBROADCASTSD constants<>+384(SB), Z25
-	VBROADCASTSD constants<>+392(SB), Z24
-	VBROADCASTSD constants<>+584(SB), Z23
-	VBROADCASTSD constants<>+416(SB), Z8
-	VBROADCASTSD constants<>+424(SB), Z22
-	VBROADCASTSD constants<>+432(SB), Z21
-	VBROADCASTSD constants<>+440(SB), Z20
-	VBROADCASTSD constants<>+448(SB), Z19
-	VBROADCASTSD constants<>+456(SB), Z18
-	VBROADCASTSD constants<>+464(SB), Z17
-	VBROADCASTSD constants<>+472(SB), Z16
-	VBROADCASTSD constants<>+480(SB), Z15
-	VBROADCASTSD constants<>+592(SB), Z14
-	VBROADCASTSD constants<>+600(SB), Z13
-	VBROADCASTSD constants<>+608(SB), Z12
-	VBROADCASTSD constants<>+616(SB), Z11
+	VBROADCASTSD constants<>+568(SB), Z29
+	VBROADCASTSD constants<>+352(SB), Z28
+	VBROADCASTSD constants<>+360(SB), Z27
+	VBROADCASTSD constants<>+368(SB), Z26
+	VBROADCASTSD constants<>+376(SB), Z25
+	VBROADCASTSD constants<>+384(SB), Z24
+	VBROADCASTSD constants<>+576(SB), Z23
+	VBROADCASTSD constants<>+408(SB), Z8
+	VBROADCASTSD constants<>+416(SB), Z22
+	VBROADCASTSD constants<>+424(SB), Z21
+	VBROADCASTSD constants<>+432(SB), Z20
+	VBROADCASTSD constants<>+440(SB), Z19
+	VBROADCASTSD constants<>+448(SB), Z18
+	VBROADCASTSD constants<>+456(SB), Z17
+	VBROADCASTSD constants<>+464(SB), Z16
+	VBROADCASTSD constants<>+472(SB), Z15
+	VBROADCASTSD constants<>+584(SB), Z14
+	VBROADCASTSD constants<>+592(SB), Z13
+	VBROADCASTSD constants<>+600(SB), Z12
+	VBROADCASTSD constants<>+608(SB), Z11
 	MOVQ         args+0(FP), BX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
@@ -1711,43 +1888,43 @@ l2:
 	RET
 
 // func gaugeAVX2(args *struct{})
-TEXT ·gaugeAVX2(SB), $1056-8
+TEXT ·gaugeAVX2(SB), $1024-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	VBROADCASTSD constants<>+256(SB), Y0
 	VMOVUPS      Y0, 128(R13)
-	VBROADCASTSD constants<>+624(SB), Y0
+	VBROADCASTSD constants<>+616(SB), Y0
 	VMOVUPS      Y0, 160(R13)
-	VBROADCASTSD constants<>+632(SB), Y0
+	VBROADCASTSD constants<>+624(SB), Y0
 	VMOVUPS      Y0, 192(R13)
-	VBROADCASTSD constants<>+264(SB), Y6
-	VBROADCASTSD constants<>+272(SB), Y13
+	VBROADCASTSD constants<>+264(SB), Y8
+	VBROADCASTSD constants<>+272(SB), Y12
 	VBROADCASTSD constants<>+280(SB), Y0
 	VMOVUPS      Y0, 224(R13)
-	VBROADCASTSD constants<>+288(SB), Y9
-	VBROADCASTSD constants<>+296(SB), Y0
+	VBROADCASTSD constants<>+288(SB), Y0
 	VMOVUPS      Y0, 256(R13)
-	VBROADCASTSD constants<>+304(SB), Y0
+	VBROADCASTSD constants<>+296(SB), Y0
 	VMOVUPS      Y0, 288(R13)
-	VBROADCASTSD constants<>+312(SB), Y0
+	VBROADCASTSD constants<>+304(SB), Y0
 	VMOVUPS      Y0, 320(R13)
-	VBROADCASTSD constants<>+320(SB), Y0
+	VBROADCASTSD constants<>+312(SB), Y0
 	VMOVUPS      Y0, 352(R13)
-	VBROADCASTSD constants<>+328(SB), Y0
+	VBROADCASTSD constants<>+320(SB), Y0
 	VMOVUPS      Y0, 384(R13)
-	VBROADCASTSD constants<>+336(SB), Y0
+	VBROADCASTSD constants<>+328(SB), Y0
 	VMOVUPS      Y0, 416(R13)
-	VBROADCASTSD constants<>+344(SB), Y11
-	VBROADCASTSD constants<>+352(SB), Y0
+	VBROADCASTSD constants<>+336(SB), Y9
+	VBROADCASTSD constants<>+344(SB), Y0
 	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSD constants<>+360(SB), Y0
+	VBROADCASTSD constants<>+352(SB), Y0
 	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSD constants<>+368(SB), Y0
+	VBROADCASTSD constants<>+360(SB), Y0
 	VMOVUPS      Y0, 512(R13)
-	VBROADCASTSD constants<>+376(SB), Y0
+	VBROADCASTSD constants<>+368(SB), Y0
 	VMOVUPS      Y0, 544(R13)
-	VBROADCASTSD constants<>+384(SB), Y0
+	VBROADCASTSD constants<>+376(SB), Y0
 	VMOVUPS      Y0, 576(R13)
+	VBROADCASTSD constants<>+384(SB), Y15
 	VBROADCASTSD constants<>+392(SB), Y0
 	VMOVUPS      Y0, 608(R13)
 	VBROADCASTSD constants<>+400(SB), Y0
@@ -1770,10 +1947,8 @@ TEXT ·gaugeAVX2(SB), $1056-8
 	VMOVUPS      Y0, 896(R13)
 	VBROADCASTSD constants<>+472(SB), Y0
 	VMOVUPS      Y0, 928(R13)
-	VBROADCASTSD constants<>+480(SB), Y0
-	VMOVUPS      Y0, 960(R13)
-	VBROADCASTSD constants<>+488(SB), Y15
-	VBROADCASTSD constants<>+496(SB), Y14
+	VBROADCASTSD constants<>+480(SB), Y14
+	VBROADCASTSD constants<>+488(SB), Y13
 	MOVQ         args+0(FP), BX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
@@ -1789,10 +1964,10 @@ l1:
 	SUBQ         SI, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y8
+	VPCMPGTD     Y1, Y0, Y7
 	MOVQ         (BX), AX
-	VPMOVSXDQ    X8, Y1
-	VEXTRACTF128 $0x01, Y8, X0
+	VPMOVSXDQ    X7, Y1
+	VEXTRACTF128 $0x01, Y7, X0
 	VPMOVSXDQ    X0, Y0
 	VMASKMOVPS   (AX)(SI*8), Y1, Y2
 	VMASKMOVPS   32(AX)(SI*8), Y0, Y3
@@ -1800,19 +1975,19 @@ l1:
 	VCMPPD       $0x11, 128(R13), Y3, Y0
 	VSHUFPS      $0xdd, Y0, Y1, Y10
 	VPERMPD      $0xd8, Y10, Y10
-	VMOVUPS      160(R13), Y12
+	VMOVUPS      160(R13), Y11
 	MOVBQZX      106(BX), AX
 	CMPQ         AX, $+0
 	JEQ          l3
 	MOVQ         72(BX), AX
-	VMASKMOVPS   (AX)(SI*4), Y8, Y0
+	VMASKMOVPS   (AX)(SI*4), Y7, Y0
 	VANDPS       192(R13), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VSUBPS       Y0, Y12, Y12
+	VSUBPS       Y0, Y11, Y11
 
 l3:
 	MOVQ         152(BX), CX
-	VMOVUPS      Y6, Y1
+	VMOVUPS      Y8, Y1
 	MOVBQZX      144(BX), AX
 	CMPQ         AX, $+0
 	JEQ          l4
@@ -1822,63 +1997,183 @@ l3:
 	VBROADCASTSD 128(BX), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y0
-	VMAXPD       Y6, Y1, Y1
-	VMAXPD       Y6, Y0, Y0
-	VMINPD       Y13, Y1, Y1
-	VMINPD       Y13, Y0, Y0
+	VMAXPD       Y8, Y1, Y1
+	VMAXPD       Y8, Y0, Y0
+	VMINPD       Y12, Y1, Y1
+	VMINPD       Y12, Y0, Y0
 	VCVTPD2PSY   Y0, X0
 	VCVTPD2PSY   Y1, X5
 	VINSERTF128  $0x01, X0, Y5, Y5
-	VPADDD       224(R13), Y6, Y2
-	VMOVUPS      Y9, Y1
-	VMOVUPS      Y6, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VPADDD       224(R13), Y8, Y2
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VANDPS       Y0, Y2, Y3
 	VPADDD       256(R13), Y3, Y2
-	VMOVUPS      Y9, Y1
-	VMOVUPS      Y6, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       288(R13), Y3, Y2
-	VMOVUPS      Y9, Y1
-	VMOVUPS      Y6, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       320(R13), Y3, Y2
-	VMOVUPS      Y9, Y1
-	VMOVUPS      Y6, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       352(R13), Y3, Y2
-	VMOVUPS      Y9, Y1
-	VMOVUPS      Y6, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
 	VBLENDVPS    Y0, Y2, Y3, Y3
 	VPADDD       384(R13), Y3, Y2
-	VMOVUPS      Y9, Y1
-	VMOVUPS      Y6, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VCMPPS       $0x12, Y5, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y3, Y4
-	VMOVUPS      Y9, Y0
-	VMOVUPS      Y6, Y3
-	VGATHERDPS   Y0, (CX)(Y4*4), Y3
-	VPADDD       384(R13), Y4, Y2
-	VMOVUPS      Y9, Y0
-	VMOVUPS      Y6, Y1
-	VGATHERDPS   Y0, (CX)(Y2*4), Y1
-	VCVTDQ2PS    Y4, Y4
-	VSUBPS       Y3, Y5, Y2
-	VSUBPS       Y3, Y1, Y0
+	VMOVUPS      Y2, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VCMPPS       $0x12, Y5, Y1, Y0
+	VBLENDVPS    Y0, Y2, Y3, Y1
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X3
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X3, X3
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X3, X3
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X3, X3
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VPADDD       384(R13), Y1, Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X2
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X2, X2
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X2, X2
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X2, X2
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
+	VCVTDQ2PS    Y1, Y4
+	VSUBPS       Y3, Y5, Y1
+	VSUBPS       Y3, Y2, Y0
 	VMAXPS       416(R13), Y0, Y0
-	VDIVPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMINPS       Y11, Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VMAXPS       Y8, Y0, Y0
+	VMINPS       Y9, Y0, Y0
 	VADDPS       Y0, Y4, Y2
 	VBROADCASTSD 136(BX), Y0
 	VCVTPD2PSY   Y0, X1
@@ -1890,40 +2185,40 @@ l3:
 
 l4:
 	MOVLQSX      112(BX), AX
-	VBROADCASTSD 136(BX), Y7
+	VBROADCASTSD 136(BX), Y6
 	VBROADCASTSD 120(BX), Y0
 	VSUBPD       Y0, Y2, Y1
 	VSUBPD       Y0, Y3, Y2
 	VBROADCASTSD 128(BX), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y0
-	VMAXPD       Y6, Y1, Y1
-	VMAXPD       Y6, Y0, Y0
-	VMINPD       Y13, Y1, Y5
-	VMINPD       Y13, Y0, Y4
-	VMOVUPS      Y6, Y1
+	VMAXPD       Y8, Y1, Y1
+	VMAXPD       Y8, Y0, Y0
+	VMINPD       Y12, Y1, Y5
+	VMINPD       Y12, Y0, Y4
+	VMOVUPS      Y8, Y1
 	CMPQ         AX, $+3
 	JNE          l6
 	VCVTPD2PSY   Y4, X1
 	VCVTPD2PSY   Y5, X0
 	VINSERTF128  $0x01, X1, Y0, Y0
-	VADDPS       Y11, Y0, Y1
+	VADDPS       Y9, Y0, Y1
 	VMOVUPS      Y1, Y0
 	VPSUBD       480(R13), Y0, Y0
 	VPSRAD       $0x17, Y0, Y3
 	VPSLLD       $0x17, Y3, Y0
 	VPSUBD       Y0, Y1, Y0
-	VSUBPS       Y11, Y0, Y1
-	VADDPS       Y11, Y0, Y0
+	VSUBPS       Y9, Y0, Y1
+	VADDPS       Y9, Y0, Y0
 	VDIVPS       Y0, Y1, Y2
 	VMULPS       Y2, Y2, Y0
 	VMOVUPS      544(R13), Y1
 	VFMADD231PS  512(R13), Y0, Y1
 	VFMADD213PS  576(R13), Y0, Y1
-	VFMADD213PS  608(R13), Y0, Y1
+	VFMADD213PS  Y15, Y0, Y1
 	VCVTDQ2PS    Y3, Y0
 	VFMADD213PS  Y0, Y2, Y1
-	VMULPD       640(R13), Y7, Y0
+	VMULPD       608(R13), Y6, Y0
 	VCVTPD2PSY   Y0, X2
 	VCVTPD2PSY   Y0, X0
 	VINSERTF128  $0x01, X2, Y0, Y0
@@ -1948,31 +2243,31 @@ l8:
 	VPSRAD       $0x17, Y0, Y3
 	VPSLLD       $0x17, Y3, Y0
 	VPSUBD       Y0, Y1, Y0
-	VSUBPS       Y11, Y0, Y1
-	VADDPS       Y11, Y0, Y0
+	VSUBPS       Y9, Y0, Y1
+	VADDPS       Y9, Y0, Y0
 	VDIVPS       Y0, Y1, Y2
 	VMULPS       Y2, Y2, Y0
 	VMOVUPS      544(R13), Y1
 	VFMADD231PS  512(R13), Y0, Y1
 	VFMADD213PS  576(R13), Y0, Y1
-	VFMADD213PS  608(R13), Y0, Y1
+	VFMADD213PS  Y15, Y0, Y1
 	VCVTDQ2PS    Y3, Y0
 	VFMADD213PS  Y0, Y2, Y1
-	VMULPS       672(R13), Y1, Y1
-	VADDPS       704(R13), Y1, Y0
+	VMULPS       640(R13), Y1, Y1
+	VADDPS       672(R13), Y1, Y0
 	VROUNDPS     $0x09, Y0, Y2
 	VSUBPS       Y2, Y1, Y0
-	VMOVUPS      768(R13), Y1
-	VFMADD231PS  736(R13), Y0, Y1
+	VMOVUPS      736(R13), Y1
+	VFMADD231PS  704(R13), Y0, Y1
+	VFMADD213PS  768(R13), Y0, Y1
 	VFMADD213PS  800(R13), Y0, Y1
 	VFMADD213PS  832(R13), Y0, Y1
 	VFMADD213PS  864(R13), Y0, Y1
-	VFMADD213PS  896(R13), Y0, Y1
-	VFMADD213PS  Y11, Y0, Y1
+	VFMADD213PS  Y9, Y0, Y1
 	VCVTTPS2DQ   Y2, Y0
-	VPADDD       928(R13), Y0, Y0
-	VPMAXSD      Y6, Y0, Y0
-	VPMINSD      960(R13), Y0, Y0
+	VPADDD       896(R13), Y0, Y0
+	VPMAXSD      Y8, Y0, Y0
+	VPMINSD      928(R13), Y0, Y0
 	VPSLLD       $0x17, Y0, Y0
 	VMULPS       Y0, Y1, Y0
 	VCVTPS2PD    X0, Y3
@@ -1982,14 +2277,14 @@ l8:
 	VMULPD       Y2, Y2, Y1
 	VDIVPD       Y0, Y5, Y0
 	VDIVPD       Y1, Y4, Y1
-	VFMADD213PD  Y0, Y15, Y3
-	VFMADD213PD  Y1, Y15, Y2
-	VMULPD       Y14, Y3, Y5
-	VMULPD       Y14, Y2, Y4
+	VFMADD213PD  Y0, Y14, Y3
+	VFMADD213PD  Y1, Y14, Y2
+	VMULPD       Y13, Y3, Y5
+	VMULPD       Y13, Y2, Y4
 
 l9:
-	VMULPD      Y7, Y5, Y1
-	VMULPD      Y7, Y4, Y0
+	VMULPD      Y6, Y5, Y1
+	VMULPD      Y6, Y4, Y0
 	VCVTPD2PSY  Y0, X0
 	VCVTPD2PSY  Y1, X1
 	VINSERTF128 $0x01, X0, Y1, Y1
@@ -2000,11 +2295,11 @@ l5:
 	MOVQ       184(BX), AX
 	MOVQ       SI, CX
 	ADDQ       AX, CX
-	VBLENDVPS  Y10, Y1, Y12, Y0
-	VMOVMSKPS  Y8, AX
+	VBLENDVPS  Y10, Y1, Y11, Y0
+	VMOVMSKPS  Y7, AX
 	CMPQ       AX, $+255
 	JEQ        l10
-	VMASKMOVPS Y0, Y8, (DX)(CX*4)
+	VMASKMOVPS Y0, Y7, (DX)(CX*4)
 	JMP        l11
 
 l10:
@@ -2014,28 +2309,58 @@ l11:
 	MOVBQZX      105(BX), AX
 	CMPQ         AX, $+0
 	JEQ          l12
-	MOVQ         48(BX), AX
+	MOVQ         48(BX), CX
 	VMOVUPS      constants<>+0(SB), Y1
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y0, Y1, Y0
-	VANDPS       Y8, Y0, Y0
+	VANDPS       Y7, Y0, Y0
 	VPSLLD       $0x01, Y0, Y1
-	VMOVUPS      Y9, Y0
-	VMOVUPS      Y6, Y2
-	VGATHERDPS   Y0, (AX)(Y1*4), Y2
-	VMOVUPS      Y9, Y0
-	VMOVUPS      Y6, Y3
-	VGATHERDPS   Y0, 4(AX)(Y1*4), Y3
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X2
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X2, X2
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X2, X2
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X2, X2
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        4(CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        4(CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
 	MOVQ         176(BX), DX
 	MOVQ         184(BX), AX
 	MOVQ         SI, CX
 	ADDQ         AX, CX
 	VANDPS       Y10, Y2, Y0
-	VMOVMSKPS    Y8, AX
+	VMOVMSKPS    Y7, AX
 	CMPQ         AX, $+255
 	JEQ          l13
-	VMASKMOVPS   Y0, Y8, 2048(DX)(CX*4)
+	VMASKMOVPS   Y0, Y7, 2048(DX)(CX*4)
 	JMP          l14
 
 l13:
@@ -2046,11 +2371,11 @@ l14:
 	MOVQ       184(BX), AX
 	MOVQ       SI, CX
 	ADDQ       AX, CX
-	VANDPS     Y10, Y3, Y0
-	VMOVMSKPS  Y8, AX
+	VANDPS     Y10, Y1, Y0
+	VMOVMSKPS  Y7, AX
 	CMPQ       AX, $+255
 	JEQ        l15
-	VMASKMOVPS Y0, Y8, 4096(DX)(CX*4)
+	VMASKMOVPS Y0, Y7, 4096(DX)(CX*4)
 	JMP        l16
 
 l15:
@@ -2071,54 +2396,54 @@ TEXT ·gaugeAVX512(SB), $1280-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	VBROADCASTSD constants<>+256(SB), Z29
-	VBROADCASTSD constants<>+624(SB), Z0
+	VBROADCASTSD constants<>+616(SB), Z0
 	VMOVUPS      Z0, 128(R13)
-	VBROADCASTSD constants<>+632(SB), Z0
+	VBROADCASTSD constants<>+624(SB), Z0
 	VMOVUPS      Z0, 192(R13)
 	VBROADCASTSD constants<>+264(SB), Z5
 	VBROADCASTSD constants<>+272(SB), Z11
 	VBROADCASTSD constants<>+280(SB), Z0
 	VMOVUPS      Z0, 256(R13)
-	VBROADCASTSD constants<>+296(SB), Z0
+	VBROADCASTSD constants<>+288(SB), Z0
 	VMOVUPS      Z0, 320(R13)
-	VBROADCASTSD constants<>+304(SB), Z0
+	VBROADCASTSD constants<>+296(SB), Z0
 	VMOVUPS      Z0, 384(R13)
-	VBROADCASTSD constants<>+312(SB), Z0
+	VBROADCASTSD constants<>+304(SB), Z0
 	VMOVUPS      Z0, 448(R13)
-	VBROADCASTSD constants<>+320(SB), Z0
+	VBROADCASTSD constants<>+312(SB), Z0
 	VMOVUPS      Z0, 512(R13)
-	VBROADCASTSD constants<>+328(SB), Z28
-	VBROADCASTSD constants<>+336(SB), Z27
-	VBROADCASTSD constants<>+344(SB), Z8
-	VBROADCASTSD constants<>+352(SB), Z0
+	VBROADCASTSD constants<>+320(SB), Z28
+	VBROADCASTSD constants<>+328(SB), Z27
+	VBROADCASTSD constants<>+336(SB), Z8
+	VBROADCASTSD constants<>+344(SB), Z0
 	VMOVUPS      Z0, 576(R13)
-	VBROADCASTSD constants<>+360(SB), Z26
-	VBROADCASTSD constants<>+368(SB), Z25
-	VBROADCASTSD constants<>+376(SB), Z24
-	VBROADCASTSD constants<>+384(SB), Z23
-	VBROADCASTSD constants<>+392(SB), Z22
-	VBROADCASTSD constants<>+400(SB), Z0
+	VBROADCASTSD constants<>+352(SB), Z26
+	VBROADCASTSD constants<>+360(SB), Z25
+	VBROADCASTSD constants<>+368(SB), Z24
+	VBROADCASTSD constants<>+376(SB), Z23
+	VBROADCASTSD constants<>+384(SB), Z22
+	VBROADCASTSD constants<>+392(SB), Z0
 	VMOVUPS      Z0, 640(R13)
-	VBROADCASTSD constants<>+408(SB), Z0
+	VBROADCASTSD constants<>+400(SB), Z0
 	VMOVUPS      Z0, 704(R13)
-	VBROADCASTSD constants<>+416(SB), Z0
+	VBROADCASTSD constants<>+408(SB), Z0
 	VMOVUPS      Z0, 768(R13)
-	VBROADCASTSD constants<>+424(SB), Z0
+	VBROADCASTSD constants<>+416(SB), Z0
 	VMOVUPS      Z0, 832(R13)
-	VBROADCASTSD constants<>+432(SB), Z0
+	VBROADCASTSD constants<>+424(SB), Z0
 	VMOVUPS      Z0, 896(R13)
-	VBROADCASTSD constants<>+440(SB), Z0
+	VBROADCASTSD constants<>+432(SB), Z0
 	VMOVUPS      Z0, 960(R13)
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+440(SB), Z0
 	VMOVUPS      Z0, 1024(R13)
-	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+448(SB), Z0
 	VMOVUPS      Z0, 1088(R13)
-	VBROADCASTSD constants<>+464(SB), Z0
+	VBROADCASTSD constants<>+456(SB), Z0
 	VMOVUPS      Z0, 1152(R13)
-	VBROADCASTSD constants<>+472(SB), Z31
-	VBROADCASTSD constants<>+480(SB), Z30
-	VBROADCASTSD constants<>+488(SB), Z21
-	VBROADCASTSD constants<>+496(SB), Z20
+	VBROADCASTSD constants<>+464(SB), Z31
+	VBROADCASTSD constants<>+472(SB), Z30
+	VBROADCASTSD constants<>+480(SB), Z21
+	VBROADCASTSD constants<>+488(SB), Z20
 	MOVQ         args+0(FP), BX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
@@ -2384,259 +2709,287 @@ l2:
 	RET
 
 // func roughAVX2(args *struct{})
-TEXT ·roughAVX2(SB), $224-8
+TEXT ·roughAVX2(SB), $192-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	VBROADCASTSD constants<>+640(SB), Y8
-	VBROADCASTSD constants<>+504(SB), Y10
+	VBROADCASTSD constants<>+632(SB), Y8
+	VBROADCASTSD constants<>+496(SB), Y10
 	VBROADCASTSD constants<>+264(SB), Y13
-	VBROADCASTSD constants<>+288(SB), Y14
-	VBROADCASTSD constants<>+520(SB), Y0
-	VMOVUPS      Y0, 128(R13)
-	VBROADCASTSD constants<>+344(SB), Y15
-	MOVQ         args+0(FP), CX
+	VBROADCASTSD constants<>+512(SB), Y15
+	VBROADCASTSD constants<>+336(SB), Y14
+	MOVQ         args+0(FP), DX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
 	VLDMXCSR     4(R13)
-	MOVQ         96(CX), BX
-	MOVQ         $+0, DX
+	MOVQ         96(DX), SI
+	MOVQ         $+0, BX
 
 l1:
-	CMPQ         DX, BX
+	CMPQ         BX, SI
 	JGE          l2
 	VMOVUPS      constants<>+0(SB), Y1
-	MOVQ         BX, AX
-	SUBQ         DX, AX
+	MOVQ         SI, AX
+	SUBQ         BX, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y6
-	MOVQ         DX, AX
+	VPCMPGTD     Y1, Y0, Y7
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   6256(CX)(AX*4), Y6, Y7
-	MOVQ         DX, AX
+	VMASKMOVPS   6256(DX)(AX*4), Y7, Y6
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   112(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   112(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   12400(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   12400(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y13, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   112(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   112(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   12400(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   12400(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   112(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   112(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   12400(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   12400(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   6256(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   6256(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   6256(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   6256(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD213PS Y0, Y10, Y7
-	VANDPS       Y8, Y7, Y0
+	VFNMADD213PS Y0, Y10, Y6
+	VANDPS       Y8, Y6, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y1
-	VBROADCASTSS 18544(CX), Y0
+	VBROADCASTSS 18544(DX), Y0
 	VMULPS       Y0, Y1, Y11
-	MOVBQZX      105(CX), AX
+	MOVBQZX      105(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l3
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   8304(CX)(AX*4), Y6, Y7
-	MOVQ         DX, AX
+	VMASKMOVPS   8304(DX)(AX*4), Y7, Y6
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   2160(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   2160(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   14448(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   14448(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y13, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   2160(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   2160(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   14448(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   14448(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   2160(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   2160(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   14448(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   14448(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   8304(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   8304(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   8304(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   8304(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD213PS Y0, Y10, Y7
-	VANDPS       Y8, Y7, Y0
+	VFNMADD213PS Y0, Y10, Y6
+	VANDPS       Y8, Y6, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y9
-	VBROADCASTSS 18548(CX), Y12
-	MOVQ         DX, AX
+	VBROADCASTSS 18548(DX), Y12
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   10352(CX)(AX*4), Y6, Y7
-	MOVQ         DX, AX
+	VMASKMOVPS   10352(DX)(AX*4), Y7, Y6
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   4208(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   4208(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   16496(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   16496(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y13, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   4208(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   4208(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+1, AX
-	VMASKMOVPS   16496(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   16496(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   4208(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   4208(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   16496(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   16496(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y6, Y0
 	VANDPS       Y8, Y0, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y5
-	MOVQ         DX, AX
+	MOVQ         BX, AX
 	ADDQ         $+0, AX
-	VMASKMOVPS   10352(CX)(AX*4), Y6, Y4
-	MOVQ         DX, AX
+	VMASKMOVPS   10352(DX)(AX*4), Y7, Y4
+	MOVQ         BX, AX
 	ADDQ         $+2, AX
-	VMASKMOVPS   10352(CX)(AX*4), Y6, Y1
+	VMASKMOVPS   10352(DX)(AX*4), Y7, Y1
 	VSUBPS       Y1, Y4, Y0
 	VANDPS       Y8, Y0, Y2
-	VBROADCASTSS 18556(CX), Y3
+	VBROADCASTSS 18556(DX), Y3
 	VADDPS       Y1, Y4, Y0
-	VFNMADD213PS Y0, Y10, Y7
-	VANDPS       Y8, Y7, Y0
+	VFNMADD213PS Y0, Y10, Y6
+	VANDPS       Y8, Y6, Y0
 	VFMADD213PS  Y0, Y3, Y2
 	VMAXPS       Y5, Y2, Y1
-	VBROADCASTSS 18552(CX), Y0
+	VBROADCASTSS 18552(DX), Y0
 	VFMADD213PS  Y11, Y0, Y1
 	VFMADD213PS  Y1, Y12, Y9
 	VMOVUPS      Y9, Y11
 
 l3:
-	MOVBQZX      104(CX), AX
+	MOVBQZX      104(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l4
-	MOVQ         24(CX), AX
+	MOVQ         24(DX), CX
 	VMOVUPS      constants<>+0(SB), Y1
-	VMOVD        DX, X0
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y0, Y1, Y0
-	VANDPS       Y6, Y0, Y0
-	VPSLLD       $0x01, Y0, Y3
-	VMOVUPS      Y14, Y0
-	VMOVUPS      Y13, Y2
-	VGATHERDPS   Y0, (AX)(Y3*4), Y2
-	VMOVUPS      Y14, Y1
-	VMOVUPS      Y13, Y0
-	VGATHERDPS   Y1, 4(AX)(Y3*4), Y0
-	VMULPS       Y0, Y0, Y0
+	VANDPS       Y7, Y0, Y0
+	VPSLLD       $0x01, Y0, Y1
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        (CX)(AX*4), X2
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X2, X2
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X2, X2
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X2, X2
+	MOVLQSX      80(R13), AX
+	VMOVD        (CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, (CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, (CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, (CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
+	VMOVUPS      Y1, 64(R13)
+	MOVLQSX      64(R13), AX
+	VMOVD        4(CX)(AX*4), X1
+	MOVLQSX      68(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X1, X1
+	MOVLQSX      72(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X1, X1
+	MOVLQSX      76(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X1, X1
+	MOVLQSX      80(R13), AX
+	VMOVD        4(CX)(AX*4), X0
+	MOVLQSX      84(R13), AX
+	VPINSRD      $0x01, 4(CX)(AX*4), X0, X0
+	MOVLQSX      88(R13), AX
+	VPINSRD      $0x02, 4(CX)(AX*4), X0, X0
+	MOVLQSX      92(R13), AX
+	VPINSRD      $0x03, 4(CX)(AX*4), X0, X0
+	VINSERTF128  $0x01, X0, Y1, Y1
+	VMULPS       Y1, Y1, Y0
 	VFMADD213PS  Y0, Y2, Y2
 	VSQRTPS      Y2, Y0
-	VMINPS       128(R13), Y0, Y0
 	VMINPS       Y15, Y0, Y0
+	VMINPS       Y14, Y0, Y0
 	VMULPS       Y0, Y0, Y1
-	VBROADCASTSS 18560(CX), Y0
+	VBROADCASTSS 18560(DX), Y0
 	VFMADD213PS  Y11, Y0, Y1
 	VMOVUPS      Y1, Y11
 
 l4:
-	VMOVMSKPS  Y6, AX
+	VMOVMSKPS  Y7, AX
 	CMPQ       AX, $+255
 	JEQ        l5
-	VMASKMOVPS Y11, Y6, 18564(CX)(DX*4)
+	VMASKMOVPS Y11, Y7, 18564(DX)(BX*4)
 	JMP        l6
 
 l5:
-	VMOVUPS Y11, 18564(CX)(DX*4)
+	VMOVUPS Y11, 18564(DX)(BX*4)
 
 l6:
-	ADDQ $+8, DX
+	ADDQ $+8, BX
 	JMP  l1
 
 l2:
@@ -2648,11 +3001,11 @@ l2:
 TEXT ·roughAVX512(SB), $192-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	VBROADCASTSD constants<>+640(SB), Z7
-	VBROADCASTSD constants<>+504(SB), Z9
+	VBROADCASTSD constants<>+632(SB), Z7
+	VBROADCASTSD constants<>+496(SB), Z9
 	VBROADCASTSD constants<>+264(SB), Z10
-	VBROADCASTSD constants<>+520(SB), Z14
-	VBROADCASTSD constants<>+344(SB), Z13
+	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+336(SB), Z13
 	MOVQ         args+0(FP), CX
 	VSTMXCSR     (R13)
 	MOVL         $0x00009fc0, 4(R13)
