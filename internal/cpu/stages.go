@@ -52,12 +52,17 @@ var (
 	}
 )
 
-func (n *numberType[T]) stagesOf(p *device.Program) *stages[T] {
-	method := &n.direct
+func (n *numberType[T]) stagesOf(p *device.Program) stages[T] {
+	method, detail := &n.direct, min(p.Channels, 1)
 	if p.Jumps != nil {
 		method = &n.jumps
 	} else if p.Skips != nil {
 		method = &n.skips
 	}
-	return &method[min(p.Channels, 1)]
+	s := method[detail]
+	if p.Near == 0 {
+		// Once it has landed, the orbit never leaps again.
+		s.step, s.sprint = n.direct[detail].step, n.direct[detail].sprint
+	}
+	return s
 }

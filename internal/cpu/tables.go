@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"weak"
 
@@ -24,36 +25,40 @@ type jumpsKey[T any] struct{ weak.Pointer[deep.Jumps] }
 // arranged keeps each layout.Jumps for as long as its table lives.
 var arranged sync.Map
 
-func jumpsOf[T layout.Real](table *deep.Jumps, power int) layout.Jumps[T] {
+func jumpsOf[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jumps[T] {
 	var key any = jumpsKey[T]{weak.Make(table)}
 	made, ok := arranged.Load(key)
 	if !ok {
-		made = arrange[T](table, power)
+		made = arrange[T](d, table, power)
 		arranged.Store(key, made)
 		runtime.AddCleanup(table, arranged.Delete, key)
 	}
 	return made.(layout.Jumps[T])
 }
 
-func arrange[T layout.Real](table *deep.Jumps, power int) layout.Jumps[T] {
+func arrange[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jumps[T] {
+	unmixed := 0
+	for unmixed < len(table.List) && !isMixed(&table.List[unmixed]) {
+		unmixed++
+	}
 	j := layout.Jumps[T]{
 		ByT: table.ByT, ByC: table.ByC, LastT: int32(len(table.ByT) - 1), LastC: int32(len(table.ByC) - 1),
 		List: make([]layout.Jump[T], len(table.List)), LeastNorm: T(math.Exp2(-2 * runRange / float64(power))),
+		Mixed: make([][deep.Order - 1][layout.Pairs]layout.Pair[T], len(table.List)-unmixed+1), LastUnmixed: int32(unmixed - 1),
 	}
-	for n := range table.List {
-		from, to := &table.List[n], &j.List[n]
-		to.Head = layout.Head{
-			ExponentZ: from.ExponentZ, ExponentC: from.ExponentC, ExponentT: from.ExponentT, ScaleC: from.ScaleC, ScaleT: from.ScaleT,
-			Flat:      from.Flat - int32(2*(layout.Bits[T]()-layout.Bits[float32]())),
-			LengthLow: int32(from.Length % (1 << layout.LengthShift)), LengthHigh: int32(from.Length >> layout.LengthShift),
-		}
-		for k := range deep.Order + 1 {
-			to.InV[k/2][k%2] = term[T](from, 0, k, 0)
-			for i := range deep.Order - k {
-				to.Mixed[k][i/2][i%2] = term[T](from, i+1, k, 0)
+	const grain = 512
+	d.parallel(len(table.List), grain, func(first, end int) {
+		for n := first; n < end; n++ {
+			from := &table.List[n]
+			convert(&j.List[n], from)
+			for k := 1; k < deep.Order && n >= unmixed; k++ {
+				for i := range deep.Order - k {
+					j.Mixed[n-unmixed+1][k-1][i/2][i%2] = term[T](from, i+1, k)
+				}
 			}
 		}
-	}
+	})
+	near := 2 * float64(power) * math.Log2(table.Near)
 	for first := 0; first < len(table.ByT); {
 		n, end := table.ByT[first], first+1
 		for end < len(table.ByT) && table.ByT[end] == n {
@@ -63,18 +68,33 @@ func arrange[T layout.Real](table *deep.Jumps, power int) layout.Jumps[T] {
 		if end == len(table.ByT) {
 			lowest = math.Inf(-1)
 		}
-		prepareRun(&j.List[n], &table.List[n], power, lowest, min(float64(deep.TopSize-first+1), 2*float64(power)*math.Log2(table.Near)))
+		prepareRun(&j.List[n], &table.List[n], power, lowest, min(float64(deep.TopSize-first+1), near))
 		first = end
 	}
 	return j
 }
 
-// term returns the coefficient of uⁱ·vᵏ, times 2^e.
-func term[T layout.Real](jump *deep.Jump[float64], i, k, e int) [2]T {
-	a := jump.Terms[deep.TermIndex(i, k)]
-	if e != 0 {
-		a = [2]float64{math.Ldexp(a[0], e), math.Ldexp(a[1], e)}
+func isMixed(jump *deep.Jump[float64]) bool {
+	return slices.ContainsFunc(jump.Terms[deep.TermIndex(1, 1):], func(a [2]float64) bool { return a != [2]float64{} })
+}
+
+func convert[T layout.Real](to *layout.Jump[T], from *deep.Jump[float64]) {
+	to.Head = layout.Head{
+		ExponentZ: from.ExponentZ, ExponentC: from.ExponentC, ExponentT: from.ExponentT, ScaleC: from.ScaleC, ScaleT: from.ScaleT,
+		Flat:      from.Flat - int32(2*(layout.Bits[T]()-layout.Bits[float32]())),
+		LengthLow: int32(from.Length % (1 << layout.LengthShift)), LengthHigh: int32(from.Length >> layout.LengthShift),
 	}
+	for k := range deep.Order + 1 {
+		to.InV[k/2][k%2] = term[T](from, 0, k)
+	}
+	for i := range deep.Order {
+		to.InU[i/2][i%2] = term[T](from, i+1, 0)
+	}
+}
+
+// term returns the coefficient of uⁱ·vᵏ.
+func term[T layout.Real](jump *deep.Jump[float64], i, k int) [2]T {
+	a := &jump.Terms[deep.TermIndex(i, k)]
 	return [2]T{T(a[0]), T(a[1])}
 }
 
@@ -86,7 +106,9 @@ func prepareRun[T layout.Real](to *layout.Jump[T], from *deep.Jump[float64], pow
 	// In this unit the linear term is near 1, as it is in a plain step.
 	unit := -int(from.ExponentT) / (power - 1)
 	gain, toU := int(from.ExponentT)+(power-1)*unit, power*unit-int(from.ScaleT)
-	if toU > 0 {
+	// A jump is not due again unless its reference lands near its own radius, or within it.
+	const margin = 8
+	if toU > 0 || 2*float64(power)*float64(from.ExponentZ-margin) > highest {
 		return
 	}
 	norm := func(sizeT float64) T {
@@ -97,8 +119,9 @@ func prepareRun[T layout.Real](to *layout.Jump[T], from *deep.Jump[float64], pow
 	to.Run = layout.Run[T]{
 		Unit: T(unit), Low: norm(lowest), High: norm(min(highest, radius-2*(bits+2)/3)), HighCurved: norm(min(highest, radius-2*bits)),
 	}
-	to.Cubic = [2]layout.Pair[T]{
-		{term[T](from, 1, 0, gain), term[T](from, 2, 0, gain+toU)},
-		{term[T](from, 3, 0, gain+2*toU), {T(math.Ldexp(1, gain))}},
+	scaled := func(i int) [2]T {
+		a, e := term[float64](from, i, 0), gain+(i-1)*toU
+		return [2]T{T(math.Ldexp(a[0], e)), T(math.Ldexp(a[1], e))}
 	}
+	to.Cubic = [2]layout.Pair[T]{{scaled(1), scaled(2)}, {scaled(3), {T(math.Ldexp(1, gain))}}}
 }

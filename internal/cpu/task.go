@@ -15,7 +15,7 @@ type task[T layout.Real] struct {
 	device.Batch
 	host   *Device
 	number *numberType[T]
-	stages *stages[T]
+	stages stages[T]
 	rules  layout.Rules[T]
 	// directions holds the cosine and sine for each column of a Polar source.
 	directions [][2]float32
@@ -45,7 +45,7 @@ func newTask[T layout.Real](d *Device, b device.Batch, number *numberType[T]) *t
 		directions: directionsOf(b.Source), total: b.Source.Columns * b.Source.Rows,
 	}
 	if table := b.Program.Jumps; table != nil {
-		t.rules.Jumps = jumpsOf[T](table, b.Program.Power)
+		t.rules.Jumps = jumpsOf[T](d, table, b.Program.Power)
 	} else if table := b.Program.Skips; table != nil {
 		t.rules.Skips = skipsOf[T](table)
 	}

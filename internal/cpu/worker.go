@@ -69,7 +69,7 @@ type queue[T layout.Real] struct {
 }
 
 func (w *worker[T]) queues() [3]queue[T] {
-	s := w.task.stages
+	s := &w.task.stages
 	return [...]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}}
 }
 

@@ -57,8 +57,10 @@ func frameBy(t *testing.T, s scene.Scene, method string) device.Frame {
 	switch method {
 	case "jumps":
 		p.Jumps = succeed(deep.NewJumps(t.Context(), spec))
+		p.Near = p.Jumps.CarefulNear
 	case "perturbation":
 		p.Skips = succeed(deep.NewSkips(t.Context(), spec))
+		p.Near = p.Skips.CarefulNear
 	}
 	exponent := math.Floor(pixel)
 	return device.Frame{Program: p, Limit: s.Iterations, Lens: device.Lens{Matrix: s.Matrix().Mul(math.Exp2(pixel - exponent)), Exponent: int32(exponent)}}

@@ -90,19 +90,20 @@ func (r record) base(least any) wide {
 }
 
 // rate returns the rate at which the landing moves with t. Only the bent orbits see terms in u.
-func (r record) rate(t wide, bent lane.Value) number {
+func (r record) rate(index lane.Value, t wide, bent lane.Value) number {
 	u, pairs := t.in(r.scaleT).where(bent), r.Counter(1)
 	r.If(bent.Any(), func() { pairs.Set(layout.Pairs) })
-	columns := r.jump.Field("Mixed")
-	rate := newVariable(r.sum(columns.At(0), 0, pairs, u), len(u.tangents))
+	rate := newVariable(r.sum(r.jump.Field("InU"), 0, pairs, u), len(u.tangents))
 	r.If(r.curved.Any(), func() {
+		jumps := r.args.Field("Jumps")
+		columns := jumps.Field("Mixed").At(index.Sub(jumps.Field("LastUnmixed").Load()).Max(0))
 		// Each degree in v makes a term smaller by the Size of v, until it cannot be seen.
 		fall := r.offsetSize.Sub(r.scaleC.Add(r.scaleC)).To(lane.Float32)
 		v, power := r.v(), newVariable(r.v(), len(u.tangents))
 		size, degree := r.Var(fall), r.Counter(1)
 		r.Loop(func() {
 			r.If(pairs.Add(pairs).Add(degree).Less(deep.Order+2).Not(), func() { pairs.Set(pairs.Sub(1)) })
-			rate.set(r.sum(columns.At(degree), 0, pairs, u).timesPlus(power.number, rate.number))
+			rate.set(r.sum(columns.At(degree.Sub(1)), 0, pairs, u).timesPlus(power.number, rate.number))
 			degree.Set(degree.Add(1))
 			r.BreakIf(degree.Equal(deep.Order))
 			size.Set(size.Add(fall))
@@ -141,7 +142,10 @@ func openJumps(j job) {
 }
 
 func jump(j job) {
-	j.interleaveIfLean(2)
+	// In a longer vector some lane nearly always needs the most terms.
+	if j.Lanes() < 16 {
+		j.interleaveIfLean(2)
+	}
 	j.leaps(func(l leap) func() {
 		z, offsetSize, power := l.z().first(1), l.offsetSize(), j.formula.Field("Power").Load()
 		return func() {
@@ -154,7 +158,7 @@ func jump(j job) {
 			r := l.record(index, offsetSize, l.leaping.Value)
 			bent := size.Sub(r.scaleT.Add(r.scaleT)).Greater(-2 * j.bits()).And(l.leaping)
 
-			rate := r.rate(t, bent)
+			rate := r.rate(index, t, bent)
 			t.e = t.e.Add(r.exponentT)
 			base := r.base(t.e)
 			m, e, times := newVariable(rate.timesPlus(t.in(base.e), base.m), len(z.tangents)), j.Var(base.e), j.Var(j.real(1))

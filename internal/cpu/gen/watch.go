@@ -11,10 +11,11 @@ import (
 func (o orbits) watch(mask lane.Value, z wide) (ended lane.Value) {
 	mask = mask.MaskFor(lane.Int32)
 	n, savedAt := o.get("N"), o.get("SavedAt")
-	cycle := z.m.distance(o.variable("SavedX", "SavedY").number).Less(o.rule("Tolerance")).MaskFor(lane.Int32).And(mask)
+	back := z.m.distance(o.variable("SavedX", "SavedY").number).Less(o.rule("Tolerance"))
+	// An orbit in a slow passage hardly moves from one step to the next, but it does over a sixth of its life.
+	cycle := mask.And(savedAt.Mul(1.2).LessEqual(n)).And(back)
 	if o.variant != direct {
-		// An orbit in a slow passage hardly moves from one step to the next, but it does over a sixth of its life.
-		cycle = z.e.Equal(o.get("SavedE")).And(cycle).And(savedAt.Mul(1.2).LessEqual(n))
+		cycle = z.e.Equal(o.get("SavedE")).And(cycle)
 	}
 	inside, searching := o.Var(cycle), o.Var(mask.AndNot(cycle))
 	if o.variant == detailed {

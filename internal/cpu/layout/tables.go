@@ -19,6 +19,9 @@ type Jumps[T Real] struct {
 	List         []Jump[T]
 	ByT, ByC     []int32
 	LastT, LastC int32
+	// Mixed[n][k−1] holds the aᵢₖ, from i = 1, of jump LastUnmixed + n. Up to that jump they are all 0.
+	Mixed       [][deep.Order - 1][Pairs]Pair[T]
+	LastUnmixed int32
 	// LeastNorm is the lowest Run.Low.
 	LeastNorm T
 }
@@ -33,9 +36,9 @@ const Pairs = deep.Order / 2
 type Jump[T Real] struct {
 	Head Head
 	Run  Run[T]
-	// InV holds Z and the a₀ₖ, and Mixed[k] the aᵢₖ from i = 1.
-	InV   [Pairs + 1]Pair[T]
-	Mixed [deep.Order][Pairs]Pair[T]
+	// InV holds Z and the a₀ₖ, and InU the aᵢ₀.
+	InV [Pairs + 1]Pair[T]
+	InU [Pairs]Pair[T]
 	// Cubic holds a₁₀, a₂₀ and a₃₀ in the units of Run, and then the factor that brings a₁₀ into those.
 	Cubic [2]Pair[T]
 }

@@ -430,12 +430,12 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v254a := v252a + v253a
 		v255 := args.Tolerance
 		v256a := v254a < v255
-		v257a := v256a && v25a
-		v258a := v257a
-		v259a := v25a && !v257a
+		v258a := float64(v246a * float64(1.2))
+		v259a := v258a <= v240a
 		v260a := v259a
-		v261 := args.LastStep
-		v262a := v240a < v261
+		v261a := v25a && v260a
+		v262a := v261a && v256a
+		v263a := v262a
 		v239b := args.Sprinting.N[v5+1]
 		v240b := v239b
 		v241b := args.Sprinting.SavedX[v5+1]
@@ -453,153 +453,161 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v253b := float32(math.Abs(float64(v251b)))
 		v254b := v252b + v253b
 		v256b := v254b < v255
-		v257b := v256b && v25b
-		v258b := v257b
-		v259b := v25b && !v257b
+		v258b := float64(v246b * float64(1.2))
+		v259b := v258b <= v240b
 		v260b := v259b
-		v262b := v240b < v261
-		v263a := v262a
-		v264a := v260a && !v263a
-		v266a := float64(v246a * float64(1.5))
-		v267a := v266a < v240a
-		v268a := v267a
-		v269a := v260a && v268a
-		v271a := choose(v269a, v11a, v242a)
-		v272a := choose(v269a, v13a, v244a)
-		v242a = v271a
-		v244a = v272a
-		v273a := v269a
-		v274a := choose(v273a, v240a, v246a)
-		v246a = v274a
-		v275a := v258a || v264a
+		v261b := v25b && v260b
+		v262b := v261b && v256b
 		v263b := v262b
-		v264b := v260b && !v263b
-		v266b := float64(v246b * float64(1.5))
-		v267b := v266b < v240b
+		v264a := v25a && !v262a
+		v265a := v264a
+		v266 := args.LastStep
+		v267a := v240a < v266
+		v268a := v267a
+		v269a := v265a && !v268a
+		v271a := float64(v246a * float64(1.5))
+		v272a := v271a < v240a
+		v273a := v272a
+		v274a := v265a && v273a
+		v276a := choose(v274a, v11a, v242a)
+		v277a := choose(v274a, v13a, v244a)
+		v242a = v276a
+		v244a = v277a
+		v278a := v274a
+		v279a := choose(v278a, v240a, v246a)
+		v246a = v279a
+		v280a := v263a || v269a
+		v264b := v25b && !v262b
+		v265b := v264b
+		v267b := v240b < v266
 		v268b := v267b
-		v269b := v260b && v268b
-		v271b := choose(v269b, v11b, v242b)
-		v272b := choose(v269b, v13b, v244b)
-		v242b = v271b
-		v244b = v272b
-		v273b := v269b
-		v274b := choose(v273b, v240b, v246b)
-		v246b = v274b
-		v275b := v258b || v264b
-		v276 := choose(v275a || v275b, 1, 0)
-		if v276 != 0 {
-			v278a := v264a
-			v280a := choose(v278a, float64(1.7976931348623157e+308), v240a)
-			v240a = v280a
-			v281a := v258a
-			v283a := choose(v281a, math.Float64frombits(0x7ff0000000000000), v240a)
-			v240a = v283a
-			v278b := v264b
-			v280b := choose(v278b, float64(1.7976931348623157e+308), v240b)
-			v240b = v280b
-			v281b := v258b
-			v283b := choose(v281b, math.Float64frombits(0x7ff0000000000000), v240b)
-			v240b = v283b
+		v269b := v265b && !v268b
+		v271b := float64(v246b * float64(1.5))
+		v272b := v271b < v240b
+		v273b := v272b
+		v274b := v265b && v273b
+		v276b := choose(v274b, v11b, v242b)
+		v277b := choose(v274b, v13b, v244b)
+		v242b = v276b
+		v244b = v277b
+		v278b := v274b
+		v279b := choose(v278b, v240b, v246b)
+		v246b = v279b
+		v280b := v263b || v269b
+		v281 := choose(v280a || v280b, 1, 0)
+		if v281 != 0 {
+			v283a := v269a
+			v285a := choose(v283a, float64(1.7976931348623157e+308), v240a)
+			v240a = v285a
+			v286a := v263a
+			v288a := choose(v286a, math.Float64frombits(0x7ff0000000000000), v240a)
+			v240a = v288a
+			v283b := v269b
+			v285b := choose(v283b, float64(1.7976931348623157e+308), v240b)
+			v240b = v285b
+			v286b := v263b
+			v288b := choose(v286b, math.Float64frombits(0x7ff0000000000000), v240b)
+			v240b = v288b
 		}
-		v284a := v258a || v264a
-		v284b := v258b || v264b
-		v285 := choose(v284a || v284b, 1, 0)
-		if v285 != 0 {
-			v287 := args.Ended.Count
-			v288 := v287
-			v289a := args.Sprinting.Index[v5]
-			if v284a {
-				args.Ended.X[v288] = v11a
-				args.Ended.Y[v288] = v13a
-				args.Ended.N[v288] = v240a
-				args.Ended.Index[v288] = v289a
-				v288++
+		v289a := v263a || v269a
+		v289b := v263b || v269b
+		v290 := choose(v289a || v289b, 1, 0)
+		if v290 != 0 {
+			v292 := args.Ended.Count
+			v293 := v292
+			v294a := args.Sprinting.Index[v5]
+			if v289a {
+				args.Ended.X[v293] = v11a
+				args.Ended.Y[v293] = v13a
+				args.Ended.N[v293] = v240a
+				args.Ended.Index[v293] = v294a
+				v293++
 			}
-			v289b := args.Sprinting.Index[v5+1]
-			if v284b {
-				args.Ended.X[v288] = v11b
-				args.Ended.Y[v288] = v13b
-				args.Ended.N[v288] = v240b
-				args.Ended.Index[v288] = v289b
-				v288++
+			v294b := args.Sprinting.Index[v5+1]
+			if v289b {
+				args.Ended.X[v293] = v11b
+				args.Ended.Y[v293] = v13b
+				args.Ended.N[v293] = v240b
+				args.Ended.Index[v293] = v294b
+				v293++
 			}
-			args.Ended.Count = v288
+			args.Ended.Count = v293
 		}
-		v291a := v9a && !v25a
-		v291b := v9b && !v25b
-		v292 := choose(v291a || v291b, 1, 0)
-		if v292 != 0 {
-			v294 := args.Stepping.Count
-			v295 := v294
-			v296a := args.Sprinting.Index[v5]
-			v297a := args.Sprinting.OffsetX[v5]
-			v298a := args.Sprinting.OffsetY[v5]
-			if v291a {
-				args.Stepping.X[v295] = v11a
-				args.Stepping.Y[v295] = v13a
-				args.Stepping.N[v295] = v240a
-				args.Stepping.Index[v295] = v296a
-				args.Stepping.OffsetX[v295] = v297a
-				args.Stepping.OffsetY[v295] = v298a
-				args.Stepping.SavedX[v295] = v242a
-				args.Stepping.SavedY[v295] = v244a
-				args.Stepping.SavedAt[v295] = v246a
-				v295++
+		v296a := v9a && !v25a
+		v296b := v9b && !v25b
+		v297 := choose(v296a || v296b, 1, 0)
+		if v297 != 0 {
+			v299 := args.Stepping.Count
+			v300 := v299
+			v301a := args.Sprinting.Index[v5]
+			v302a := args.Sprinting.OffsetX[v5]
+			v303a := args.Sprinting.OffsetY[v5]
+			if v296a {
+				args.Stepping.X[v300] = v11a
+				args.Stepping.Y[v300] = v13a
+				args.Stepping.N[v300] = v240a
+				args.Stepping.Index[v300] = v301a
+				args.Stepping.OffsetX[v300] = v302a
+				args.Stepping.OffsetY[v300] = v303a
+				args.Stepping.SavedX[v300] = v242a
+				args.Stepping.SavedY[v300] = v244a
+				args.Stepping.SavedAt[v300] = v246a
+				v300++
 			}
-			v296b := args.Sprinting.Index[v5+1]
-			v297b := args.Sprinting.OffsetX[v5+1]
-			v298b := args.Sprinting.OffsetY[v5+1]
-			if v291b {
-				args.Stepping.X[v295] = v11b
-				args.Stepping.Y[v295] = v13b
-				args.Stepping.N[v295] = v240b
-				args.Stepping.Index[v295] = v296b
-				args.Stepping.OffsetX[v295] = v297b
-				args.Stepping.OffsetY[v295] = v298b
-				args.Stepping.SavedX[v295] = v242b
-				args.Stepping.SavedY[v295] = v244b
-				args.Stepping.SavedAt[v295] = v246b
-				v295++
+			v301b := args.Sprinting.Index[v5+1]
+			v302b := args.Sprinting.OffsetX[v5+1]
+			v303b := args.Sprinting.OffsetY[v5+1]
+			if v296b {
+				args.Stepping.X[v300] = v11b
+				args.Stepping.Y[v300] = v13b
+				args.Stepping.N[v300] = v240b
+				args.Stepping.Index[v300] = v301b
+				args.Stepping.OffsetX[v300] = v302b
+				args.Stepping.OffsetY[v300] = v303b
+				args.Stepping.SavedX[v300] = v242b
+				args.Stepping.SavedY[v300] = v244b
+				args.Stepping.SavedAt[v300] = v246b
+				v300++
 			}
-			args.Stepping.Count = v295
+			args.Stepping.Count = v300
 		}
-		v300a := v25a && !v284a
-		v300b := v25b && !v284b
-		v301 := args.Sprinting.Count
-		v302 := v301
-		v303a := args.Sprinting.Index[v5]
-		v304a := args.Sprinting.OffsetX[v5]
-		v305a := args.Sprinting.OffsetY[v5]
-		if v300a {
-			args.Sprinting.X[v302] = v11a
-			args.Sprinting.Y[v302] = v13a
-			args.Sprinting.N[v302] = v240a
-			args.Sprinting.Index[v302] = v303a
-			args.Sprinting.OffsetX[v302] = v304a
-			args.Sprinting.OffsetY[v302] = v305a
-			args.Sprinting.SavedX[v302] = v242a
-			args.Sprinting.SavedY[v302] = v244a
-			args.Sprinting.SavedAt[v302] = v246a
-			v302++
+		v305a := v25a && !v289a
+		v305b := v25b && !v289b
+		v306 := args.Sprinting.Count
+		v307 := v306
+		v308a := args.Sprinting.Index[v5]
+		v309a := args.Sprinting.OffsetX[v5]
+		v310a := args.Sprinting.OffsetY[v5]
+		if v305a {
+			args.Sprinting.X[v307] = v11a
+			args.Sprinting.Y[v307] = v13a
+			args.Sprinting.N[v307] = v240a
+			args.Sprinting.Index[v307] = v308a
+			args.Sprinting.OffsetX[v307] = v309a
+			args.Sprinting.OffsetY[v307] = v310a
+			args.Sprinting.SavedX[v307] = v242a
+			args.Sprinting.SavedY[v307] = v244a
+			args.Sprinting.SavedAt[v307] = v246a
+			v307++
 		}
-		v303b := args.Sprinting.Index[v5+1]
-		v304b := args.Sprinting.OffsetX[v5+1]
-		v305b := args.Sprinting.OffsetY[v5+1]
-		if v300b {
-			args.Sprinting.X[v302] = v11b
-			args.Sprinting.Y[v302] = v13b
-			args.Sprinting.N[v302] = v240b
-			args.Sprinting.Index[v302] = v303b
-			args.Sprinting.OffsetX[v302] = v304b
-			args.Sprinting.OffsetY[v302] = v305b
-			args.Sprinting.SavedX[v302] = v242b
-			args.Sprinting.SavedY[v302] = v244b
-			args.Sprinting.SavedAt[v302] = v246b
-			v302++
+		v308b := args.Sprinting.Index[v5+1]
+		v309b := args.Sprinting.OffsetX[v5+1]
+		v310b := args.Sprinting.OffsetY[v5+1]
+		if v305b {
+			args.Sprinting.X[v307] = v11b
+			args.Sprinting.Y[v307] = v13b
+			args.Sprinting.N[v307] = v240b
+			args.Sprinting.Index[v307] = v308b
+			args.Sprinting.OffsetX[v307] = v309b
+			args.Sprinting.OffsetY[v307] = v310b
+			args.Sprinting.SavedX[v307] = v242b
+			args.Sprinting.SavedY[v307] = v244b
+			args.Sprinting.SavedAt[v307] = v246b
+			v307++
 		}
-		args.Sprinting.Count = v302
-		v308 := v5 + 2
-		v5 = v308
+		args.Sprinting.Count = v307
+		v313 := v5 + 2
+		v5 = v313
 	}
 }
 
@@ -887,96 +895,100 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		v255 := v253 + v254
 		v256 := args.Tolerance
 		v257 := v255 < v256
-		v258 := v257
-		v259 := v258 && v250
-		v260 := v259
-		v261 := v250 && !v259
-		v262 := v261
-		v263 := args.LastStep
-		v264 := v241 < v263
+		v259 := float64(v247 * float64(1.2))
+		v260 := v259 <= v241
+		v261 := v260
+		v262 := v250 && v261
+		v263 := v257
+		v264 := v262 && v263
 		v265 := v264
-		v266 := v262 && !v265
-		v268 := float64(v247 * float64(1.5))
-		v269 := v268 < v241
+		v266 := v250 && !v264
+		v267 := v266
+		v268 := args.LastStep
+		v269 := v241 < v268
 		v270 := v269
-		v271 := v262 && v270
-		v272 := v271
-		v274 := choose(v272, v11, v243)
-		v275 := choose(v272, v13, v245)
-		v243 = v274
-		v245 = v275
-		v276 := v271
-		v277 := choose(v276, v241, v247)
-		v247 = v277
-		v278 := v260 || v266
-		v279 := choose(v278, 1, 0)
-		if v279 != 0 {
-			v281 := v266
-			v283 := choose(v281, float64(1.7976931348623157e+308), v241)
-			v241 = v283
-			v284 := v260
-			v286 := choose(v284, math.Float64frombits(0x7ff0000000000000), v241)
-			v241 = v286
+		v271 := v267 && !v270
+		v273 := float64(v247 * float64(1.5))
+		v274 := v273 < v241
+		v275 := v274
+		v276 := v267 && v275
+		v277 := v276
+		v279 := choose(v277, v11, v243)
+		v280 := choose(v277, v13, v245)
+		v243 = v279
+		v245 = v280
+		v281 := v276
+		v282 := choose(v281, v241, v247)
+		v247 = v282
+		v283 := v265 || v271
+		v284 := choose(v283, 1, 0)
+		if v284 != 0 {
+			v286 := v271
+			v288 := choose(v286, float64(1.7976931348623157e+308), v241)
+			v241 = v288
+			v289 := v265
+			v291 := choose(v289, math.Float64frombits(0x7ff0000000000000), v241)
+			v241 = v291
 		}
-		v287 := v260 || v266
-		v288 := choose(v287, 1, 0)
-		if v288 != 0 {
-			v290 := args.Ended.Count
-			v291 := v290
-			v292 := args.Sprinting.Index[v5]
-			if v287 {
-				args.Ended.X[v291] = v11
-				args.Ended.Y[v291] = v13
-				args.Ended.N[v291] = v241
-				args.Ended.Index[v291] = v292
-				v291++
+		v292 := v265 || v271
+		v293 := choose(v292, 1, 0)
+		if v293 != 0 {
+			v295 := args.Ended.Count
+			v296 := v295
+			v297 := args.Sprinting.Index[v5]
+			if v292 {
+				args.Ended.X[v296] = v11
+				args.Ended.Y[v296] = v13
+				args.Ended.N[v296] = v241
+				args.Ended.Index[v296] = v297
+				v296++
 			}
-			args.Ended.Count = v291
+			args.Ended.Count = v296
 		}
-		v294 := v25 && !v26
-		v295 := choose(v294, 1, 0)
-		if v295 != 0 {
-			v297 := args.Stepping.Count
-			v298 := v297
-			v299 := args.Sprinting.Index[v5]
-			v300 := args.Sprinting.OffsetX[v5]
-			v301 := args.Sprinting.OffsetY[v5]
-			if v294 {
-				args.Stepping.X[v298] = v11
-				args.Stepping.Y[v298] = v13
-				args.Stepping.N[v298] = v241
-				args.Stepping.Index[v298] = v299
-				args.Stepping.OffsetX[v298] = v300
-				args.Stepping.OffsetY[v298] = v301
-				args.Stepping.SavedX[v298] = v243
-				args.Stepping.SavedY[v298] = v245
-				args.Stepping.SavedAt[v298] = v247
-				v298++
+		v299 := v25 && !v26
+		v300 := choose(v299, 1, 0)
+		if v300 != 0 {
+			v302 := args.Stepping.Count
+			v303 := v302
+			v304 := args.Sprinting.Index[v5]
+			v305 := args.Sprinting.OffsetX[v5]
+			v306 := args.Sprinting.OffsetY[v5]
+			if v299 {
+				args.Stepping.X[v303] = v11
+				args.Stepping.Y[v303] = v13
+				args.Stepping.N[v303] = v241
+				args.Stepping.Index[v303] = v304
+				args.Stepping.OffsetX[v303] = v305
+				args.Stepping.OffsetY[v303] = v306
+				args.Stepping.SavedX[v303] = v243
+				args.Stepping.SavedY[v303] = v245
+				args.Stepping.SavedAt[v303] = v247
+				v303++
 			}
-			args.Stepping.Count = v298
+			args.Stepping.Count = v303
 		}
-		v303 := v287
-		v304 := v26 && !v303
-		v305 := args.Sprinting.Count
-		v306 := v305
-		v307 := args.Sprinting.Index[v5]
-		v308 := args.Sprinting.OffsetX[v5]
-		v309 := args.Sprinting.OffsetY[v5]
-		if v304 {
-			args.Sprinting.X[v306] = v11
-			args.Sprinting.Y[v306] = v13
-			args.Sprinting.N[v306] = v241
-			args.Sprinting.Index[v306] = v307
-			args.Sprinting.OffsetX[v306] = v308
-			args.Sprinting.OffsetY[v306] = v309
-			args.Sprinting.SavedX[v306] = v243
-			args.Sprinting.SavedY[v306] = v245
-			args.Sprinting.SavedAt[v306] = v247
-			v306++
+		v308 := v292
+		v309 := v26 && !v308
+		v310 := args.Sprinting.Count
+		v311 := v310
+		v312 := args.Sprinting.Index[v5]
+		v313 := args.Sprinting.OffsetX[v5]
+		v314 := args.Sprinting.OffsetY[v5]
+		if v309 {
+			args.Sprinting.X[v311] = v11
+			args.Sprinting.Y[v311] = v13
+			args.Sprinting.N[v311] = v241
+			args.Sprinting.Index[v311] = v312
+			args.Sprinting.OffsetX[v311] = v313
+			args.Sprinting.OffsetY[v311] = v314
+			args.Sprinting.SavedX[v311] = v243
+			args.Sprinting.SavedY[v311] = v245
+			args.Sprinting.SavedAt[v311] = v247
+			v311++
 		}
-		args.Sprinting.Count = v306
-		v312 := v5 + 1
-		v5 = v312
+		args.Sprinting.Count = v311
+		v317 := v5 + 1
+		v5 = v317
 	}
 }
 
@@ -1486,135 +1498,143 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 			v355a := v353a + v354a
 			v356 := args.Tolerance
 			v357a := v355a < v356
-			v358a := v357a && v337a
-			v359a := v358a
-			v360a := v337a && !v358a
+			v359a := float64(v347a * float64(1.2))
+			v360a := v359a <= v331a
 			v361a := v360a
-			v362 := args.LastStep
-			v363a := v331a < v362
+			v362a := v337a && v361a
+			v363a := v362a && v357a
 			v364a := v363a
-			v365a := v361a && !v364a
-			v367a := float64(v347a * float64(1.5))
-			v368a := v367a < v331a
+			v365a := v337a && !v363a
+			v366a := v365a
+			v367 := args.LastStep
+			v368a := v331a < v367
 			v369a := v368a
-			v370a := v361a && v369a
-			v372a := choose(v370a, v11a, v343a)
-			v373a := choose(v370a, v13a, v345a)
-			v343a = v372a
-			v345a = v373a
-			v374a := v370a
+			v370a := v366a && !v369a
+			v372a := float64(v347a * float64(1.5))
+			v373a := v372a < v331a
+			v374a := v373a
+			v375a := v366a && v374a
+			v377a := choose(v375a, v11a, v343a)
 			v351b := v11b - v343b
 			v352b := v13b - v345b
 			v353b := float32(math.Abs(float64(v351b)))
 			v354b := float32(math.Abs(float64(v352b)))
 			v355b := v353b + v354b
 			v357b := v355b < v356
-			v358b := v357b && v337b
-			v359b := v358b
-			v360b := v337b && !v358b
+			v359b := float64(v347b * float64(1.2))
+			v360b := v359b <= v331b
 			v361b := v360b
-			v363b := v331b < v362
+			v362b := v337b && v361b
+			v363b := v362b && v357b
 			v364b := v363b
-			v365b := v361b && !v364b
-			v367b := float64(v347b * float64(1.5))
-			v368b := v367b < v331b
+			v365b := v337b && !v363b
+			v366b := v365b
+			v368b := v331b < v367
 			v369b := v368b
-			v370b := v361b && v369b
-			v372b := choose(v370b, v11b, v343b)
-			v373b := choose(v370b, v13b, v345b)
-			v343b = v372b
-			v345b = v373b
-			v374b := v370b
-			v375a := choose(v374a, v331a, v347a)
-			v347a = v375a
-			v376a := v359a || v365a
-			v375b := choose(v374b, v331b, v347b)
-			v347b = v375b
-			v376b := v359b || v365b
-			v377 := choose(v376a || v376b, 1, 0)
-			if v377 != 0 {
-				v379a := v365a
-				v381a := choose(v379a, float64(1.7976931348623157e+308), v331a)
-				v331a = v381a
-				v382a := v359a
-				v384a := choose(v382a, math.Float64frombits(0x7ff0000000000000), v331a)
-				v331a = v384a
-				v379b := v365b
-				v381b := choose(v379b, float64(1.7976931348623157e+308), v331b)
-				v331b = v381b
-				v382b := v359b
-				v384b := choose(v382b, math.Float64frombits(0x7ff0000000000000), v331b)
-				v331b = v384b
+			v370b := v366b && !v369b
+			v372b := float64(v347b * float64(1.5))
+			v373b := v372b < v331b
+			v374b := v373b
+			v375b := v366b && v374b
+			v377b := choose(v375b, v11b, v343b)
+			v378a := choose(v375a, v13a, v345a)
+			v343a = v377a
+			v345a = v378a
+			v379a := v375a
+			v380a := choose(v379a, v331a, v347a)
+			v347a = v380a
+			v381a := v364a || v370a
+			v378b := choose(v375b, v13b, v345b)
+			v343b = v377b
+			v345b = v378b
+			v379b := v375b
+			v380b := choose(v379b, v331b, v347b)
+			v347b = v380b
+			v381b := v364b || v370b
+			v382 := choose(v381a || v381b, 1, 0)
+			if v382 != 0 {
+				v384a := v370a
+				v386a := choose(v384a, float64(1.7976931348623157e+308), v331a)
+				v331a = v386a
+				v387a := v364a
+				v389a := choose(v387a, math.Float64frombits(0x7ff0000000000000), v331a)
+				v331a = v389a
+				v384b := v370b
+				v386b := choose(v384b, float64(1.7976931348623157e+308), v331b)
+				v331b = v386b
+				v387b := v364b
+				v389b := choose(v387b, math.Float64frombits(0x7ff0000000000000), v331b)
+				v331b = v389b
 			}
-			v385a := v359a || v365a
-			v386a := v341a || v385a
-			v341a = v386a
-			v385b := v359b || v365b
-			v386b := v341b || v385b
-			v341b = v386b
+			v390a := v364a || v370a
+			v391a := v341a || v390a
+			v341a = v391a
+			v390b := v364b || v370b
+			v391b := v341b || v390b
+			v341b = v391b
 		}
-		v387 := choose(v341a || v341b, 1, 0)
-		if v387 != 0 {
-			v389 := args.Ended.Count
-			v390 := v389
-			v391a := args.Stepping.Index[v5]
+		v392 := choose(v341a || v341b, 1, 0)
+		if v392 != 0 {
+			v394 := args.Ended.Count
+			v395 := v394
+			v396a := args.Stepping.Index[v5]
 			if v341a {
-				args.Ended.X[v390] = v11a
-				args.Ended.Y[v390] = v13a
-				args.Ended.N[v390] = v331a
-				args.Ended.Index[v390] = v391a
-				v390++
+				args.Ended.X[v395] = v11a
+				args.Ended.Y[v395] = v13a
+				args.Ended.N[v395] = v331a
+				args.Ended.Index[v395] = v396a
+				v395++
 			}
-			v391b := args.Stepping.Index[v5+1]
+			v396b := args.Stepping.Index[v5+1]
 			if v341b {
-				args.Ended.X[v390] = v11b
-				args.Ended.Y[v390] = v13b
-				args.Ended.N[v390] = v331b
-				args.Ended.Index[v390] = v391b
-				v390++
+				args.Ended.X[v395] = v11b
+				args.Ended.Y[v395] = v13b
+				args.Ended.N[v395] = v331b
+				args.Ended.Index[v395] = v396b
+				v395++
 			}
-			args.Ended.Count = v390
+			args.Ended.Count = v395
 		}
-		v393a := v337a && !v341a
-		v393b := v337b && !v341b
-		v394 := choose(v393a || v393b, 1, 0)
-		if v394 != 0 {
-			v396 := args.Sprinting.Count
-			v397 := v396
-			v398a := args.Stepping.Index[v5]
-			v399a := args.Stepping.OffsetX[v5]
-			v400a := args.Stepping.OffsetY[v5]
-			if v393a {
-				args.Sprinting.X[v397] = v11a
-				args.Sprinting.Y[v397] = v13a
-				args.Sprinting.N[v397] = v331a
-				args.Sprinting.Index[v397] = v398a
-				args.Sprinting.OffsetX[v397] = v399a
-				args.Sprinting.OffsetY[v397] = v400a
-				args.Sprinting.SavedX[v397] = v343a
-				args.Sprinting.SavedY[v397] = v345a
-				args.Sprinting.SavedAt[v397] = v347a
-				v397++
+		v398a := v337a && !v341a
+		v398b := v337b && !v341b
+		v399 := choose(v398a || v398b, 1, 0)
+		if v399 != 0 {
+			v401 := args.Sprinting.Count
+			v402 := v401
+			v403a := args.Stepping.Index[v5]
+			v404a := args.Stepping.OffsetX[v5]
+			v405a := args.Stepping.OffsetY[v5]
+			if v398a {
+				args.Sprinting.X[v402] = v11a
+				args.Sprinting.Y[v402] = v13a
+				args.Sprinting.N[v402] = v331a
+				args.Sprinting.Index[v402] = v403a
+				args.Sprinting.OffsetX[v402] = v404a
+				args.Sprinting.OffsetY[v402] = v405a
+				args.Sprinting.SavedX[v402] = v343a
+				args.Sprinting.SavedY[v402] = v345a
+				args.Sprinting.SavedAt[v402] = v347a
+				v402++
 			}
-			v398b := args.Stepping.Index[v5+1]
-			v399b := args.Stepping.OffsetX[v5+1]
-			v400b := args.Stepping.OffsetY[v5+1]
-			if v393b {
-				args.Sprinting.X[v397] = v11b
-				args.Sprinting.Y[v397] = v13b
-				args.Sprinting.N[v397] = v331b
-				args.Sprinting.Index[v397] = v398b
-				args.Sprinting.OffsetX[v397] = v399b
-				args.Sprinting.OffsetY[v397] = v400b
-				args.Sprinting.SavedX[v397] = v343b
-				args.Sprinting.SavedY[v397] = v345b
-				args.Sprinting.SavedAt[v397] = v347b
-				v397++
+			v403b := args.Stepping.Index[v5+1]
+			v404b := args.Stepping.OffsetX[v5+1]
+			v405b := args.Stepping.OffsetY[v5+1]
+			if v398b {
+				args.Sprinting.X[v402] = v11b
+				args.Sprinting.Y[v402] = v13b
+				args.Sprinting.N[v402] = v331b
+				args.Sprinting.Index[v402] = v403b
+				args.Sprinting.OffsetX[v402] = v404b
+				args.Sprinting.OffsetY[v402] = v405b
+				args.Sprinting.SavedX[v402] = v343b
+				args.Sprinting.SavedY[v402] = v345b
+				args.Sprinting.SavedAt[v402] = v347b
+				v402++
 			}
-			args.Sprinting.Count = v397
+			args.Sprinting.Count = v402
 		}
-		v403 := v5 + 2
-		v5 = v403
+		v408 := v5 + 2
+		v5 = v408
 	}
 }
 
@@ -1940,79 +1960,83 @@ func stepDirect64Portable(args *layout.Job[float64]) {
 			v357 := v355 + v356
 			v358 := args.Tolerance
 			v359 := v357 < v358
-			v360 := v359
-			v361 := v360 && v338
-			v362 := v361
-			v363 := v338 && !v361
-			v364 := v363
-			v365 := args.LastStep
-			v366 := v332 < v365
+			v361 := float64(v349 * float64(1.2))
+			v362 := v361 <= v332
+			v363 := v362
+			v364 := v338 && v363
+			v365 := v359
+			v366 := v364 && v365
 			v367 := v366
-			v368 := v364 && !v367
-			v370 := float64(v349 * float64(1.5))
-			v371 := v370 < v332
+			v368 := v338 && !v366
+			v369 := v368
+			v370 := args.LastStep
+			v371 := v332 < v370
 			v372 := v371
-			v373 := v364 && v372
-			v374 := v373
-			v376 := choose(v374, v11, v345)
-			v377 := choose(v374, v13, v347)
-			v345 = v376
-			v347 = v377
-			v378 := v373
-			v379 := choose(v378, v332, v349)
-			v349 = v379
-			v380 := v362 || v368
-			v381 := choose(v380, 1, 0)
-			if v381 != 0 {
-				v383 := v368
-				v385 := choose(v383, float64(1.7976931348623157e+308), v332)
-				v332 = v385
-				v386 := v362
-				v388 := choose(v386, math.Float64frombits(0x7ff0000000000000), v332)
-				v332 = v388
+			v373 := v369 && !v372
+			v375 := float64(v349 * float64(1.5))
+			v376 := v375 < v332
+			v377 := v376
+			v378 := v369 && v377
+			v379 := v378
+			v381 := choose(v379, v11, v345)
+			v382 := choose(v379, v13, v347)
+			v345 = v381
+			v347 = v382
+			v383 := v378
+			v384 := choose(v383, v332, v349)
+			v349 = v384
+			v385 := v367 || v373
+			v386 := choose(v385, 1, 0)
+			if v386 != 0 {
+				v388 := v373
+				v390 := choose(v388, float64(1.7976931348623157e+308), v332)
+				v332 = v390
+				v391 := v367
+				v393 := choose(v391, math.Float64frombits(0x7ff0000000000000), v332)
+				v332 = v393
 			}
-			v389 := v362 || v368
-			v390 := v343 || v389
-			v343 = v390
+			v394 := v367 || v373
+			v395 := v343 || v394
+			v343 = v395
 		}
-		v391 := choose(v343, 1, 0)
-		if v391 != 0 {
-			v393 := args.Ended.Count
-			v394 := v393
-			v395 := args.Stepping.Index[v5]
+		v396 := choose(v343, 1, 0)
+		if v396 != 0 {
+			v398 := args.Ended.Count
+			v399 := v398
+			v400 := args.Stepping.Index[v5]
 			if v343 {
-				args.Ended.X[v394] = v11
-				args.Ended.Y[v394] = v13
-				args.Ended.N[v394] = v332
-				args.Ended.Index[v394] = v395
-				v394++
+				args.Ended.X[v399] = v11
+				args.Ended.Y[v399] = v13
+				args.Ended.N[v399] = v332
+				args.Ended.Index[v399] = v400
+				v399++
 			}
-			args.Ended.Count = v394
+			args.Ended.Count = v399
 		}
-		v397 := v338 && !v343
-		v398 := choose(v397, 1, 0)
-		if v398 != 0 {
-			v400 := args.Sprinting.Count
-			v401 := v400
-			v402 := args.Stepping.Index[v5]
-			v403 := args.Stepping.OffsetX[v5]
-			v404 := args.Stepping.OffsetY[v5]
-			if v397 {
-				args.Sprinting.X[v401] = v11
-				args.Sprinting.Y[v401] = v13
-				args.Sprinting.N[v401] = v332
-				args.Sprinting.Index[v401] = v402
-				args.Sprinting.OffsetX[v401] = v403
-				args.Sprinting.OffsetY[v401] = v404
-				args.Sprinting.SavedX[v401] = v345
-				args.Sprinting.SavedY[v401] = v347
-				args.Sprinting.SavedAt[v401] = v349
-				v401++
+		v402 := v338 && !v343
+		v403 := choose(v402, 1, 0)
+		if v403 != 0 {
+			v405 := args.Sprinting.Count
+			v406 := v405
+			v407 := args.Stepping.Index[v5]
+			v408 := args.Stepping.OffsetX[v5]
+			v409 := args.Stepping.OffsetY[v5]
+			if v402 {
+				args.Sprinting.X[v406] = v11
+				args.Sprinting.Y[v406] = v13
+				args.Sprinting.N[v406] = v332
+				args.Sprinting.Index[v406] = v407
+				args.Sprinting.OffsetX[v406] = v408
+				args.Sprinting.OffsetY[v406] = v409
+				args.Sprinting.SavedX[v406] = v345
+				args.Sprinting.SavedY[v406] = v347
+				args.Sprinting.SavedAt[v406] = v349
+				v406++
 			}
-			args.Sprinting.Count = v401
+			args.Sprinting.Count = v406
 		}
-		v407 := v5 + 1
-		v5 = v407
+		v412 := v5 + 1
+		v5 = v412
 	}
 }
 
@@ -2766,13 +2790,13 @@ func step32Portable(args *layout.Job[float32]) {
 			v455a := v453a + v454a
 			v456 := args.Tolerance
 			v457a := v455a < v456
-			v458a := v457a && v420a
-			v459a := int32(0) == v447a
-			v460a := v459a && v458a
-			v462a := float64(v445a * float64(1.2))
-			v463a := v462a <= v412a
-			v464a := v463a
-			v465a := v460a && v464a
+			v459a := float64(v445a * float64(1.2))
+			v460a := v459a <= v412a
+			v461a := v460a
+			v462a := v420a && v461a
+			v463a := v462a && v457a
+			v464a := int32(0) == v447a
+			v465a := v464a && v463a
 			v466a := v465a
 			v467a := v420a && !v465a
 			v468a := v467a
@@ -2789,13 +2813,13 @@ func step32Portable(args *layout.Job[float32]) {
 			v454b := float32(math.Abs(float64(v452b)))
 			v455b := v453b + v454b
 			v457b := v455b < v456
-			v458b := v457b && v420b
-			v459b := int32(0) == v447b
-			v460b := v459b && v458b
-			v462b := float64(v445b * float64(1.2))
-			v463b := v462b <= v412b
-			v464b := v463b
-			v465b := v460b && v464b
+			v459b := float64(v445b * float64(1.2))
+			v460b := v459b <= v412b
+			v461b := v460b
+			v462b := v420b && v461b
+			v463b := v462b && v457b
+			v464b := int32(0) == v447b
+			v465b := v464b && v463b
 			v466b := v465b
 			v467b := v420b && !v465b
 			v468b := v467b
@@ -3383,14 +3407,14 @@ func step64Portable(args *layout.Job[float64]) {
 			v458 := v456 + v457
 			v459 := args.Tolerance
 			v460 := v458 < v459
-			v461 := v460
-			v462 := v461 && v421
-			v463 := int32(0) == v450
-			v464 := v463 && v462
-			v466 := float64(v448 * float64(1.2))
-			v467 := v466 <= v413
-			v468 := v467
-			v469 := v464 && v468
+			v462 := float64(v448 * float64(1.2))
+			v463 := v462 <= v413
+			v464 := v463
+			v465 := v421 && v464
+			v466 := v460
+			v467 := v465 && v466
+			v468 := int32(0) == v450
+			v469 := v468 && v467
 			v470 := v469
 			v471 := v421 && !v469
 			v472 := v471
@@ -4135,13 +4159,13 @@ func stepDetailed32Portable(args *layout.Job[float32]) {
 			v659 := v657 + v658
 			v660 := args.Tolerance
 			v661 := v659 < v660
-			v662 := v661 && v636
-			v663 := int32(0) == v55
-			v664 := v663 && v662
-			v666 := float64(v53 * float64(1.2))
-			v667 := v666 <= v41
-			v668 := v667
-			v669 := v664 && v668
+			v663 := float64(v53 * float64(1.2))
+			v664 := v663 <= v41
+			v665 := v664
+			v666 := v636 && v665
+			v667 := v666 && v661
+			v668 := int32(0) == v55
+			v669 := v668 && v667
 			v670 := v669
 			v671 := v636 && !v669
 			v672 := v671
@@ -4937,14 +4961,14 @@ func stepDetailed64Portable(args *layout.Job[float64]) {
 			v668 := v666 + v667
 			v669 := args.Tolerance
 			v670 := v668 < v669
-			v671 := v670
-			v672 := v671 && v643
-			v673 := int32(0) == v56
-			v674 := v673 && v672
-			v676 := float64(v54 * float64(1.2))
-			v677 := v676 <= v42
-			v678 := v677
-			v679 := v674 && v678
+			v672 := float64(v54 * float64(1.2))
+			v673 := v672 <= v42
+			v674 := v673
+			v675 := v643 && v674
+			v676 := v670
+			v677 := v675 && v676
+			v678 := int32(0) == v56
+			v679 := v678 && v677
 			v680 := v679
 			v681 := v643 && !v679
 			v682 := v681

@@ -253,13 +253,13 @@ func follow32Portable(args *layout.Job[float32]) {
 				v80 := v78 + v79
 				v81 := args.Tolerance
 				v82 := v80 < v81
-				v83 := v82 && v51
-				v84 := v75 == v27
-				v85 := v84 && v83
-				v87 := float64(v25 * float64(1.2))
-				v88 := v87 <= v19
-				v89 := v88
-				v90 := v85 && v89
+				v84 := float64(v25 * float64(1.2))
+				v85 := v84 <= v19
+				v86 := v85
+				v87 := v51 && v86
+				v88 := v87 && v82
+				v89 := v75 == v27
+				v90 := v89 && v88
 				v91 := v90
 				v92 := v51 && !v90
 				v93 := v92
@@ -1028,14 +1028,14 @@ func follow64Portable(args *layout.Job[float64]) {
 				v80 := v78 + v79
 				v81 := args.Tolerance
 				v82 := v80 < v81
-				v83 := v82
-				v84 := v83 && v51
-				v85 := v75 == v27
-				v86 := v85 && v84
-				v88 := float64(v25 * float64(1.2))
-				v89 := v88 <= v19
-				v90 := v89
-				v91 := v86 && v90
+				v84 := float64(v25 * float64(1.2))
+				v85 := v84 <= v19
+				v86 := v85
+				v87 := v51 && v86
+				v88 := v82
+				v89 := v87 && v88
+				v90 := v75 == v27
+				v91 := v90 && v89
 				v92 := v91
 				v93 := v51 && !v91
 				v94 := v93
@@ -2042,13 +2042,13 @@ func followDetailed32Portable(args *layout.Job[float32]) {
 				v100 := v98 + v99
 				v101 := args.Tolerance
 				v102 := v100 < v101
-				v103 := v102 && v67
-				v104 := v95 == v41
-				v105 := v104 && v103
-				v107 := float64(v39 * float64(1.2))
-				v108 := v107 <= v19
-				v109 := v108
-				v110 := v105 && v109
+				v104 := float64(v39 * float64(1.2))
+				v105 := v104 <= v19
+				v106 := v105
+				v107 := v67 && v106
+				v108 := v107 && v102
+				v109 := v95 == v41
+				v110 := v109 && v108
 				v111 := v110
 				v112 := v67 && !v110
 				v113 := v112
@@ -3514,14 +3514,14 @@ func followDetailed64Portable(args *layout.Job[float64]) {
 				v100 := v98 + v99
 				v101 := args.Tolerance
 				v102 := v100 < v101
-				v103 := v102
-				v104 := v103 && v67
-				v105 := v95 == v41
-				v106 := v105 && v104
-				v108 := float64(v39 * float64(1.2))
-				v109 := v108 <= v19
-				v110 := v109
-				v111 := v106 && v110
+				v104 := float64(v39 * float64(1.2))
+				v105 := v104 <= v19
+				v106 := v105
+				v107 := v67 && v106
+				v108 := v102
+				v109 := v107 && v108
+				v110 := v95 == v41
+				v111 := v110 && v109
 				v112 := v111
 				v113 := v67 && !v111
 				v114 := v113
