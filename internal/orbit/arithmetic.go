@@ -23,7 +23,7 @@ const (
 func (s instructions) String() string { return [...]string{"portable", "adx", "ifma"}[s] }
 
 // parallelLimbs is the size from which a product takes far longer than waking a core for it.
-const parallelLimbs = 400
+const parallelLimbs = 500
 
 // arithmetic raises complex numbers to powers, without allocating below parallelLimbs.
 type arithmetic struct {

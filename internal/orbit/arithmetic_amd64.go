@@ -26,7 +26,7 @@ const (
 	karatsubaLimbs = 1200
 	// Below leastIFMALimbs, cutting limbs into digits would be too much of the work.
 	// Above mostIFMALimbs a column's sum could overflow.
-	leastIFMALimbs = 24
+	leastIFMALimbs = 17
 	mostIFMALimbs  = 3320
 	digitBits      = 52
 )

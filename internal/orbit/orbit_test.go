@@ -317,7 +317,7 @@ func BenchmarkReference(b *testing.B) {
 // BenchmarkStep times an attracted orbit, whose precision does not taper.
 func BenchmarkStep(b *testing.B) {
 	for _, power := range []int{2, 3} {
-		for _, limbs := range []int{2, 4, 8, 12, 16, 17, 32, 60, 200, 399, 400, 1100, 2700} {
+		for _, limbs := range []int{2, 4, 8, 12, 16, 17, 32, 60, 200, parallelLimbs - 1, parallelLimbs, 1100, 2700} {
 			spec := Spec{C: randomPoint(rand.New(rand.NewPCG(7, 8)), 0.2, 20*limbs), Power: power, Resolution: 50 - 64*limbs}
 			for set := portable; set <= presentInstructions(); set++ {
 				b.Run(fmt.Sprintf("power%d/limbs%d/%s", power, limbs, set), func(b *testing.B) { benchmark(b, spec, set, 30+20_000/limbs) })
