@@ -214,6 +214,34 @@ func TestLongCountsKeepTheirFraction(t *testing.T) {
 	})
 }
 
+func TestSlowPassageIsNotTakenForACycle(t *testing.T) {
+	// Every orbit of this Julia set creeps past ½ for π/√gap steps.
+	const gap = 1e-11
+	frame := pointFrame(0.1)
+	frame.Program.Julia, frame.Program.Seed, frame.Lens.Exponent = true, 0.25+gap, -22
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		for _, channels := range []device.Channels{0, allChannels} {
+			count := iterated(t, d, variantOf(frame, device.Float64, channels), onePoint)[0].count
+			if want := math.Pi / math.Sqrt(gap); !(math.Abs(count-want) < 100) {
+				t.Errorf("with channels %03b the count is %v, not about %.0f", channels, count, want)
+			}
+		}
+	})
+}
+
+func TestOpeningJumpAlone(t *testing.T) {
+	s := benchScene("seahorse-1e3")
+	frame, want := frameBy(t, s, "jumps"), byTextbook(s)
+	frame.Program.Near = 0
+	devicetest.Each(t, func(t *testing.T, d device.Device) {
+		for _, number := range []device.Number{device.Float32, device.Float64} {
+			for _, channels := range []device.Channels{0, device.Slope} {
+				conform(t, "seahorse-1e3", d, variantOf(frame, number, channels), want)
+			}
+		}
+	})
+}
+
 func TestRunReturnsWhateverTheLimit(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d device.Device) {
 		field := missingField(t, d, 1, 0)
