@@ -22,7 +22,7 @@ type level struct {
 
 // adaptiveLevels have odd numbers of samples, so that each pattern holds the pixel's centre. Fibonacci
 // numbers spread best.
-var adaptiveLevels = [device.Patterns]level{{0.012, 5}, {0.02, 9}, {0.035, 13}, {0.25, 21}}
+var adaptiveLevels = [device.Patterns]level{{0.01, 3}, {0.02, 9}, {0.04, 13}, {0.15, 21}}
 
 // A sampling says where the samples of a pixel lie.
 type sampling struct {
