@@ -152,7 +152,11 @@ func (w *worker) advance(c *course) error {
 	j := w.job
 	slice := w.pace.slice
 	if j.urgent {
-		slice = max(slice, time.Until(c.changed.Add(w.pace.patience)))
+		// The slice ends just after a Draw has given up waiting, so that the Draw comes next and not another slice.
+		const after = 300 * time.Microsecond
+		if left := time.Until(c.changed.Add(w.pace.patience + after)); left > 0 {
+			slice = left
+		}
 	}
 	var progress device.Progress
 	var err error

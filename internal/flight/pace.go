@@ -30,7 +30,7 @@ func paceOf(d device.Device, minor bool) pace {
 	}
 	if d.Info().GPU {
 		p = pace{
-			gpu: true, patience: 13 * ms, slice: 2 * ms, whole: 11 * ms, opening: 11 * ms, chunk: 40 * ms,
+			gpu: true, patience: 13400 * time.Microsecond, slice: 2 * ms, whole: 12 * ms, opening: 11 * ms, chunk: 40 * ms,
 			leastPicture: 1 << 15, leastChunk: 1 << 18, seconds: 1e-4, samples: 3e5,
 		}
 	}

@@ -193,7 +193,12 @@ func (s *scheduler) deeper() *need {
 	if s.c.Speed <= 0 || s.thrift > 1 || s.wholeFrames(0.6) {
 		return nil
 	}
-	lead := 0.15 + 2*s.pace.cost(math.Pow(4, rung)*float64(s.c.pixels())).Seconds()
+	each := s.pace.cost(math.Pow(4, rung) * float64(s.c.pixels())).Seconds()
+	if s.wholeFrames(1) && each > 0.4*rung/s.c.Speed {
+		// At this speed, layers would not keep up beside the whole frames.
+		return nil
+	}
+	lead := 0.15 + 2*each
 	reach := min(s.c.zoomIn(lead), 2*rung+slack)
 	for runsOut := s.view.least; runsOut >= 0 && runsOut < reach-slack; {
 		ch := s.chart(s.view.area.zoomed(s.c.focus(), runsOut).grown(0.01))
