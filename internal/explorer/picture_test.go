@@ -217,6 +217,7 @@ func TestMonkey(t *testing.T) {
 		m.play(*monkeyEvents / rounds)
 		m.rest()
 		m.expectFreshPicture()
+		t.Logf("round %d of %d: %d MB in use", round+1, rounds, heap()>>20)
 		if round == 1 {
 			memory, goroutines = heap(), runtime.NumGoroutine()
 		}
