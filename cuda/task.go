@@ -18,7 +18,8 @@ type launch struct {
 	points                      uint64
 	tiles, tilesAcross          uint32
 	perRow                      uint64
-	middleRow, _                int32
+	firstRow, symmetry          int32
+	lastRowStart, _             uint32
 	tileShift, onlyMissing      int32
 
 	exponent              int32
@@ -31,7 +32,7 @@ type launch struct {
 	counts, slopes, textures, periods, pixels uint64
 	tone                                      toneArgs
 
-	queues, resume, refillAt, leapWeight                 int32
+	queues, resume                                       int32
 	budget                                               uint32
 	claimed, began, warpSuspended, unfinished, suspended uint64
 }
@@ -69,25 +70,29 @@ func (d *Device) Start(b device.Batch) (device.Task, error) {
 }
 
 func launchOf(b device.Batch) launch {
-	p, source := b.Program, b.Source
+	symmetry := b.Symmetry()
+	p, source := b.Program, b.Halved(symmetry).Source
 	l := launch{
 		lens: lensOf(b.Frame), kind: int32(source.Kind), columns: int32(source.Columns), rows: int32(source.Rows), stride: int32(source.Stride),
 		x: source.X, y: source.Y, points: Address(source.Points),
 		exponent: b.Lens.Exponent, unit: float32(math.Ldexp(1, int(b.Lens.Exponent))),
 		near: float32(p.Near * math.Sqrt2), tolerance: float32(b.CycleTolerance()), lastStep: b.LastStep(), limit: float64(b.Limit),
 		counts: Address(b.Field.Counts), slopes: Address(b.Field.Slopes), textures: Address(b.Field.Textures),
-		periods: Address(b.Field.Periods), refillAt: tuning.refillAt, leapWeight: tuning.leapWeight,
+		periods: Address(b.Field.Periods),
 	}
 	l.onlyMissing = int32(flag(b.OnlyMissing))
 
 	// Neighbours take about equally long, so a tile is as near a square as the source allows.
 	width, height := 8, 8
-	if isThin(source) {
+	if isThin(b.Source) {
 		width, height = tileSamples, 1
 	}
 	l.tileShift, l.tilesAcross = int32(bits.TrailingZeros(uint(width))), uint32((source.Columns+width-1)/width)
 	tilesDown := (source.Rows + height - 1) / height
-	l.tiles, l.middleRow = l.tilesAcross*uint32(tilesDown), int32(tilesDown/2)
+	l.tiles, l.firstRow = l.tilesAcross*uint32(tilesDown), int32(tilesDown/2)
+	if l.symmetry = int32(symmetry); symmetry != device.Asymmetric {
+		l.firstRow, l.lastRowStart = int32(tilesDown-1), uint32((b.Source.Rows-1)*source.Stride)
+	}
 	if l.tiles > l.tilesAcross {
 		l.perRow = (1<<40-1)/uint64(l.tilesAcross) + 1
 	}

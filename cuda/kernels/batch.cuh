@@ -11,8 +11,9 @@
 #define JUMPS 1
 #define SKIPS 2
 
-// The values of device.SourceKind, and the bits of device.Channels.
+// The values of device.SourceKind and device.Symmetry, and the bits of device.Channels.
 enum SourceKind { GRID, POLAR, LIST };
+enum Symmetry { ASYMMETRIC, REFLECTED, TURNED };
 enum Channel { SLOPE = 1, TEXTURE = 2, PERIOD = 4 };
 DEVICE bool wants(Channel channel) { return DETAIL && (SPECIALISED(channels) & channel); }
 
@@ -38,7 +39,8 @@ struct Sample {
   Point c;
   int64_t n;
   Mode mode;
-  uint32_t index;
+  // Where the result goes, and where it goes too if the batch is symmetric.
+  uint32_t index, twin;
 
   // Brent's search for a cycle compares with an earlier point, which it renews at growing intervals.
   Point saved;
@@ -82,6 +84,7 @@ struct __align__(16) Batch {
   // A position (x, y) lies at x·across + y·up + middle from the origin, in units of 2^exponent.
   // originRest is what rounding the origin to Real left out.
   Point across, up, middle, origin, originRest, seed;
+  // Go leaves room for the widest Real.
   char spare[6 * (16 - sizeof(Point)) + 16];
 
   // The source, cut into tiles of 64 samples that are 2^tileShift wide.
@@ -91,7 +94,9 @@ struct __align__(16) Batch {
   uint32_t tiles, tilesAcross;
   // 2^40/tilesAcross, rounded up, or 0 if there is one row.
   uint64_t perRow;
-  int middleRow, unused;
+  // The row of tiles to start with. With a symmetry, rows counts only the upper half.
+  int firstRow, symmetry;
+  uint32_t lastRowStart, unused;
   int tileShift, onlyMissing;
 
   int exponent;
@@ -112,13 +117,15 @@ struct __align__(16) Batch {
   Tone tone;
 
   // The schedule.
-  int queues, resume, refillAt, leapWeight;
+  int queues, resume;
   uint32_t budget;
   uint32_t* claimed;
   uint64_t* began;
   int *warpSuspended, *unfinished;
   Suspended* suspended;
 };
+
+DEVICE bool symmetric(const Batch& b) { return METHOD == DIRECT && !DETAIL && b.symmetry != ASYMMETRIC; }
 
 // Most batches are a whole grid, to be stored and coloured with the default transfer. Knowing so saves a tenth of
 // the work on a simple pixel.

@@ -9,6 +9,10 @@ constexpr int TILE = 64, BLOCK = 128;
 // Tiles are dealt into several queues, because one counter could not keep up. These words lie between two counters.
 constexpr int QUEUE_SPACING = 32;
 
+// A warp takes on new samples when no more than this many of its lanes are busy. Sooner would keep it fuller, but
+// starting and finishing cost as much for one lane as for all, and lanes that follow a reference load less in step.
+constexpr int REFILL_AT = (METHOD == DIRECT ? 18 : METHOD == JUMPS ? 12 : 4) * WARP_SIZE / 32;
+
 // So many rounds pass between two looks at the clock.
 constexpr int ROUNDS = 64;
 
@@ -23,7 +27,8 @@ DEVICE void claimTile(const Batch& b, Cursor& cursor, unsigned warp) {
   if (lane() == 0) turn = atomicAdd(b.claimed + queue * QUEUE_SPACING, 1u);
   unsigned tile = __shfl_sync(ALL_LANES, turn, 0) * b.queues + queue, tileRow = tile * b.perRow >> 40;
   cursor.column = (tile - tileRow * b.tilesAcross) << tileShift(b);
-  cursor.row = (b.middleRow + (int(tileRow >> 1) ^ -int(tileRow & 1))) * (TILE >> tileShift(b));
+  int outwards = symmetric(b) ? -tileRow : int(tileRow >> 1) ^ -int(tileRow & 1);
+  cursor.row = (b.firstRow + outwards) * (TILE >> tileShift(b));
   cursor.drained = tile >= b.tiles;
 }
 
@@ -47,7 +52,7 @@ DEVICE void advance(const Batch& b, Sample& s, Trail& trail, int enough, int& ro
     if (plain + leaping <= enough) return;
 #if METHOD != DIRECT
     // Lanes wait for the kind of work that most of them need.
-    if (leaping * b.leapWeight > plain * 4) {
+    if (leaping * 5 > plain * 4) {
       if (s.mode == LEAPING) leap(b, s);
       continue;
     }
@@ -81,7 +86,7 @@ KERNEL void __launch_bounds__(BLOCK, sizeof(Real) == 4 && !DETAIL ? 7 : 1) itera
     if (!cursor.drained) refill(b, s, cursor, warp);
     else if (!lanesWhere(s.mode != IDLE)) break;
     if (sprints() && cursor.drained) runOut(b, s, trail), rounds = lanesWhere(s.mode == PLAIN) ? 0 : rounds;
-    else advance(b, s, trail, cursor.drained ? 0 : b.refillAt * WARP_SIZE / 32, rounds);
+    else advance(b, s, trail, cursor.drained ? 0 : REFILL_AT, rounds);
     if (s.mode > IDLE) finish(b, s, trail);
     if (rounds > 0) continue;
     if ((late = lanesWhere(nanoseconds() - began > b.budget))) break;

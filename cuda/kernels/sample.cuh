@@ -13,6 +13,7 @@ DEVICE float2 positionOf(const Batch& b, int column, int row) {
 
 DEVICE void start(const Batch& b, Sample& s, int column, int row) {
   s.index = row * b.stride + column;
+  if (symmetric(b)) s.twin = b.lastRowStart - row * b.stride + (b.symmetry == TURNED ? b.columns - 1 - column : column);
   if (!ordinary() && b.onlyMissing && !isMissing(b.counts[s.index])) return;
 
   float2 at = positionOf(b, column, row);
@@ -43,6 +44,11 @@ DEVICE void start(const Batch& b, Sample& s, int column, int row) {
 
 constexpr double UNDECIDED_COUNT = 0x1.fffffffffffffp1023;
 
+template <class T> DEVICE void store(const Batch& b, const Sample& s, T* samples, T value) {
+  samples[s.index] = value;
+  if (symmetric(b)) samples[s.twin] = value;
+}
+
 DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
   double count = s.mode == INSIDE ? INFINITY : UNDECIDED_COUNT;
   bool outside = s.mode >= ESCAPED;
@@ -52,7 +58,7 @@ DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
     double smooth = double(s.n) + __fmaf_rn(quickLog2(logSize), power() == 2 ? -1 : -1 / log2f(power()), 1);
     if ((outside = smooth < b.limit)) count = smooth;
   }
-  if (ordinary() || b.counts) b.counts[s.index] = count;
+  if (ordinary() || b.counts) store(b, s, b.counts, count);
 
 #if DETAIL
   if (wants(SLOPE)) {
@@ -68,7 +74,7 @@ DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
 #else
   Tone tone = b.tone;
   if (ordinary()) tone.transfer = TRANSFER_LOG;
-  if (ordinary() || b.pixels) b.pixels[s.index] = outside ? outsideTone(tone, count) : tone.inside;
+  if (ordinary() || b.pixels) store(b, s, b.pixels, outside ? outsideTone(tone, count) : tone.inside);
 #endif
   s.mode = IDLE;
 }

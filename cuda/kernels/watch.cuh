@@ -53,6 +53,8 @@ DEVICE void watch(const Batch& b, Sample& s) {
     return;
   }
 #endif
+  // Most rounds end here, on a glance at one part of z.
+  if (!(fabsf(rough(sum(valueOf(s.z).x, -s.saved.x))) < b.tolerance) && s.n < s.renewal) return;
   // An orbit in a slow passage hardly moves from one step to the next, but it does over a fifth of its life so far.
   bool cycle = extent(valueOf(s.z) - s.saved) < b.tolerance;
   if (cycle) cycle = s.n + (s.n >> 2) >= s.renewal;

@@ -33,10 +33,17 @@ func (d *Device) Start(b device.Batch) (device.Task, error) {
 	if b.Source.Rows*b.Source.Stride > math.MaxInt32 {
 		return nil, fmt.Errorf("a batch of %d×%d samples is too large: %w", b.Source.Stride, b.Source.Rows, device.ErrMemory)
 	}
-	if b.Program.Number == device.Float32 {
-		return newTask(d, b, float32s), nil
+	if symmetry := b.Symmetry(); symmetry != device.Asymmetric {
+		return &halfTask{d.start(b.Halved(symmetry)), d, b, symmetry}, nil
 	}
-	return newTask(d, b, float64s), nil
+	return d.start(b), nil
+}
+
+func (d *Device) start(b device.Batch) device.Task {
+	if b.Program.Number == device.Float32 {
+		return newTask(d, b, float32s)
+	}
+	return newTask(d, b, float64s)
 }
 
 func newTask[T layout.Real](d *Device, b device.Batch, number *numberType[T]) *task[T] {
