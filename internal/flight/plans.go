@@ -32,6 +32,8 @@ type plans struct {
 type readyPlan struct {
 	*plan.Plan
 	channels device.Channels
+	// steered marks one that was made in mid-zoom, which the next such plan replaces.
+	steered bool
 }
 
 const (
@@ -57,7 +59,14 @@ func (p *plans) serving(s scene.Scene, size image.Point) *plan.Plan {
 // keep adds the plan that an errand brought, unless it is at hand already.
 func (p *plans) keep(e *errand) {
 	if !slices.ContainsFunc(p.ready, func(ready readyPlan) bool { return ready.Plan == e.plan }) {
-		p.ready = slices.Insert(p.ready[:min(len(p.ready), mostPlans-1)], 0, readyPlan{e.plan, e.request.Channels})
+		made := readyPlan{e.plan, e.request.Channels, e.request.Roam == steering}
+		// Tables grow with depth, so an endless zoom keeps only this plan and the one in use.
+		for i := len(p.ready) - 1; i > 0 && made.steered; i-- {
+			if p.ready[i].steered {
+				p.ready = slices.Delete(p.ready, i, i+1)
+			}
+		}
+		p.ready = slices.Insert(p.ready[:min(len(p.ready), mostPlans-1)], 0, made)
 	}
 }
 
