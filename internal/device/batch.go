@@ -40,8 +40,12 @@ func (f Frame) LastStep() int64 { return f.Limit + deep.Overrun }
 // CycleTolerance returns how near, by |Δx| + |Δy|, an orbit must come back to a point to be taken for a cycle. Orbits
 // that escape come so near only from a tiny part of a pixel. In a leap it is relative to the point's size.
 func (f Frame) CycleTolerance() float64 {
+	direct := f.Program.Jumps == nil && f.Program.Skips == nil
 	switch {
-	case f.Program.Jumps == nil && f.Program.Skips == nil:
+	case direct && f.Program.Julia:
+		// All of a Julia set may share a slow passage. In one of L steps, an orbit moves 0.7/L over a sixth of its life.
+		return min(math.Ldexp(1, int(min(f.Lens.Exponent-4, -20))), 0.25/float64(f.Limit))
+	case direct:
 		return math.Ldexp(1, int(min(f.Lens.Exponent-4, -20)))
 	case f.Program.Number == Float32:
 		return 0x1p-22

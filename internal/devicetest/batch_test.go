@@ -216,9 +216,10 @@ func TestLongCountsKeepTheirFraction(t *testing.T) {
 
 func TestSlowPassageIsNotTakenForACycle(t *testing.T) {
 	// Every orbit of this Julia set creeps past ½ for π/√gap steps.
-	const gap = 1e-11
+	const gap = 1e-12
 	frame := pointFrame(0.1)
-	frame.Program.Julia, frame.Program.Seed, frame.Lens.Exponent = true, 0.25+gap, -22
+	frame.Program.Julia, frame.Program.Seed, frame.Lens.Exponent = true, 0.25+gap, -8
+	frame.Limit = 4e6
 	devicetest.Each(t, func(t *testing.T, d device.Device) {
 		for _, channels := range []device.Channels{0, allChannels} {
 			count := iterated(t, d, variantOf(frame, device.Float64, channels), onePoint)[0].count
