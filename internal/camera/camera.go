@@ -18,7 +18,7 @@ const (
 	unseen = 4e-4
 )
 
-// A Camera holds a view and the part of its moves that is still to come.
+// A Camera holds a view and the part of its moves that is still to come. Its centre never leaves the limits of a scene.
 type Camera struct {
 	view scene.View
 	left move
@@ -60,7 +60,7 @@ func (c *Camera) Travelling() bool { return c.trip != nil }
 func (c *Camera) Heading() (focus mgl64.Vec2, speed float64) { return c.anchor, c.speed }
 
 // Jump goes to a view at once, and stops there.
-func (c *Camera) Jump(to scene.View) { *c = Camera{view: to} }
+func (c *Camera) Jump(to scene.View) { *c = Camera{view: bounded(to)} }
 
 // Drag brings the point at one offset to another, at once.
 func (c *Camera) Drag(from, to mgl64.Vec2) {
@@ -90,6 +90,7 @@ func (c *Camera) Distance(to scene.View) float64 { return route.Between(c.view, 
 
 // Travel follows the route to a view at so many doublings a second.
 func (c *Camera) Travel(to scene.View, speed float64) {
+	to = bounded(to)
 	*c = Camera{view: c.view, trip: &trip{Trip: route.Between(c.view, to).Timed(speed), to: to}}
 }
 
@@ -110,7 +111,7 @@ func (c *Camera) travel(seconds float64) {
 		c.Jump(c.trip.to)
 		return
 	}
-	c.view = c.trip.At(c.trip.elapsed)
+	c.view = bounded(c.trip.At(c.trip.elapsed))
 	c.anchor, c.speed = c.trip.Heading(c.trip.elapsed)
 }
 
@@ -128,8 +129,7 @@ func (c *Camera) apply(m move) scene.View {
 	if m == (move{}) {
 		return c.view
 	}
-	v := c.view.Zoomed(c.anchor, m.doublings).Moved(m.pan)
-	v.Center = Bounded(v.Center)
+	v := bounded(c.view.Zoomed(c.anchor, m.doublings).Moved(m.pan))
 	if m.degrees == 0 {
 		return v
 	}
@@ -151,6 +151,11 @@ func angle(degrees float64) float64 {
 		return float64(int(whole))
 	}
 	return rounded
+}
+
+func bounded(v scene.View) scene.View {
+	v.Center = Bounded(v.Center)
+	return v
 }
 
 // Bounded returns the nearest point that a scene may hold.

@@ -163,6 +163,12 @@ func TestTheViewStaysWithinTheLimitsOfAScene(t *testing.T) {
 	for range 3 {
 		r.dragWith(0, input.LeftButton, mgl64.Vec2{}, mgl64.Vec2{1100, 700})
 	}
+	r.dragWith(input.Shift, input.LeftButton, mgl64.Vec2{}, mgl64.Vec2{50, 50})
+	for r.camera.Moving() {
+		if r.send(); r.scene().Validate() != nil {
+			t.Fatal(r.scene().Validate())
+		}
+	}
 	r.write("j")
 	if err := r.scene().Validate(); err != nil {
 		t.Error(err)
