@@ -16,6 +16,12 @@ import (
 // A Timing is that of one coloured picture of one sample a pixel, from nothing cached.
 type Timing struct {
 	Program device.Program
+	// Limit is the iteration limit, and Steps the mean count of a pixel: 0 for one that is found to be inside, and the
+	// limit for one that reaches it.
+	Limit int64
+	Steps float64
+	// Survey is the time of finding the limit and the colour range, beyond that of the plan. It is no part of Total.
+	Survey time.Duration
 	// Reference and Table are the plan's times; Table includes trying out number types. Pixels is the time of iterating
 	// and colouring, by the device's clock. Total is by the wall clock, and includes uploads and launches.
 	Reference, Table, Pixels, Total time.Duration
@@ -24,10 +30,13 @@ type Timing struct {
 // Measure returns the median of several timings of a scene on a device. The colour range is fixed first, as in a
 // saved scene, and a first run that loads the kernel is not counted.
 func Measure(ctx context.Context, e *engine.Engine, d device.Device, s scene.Scene, size image.Point) (Timing, error) {
-	s, _, err := e.Resolve(ctx, plan.Request{Scene: s, Size: size}, nil)
+	request, began := plan.Request{Scene: s, Size: size, Channels: device.ChannelsOf(s.Coloring)}, time.Now()
+	s, surveyed, err := e.Resolve(ctx, request, nil)
 	if err != nil {
 		return Timing{}, err
 	}
+	survey := time.Since(began) - surveyed.Reference - surveyed.Table
+	request.Scene = s
 	var picture *engine.Picture
 	defer func() {
 		if picture != nil {
@@ -38,7 +47,7 @@ func Measure(ctx context.Context, e *engine.Engine, d device.Device, s scene.Sce
 	var runs []Timing
 	for spent := time.Duration(0); len(runs) < mostRuns && spent < enough; spent += runs[len(runs)-1].Total {
 		start := time.Now()
-		p, err := e.Plan(ctx, plan.Request{Scene: s, Size: size})
+		p, err := e.Plan(ctx, request)
 		if err != nil {
 			return Timing{}, err
 		}
@@ -46,7 +55,7 @@ func Measure(ctx context.Context, e *engine.Engine, d device.Device, s scene.Sce
 		if err != nil {
 			return Timing{}, err
 		}
-		t := Timing{Program: *frame.Program, Reference: p.Reference, Table: time.Since(start) - p.Reference}
+		t := Timing{Program: *frame.Program, Limit: s.Iterations, Survey: survey, Reference: p.Reference, Table: time.Since(start) - p.Reference}
 		spec := engine.Spec{Frame: frame, Size: size, Coloring: s.Coloring, Samples: 1, Output: device.SRGB}
 		if picture == nil {
 			warming := time.Now()
@@ -65,7 +74,27 @@ func Measure(ctx context.Context, e *engine.Engine, d device.Device, s scene.Sce
 		runs = append(runs, t)
 	}
 	slices.SortFunc(runs, func(a, b Timing) int { return cmp.Compare(a.Total, b.Total) })
-	return runs[len(runs)/2], nil
+	t := runs[len(runs)/2]
+	t.Steps, err = meanSteps(picture.Field().Counts, size, t.Limit)
+	return t, err
+}
+
+// meanSteps estimates Timing.Steps from some rows of a picture's counts.
+func meanSteps(counts device.Buffer, size image.Point, limit int64) (float64, error) {
+	rows, row, sum := min(size.Y, 64), make([]float64, size.X), 0.0
+	bytes := device.Bytes(row)
+	for i := range rows {
+		from := (2*i + 1) * size.Y / (2 * rows) * len(bytes)
+		if err := counts.Slice(from, from+len(bytes)).Read(bytes); err != nil {
+			return 0, err
+		}
+		for _, count := range row {
+			if count <= device.Undecided {
+				sum += min(max(count, 0), float64(limit))
+			}
+		}
+	}
+	return sum / float64(rows*size.X), nil
 }
 
 func draw(ctx context.Context, picture *engine.Picture, spec engine.Spec) (busy time.Duration, err error) {

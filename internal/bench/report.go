@@ -19,6 +19,8 @@ import (
 type Run struct {
 	Engine *engine.Engine
 	Cases  []Case
+	// Seed chooses the random views.
+	Seed uint64
 	// Size, unless it is zero, replaces each scene's own.
 	Size image.Point
 	// Instructions and Cores make the CPU device, if the engine has no GPU.
@@ -26,7 +28,7 @@ type Run struct {
 	Cores        int
 }
 
-const row = "%-17s %-10s %-13s %-13s %10s %8s %10s %10s %10s %8s %8s\n"
+const row = "%-17s %-10s %-13s %-13s %10s %8s %10s %10s %10s %8s %8s %8s %9s %9s  %s\n"
 
 // Print times each scene and prints its line of a table, in milliseconds.
 func (r Run) Print(ctx context.Context, w io.Writer) error {
@@ -37,11 +39,18 @@ func (r Run) Print(ctx context.Context, w io.Writer) error {
 		d, baseline, last = cpu.NewWith(r.Instructions, r.Cores), "scalar", "cores"
 	}
 	fmt.Fprintf(w, "%s; milliseconds\n", d.Info().Name)
-	fmt.Fprintf(w, row, "scene", "size", "method", "number", "reference", "table", "pixels", "total", baseline, "speed-up", last)
+	fmt.Fprintf(w, row, "scene", "size", "method", "number", "reference", "table", "pixels", "total", baseline, "speed-up", last,
+		"survey", "limit", "steps", "")
 	var logGains [2]float64
 	compared := 0.0
 	for _, c := range r.Cases {
-		size := r.sizeOf(c, card != nil)
+		size, about := r.sizeOf(c, card != nil), ""
+		if c.Dive != 0 {
+			var err error
+			if c.Scene, about, err = Dive(ctx, r.Engine, r.Seed, c.Dive); err != nil {
+				return fmt.Errorf("%s: %w", c.Name, err)
+			}
+		}
 		t, err := Measure(ctx, r.Engine, d, c.Scene, size)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Name, err)
@@ -57,11 +66,11 @@ func (r Run) Print(ctx context.Context, w io.Writer) error {
 		}
 		fmt.Fprintf(w, row, c.Name, fmt.Sprintf("%dx%d", size.X, size.Y), t.Program.Method(), t.Program.Number,
 			milliseconds(t.Reference), milliseconds(t.Table), milliseconds(t.Pixels), milliseconds(t.Total),
-			comparison[0], comparison[1], comparison[2])
+			comparison[0], comparison[1], comparison[2], milliseconds(t.Survey), fmt.Sprint(t.Limit), fmt.Sprintf("%.0f", t.Steps), about)
 	}
 	if compared > 0 {
 		fmt.Fprintf(w, row, "geometric mean", "", "", "", "", "", "", "", "",
-			times(math.Exp(logGains[0]/compared)), times(math.Exp(logGains[1]/compared)))
+			times(math.Exp(logGains[0]/compared)), times(math.Exp(logGains[1]/compared)), "", "", "", "")
 	}
 	return nil
 }

@@ -20,13 +20,15 @@ var table string
 type Case struct {
 	Group, Name string
 	Scene       scene.Scene
+	// Dive, unless it is 0, is the number of the random view that takes the place of Scene.
+	Dive int
 	// Size is that for a GPU.
 	Size, CPUSize image.Point
 	// Textbook names the baseline kernel's number type, and is empty where the scene has no baseline.
 	Textbook string
 }
 
-// Cases returns the scenes with one of the given names or groups, or all if none is given.
+// Cases returns the scenes with one of the given names or groups, or all but the random ones if none is given.
 func Cases(names ...string) ([]Case, error) {
 	reader := csv.NewReader(strings.NewReader(table))
 	reader.Comma, reader.Comment = '\t', '#'
@@ -35,23 +37,23 @@ func Cases(names ...string) ([]Case, error) {
 		return nil, err
 	}
 	var cases []Case
-	unknown := slices.Clone(names)
 	for _, row := range rows[1:] {
-		group, name := row[0], row[1]
-		if len(names) > 0 && !slices.Contains(names, group) && !slices.Contains(names, name) {
-			continue
-		}
-		unknown = slices.DeleteFunc(unknown, func(n string) bool { return n == group || n == name })
 		c, err := parseCase(rows[0], row)
 		if err != nil {
 			return nil, err
 		}
 		cases = append(cases, c)
 	}
-	if len(unknown) > 0 {
-		return nil, fmt.Errorf("there is no benchmark scene or group %s; the groups are direct, deep and other", scene.Quote(unknown[0]))
+	if len(names) == 0 {
+		return cases, nil
 	}
-	return cases, nil
+	cases = append(cases, randomCases()...)
+	for _, name := range names {
+		if !slices.ContainsFunc(cases, func(c Case) bool { return c.Group == name || c.Name == name }) {
+			return nil, fmt.Errorf("there is no benchmark scene or group %s; the groups are direct, deep, other and random", scene.Quote(name))
+		}
+	}
+	return slices.DeleteFunc(cases, func(c Case) bool { return !slices.Contains(names, c.Group) && !slices.Contains(names, c.Name) }), nil
 }
 
 func parseCase(header, row []string) (c Case, err error) {
