@@ -70,11 +70,27 @@ func (s *sheet) blendUpright(out samples, part stretch, w walker) {
 	if out.textures != nil && s.textures != nil {
 		blendAcross(out.textures[part.from:part.to], &textures, start, w.dx)
 	}
-	for at := part.from; ; at++ {
+	// Edges are slow, and in a much magnified layer one may fill the picture. Several pixels then share a result.
+	const mostShared, stepsInCell = 16, 16
+	shared := int(min(max(1<<device.WalkBits/stepsInCell/max(w.dx, 1), 1), mostShared))
+	for at := part.from; ; {
 		if at += blendCounts(out.counts[at:part.to], &counts, start+w.dx*int64(at-part.from), w.dx); at == part.to {
 			return
 		}
 		s.blendPixel(out, at, w.skip(at-part.from))
+		run := stretch{at, min(at+shared, part.to)}
+		repeatFirst(out.counts, run)
+		repeatFirst(out.slopes, run)
+		repeatFirst(out.textures, run)
+		repeatFirst(out.periods, run)
+		at = run.to
+	}
+}
+
+// repeatFirst fills a stretch of a channel, which may be nil, with its first value.
+func repeatFirst[T any](channel []T, s stretch) {
+	for i := s.from + 1; i < s.to && channel != nil; i++ {
+		channel[i] = channel[s.from]
 	}
 }
 

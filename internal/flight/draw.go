@@ -55,6 +55,9 @@ func (l *Live) Draw(d device.Device, pixels device.Buffer) Status {
 
 // await waits until the worker has answered a course, or patience has run out.
 func (l *Live) await(c *course, pace pace) {
+	if since := l.framing.Load(); since != nil && time.Since(*since) > pace.patience {
+		return
+	}
 	// A GPU may have a frame in less time than a thread takes to wake.
 	const spin = time.Millisecond
 	for pace.gpu && l.answered.Load() < c.serial && time.Since(c.changed) < spin {

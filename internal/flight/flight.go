@@ -87,6 +87,8 @@ type Live struct {
 	// that it has risen.
 	answered atomic.Uint64
 	answers  signal
+	// framing is when the worker began to wait for a plan's frame, and nil while it does not.
+	framing atomic.Pointer[time.Time]
 
 	// gate guards stage. Unlike a mutex, it goes to the one who waits, however soon the other asks again.
 	gate  chan struct{}

@@ -115,7 +115,9 @@ func (w *worker) frame(c *course, p *plan.Plan, s scene.Scene, size image.Point)
 		}
 	}
 	defer time.AfterFunc(check, watch).Stop()
+	w.framing.Store(new(time.Now()))
 	frame, err = p.Frame(ctx, s, size)
+	w.framing.Store(nil)
 	if err != nil && ctx.Err() == nil {
 		return frame, false, planError{err}
 	}
