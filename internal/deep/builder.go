@@ -25,16 +25,18 @@ const (
 type builder struct {
 	spec      Spec
 	variables variables
+	// tolerance is the square of the spec's.
 	tolerance float64
 
 	n         int64
 	z, factor wide
-	series    series
+	// bent is where the next series is made.
+	series, bent *series
 	// The units of u and v are 2^scaleU and 2^scaleV. The series holds within radiusU and radiusV of those units.
 	scaleU, scaleV   int
 	radiusU, radiusV float64
-	// terms is how many of the series' terms matter to the samples that the spec names.
-	terms int
+	// algebra has the terms that matter to the samples that the spec names.
+	algebra *algebra
 
 	// A jump is due when a radius falls below these. keptAt is the step of the last one, and bends counts the
 	// steps since that did more than scale the series.
@@ -47,10 +49,20 @@ type builder struct {
 	closest        float64
 
 	contraction contraction
+	// echoes is set while the reference is recorded for an echo, and echoing once that is to take over.
+	echoes, echoing bool
 	// cut is set if the reference ended at the iteration limit, and not by itself.
 	cut   bool
 	spent time.Duration
 }
+
+const (
+	// An echo takes over at a pass whose distance from 0 is worth less than 2^echoPixels pixels. Each of its steps then
+	// errs by 2^(echoPixels−53) of one.
+	echoPixels = 28
+	// It saves nothing above a pixel of 2^echoFloor, where high precision is as fast, or before echoSteps.
+	echoFloor, echoSteps = -128, 256
+)
 
 // negligible is log₂ of the relative size of terms that are left out. It is far below what float32 sees, because a
 // slow passage adds up the error of thousands of jumps.
@@ -59,13 +71,15 @@ const negligible = -34
 func newBuilder(spec Spec, v variables) *builder {
 	const firstScale = TopSize / 2
 	b := &builder{
-		spec: spec, variables: v, tolerance: math.Exp2(spec.Tolerance), n: 1, factor: wide{1, firstScale},
-		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, terms: linearV, dueU: 0.5, dueV: 0.5, keptAt: -1,
+		spec: spec, variables: v, tolerance: math.Exp2(2 * spec.Tolerance), n: 1, factor: wide{1, firstScale},
+		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, algebra: pure, dueU: 0.5, dueV: 0.5, keptAt: -1,
+		series: new(series), bent: new(series),
 	}
-	b.series[linearU] = 1
+	setTerm(b.series, 1, 0, 1, 0)
 	switch v {
 	case bothVariables:
-		b.series[linearV] = 1
+		b.inject(1)
+		b.echoes = spec.Pixel < echoFloor
 		b.chooseTerms()
 	case startOnly:
 		b.n = 0
@@ -79,7 +93,7 @@ func (b *builder) logRadiusV() float64 { return math.Log2(b.radiusV) + float64(b
 // follow builds jumps until done, which it asks after each one and now and then between, or until the orbit escapes, settles or is cut.
 func (b *builder) follow(ctx context.Context, spec orbit.Spec, done func() bool) error {
 	reference := newReference(spec)
-	defer func() { reference.close(); b.spent = reference.spent }()
+	defer func() { reference.close(); b.spent += reference.spent }()
 	b.z = start(spec).normal()
 	b.keep()
 	if done() {
@@ -87,13 +101,23 @@ func (b *builder) follow(ctx context.Context, spec orbit.Spec, done func() bool)
 	}
 	// The orbit's first value is z₁, at which the other series start.
 	skip := int(b.n)
+	var recorded recording
 	for b.z.e < 8 && norm(b.z.m)*two(2*b.z.e) <= orbit.Escape*orbit.Escape {
 		chunk, err := reference.next(ctx)
 		if err != nil {
 			return err
 		}
+		if b.echoes = b.echoes && recorded.steps < mostRecorded; b.echoes {
+			recorded.add(chunk.values)
+		}
 		if b.run(chunk.values[skip:], done) {
 			return nil
+		}
+		if b.echoing {
+			reference.close()
+			recorded.cut(b.n)
+			b.spent, b.echoes, b.echoing = b.spent+reference.spent, false, false
+			reference = referenceOf(newEcho(recorded, spec.Power))
 		}
 		skip = 0
 		if b.spec.Progress != nil {
@@ -127,6 +151,9 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 				b.keep()
 				return true
 			}
+			if b.echoing = b.echoes && b.n >= echoSteps && b.passesWithin(b.spec.Pixel+echoPixels); b.echoing {
+				return false
+			}
 			b.step(wideOf(values[0]))
 			taken = 1
 			if b.bends++; (b.keptAt == b.n-1 || b.bends%64 == 0) && done() {
@@ -141,6 +168,11 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 	return false
 }
 
+// passesWithin reports whether a change in c of about 2^size would move the reference by its distance from 0.
+func (b *builder) passesWithin(size float64) bool {
+	return float64(b.z.e-b.factor.e-exponent(norm(b.series[linear][inV]))/2+b.scaleV) < size
+}
+
 func (b *builder) settled() bool {
 	derivative := float64(b.factor.e - b.scaleU)
 	if b.variables == startOnly {
@@ -153,10 +185,10 @@ func (b *builder) settled() bool {
 // returns how many. Most steps of a long orbit are of this kind.
 func (b *builder) glide(values []orbit.Value) int {
 	const headroom = 0x1p100
-	if b.z.e < -40 {
+	if b.z.e < -40 || exponent(b.radiusU)+b.factor.e-b.z.e > negligible+1 {
 		return 0
 	}
-	z, factor, sum := scale(b.z.m, two(b.z.e)), b.factor.m, b.series[linearV]
+	z, factor, sum := scale(b.z.m, two(b.z.e)), b.factor.m, b.series[linear][inV]
 	reach := two(2 * (b.factor.e - negligible))
 	reachU, reachV := reach*b.radiusU*b.radiusU, reach*b.radiusV*b.radiusV
 	injection := b.injection()
@@ -179,7 +211,8 @@ func (b *builder) glide(values []orbit.Value) int {
 	}
 	if n > 0 {
 		b.n += int64(n)
-		b.z, b.factor, b.series[linearV] = wide{m: z}.normal(), wide{factor, b.factor.e}.normal(), sum
+		b.z, b.factor = wide{m: z}.normal(), wide{factor, b.factor.e}.normal()
+		setTerm(b.series, 1, 0, b.series[linear][inU], sum)
 	}
 	return n
 }
@@ -193,33 +226,43 @@ func (b *builder) injection() float64 {
 	return two(b.scaleV - b.factor.e)
 }
 
+// inject adds to the term in v.
+func (b *builder) inject(a complex128) {
+	setTerm(b.series, 1, 0, b.series[linear][inU], b.series[linear][inV]+a)
+}
+
 // step takes the series one step on, where the reference arrives at next.
 func (b *builder) step(next wide) {
-	power := b.spec.Power
-	linear := math.Sqrt(norm(b.series[linearV]))
-	spread := min(exponent(max(b.radiusU, linear*b.radiusV))+b.factor.e-b.z.e, 0)
+	power, rate := b.spec.Power, norm(b.series[linear][inV])
+	w, e := b.factor.m*inverse(b.z.m), b.factor.e-b.z.e
+	widest := b.radiusU * b.radiusU
+	if inV := rate * b.radiusV * b.radiusV; inV > widest {
+		widest = inV
+	}
+	spread := min(exponent(widest)>>1+e, 0)
 
 	// No step may start where a neighbour's offset nears the size of z itself: it would land too close to the reference.
-	room := wide{scale(b.z.m*inverse(b.factor.m), 1/float64(power)), b.z.e - b.factor.e}.normal()
-	roomU := math.Sqrt(norm(room.m))
-	b.keepIfDue(spread, roomU*two(room.e), roomU/linear*two(room.e))
-	b.setRadii(roomU, roomU/linear, room.e)
-
-	// The first term that a jump leaves out must stay within the tolerance.
-	w := scale(b.factor.m*inverse(b.z.m), two(b.factor.e-b.z.e))
-	var bend series
-	bend.bend(&b.series, w, power, b.terms)
-	highU, highV := b.series[highestU]+bend[highestU], b.series[highestV]+bend[highestV]
-	limitU := eighthRoot(b.tolerance / math.Sqrt(norm(highU)))
-	limitV := eighthRoot(b.tolerance * math.Sqrt(norm(b.series[linearV])/norm(highV)))
-	b.keepIfDue(spread, limitU, limitV)
-	for t := range bend[:b.terms] {
-		b.series[t] += bend[t]
+	if strain := norm(w) * float64(power*power); strain*widest > two(-2*e) {
+		roomU, roomV := 1/math.Sqrt(strain), 1/math.Sqrt(strain*rate)
+		b.keepIfDue(spread, roomU*two(-e), roomV*two(-e))
+		b.setRadii(roomU, roomV, -e)
+		rate, e = norm(b.series[linear][inV]), b.factor.e-b.z.e
 	}
 
+	// The first term that a jump leaves out must stay within the tolerance.
+	b.algebra.bend(b.bent, b.series, scale(w, two(e)), power)
+	top := &b.bent[highest]
+	limitU, limitV := reach(norm(top[inU]), b.tolerance, b.radiusU), reach(norm(top[inV]), b.tolerance*rate, b.radiusV)
+	b.keepIfDue(spread, limitU, limitV)
+	b.series, b.bent = b.bent, b.series
+
 	b.factor = b.factor.mul(wide{slope(b.z.m, power), b.z.e * (power - 1)})
-	b.series[linearV] += scale(inverse(b.factor.m), b.injection())
-	b.setRadii(limitU, limitV, 0)
+	if injection := b.injection(); injection > 0 {
+		b.inject(scale(inverse(b.factor.m), injection))
+	}
+	if limitU < b.radiusU || limitV < b.radiusV {
+		b.setRadii(limitU, limitV, 0)
+	}
 	if b.keptAt == b.n {
 		b.dueU, b.dueV = b.radiusU/2, b.radiusV/2
 	}
@@ -230,6 +273,9 @@ func (b *builder) step(next wide) {
 // spread, log₂ of the largest offset over |z|, is far below that of the last jump, as it is just after a close pass:
 // rounding would wipe out what tells the samples apart. The further the radii fall, the less choosy it is.
 func (b *builder) keepIfDue(spread int, limitU, limitV float64) {
+	if limitU >= b.dueU && b.radiusU >= b.dueU && limitV >= b.dueV && b.radiusV >= b.dueV {
+		return
+	}
 	fallen := min(limitU, b.radiusU) / b.dueU
 	if b.variables == bothVariables {
 		fallen = min(fallen, min(limitV, b.radiusV)/b.dueV)
@@ -260,7 +306,7 @@ func (b *builder) setRadii(limitU, limitV float64, e int) {
 		dv = lower(&b.radiusV, limitV)
 	}
 	if du|dv != 0 {
-		b.series.rescale(du, dv)
+		b.algebra.rescale(b.series, du, dv)
 		b.scaleU, b.scaleV, b.factor.e = b.scaleU-du, b.scaleV-dv, b.factor.e-du
 		b.dueU, b.dueV = b.dueU*two(min(du, 900)), b.dueV*two(min(dv, 900))
 	}
@@ -271,60 +317,9 @@ func (b *builder) setRadii(limitU, limitV float64, e int) {
 
 // chooseTerms brings in the mixed terms as the radius in v comes down to the view's.
 func (b *builder) chooseTerms() {
-	if b.terms == seriesTerms {
-		return
-	}
 	// At the radius, terms fall by about this many bits a degree.
 	const decay = 2
-	fall := float64(exponent(b.radiusV)+b.scaleV) - b.spec.Radius + decay
-	columns := int(min(-negligible/max(fall, 1), Order))
-	b.terms = term(1, columns+1)
-}
-
-// keep adds the series to the jumps, once for each step.
-func (b *builder) keep() {
-	if b.keptAt == b.n {
-		return
+	if float64(exponent(b.radiusV)+b.scaleV)-b.spec.Radius+decay <= -negligible {
+		b.algebra = mixed
 	}
-	b.keptAt, b.bends = b.n, 0
-	b.radiiT, b.radiiC = append(b.radiiT, b.logRadiusU()), append(b.radiiC, b.logRadiusV())
-	b.jumps = append(b.jumps, Jump[float64]{})
-	j := &b.jumps[len(b.jumps)-1]
-	set := func(i, k int, a complex128) { j.Terms[TermIndex(i, k)] = [2]float64{real(a), imag(a)} }
-	j.Length, j.ExponentZ, j.ExponentT, j.ExponentC, j.Flat = b.n, int32(b.z.e), None, None, -None
-	set(0, 0, b.z.m)
-
-	// The units become the powers of two just above the radii, so that no term is large.
-	du, dv := -exponent(b.radiusU)-1, -exponent(b.radiusV)-1
-	if b.variables == startOnly {
-		j.ScaleC, j.ExponentC, j.Flat = int32(b.scaleU-du), int32(b.factor.e-b.scaleU), 4*None
-		b.closest = min(b.closest, max(float64(b.z.e), float64(j.ExponentC)+b.spec.Pixel))
-		for k := 1; k <= Order; k++ {
-			set(0, k, scale(b.factor.m*b.series[term(k, 0)], two(du-k*du)))
-		}
-		return
-	}
-	b.closest = min(b.closest, float64(b.z.e))
-	linear := b.factor.mul(wide{m: b.series[linearV]})
-	j.ScaleT, j.ScaleC = int32(b.scaleU-du), int32(b.scaleV-dv)
-	j.ExponentT, j.ExponentC = int32(b.factor.e-b.scaleU), int32(max(linear.e-b.scaleV, None))
-	flat := float64(-None)
-	eachTerm(Order, func(i, k int) {
-		a := b.factor.m * b.series[term(i, k)]
-		if a == 0 {
-			return
-		}
-		degree := k
-		if i == 0 {
-			a, degree = scale(a, two(b.factor.e-linear.e+dv-k*dv)), k-1
-		} else {
-			a = scale(a, two(du-i*du-k*dv))
-		}
-		set(i, k, a)
-		if size := norm(a); degree > 0 && size > 0x1p-1000 {
-			const float32Size = -2 * 24
-			flat = min(flat, float64(float32Size-exponent(size))/float64(degree)+2*float64(j.ScaleC))
-		}
-	})
-	j.Flat = int32(math.Floor(flat))
 }

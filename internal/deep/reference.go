@@ -11,7 +11,7 @@ import (
 // A reference hands out a high-precision orbit in chunks. Once the orbit has proved long, another goroutine computes
 // ahead of the reader.
 type reference struct {
-	orbit      *orbit.Orbit
+	source     source
 	withPowers bool
 	length     int
 	steps      int64
@@ -21,6 +21,11 @@ type reference struct {
 	held         chunk
 	filled, free chan chunk
 	stop         context.CancelFunc
+}
+
+// A source is an orbit.Orbit or an echo.
+type source interface {
+	Fill(z, powers []orbit.Value) int
 }
 
 // A chunk is a run of an orbit's values and, for formulas that fold after the power, of the powers that led to them.
@@ -36,9 +41,12 @@ const (
 )
 
 func newReference(spec orbit.Spec) *reference {
-	withPowers := spec.Folds&(scene.AbsReAfter|scene.AbsImAfter) != 0
-	return &reference{orbit: orbit.New(spec), withPowers: withPowers, length: firstChunk}
+	r := referenceOf(orbit.New(spec))
+	r.withPowers = spec.Folds&(scene.AbsReAfter|scene.AbsImAfter) != 0
+	return r
 }
+
+func referenceOf(s source) *reference { return &reference{source: s, length: firstChunk} }
 
 // next returns the following values, which last until the next call. It is not called after the orbit has escaped.
 func (r *reference) next(ctx context.Context) (chunk, error) {
@@ -89,9 +97,9 @@ func (r *reference) fill(c chunk) chunk {
 		}
 	}
 	start := time.Now()
-	c.values = c.values[:r.orbit.Fill(c.values[:r.length], c.powers)]
+	c.values = c.values[:r.source.Fill(c.values[:r.length], c.powers)]
 	r.steps += int64(len(c.values))
-	if time.Since(start) < chunkTime && int64(r.length) < min(r.steps/4, mostChunk) {
+	if time.Since(start) < chunkTime && int64(r.length) < min(r.steps/8, mostChunk) {
 		r.length *= 2
 	}
 	return c

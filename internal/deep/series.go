@@ -1,125 +1,92 @@
 package deep
 
-import "math"
+import (
+	"math"
 
-// Order is the degree of a jump's polynomial.
-const Order = 8
-
-// A series is a polynomial in u and v without a constant term. It has one order more than a jump keeps, to measure
-// what is left out. Its length is a power of two, so that masking an index replaces a bounds check.
-type series [64]complex128
-
-const (
-	seriesOrder = Order + 1
-	seriesTerms = (seriesOrder+1)*(seriesOrder+2)/2 - 1
+	"cardioid/internal/deep/layout"
 )
 
-// term returns the index of the coefficient of uⁱ·vʲ. The terms in u alone come first, then those in v alone, then
-// the mixed ones by their degree in v. So no term of a product depends on a later one, and a series can be cut short.
-func term(i, j int) int {
-	switch {
-	case j == 0:
-		return i - 1
-	case i == 0:
-		return seriesOrder + j - 1
-	}
-	return 2*seriesOrder + (j-1)*(2*seriesOrder-j)/2 + i - 1
-}
+//go:generate go run ./generate -out products_amd64.s -stubs products_amd64.go -pkg deep
 
-// The indexes of the linear terms, and of the highest ones.
+// Order is the degree of a jump's polynomial. A series has one more, to measure what is left out.
+const Order = layout.Degree - 1
+
+// A series is a layout.Series, in the form that the assembly is declared with.
+type series = [len(layout.Series{})][2]complex128
+
+// The slots of the linear and the highest terms, and the places of u and v in them.
 const (
-	linearU, highestU = 0, seriesOrder - 1
-	linearV, highestV = seriesOrder, 2*seriesOrder - 1
+	linear, highest = layout.Degree + 1, layout.Degree * (layout.Degree + 1)
+	inU, inV        = 0, 1
 )
 
-// factors lists, for each term, the pairs of different terms whose product it is, each pair once, and the term whose
-// square it is, if any.
-var factors = func() (all [seriesTerms]struct {
-	pairs [][2]uint8
-	root  int
-}) {
-	eachTerm(seriesOrder, func(i, j int) {
-		f := &all[term(i, j)]
-		f.root = -1
-		eachTerm(seriesOrder, func(k, l int) {
-			if k > i || l > j || k+l == i+j {
-				return
-			}
-			if a, b := term(k, l), term(i-k, j-l); a < b {
-				f.pairs = append(f.pairs, [2]uint8{uint8(a), uint8(b)})
-			} else if a == b {
-				f.root = a
-			}
-		})
-	})
-	return all
-}()
-
-func eachTerm(order int, visit func(i, j int)) {
-	for j := 0; j <= order; j++ {
-		for i := 0; i+j <= order; i++ {
-			if i+j > 0 {
-				visit(i, j)
-			}
-		}
-	}
+// An algebra multiplies series, of which it sees only some terms.
+type algebra struct {
+	terms []layout.Term
+	// These set to to a + r·a·b, where to may be b but not a. For a square, b must be a.
+	square, product func(to, a, b *series, r complex128)
 }
 
-// halfSquare sets the first terms of s to those of a²/2.
-func (s *series) halfSquare(a *series, terms int) {
-	for t := range factors[:terms] {
-		var sum complex128
-		if root := factors[t].root; root >= 0 {
-			sum = scale(a[root&63]*a[root&63], 0.5)
+// pure leaves out the terms that have both u and v, and mixed has them all.
+var pure, mixed = portable(layout.Terms(false)), portable(layout.Terms(true))
+
+func portable(terms []layout.Term) *algebra {
+	multiply := func(to, a, b *series, r complex128) {
+		for _, t := range terms {
+			slot, factors, weight := layout.Slot(t.I, t.J), t.Factors, r
+			var u, v complex128
+			if a == b {
+				if factors, weight = factors[:len(factors)/2], r+r; len(t.Factors)%2 == 1 {
+					root := &a[slot/2]
+					u, v = scale(root[inU]*root[inU], 0.5), scale(root[inV]*root[inV], 0.5)
+				}
+			}
+			for _, k := range factors {
+				x, y := &a[k], &b[slot-int(k)]
+				u, v = u+x[inU]*y[inU], v+x[inV]*y[inV]
+			}
+			setTerm(to, t.I, t.J, a[slot][inU]+weight*u, a[slot][inV]+weight*v)
 		}
-		for _, pair := range factors[t].pairs {
-			sum += a[pair[0]&63] * a[pair[1]&63]
-		}
-		s[t] = sum
 	}
+	return &algebra{terms, multiply, multiply}
 }
 
-// product sets the first terms of s to those of a·(constant + b). It may be that s is b.
-func (s *series) product(a *series, constant complex128, b *series, terms int) {
-	for t := terms - 1; t >= 0; t-- {
-		sum := a[t] * constant
-		if root := factors[t].root; root >= 0 {
-			sum += a[root&63] * b[root&63]
-		}
-		for _, pair := range factors[t].pairs {
-			sum += a[pair[0]&63]*b[pair[1]&63] + a[pair[1]&63]*b[pair[0]&63]
-		}
-		s[t] = sum
-	}
+// setTerm sets the coefficients of uⁱ·vʲ and of uʲ·vⁱ.
+func setTerm(s *series, i, j int, a, mirrored complex128) {
+	s[layout.Slot(i, j)], s[layout.Slot(j, i)] = [2]complex128{a, mirrored}, [2]complex128{mirrored, a}
 }
 
-// bend sets the first terms of s to those of ((1 + w·a)^power − 1)/(power·w) − a: what a step adds beyond scaling.
-func (s *series) bend(a *series, w complex128, power, terms int) {
-	if power == 2 {
-		s.halfSquare(a, terms)
-		for t := range s[:terms] {
-			s[t] *= w
-		}
-		return
-	}
-	var coefficients [Order + 1]complex128
-	coefficients[1] = 1
-	for k := 2; k <= power; k++ {
-		coefficients[k] = scale(coefficients[k-1]*w, float64(power-k+1)/float64(k))
-	}
-	for t := range s[:terms] {
-		s[t] = a[t] * coefficients[power]
-	}
+// bend sets to to ((1 + w·a)^power − 1)/(power·w): what a step does to a series beyond scaling it.
+func (g *algebra) bend(to, a *series, w complex128, power int) {
+	g.square(to, a, a, scale(w, 1/float64(power)))
 	for k := power - 1; k > 1; k-- {
-		s.product(a, coefficients[k], s, terms)
+		g.product(to, a, to, scale(w, float64(power-k+1)/float64(k)))
 	}
-	s.product(a, 0, s, terms)
 }
 
 // rescale divides u by 2^du and v by 2^dv, and multiplies the whole by 2^du, which keeps the term in u as it is.
-func (s *series) rescale(du, dv int) {
-	eachTerm(seriesOrder, func(i, j int) { s[term(i, j)] = scale(s[term(i, j)], two(du-i*du-j*dv)) })
+func (g *algebra) rescale(s *series, du, dv int) {
+	scaled := func(a complex128, e int) complex128 {
+		// Products of smaller terms would be denormal numbers, which are slow.
+		const least = -400
+		if exponent(math.Abs(real(a))+math.Abs(imag(a)))+e < least {
+			return 0
+		}
+		return scale(a, two(e))
+	}
+	for _, t := range g.terms {
+		both := &s[layout.Slot(t.I, t.J)]
+		setTerm(s, t.I, t.J, scaled(both[inU], du-t.I*du-t.J*dv), scaled(both[inV], du-t.J*du-t.I*dv))
+	}
 }
 
-// eighthRoot is the Order-th root.
-func eighthRoot(x float64) float64 { return math.Sqrt(math.Sqrt(math.Sqrt(x))) }
+// reach returns the radius at which a highest term is a share of the linear one, given the norms of the term and of
+// that share, or +Inf if that is beyond the present radius.
+func reach(term, allowed, radius float64) float64 {
+	r2 := radius * radius
+	r8 := r2 * r2 * r2 * r2
+	if !(term*r8*r8 > allowed) {
+		return math.Inf(1)
+	}
+	return math.Sqrt(math.Sqrt(math.Sqrt(math.Sqrt(allowed / term))))
+}

@@ -20,13 +20,22 @@ func wideOf(v orbit.Value) wide {
 	return x.add(y)
 }
 
+// value is the inverse of wideOf.
+func (w wide) value() orbit.Value {
+	const small = -200
+	if w.e > small || w.m == 0 {
+		return orbit.Value{X: real(w.m) * two(w.e), Y: imag(w.m) * two(w.e)}
+	}
+	return orbit.Value{X: real(w.m), Y: imag(w.m), ExponentX: int32(w.e), ExponentY: int32(w.e)}
+}
+
 // normal returns w with the larger part of its mantissa from 1 up to 2.
 func (w wide) normal() wide {
-	size := max(math.Abs(real(w.m)), math.Abs(imag(w.m)))
-	if size < 0x1p-1000 || w.e < None {
+	const signless, least = 1<<63 - 1, -1000
+	e := int(max(math.Float64bits(real(w.m))&signless, math.Float64bits(imag(w.m))&signless)>>52) - 1023
+	if e < least || w.e < None {
 		return wide{e: None}
 	}
-	e := exponent(size)
 	return wide{scale(w.m, two(-e)), w.e + e}
 }
 

@@ -62,7 +62,7 @@ func compareFields(t *testing.T, d device.Device, s scene.Scene, size image.Poin
 
 // TestFrames compares the middle of a 4K frame, where the reference is, and a corner of the widest poster.
 func TestFrames(t *testing.T) {
-	var d device.Device = host
+	d := host
 	uhd, poster, extent := image.Pt(3840, 2160), image.Pt(scene.MaxSide, scene.MaxSide*9/16), image.Pt(96, 54)
 	cases := must(bench.Cases("seahorse-1e3", "seahorse-1e12", "deep-1e43", "ship-1e50", "julia-1e30"))
 	if *wholeFrames {

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"math"
 	"slices"
+	"sync"
 
 	"cardioid/internal/device"
 	"cardioid/internal/scene"
@@ -13,6 +15,8 @@ import (
 const (
 	// A quick trial settles the clear cases, and one ten times as large the rest. A larger picture affords more.
 	leastSamples, mostSamples, pixelsPerSample = 64, 1024, 1 << 17
+	// leastPixels is the smallest picture that can save more in float32 than a trial costs.
+	leastPixels = 64 * leastSamples
 	// nudge is the shift, in pixels, that shows how steep the picture is at a sample.
 	nudge = 1.0 / 20
 	// rough is the change in count, over a nudge, beyond which rounding is bound to show.
@@ -28,39 +32,46 @@ type trial struct {
 	scene scene.Scene
 	size  image.Point
 	// sure is the float64 program.
-	sure  device.Program
-	quick *sampling
+	sure         device.Program
+	quick, large *sampling
 }
 
-// A sampling holds what the float64 program gives at some positions.
+// A sampling holds what the float64 program gives at some positions. A steepness is NaN until it is needed.
 type sampling struct {
 	positions         [][2]float32
 	counts, steepness []float64
 }
 
+func newSampling(positions [][2]float32) *sampling {
+	return &sampling{positions: positions, steepness: slices.Repeat([]float64{math.NaN()}, len(positions))}
+}
+
 // passes reports whether a program draws the view rightly. A doubt is a no, unless thorough is set.
 func (t *trial) passes(ctx context.Context, program device.Program, thorough bool) (bool, error) {
-	samples := min(max(t.size.X*t.size.Y/pixelsPerSample, leastSamples), mostSamples)
-	if t.quick == nil {
-		var err error
-		if t.quick, err = t.sample(ctx, spreadOver(t.size, 0, samples)); err != nil {
-			return false, err
-		}
+	pixels := t.size.X * t.size.Y
+	if pixels < leastPixels {
+		return false, nil
 	}
-	v, err := t.judge(ctx, program, t.quick)
+	samples := min(max(pixels/pixelsPerSample, leastSamples), mostSamples)
+	if t.quick == nil {
+		t.quick = newSampling(spreadOver(t.size, 0, samples))
+	}
+	v, err := t.judge(ctx, program, t.quick, false)
+	// Where hardly a sample is smooth, one that goes astray is all the warning that a quick trial can give.
+	const fewSmooth = 8
+	doubt, blind := v.suspect > v.smooth/200, v.smooth < fewSmooth && v.astray > 0
 	switch {
 	case err != nil || v.astray > samples/4 || v.misplaced > samples/32:
 		return false, err
-	case v.suspect <= v.smooth/200:
+	case !doubt && !blind:
 		return true, nil
-	case !thorough:
+	case doubt && !thorough || pixels < 4*leastPixels:
 		return false, nil
 	}
-	more, err := t.sample(ctx, spreadOver(t.size, samples, 10*samples))
-	if err != nil {
-		return false, err
+	if t.large == nil {
+		t.large = newSampling(spreadOver(t.size, samples, 10*samples))
 	}
-	v, err = t.judge(ctx, program, more)
+	v, err = t.judge(ctx, program, t.large, true)
 	return v.misplaced <= v.smooth/400, err
 }
 
@@ -69,21 +80,40 @@ func (t *trial) counts(ctx context.Context, program device.Program, positions []
 	return device.Counts(ctx, t.plan.request.Host, t.plan.frame(program, t.scene, t.size), positions)
 }
 
-func (t *trial) sample(ctx context.Context, positions [][2]float32) (*sampling, error) {
-	all := slices.Clip(positions)
-	for _, at := range positions {
-		all = append(all, [2]float32{at[0] + nudge, at[1]}, [2]float32{at[0], at[1] + nudge})
+// compare returns a program's counts, and meanwhile finds the sampling's own if it has none yet.
+func (t *trial) compare(ctx context.Context, program device.Program, s *sampling) ([]float64, error) {
+	tried := sync.OnceValues(func() ([]float64, error) { return t.counts(ctx, program, s.positions) })
+	if s.counts != nil {
+		return tried()
 	}
-	counts, err := t.counts(ctx, t.sure, all)
+	// Most trials are over before another core wakes, and then this one does both halves.
+	go func() { _, _ = tried() }()
+	var sureErr error
+	s.counts, sureErr = t.counts(ctx, t.sure, s.positions)
+	counts, err := tried()
+	return counts, cmp.Or(sureErr, err)
+}
+
+// measure finds the steepness at the samples that need it.
+func (t *trial) measure(ctx context.Context, s *sampling, needs func(i int) bool) error {
+	var chosen []int
+	var positions [][2]float32
+	for i, at := range s.positions {
+		if math.IsNaN(s.steepness[i]) && needs(i) {
+			chosen, positions = append(chosen, i), append(positions, [2]float32{at[0] + nudge, at[1]}, [2]float32{at[0], at[1] + nudge})
+		}
+	}
+	if chosen == nil {
+		return nil
+	}
+	nudged, err := t.counts(ctx, t.sure, positions)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &sampling{positions, counts[:len(positions)], make([]float64, len(positions))}
-	for i, count := range s.counts {
-		nudged := counts[len(positions)+2*i:]
-		s.steepness[i] = math.Hypot(t.apart(count, nudged[0]), t.apart(count, nudged[1]))
+	for k, i := range chosen {
+		s.steepness[i] = math.Hypot(t.apart(s.counts[i], nudged[2*k]), t.apart(s.counts[i], nudged[2*k+1]))
 	}
-	return s, nil
+	return nil
 }
 
 func (t *trial) apart(a, b float64) float64 {
@@ -95,10 +125,18 @@ func (t *trial) apart(a, b float64) float64 {
 // and the suspect by over an eighth. It changes the astray, smooth or not, by far more than a nudge does.
 type verdict struct{ smooth, suspect, misplaced, astray int }
 
-func (t *trial) judge(ctx context.Context, program device.Program, s *sampling) (v verdict, err error) {
-	counts, err := t.counts(ctx, program, s.positions)
+// judge takes a sample on which the programs agree for a smooth one, unless it is strict.
+func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, strict bool) (v verdict, err error) {
+	counts, err := t.compare(ctx, program, s)
+	if err != nil {
+		return v, err
+	}
+	err = t.measure(ctx, s, func(i int) bool { return strict || t.apart(counts[i], s.counts[i]) > invisible })
 	for i, got := range counts {
 		want, steepness := s.counts[i], s.steepness[i]
+		if math.IsNaN(steepness) {
+			steepness = 0
+		}
 		miss := t.apart(got, want) - invisible
 		// Among chaotic orbits, which ones reach the limit is luck.
 		if steepness < rough && want != device.Undecided && min(got, want) < device.Undecided {
