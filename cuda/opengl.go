@@ -1,20 +1,9 @@
 package cuda
 
 import (
-	"os"
-
 	"cardioid/cuda/driver"
 	"cardioid/internal/device"
 )
-
-// GLDevice returns the index of the card behind the calling thread's OpenGL context.
-func GLDevice() (int, error) {
-	library, _, err := load(os.Getenv(DriverVariable))
-	if err != nil {
-		return 0, err
-	}
-	return library.GLDevice()
-}
 
 // A GLBuffer is an OpenGL buffer that kernels can write. It belongs to the thread of its OpenGL context.
 type GLBuffer struct {

@@ -2,18 +2,6 @@ package driver
 
 import "unsafe"
 
-// GLDevice returns the index of the card behind the calling thread's OpenGL context.
-func (l *Library) GLDevice() (int, error) {
-	const all = 1
-	var count uint32
-	var index int32
-	err := l.call("cuGLGetDevices_v2", uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&index)), 1, all)
-	if err == nil && count == 0 {
-		err = &Error{Call: "cuGLGetDevices", Result: NoDevice}
-	}
-	return int(index), err
-}
-
 // A Resource is an OpenGL buffer that CUDA can map. Every call on it needs its OpenGL context on the calling thread.
 type Resource struct {
 	context Context

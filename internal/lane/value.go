@@ -22,9 +22,6 @@ const (
 	bundle
 )
 
-// KindOf returns the kind that holds a T.
-func KindOf[T float32 | float64 | int32]() Kind { return kindOf(reflect.TypeFor[T]()) }
-
 func kindOf(t reflect.Type) Kind {
 	kind, ok := map[reflect.Kind]Kind{reflect.Float32: Float32, reflect.Float64: Float64, reflect.Int32: Int32, reflect.Uint32: Int32}[t.Kind()]
 	if !ok {

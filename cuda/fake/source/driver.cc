@@ -274,7 +274,6 @@ int cuLaunchKernel(Function* function, unsigned gridX, unsigned gridY, unsigned 
 }
 
 // OpenGL's buffers are shared by mapping them into the host's memory.
-int cuGLGetDevices_v2(unsigned* cards, int* device, unsigned, int) { ANYWHERE; *cards = 1, *device = 0; return 0; }
 
 int cuGraphicsGLRegisterBuffer(Resource** resource, unsigned buffer, unsigned) {
   IN_CONTEXT;

@@ -13,8 +13,9 @@ const (
 	// Large is the size of z up to which a step of power 2 cannot overflow, whatever c is.
 	Large = 4
 
-	// FewestLimbs is the least precision, and UnrolledLimbs the greatest that has a step of its own in assembly.
-	FewestLimbs   = 2
+	// FewestLimbs is the least precision.
+	FewestLimbs = 2
+	// UnrolledLimbs is the greatest precision that has a step of its own in assembly.
 	UnrolledLimbs = 16
 	// Roomy is the slack at which a limb is dropped. It is some bits over a limb's worth, so that the limb is not
 	// wanted back at once.
