@@ -40,6 +40,14 @@ func Use(t testing.TB, faults string) {
 	t.Setenv(Faults, faults)
 }
 
+// UseIfNoCard is Use without faults, but leaves a real card in use if there is one.
+func UseIfNoCard(t testing.TB) {
+	t.Helper()
+	if _, err := cuda.List(); err != nil {
+		Use(t, "")
+	}
+}
+
 // Open opens the fake card, and closes it when the test ends.
 func Open(t testing.TB) *cuda.Device {
 	t.Helper()

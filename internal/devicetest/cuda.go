@@ -17,10 +17,5 @@ func CUDA(t testing.TB) *cuda.Device {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		if err := d.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return d
+	return closedAfter(t, d)
 }

@@ -13,16 +13,16 @@ import (
 func Each(t *testing.T, test func(*testing.T, device.Device)) {
 	t.Helper()
 	for _, set := range cpu.InstructionSets() {
-		t.Run(set.String(), func(t *testing.T) { use(t, cpu.NewWith(set, runtime.GOMAXPROCS(0)), test) })
+		t.Run(set.String(), func(t *testing.T) { test(t, closedAfter(t, cpu.NewWith(set, runtime.GOMAXPROCS(0)))) })
 	}
 	t.Run("cuda", func(t *testing.T) { test(t, CUDA(t)) })
 }
 
-func use(t *testing.T, d device.Device, test func(*testing.T, device.Device)) {
+func closedAfter[D device.Device](t testing.TB, d D) D {
 	t.Cleanup(func() {
 		if err := d.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	test(t, d)
+	return d
 }

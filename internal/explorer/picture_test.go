@@ -87,7 +87,7 @@ func TestFlightPastEveryNumberTypeAndBack(t *testing.T) {
 }
 
 func TestAThousandResizesLeaveTheCardsMemoryLevel(t *testing.T) {
-	fake.Use(t, "")
+	fake.UseIfNoCard(t)
 	gpu, err := engine.Open(engine.Choice{GPU: true}, engine.Options{})
 	if err != nil {
 		t.Fatal(err)

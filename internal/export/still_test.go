@@ -97,7 +97,7 @@ func TestTheLargestPictureStreams(t *testing.T) {
 }
 
 func TestManyStillsShareAGPU(t *testing.T) {
-	fake.Use(t, "")
+	fake.UseIfNoCard(t)
 	e, still := openEngine(t, engine.Choice{GPU: true}), litStill(t, "ppm", image.Pt(48, 27))
 	var want bytes.Buffer
 	if _, err := still.Write(t.Context(), e, &want); err != nil {

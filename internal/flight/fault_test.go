@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"cardioid/cuda"
 	"cardioid/cuda/fake"
 	"cardioid/internal/engine"
 )
@@ -21,9 +20,7 @@ func fakeEngine(t *testing.T) *engine.Engine {
 // eachEngine runs a subtest on the CPU, and on the first card or else the fake one.
 func eachEngine(t *testing.T, test func(*testing.T, *engine.Engine)) {
 	t.Run("cpu", func(t *testing.T) { test(t, openEngine(t, engine.Choice{CPU: true})) })
-	if _, err := cuda.List(); err != nil {
-		fake.Use(t, "")
-	}
+	fake.UseIfNoCard(t)
 	t.Run("cuda", func(t *testing.T) { test(t, openEngine(t, engine.Choice{GPU: true})) })
 }
 
@@ -64,7 +61,8 @@ func TestMakesDoWithLittleMemory(t *testing.T) {
 }
 
 func TestResizingKeepsMemoryLevel(t *testing.T) {
-	r := newRig(t, fakeEngine(t))
+	fake.UseIfNoCard(t)
+	r := newRig(t, openEngine(t, engine.Choice{GPU: true}))
 	card := r.engine.Device().(interface{ Allocated() int })
 	r.wish.Size = image.Pt(40, 30)
 	r.settle()
