@@ -42,7 +42,7 @@ On the CPU it is a scalar Go loop: speed-up is core for core, and cores is what 
 		if cmd.Flags().Changed("size") {
 			const mostPixels = 1 << 27
 			if run.Size, err = scene.ParseSize(*size); err != nil {
-				return usagef("--size %w", err)
+				return usagef("--%w", err)
 			} else if run.Size.X*run.Size.Y > mostPixels {
 				return usagef("--size %s: the benchmark draws at most %d pixels", *size, mostPixels)
 			}
@@ -52,12 +52,10 @@ On the CPU it is a scalar Go loop: speed-up is core for core, and cores is what 
 			return usagef("--instructions %s: this CPU has %v", scene.Quote(*instructions), sets)
 		}
 		run.Instructions = sets[set]
-		if run.Engine, err = devices.engine(cmd, engine.Options{}); err != nil {
-			return err
-		}
-		// A GPU that cannot be closed has still been timed.
-		defer func() { _ = run.Engine.Close() }()
-		return run.Print(cmd.Context(), cmd.OutOrStdout())
+		return devices.use(cmd, func(e *engine.Engine) error {
+			run.Engine = e
+			return run.Print(cmd.Context(), cmd.OutOrStdout())
+		})
 	}
 	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"cardioid/internal/bench"
 	"cardioid/internal/explorer"
 	"cardioid/internal/safefile"
+	"cardioid/internal/scene"
 )
 
 func benchFlightCommand() *cobra.Command {
@@ -39,6 +41,9 @@ Times are in milliseconds. Work is a frame's time before the swap, and Interval 
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args, windowFlags = args[:dash], args[dash:]
 		}
+		if window := Command(); window.ParseFlags(windowFlags) != nil || window.Flags().NArg() > 0 {
+			return usagef("%s after -- are not flags of the window; `cardioid --help` lists those", scene.Quote(strings.Join(windowFlags, " ")))
+		}
 		flights, err := bench.Flights(args, *speed, *lasts)
 		if err != nil {
 			return usageError{err}
@@ -56,7 +61,7 @@ Times are in milliseconds. Work is a frame's time before the swap, and Interval 
 			if err == nil && *traces != "" {
 				// The trace was cut off in mid-line.
 				lines := trace.Bytes()[:bytes.LastIndexByte(trace.Bytes(), '\n')+1]
-				err = safefile.Write(filepath.Join(*traces, flight.Name+".jsonl"), nil, func(f *safefile.File) error {
+				err = safefile.Write(cmd.Context(), filepath.Join(*traces, flight.Name+".jsonl"), nil, func(f *safefile.File) error {
 					_, err := f.Write(lines)
 					return err
 				})

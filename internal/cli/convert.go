@@ -24,7 +24,7 @@ Writes: ` + formats.Writable,
   cardioid convert place.kfr --palette ember -o place.toml
   cardioid convert collection.par --entry Filament -o filament.f3.toml
   cardioid convert sunset.ggr -o sunset.map`,
-		Args: arguments(cobra.MaximumNArgs(1)),
+		Args: arguments(0, 1),
 	}
 	input, output := addSceneFlags(cmd), addSceneOutput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -56,7 +56,7 @@ func (o *sceneOutput) write(cmd *cobra.Command, result func() (scene.Scene, erro
 	if err != nil {
 		return usageError{err}
 	}
-	return safefile.Write(o.path, cmd.OutOrStdout(), func(file *safefile.File) error {
+	return safefile.Write(cmd.Context(), o.path, cmd.OutOrStdout(), func(file *safefile.File) error {
 		s, err := result()
 		if err == nil {
 			err = target.Check(s)
@@ -73,14 +73,12 @@ func (o *sceneOutput) write(cmd *cobra.Command, result func() (scene.Scene, erro
 
 // withLimit returns s with the iteration limit that render would choose.
 func withLimit(cmd *cobra.Command, s scene.Scene) (scene.Scene, error) {
-	e, err := (&deviceFlags{device: "cpu"}).engine(cmd, engine.Options{})
-	if err != nil {
-		return s, err
-	}
-	defer func() { _ = e.Close() }()
 	meter := newMeter(cmd)
 	defer meter.close()
-	resolved, _, err := e.Resolve(cmd.Context(), plan.Request{Scene: s, Size: image.Pt(1920, 1080), Progress: meter.reference}, nil)
-	s.Iterations = resolved.Iterations
+	err := (&deviceFlags{choice: engine.Choice{CPU: true}}).use(cmd, func(e *engine.Engine) error {
+		resolved, _, err := e.Resolve(cmd.Context(), plan.Request{Scene: s, Size: image.Pt(1920, 1080), Progress: meter.reference}, nil)
+		s.Iterations = resolved.Iterations
+		return err
+	})
 	return s, err
 }

@@ -10,40 +10,31 @@ import (
 
 // deviceFlags are the flags that say where to compute.
 type deviceFlags struct {
-	device      string
+	choice      engine.Choice
 	slowFloat64 bool
 }
 
 func addDeviceFlags(cmd *cobra.Command) *deviceFlags {
 	f := new(deviceFlags)
-	cmd.Flags().StringVar(&f.device, "device", "auto", "where to compute: `auto|cpu|cuda[:N]`; auto takes a GPU if one works")
+	cmd.Flags().Func("device", "where to compute: `auto|cpu|cuda[:N]`; auto, the default, takes a GPU if one works", func(text string) (err error) {
+		f.choice, err = engine.ParseChoice(text)
+		return err
+	})
 	cmd.Flags().BoolVar(&f.slowFloat64, "slow-float64", false, "choose number types as on a gaming card")
 	return f
 }
 
-func (f *deviceFlags) choice() (engine.Choice, error) {
-	choice, err := engine.ParseChoice(f.device)
-	if err != nil {
-		return choice, usagef("--device %w", err)
-	}
-	return choice, nil
-}
-
 // engine opens the chosen device. Its messages go to standard error, and to options.Notify if that is set.
 func (f *deviceFlags) engine(cmd *cobra.Command, options engine.Options) (*engine.Engine, error) {
-	choice, err := f.choice()
-	if err != nil {
-		return nil, err
-	}
 	also := options.Notify
 	options.SlowFloat64 = f.slowFloat64
 	options.Notify = func(line string) {
-		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line)
+		fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line)
 		if also != nil {
 			also(line)
 		}
 	}
-	return engine.Open(choice, options)
+	return engine.Open(f.choice, options)
 }
 
 // use opens the chosen device for the length of some work.

@@ -16,7 +16,7 @@ func devicesCommand() *cobra.Command {
 		Short:   "List the CPU and the GPUs",
 		Long:    "List the CPU and each CUDA card with its properties. The first word of each is what --device takes.",
 		Example: "  cardioid devices",
-		Args:    arguments(cobra.NoArgs),
+		Args:    arguments(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			host := cpu.New().Info()
 			fmt.Fprintf(cmd.OutOrStdout(), "%-7s %s\n", host.ID, host.Name)

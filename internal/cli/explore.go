@@ -103,9 +103,6 @@ func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceM
 	case !cmd.Flags().Changed("size"):
 		size = image.Point{}
 	}
-	if _, err := f.device.choice(); err != nil {
-		return err
-	}
 	w, err := openWindow(size, f.noInterop, func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line) })
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ The scene has the minibrot's period, its nucleus as the centre, and 1 over its s
 formula it also has the stretch that shows the minibrot undistorted.`,
 		Example: `  cardioid find --center -0.7453,0.1127 --zoom 1e4
   cardioid find place.kfr -o minibrot.toml && cardioid video minibrot.toml -o dive.mp4`,
-		Args: arguments(cobra.MaximumNArgs(1)),
+		Args: arguments(0, 1),
 	}
 	flags := addSceneFlags(cmd)
 	output := addSceneOutput(cmd)

@@ -15,8 +15,8 @@ import (
 	"cardioid/internal/cli"
 )
 
-// inLab runs a command line in which no argument holds a space.
-func inLab(words string) rendering {
+// ran runs a command line in which no argument holds a space.
+func ran(words string) rendering {
 	var stdout, stderr bytes.Buffer
 	status := cli.Run(strings.Fields(words), &stdout, &stderr)
 	return rendering{status, stdout.String(), stderr.String()}
@@ -79,7 +79,7 @@ func TestLabRefusesWrongValuesInOneLine(t *testing.T) {
 	if err := os.WriteFile("in.ppm", []byte("P3 1 1 255 1 2 3"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	const render, gray = "render --device cpu -o out.png ", "lab gray --device cpu in.ppm "
+	const render, gray = "render -o out.png ", "lab gray in.ppm "
 	for words, reason := range map[string]string{
 		render + "--block 64,64": "allows 1024", render + "--grid 1,65536": "allows 65535", render + "--block 0,1": "from 1 up",
 		render + "--block 1,1 --size 1x70000": "70000 blocks in y", render + "--tint --classic": "not both",
@@ -92,7 +92,7 @@ func TestLabRefusesWrongValuesInOneLine(t *testing.T) {
 		"lab pattern rings --block 64,64": "allows 1024", gray: "-o gray.png", gray + "-o out.jpg": ".pgm and .png",
 		gray + "-o out.png --block 64,64": "allows 1024", gray + "-o out.png --span 3": "--span", gray + "-o out.png --streams 0": "--streams",
 	} {
-		r := inLab(words)
+		r := ran(words)
 		r.says(t, 2, reason)
 		if files, _ := os.ReadDir("."); len(files) != 1 || strings.Count(r.stderr, "\n") != 1 {
 			t.Errorf("%s left %v and said %q", words, files, r.stderr)
@@ -103,10 +103,10 @@ func TestLabRefusesWrongValuesInOneLine(t *testing.T) {
 func TestLabGray(t *testing.T) {
 	t.Chdir(t.TempDir())
 	fake.Use(t, "")
-	inLab("lab pattern waves --device cpu --size 611x397 -o in.ppm").says(t, 0, "")
-	onCPU := inLab("lab gray in.ppm -o - --block 32,8 --device cpu")
+	ran("lab pattern waves --device cpu --size 611x397 -o in.ppm").says(t, 0, "")
+	onCPU := ran("lab gray in.ppm -o - --block 32,8 --device cpu")
 	onCPU.says(t, 0, "P5\n611 397\n255\n", "20×50 blocks", "13433 of")
-	inLab("lab gray in.ppm -o out.png --block 32,8 --streams 2 --device cuda").says(t, 0, "20×50 blocks", "13433 of", "2 streams", "copy rate")
+	ran("lab gray in.ppm -o out.png --block 32,8 --streams 2 --device cuda").says(t, 0, "20×50 blocks", "13433 of", "2 streams", "copy rate")
 	file, _ := os.ReadFile("out.png")
 	if picture, err := png.Decode(bytes.NewReader(file)); err != nil || !strings.HasSuffix(onCPU.stdout, string(picture.(*image.Gray).Pix)) {
 		t.Errorf("the PNG differs from the PGM: %v", err)
@@ -115,9 +115,9 @@ func TestLabGray(t *testing.T) {
 	if err := os.WriteFile("empty.ppm", []byte("P6\n0 0\n255\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	inLab("lab gray empty.ppm -o - --device cuda").says(t, 0, "P5\n0 0\n255\n")
-	inLab("lab gray empty.ppm -o out.png").says(t, 1, "cannot be 0x0")
-	inLab("lab gray none.ppm -o out.png").says(t, 1, "none.ppm")
+	ran("lab gray empty.ppm -o - --device cuda").says(t, 0, "P5\n0 0\n255\n")
+	ran("lab gray empty.ppm -o out.png").says(t, 1, "cannot be 0x0")
+	ran("lab gray none.ppm -o out.png").says(t, 1, "none.ppm")
 	if kept, _ := os.ReadFile("out.png"); !bytes.Equal(kept, file) {
 		t.Error("a failure changed the old file")
 	}
@@ -125,18 +125,18 @@ func TestLabGray(t *testing.T) {
 
 func TestAPatternHoldsNoScene(t *testing.T) {
 	t.Chdir(t.TempDir())
-	inLab("lab pattern rings --device cpu --size 8x8 -o rings.png").says(t, 0, "")
-	inLab("convert rings.png -o -").says(t, 1, "rings.png")
+	ran("lab pattern rings --device cpu --size 8x8 -o rings.png").says(t, 0, "")
+	ran("convert rings.png -o -").says(t, 1, "rings.png")
 }
 
 func TestDevicesAndSweepWithAndWithoutAGPU(t *testing.T) {
 	fake.Use(t, "")
-	inLab("devices").says(t, 0, "cpu ", "cuda:0  Fake GPU", "5.0", "4.0 GiB", "65535 in y", "1/2", "watchdog")
-	inLab("lab sweep --size 16x9 --iterations 20 --csv -").says(t, 0, "series,width", "shapes,16,9,20,2,plain float32", "The best shape")
+	ran("devices").says(t, 0, "cpu ", "cuda:0  Fake GPU", "5.0", "4.0 GiB", "65535 in y", "1/2", "watchdog")
+	ran("lab sweep --size 16x9 --iterations 20 --csv -").says(t, 0, "series,width", "shapes,16,9,20,2,plain float32", "The best shape")
 	t.Setenv(cuda.DriverVariable, t.TempDir()+"/libcuda.so.1")
-	inLab("devices").says(t, 0, "cpu ", "no NVIDIA driver")
-	inLab("lab sweep").says(t, 1, "needs a GPU: no NVIDIA driver")
-	inLab("--version").says(t, 0, "cardioid version 1.")
+	ran("devices").says(t, 0, "cpu ", "no NVIDIA driver")
+	ran("lab sweep").says(t, 1, "needs a GPU: no NVIDIA driver")
+	ran("--version").says(t, 0, "cardioid version 1.")
 }
 
 func TestEveryCommandHasExamples(t *testing.T) {

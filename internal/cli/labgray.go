@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cardioid/internal/engine"
+	"cardioid/internal/interrupt"
 	"cardioid/internal/lab"
 	"cardioid/internal/safefile"
 )
@@ -37,7 +38,7 @@ IN is a PPM, PNG or JPEG, or - for standard input. OUT is a .pgm or a .png. Grey
 		Example: `  cardioid lab gray photo.jpg -o gray.png
   cardioid lab gray photo.ppm -o gray.pgm --block 32,8
   cardioid lab gray photo.ppm -o gray.pgm --streams 4`,
-		Args: arguments(cobra.ExactArgs(1)),
+		Args: arguments(1, 1),
 	}
 	f := &grayFlags{device: addDeviceFlags(cmd)}
 	flags := cmd.Flags()
@@ -77,16 +78,16 @@ func (f *grayFlags) run(cmd *cobra.Command, args []string) error {
 	if !known {
 		return usagef("cannot write grey as %s; the formats are .pgm and .png", filepath.Ext(f.output))
 	}
-	photo, err := interruptibly(cmd.Context(), func() (lab.Photo, error) { return openPhoto(cmd, args[0]) })
+	photo, err := interrupt.Call(cmd.Context(), func() (lab.Photo, error) { return openPhoto(cmd, args[0]) })
 	if err != nil {
 		return err
 	}
+	if err := (lab.Shape{Block: gray.Block}).Check(nil, gray.Threads(photo.Size)); err != nil {
+		return usageError{err}
+	}
 	var report lab.GrayReport
-	err = safefile.Write(f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
+	err = safefile.Write(cmd.Context(), f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
 		return f.device.use(cmd, func(e *engine.Engine) error {
-			if err := (lab.Shape{Block: gray.Block}).Check(lab.Card(e), gray.Threads(photo.Size)); err != nil {
-				return usageError{err}
-			}
 			if report, err = gray.Run(cmd.Context(), e, photo); err != nil {
 				return err
 			}

@@ -35,7 +35,7 @@ The patterns are ` + strings.Join(lab.RuleNames(), ", ") + ".",
 		Example: `  cardioid lab pattern waves
   cardioid lab pattern rings --size 3840x2160 --time 2.5 -o rings.png`,
 		ValidArgs: lab.RuleNames(),
-		Args:      arguments(cobra.MaximumNArgs(1)),
+		Args:      arguments(0, 1),
 	}
 	f := &patternFlags{window: addWindowFlags(cmd)}
 	flags := cmd.Flags()
@@ -82,7 +82,7 @@ func (f *patternFlags) save(cmd *cobra.Command, p lab.Pattern) error {
 	if err := format.Check(p.Size); err != nil {
 		return usageError{err}
 	}
-	return safefile.Write(f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
+	return safefile.Write(cmd.Context(), f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
 		return f.window.device.use(cmd, func(e *engine.Engine) error {
 			encoder, err := format.NewEncoder(file, p.Size, scene.Scene{})
 			if err != nil {

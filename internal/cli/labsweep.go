@@ -30,7 +30,7 @@ compares the times with one CPU thread, the CPU device and the tuned kernel. It 
 		Example: `  cardioid lab sweep
   cardioid lab sweep --csv times.csv --heatmap blocks.png
   cardioid lab sweep --size 1280x720 --iterations 500`,
-		Args: arguments(cobra.NoArgs),
+		Args: arguments(0, 0),
 	}
 	f := &sweepFlags{device: addDeviceFlags(cmd)}
 	cmd.Flags().StringVar(&f.size, "size", "", "time only this size, as `WxH`")
@@ -79,7 +79,7 @@ func (f *sweepFlags) run(cmd *cobra.Command, _ []string) error {
 		if path == "" {
 			continue
 		}
-		file, err := safefile.Create(path, cmd.OutOrStdout())
+		file, err := safefile.Create(cmd.Context(), path, cmd.OutOrStdout())
 		if err != nil {
 			return err
 		}
@@ -103,10 +103,7 @@ func (f *sweepFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *sweepFlags) sweep(cmd *cobra.Command, loads []lab.Load) (*lab.SweepReport, error) {
-	choice, err := engine.ParseChoice(f.device.device)
-	if err != nil {
-		return nil, usagef("--device %w", err)
-	}
+	choice := f.device.choice
 	if choice.CPU {
 		return nil, usagef("the sweep needs a GPU; leave out --device cpu")
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cardioid/cuda"
 	"cardioid/internal/engine"
 	"cardioid/internal/explorer"
 	"cardioid/internal/export"
@@ -46,8 +45,8 @@ func addLaunchFlags(cmd *cobra.Command) *launchFlags {
 
 func (f *launchFlags) wanted() bool { return *f != launchFlags{} }
 
-// values returns the launch and its look, if a card, or any card for nil, allows them for a scene.
-func (f *launchFlags) values(card *cuda.Device, s scene.Scene, size image.Point) (shape lab.Shape, look lab.Look, err error) {
+// values returns the launch and its look, if they suit a scene. All cards have the same limits on a launch.
+func (f *launchFlags) values(s scene.Scene, size image.Point) (shape lab.Shape, look lab.Look, err error) {
 	switch {
 	case f.tint && f.classic:
 		return shape, look, usagef("choose --tint or --classic, not both")
@@ -57,7 +56,7 @@ func (f *launchFlags) values(card *cuda.Device, s scene.Scene, size image.Point)
 		look = lab.Classic
 	}
 	shape = lab.Shape{Grid: image.Point(f.grid), Block: cmp.Or(image.Point(f.block), lab.Textbook.Block)}
-	if err := cmp.Or(shape.Check(card, size), lab.CheckScene(s, size)); err != nil {
+	if err := cmp.Or(shape.Check(nil, size), lab.CheckScene(s, size)); err != nil {
 		return shape, look, usageError{err}
 	}
 	return shape, look, nil
@@ -69,7 +68,7 @@ func (f *launchFlags) open(cmd *cobra.Command, window *windowFlags, s scene.Scen
 	if err != nil {
 		return err
 	}
-	shape, look, err := f.values(nil, s, size)
+	shape, look, err := f.values(s, size)
 	if err != nil {
 		return err
 	}
@@ -78,19 +77,24 @@ func (f *launchFlags) open(cmd *cobra.Command, window *windowFlags, s scene.Scen
 	})
 }
 
-// write writes a still, with the plain kernel if that is wanted.
-func (f *launchFlags) write(ctx context.Context, e *engine.Engine, s export.Still, w io.Writer) (export.Report, error) {
+// A stillWriter draws a picture and encodes it.
+type stillWriter interface {
+	Write(context.Context, *engine.Engine, io.Writer) (export.Report, error)
+}
+
+// writer returns what writes a still: with the plain kernel, if that is wanted.
+func (f *launchFlags) writer(s export.Still) (stillWriter, error) {
 	if !f.wanted() {
-		return s.Write(ctx, e, w)
+		return s, nil
 	}
-	shape, look, err := f.values(lab.Card(e), s.Scene, s.Size)
+	shape, look, err := f.values(s.Scene, s.Size)
 	switch {
 	case err != nil:
-		return export.Report{}, err
+		return nil, err
 	case s.Samples > 1:
-		return export.Report{}, usagef("the plain kernel takes one sample a pixel; leave out --samples")
+		return nil, usagef("the plain kernel takes one sample a pixel; leave out --samples")
 	case s.Format.Needs != picture.RGBA && s.Format.Needs != picture.Counts:
-		return export.Report{}, usagef("the plain kernel makes 8-bit pictures and NPY files only")
+		return nil, usagef("the plain kernel makes 8-bit pictures and NPY files only")
 	}
-	return lab.Still{Still: s, Shape: shape, Look: look}.Write(ctx, e, w)
+	return lab.Still{Still: s, Shape: shape, Look: look}, nil
 }

@@ -37,7 +37,7 @@ A PNG, JPEG or EXR holds its scene, and can be given as FILE.`,
   cardioid render seahorse.jpg --size 16000x9000 -o poster.png
   cardioid render --julia -0.8,0.156 --iterations 1000 --stats -o counts.npy
   cardioid render --classic --bounds -2.5,1,-1,1 --iterations 1000 --plain -o classic.ppm`,
-		Args: arguments(cobra.MaximumNArgs(1)),
+		Args: arguments(0, 1),
 	}
 	f := &renderFlags{scene: addSceneFlags(cmd), picture: addPictureFlags(cmd, "1920x1080"), device: addDeviceFlags(cmd)}
 	f.launch = addLaunchFlags(cmd)
@@ -92,13 +92,17 @@ func (f *renderFlags) run(cmd *cobra.Command, args []string) error {
 	meter := newMeter(cmd)
 	defer meter.close()
 	still.Reference, still.Progress = meter.reference, func(share float64) { meter.show("drawing", "", share) }
+	writer, err := f.launch.writer(still)
+	if err != nil {
+		return err
+	}
 
 	var report export.Report
 	var started time.Duration
-	err = safefile.Write(f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
+	err = safefile.Write(cmd.Context(), f.output, cmd.OutOrStdout(), func(file *safefile.File) error {
 		return f.device.use(cmd, func(e *engine.Engine) (err error) {
 			started = time.Since(start)
-			report, err = f.launch.write(cmd.Context(), e, still, file)
+			report, err = writer.Write(cmd.Context(), e, file)
 			return err
 		})
 	})

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"cardioid/cuda"
 	"cardioid/cuda/fake"
 	"cardioid/internal/cli"
 )
@@ -156,6 +157,16 @@ func TestRenderOutlastsTheGPU(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRenderDoesWithoutADriver(t *testing.T) {
+	const words = "--size 96x54 -o -"
+	t.Setenv(cuda.DriverVariable, filepath.Join(t.TempDir(), "libcuda.so.1"))
+	r := renderWith(words)
+	if r.says(t, 0, "using the CPU: no NVIDIA driver"); r.stdout != renderWith("--device cpu "+words).stdout {
+		t.Error("the picture is not the CPU's")
+	}
+	renderWith("--device cuda "+words).says(t, 1, "no NVIDIA driver", "--device cpu")
 }
 
 func TestRenderTakesSmallerPiecesOnASmallGPU(t *testing.T) {

@@ -13,23 +13,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// usageError marks a wrong flag or value, which ends the program with status 2.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// arguments makes a failure of check a usageError.
-func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := check(cmd, args); err != nil {
-			return usageError{err}
-		}
-		return nil
-	}
-}
-
 // Run runs one command line and returns its exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -43,6 +26,7 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	checkBuiltins(root)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
@@ -50,7 +34,7 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	_, _ = fmt.Fprintln(stderr, "cardioid:", err)
+	fmt.Fprintln(stderr, "cardioid:", err)
 	if errors.As(err, new(usageError)) {
 		return 2
 	}
@@ -62,15 +46,13 @@ func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "cardioid [FILE]",
 		Short:         "Explore fractals in real time, at any depth",
-		Args:          arguments(cobra.MaximumNArgs(1)),
+		Args:          cobra.MatchAll(misspeltCommand, arguments(0, 1)),
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.AddCommand(renderCommand(), convertCommand())
-	root.AddCommand(findCommand(), videoCommand(), benchCommand())
-	root.AddCommand(devicesCommand(), labCommand())
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(renderCommand(), convertCommand(), findCommand(), videoCommand(), benchCommand(), devicesCommand(), labCommand())
 	addExplorer(root)
 	return root
 }

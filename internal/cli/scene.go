@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cardioid/internal/formats"
+	"cardioid/internal/interrupt"
 	"cardioid/internal/palette"
 	"cardioid/internal/scene"
 )
@@ -73,7 +74,8 @@ func (f *sceneFlags) scene(args []string) (s scene.Scene, err error) {
 		}
 	}
 	if s = file.Scene; paletteFile != "" {
-		if s.Coloring.Palette, err = f.openPalette(paletteFile); err != nil {
+		s.Coloring.Palette, err = interrupt.Call(f.cmd.Context(), func() (palette.Palette, error) { return f.openPalette(paletteFile) })
+		if err != nil {
 			return s, err
 		}
 	}
@@ -87,7 +89,7 @@ func (f *sceneFlags) scene(args []string) (s scene.Scene, err error) {
 }
 
 func (f *sceneFlags) load(path string) (formats.File, error) {
-	return interruptibly(f.cmd.Context(), func() (formats.File, error) { return formats.Load(path, f.entry) })
+	return interrupt.Call(f.cmd.Context(), func() (formats.File, error) { return formats.Load(path, f.entry) })
 }
 
 // isPaletteFile tells a path, which has an extension or a folder, from the name of a palette.

@@ -163,9 +163,6 @@ func (f *videoFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := engine.ParseChoice(f.device.device); err != nil {
-		return usagef("--device %w", err)
-	}
 	meter := newMeter(cmd)
 	defer meter.close()
 	var first time.Time

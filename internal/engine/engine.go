@@ -37,7 +37,7 @@ func ParseChoice(text string) (Choice, error) {
 			return Choice{GPU: true, Index: int(index)}, nil
 		}
 	}
-	return Choice{}, fmt.Errorf("%q is not a device: use auto, cpu, cuda or cuda:N", text)
+	return Choice{}, errors.New("want auto, cpu, cuda or cuda:N")
 }
 
 // Options adjust an Engine. The functions may be nil, and are called from any goroutine.

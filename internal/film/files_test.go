@@ -266,7 +266,7 @@ func TestFillLeavesOnlyTheFilm(t *testing.T) {
 				cancel()
 			}
 		}
-		err = safefile.Write("a.mp4", nil, func(file *safefile.File) error { return job.Fill(ctx, e, file) })
+		err = safefile.Write(ctx, "a.mp4", nil, func(file *safefile.File) error { return job.Fill(ctx, e, file) })
 		cancel()
 		left := names(t, "*")
 		if cancelAt > 0 && (!errors.Is(err, context.Canceled) || len(left) > 0) || cancelAt < 0 && (err != nil || len(left) != 1) {

@@ -87,9 +87,9 @@ func NewJob(f Film, out Output) (*Job, error) {
 func (j *Job) Run(ctx context.Context, lend Lender) (Report, error) {
 	report := Report{Frames: j.script.frames, Drawn: j.script.frames}
 	if j.stream {
-		return report, safefile.Write(j.output.Path, j.output.Stdout, func(file *safefile.File) error { return j.pour(ctx, lend, file) })
+		return report, safefile.Write(ctx, j.output.Path, j.output.Stdout, func(file *safefile.File) error { return j.pour(ctx, lend, file) })
 	}
-	if err := j.tryOutput(); err != nil {
+	if err := j.tryOutput(ctx); err != nil {
 		return report, err
 	}
 	var err error
@@ -98,7 +98,7 @@ func (j *Job) Run(ctx context.Context, lend Lender) (Report, error) {
 		return report, err
 	}
 	if j.format.Name != "png" {
-		err = safefile.Write(j.output.Path, j.output.Stdout, func(file *safefile.File) error { return j.join(ctx, file) })
+		err = safefile.Write(ctx, j.output.Path, j.output.Stdout, func(file *safefile.File) error { return j.join(ctx, file) })
 	}
 	if err == nil {
 		j.tidy()
@@ -130,7 +130,7 @@ func (j *Job) pour(ctx context.Context, lend Lender, w io.Writer) error {
 }
 
 // tryOutput finds out whether the film's file can be written.
-func (j *Job) tryOutput() error {
+func (j *Job) tryOutput(ctx context.Context) error {
 	path := j.output.Path
 	if j.format.Name == "png" {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -138,7 +138,7 @@ func (j *Job) tryOutput() error {
 		}
 		path = j.framePath(0)
 	}
-	file, err := safefile.Create(path, j.output.Stdout)
+	file, err := safefile.Create(ctx, path, j.output.Stdout)
 	if err == nil {
 		file.Discard()
 	}

@@ -136,7 +136,7 @@ type segmentReel struct {
 }
 
 func (j *Job) startSegment(ctx context.Context, segment int) (reel, error) {
-	file, err := safefile.Create(j.segmentPath(segment), nil)
+	file, err := safefile.Create(ctx, j.segmentPath(segment), nil)
 	if err != nil {
 		return nil, err
 	}

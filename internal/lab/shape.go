@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -8,7 +9,6 @@ import (
 	"strings"
 
 	"cardioid/cuda"
-	"cardioid/internal/scene"
 )
 
 // warpLanes is the number of threads that a card steps together.
@@ -29,7 +29,7 @@ func ParsePair(text string) (image.Point, error) {
 	x, errX := strconv.ParseUint(strings.TrimSpace(first), 10, 63)
 	y, errY := strconv.ParseUint(strings.TrimSpace(second), 10, 63)
 	if errX != nil || errY != nil || x == 0 || y == 0 {
-		return image.Point{}, fmt.Errorf("%s: want two whole numbers from 1 up, such as 16,16", scene.Quote(text))
+		return image.Point{}, errors.New("want two whole numbers from 1 up, such as 16,16")
 	}
 	return image.Pt(int(x), int(y)), nil
 }

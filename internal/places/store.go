@@ -1,6 +1,7 @@
 package places
 
 import (
+	"context"
 	"errors"
 	"image"
 	"image/jpeg"
@@ -58,7 +59,7 @@ func (s Store) Add(place scene.Scene, picture *image.RGBA, now time.Time) error 
 	if err != nil || picture == nil {
 		return err
 	}
-	return safefile.Write(strings.TrimSuffix(path, sceneExtension)+thumbnailExtension, nil, func(file *safefile.File) error {
+	return safefile.Write(context.Background(), strings.TrimSuffix(path, sceneExtension)+thumbnailExtension, nil, func(file *safefile.File) error {
 		return jpeg.Encode(file, Cover(picture, ThumbnailSize), &jpeg.Options{Quality: 88})
 	})
 }
@@ -85,7 +86,7 @@ func (s Store) LastFile() (string, error) {
 
 // SaveLast replaces the last view.
 func (s Store) SaveLast(view scene.Scene) error {
-	return safefile.Write(s.lastPath(), nil, writer(view))
+	return safefile.Write(context.Background(), s.lastPath(), nil, writer(view))
 }
 
 const stampLayout = "2006-01-02_15.04.05"

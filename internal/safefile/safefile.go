@@ -2,6 +2,7 @@
 package safefile
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,7 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"cardioid/internal/interrupt"
 )
 
 // Stdout is the path that means standard output.
@@ -26,9 +28,9 @@ type File struct {
 }
 
 // Create starts a file that will replace whatever is at path, following links and keeping its permissions.
-// Stdout, pipes and devices are written directly.
-func Create(path string, stdout io.Writer) (*File, error) {
-	f := &File{path: path, out: stdout}
+// Stdout, pipes and devices are written directly, and ctx ends a wait for them.
+func Create(ctx context.Context, path string, stdout io.Writer) (*File, error) {
+	f := &File{path: path, out: interrupt.Writer(ctx, stdout)}
 	if path == Stdout {
 		return f, nil
 	}
@@ -43,8 +45,9 @@ func Create(path string, stdout io.Writer) (*File, error) {
 		return f, nil
 	}
 	// This also refuses folders and write-protected files, which a rename would not.
-	if f.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil || !old.Mode().IsRegular() {
-		f.out = f.file
+	f.file, err = interrupt.Call(ctx, func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY, 0) })
+	if err != nil || !old.Mode().IsRegular() {
+		f.out = interrupt.Writer(ctx, f.file)
 		return f.started(err)
 	}
 	_ = f.file.Close()
@@ -55,15 +58,9 @@ func Create(path string, stdout io.Writer) (*File, error) {
 	return f.started(err)
 }
 
-// CreateNew starts a file that overwrites nothing: if name.png is taken at Commit, it becomes name-2.png, and so on.
-func CreateNew(path string) (*File, error) {
-	f := &File{path: path, keepOthers: true}
-	return f.started(f.openTemporary(path))
-}
-
 // Write runs write on a file from Create, and commits it unless write fails.
-func Write(path string, stdout io.Writer, write func(*File) error) error {
-	f, err := Create(path, stdout)
+func Write(ctx context.Context, path string, stdout io.Writer, write func(*File) error) error {
+	f, err := Create(ctx, path, stdout)
 	if err != nil {
 		return err
 	}
@@ -169,23 +166,6 @@ func (f *File) Commit() error {
 		err = os.Rename(f.file.Name(), f.target)
 	}
 	return f.explain(err)
-}
-
-// reserveName makes an empty file under the first free name, which nobody else can then take.
-func (f *File) reserveName() error {
-	extension := filepath.Ext(f.path)
-	stem := strings.TrimSuffix(f.path, extension)
-	for n := 2; ; n++ {
-		holder, err := os.OpenFile(f.target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err == nil {
-			f.path = f.target
-			return holder.Close()
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		f.target = fmt.Sprintf("%s-%d%s", stem, n, extension)
-	}
 }
 
 // Discard removes what was written. After Commit it does nothing.

@@ -12,9 +12,9 @@ func TestLinksAndPermissionsAreKept(t *testing.T) {
 	folder := t.TempDir()
 	link, target := filepath.Join(folder, "link"), filepath.Join(folder, "target")
 	must(t, os.Symlink("target", link))
-	must(t, Write(link, nil, writing("old", nil)))
+	must(t, Write(t.Context(), link, nil, writing("old", nil)))
 	must(t, os.Chmod(target, 0o600))
-	must(t, Write(link, nil, writing("new", nil)))
+	must(t, Write(t.Context(), link, nil, writing("new", nil)))
 	info, err := os.Lstat(target)
 	if got := contents(t, folder); err != nil || got != "link=new target=new" || info.Mode() != 0o600 {
 		t.Errorf("%s, with mode %v: %v", got, info.Mode(), err)
@@ -29,7 +29,7 @@ func TestPipesAreWrittenDirectly(t *testing.T) {
 		text, _ := os.ReadFile(path)
 		read <- text
 	}()
-	must(t, Write(path, nil, writing("text", nil)))
+	must(t, Write(t.Context(), path, nil, writing("text", nil)))
 	if info, _ := os.Stat(path); string(<-read) != "text" || info.Mode().Type() != os.ModeNamedPipe {
 		t.Error("the pipe was replaced")
 	}
@@ -38,11 +38,11 @@ func TestPipesAreWrittenDirectly(t *testing.T) {
 func TestAFileThatCannotGrowKeepsTheOldOne(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "a")
-	must(t, Write(path, nil, writing("old", nil)))
+	must(t, Write(t.Context(), path, nil, writing("old", nil)))
 	var limit syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
-	err := Write(path, nil, writing(string(make([]byte, 2<<20)), nil))
+	err := Write(t.Context(), path, nil, writing(string(make([]byte, 2<<20)), nil))
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 	if got := contents(t, folder); !errors.Is(err, syscall.EFBIG) || got != "a=old" {
 		t.Errorf("the folder holds %.40q: %v", got, err)

@@ -47,7 +47,7 @@ func TestTheOldFileStaysUntilTheNewOneIsWhole(t *testing.T) {
 		result error
 		want   string
 	}{{"half", failure, ""}, {"old", nil, "a.png=old"}, {"half", failure, "a.png=old"}, {"new", nil, "a.png=new"}} {
-		if err := Write(path, nil, writing(c.text, c.result)); !errors.Is(err, c.result) || contents(t, folder) != c.want {
+		if err := Write(t.Context(), path, nil, writing(c.text, c.result)); !errors.Is(err, c.result) || contents(t, folder) != c.want {
 			t.Errorf("the folder holds %q, want %q: %v", contents(t, folder), c.want, err)
 		}
 	}
@@ -74,7 +74,7 @@ func TestCreateNewOverwritesNothing(t *testing.T) {
 
 func TestStandardOutput(t *testing.T) {
 	var out bytes.Buffer
-	if must(t, Write(Stdout, &out, writing("text", nil))); out.String() != "text" {
+	if must(t, Write(t.Context(), Stdout, &out, writing("text", nil))); out.String() != "text" {
 		t.Errorf("got %q", out.String())
 	}
 }
@@ -82,7 +82,7 @@ func TestStandardOutput(t *testing.T) {
 func TestErrorsComeAtOnceAndNameThePath(t *testing.T) {
 	folder := t.TempDir()
 	for _, path := range []string{folder, filepath.Join(folder, "missing", "a.png"), ""} {
-		if _, err := Create(path, nil); err == nil || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".cardioid-") {
+		if _, err := Create(t.Context(), path, nil); err == nil || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".cardioid-") {
 			t.Errorf("%q: %v", path, err)
 		}
 	}
