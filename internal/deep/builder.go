@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cardioid/internal/orbit"
+	"cardioid/internal/scene"
 )
 
 // variables says what a builder's series is a function of.
@@ -39,8 +40,8 @@ type builder struct {
 	algebra *algebra
 
 	// A jump is due when a radius falls below these. keptAt is the step of the last one, and bends counts the
-	// steps since that did more than scale the series.
-	bends, keptSpread int
+	// steps since that did more than scale the series. peakSpread is the highest spread since then.
+	bends, peakSpread int
 	dueU, dueV        float64
 	keptAt            int64
 	jumps             []Jump[float64]
@@ -51,9 +52,11 @@ type builder struct {
 	contraction contraction
 	// echoes is set while the reference is recorded for an echo, and echoing once that is to take over.
 	echoes, echoing bool
-	// cut is set if the reference ended at the iteration limit, and not by itself.
-	cut   bool
-	spent time.Duration
+	// cut is set if the reference ended at the iteration limit, and not by itself. effort counts all the bends, and
+	// exhausted is set if an automatic limit allowed no more.
+	cut, exhausted bool
+	effort         int64
+	spent          time.Duration
 }
 
 const (
@@ -63,6 +66,10 @@ const (
 	// It saves nothing above a pixel of 2^echoFloor, where high precision is as fast, or before echoSteps.
 	echoFloor, echoSteps = -128, 256
 )
+
+// An automatic limit allows a reference this many bends: some seconds' worth, and more with depth. At the very tip of a
+// cusp it would otherwise go on for ever.
+const mostEffort, effortPerDoubling = 1 << 25, 4096
 
 // negligible is log₂ of the relative size of terms that are left out. It is far below what float32 sees, because a
 // slow passage adds up the error of thousands of jumps.
@@ -140,7 +147,8 @@ func (b *builder) share() float64 {
 func (b *builder) run(values []orbit.Value, done func() bool) bool {
 	for len(values) > 0 {
 		last := b.spec.lastStep(patience + 16*b.keptAt)
-		if b.n >= last {
+		b.exhausted = b.spec.Limit == scene.Auto && b.effort >= mostEffort+int64(-effortPerDoubling*b.spec.Pixel)
+		if b.n >= last || b.exhausted {
 			b.keep()
 			b.cut = true
 			return true
@@ -155,7 +163,7 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 				return false
 			}
 			b.step(wideOf(values[0]))
-			taken = 1
+			taken, b.effort = 1, b.effort+1
 			if b.bends++; (b.keptAt == b.n-1 || b.bends%64 == 0) && done() {
 				return true
 			}
@@ -240,6 +248,7 @@ func (b *builder) step(next wide) {
 		widest = inV
 	}
 	spread := min(exponent(widest)>>1+e, 0)
+	b.peakSpread = max(b.peakSpread, spread)
 
 	// No step may start where a neighbour's offset nears the size of z itself: it would land too close to the reference.
 	if strain := norm(w) * float64(power*power); strain*widest > two(-2*e) {
@@ -270,7 +279,7 @@ func (b *builder) step(next wide) {
 }
 
 // keepIfDue keeps a jump if the radii are about to fall to limits below those that make one due. It waits while the
-// spread, log₂ of the largest offset over |z|, is far below that of the last jump, as it is just after a close pass:
+// spread, log₂ of the largest offset over |z|, is far below its recent peak, as it is just after a close pass:
 // rounding would wipe out what tells the samples apart. The further the radii fall, the less choosy it is.
 func (b *builder) keepIfDue(spread int, limitU, limitV float64) {
 	if limitU >= b.dueU && b.radiusU >= b.dueU && limitV >= b.dueV && b.radiusV >= b.dueV {
@@ -281,9 +290,9 @@ func (b *builder) keepIfDue(spread int, limitU, limitV float64) {
 		fallen = min(fallen, min(limitV, b.radiusV)/b.dueV)
 	}
 	const leeway = 3
-	if fallen < 1 && spread >= b.keptSpread-leeway+2*exponent(fallen) {
+	if fallen < 1 && spread >= b.peakSpread-leeway+2*exponent(fallen) {
 		b.keep()
-		b.keptSpread = spread
+		b.peakSpread = spread
 	}
 }
 

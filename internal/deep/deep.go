@@ -38,6 +38,8 @@ type Summary struct {
 	Reference time.Duration
 	// Limit is the highest iteration limit that the table serves.
 	Limit int64
+	// Exhausted is set if an automatic limit ended there because a longer reference would take too long.
+	Exhausted bool
 	// Near is the distance from 0 within which a pixel must leap. Leaping from within CarefulNear, which is larger,
 	// takes longer but loses fewer bits.
 	Near, CarefulNear float64

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 	"sync"
 
 	"cardioid/internal/orbit"
@@ -124,14 +125,16 @@ func (t *Jumps) buildJulia(ctx context.Context, spec Spec) error {
 func (t *Jumps) absorb(b *builder) {
 	t.Steps, t.Reference = max(t.Steps, b.n), t.Reference+b.spent
 	if b.cut {
-		t.Limit = min(t.Limit, b.n-Overrun)
+		t.Limit, t.Exhausted = min(t.Limit, b.n-Overrun), t.Exhausted || b.exhausted
 	}
 }
 
 func (t *Jumps) addOpenings(b *builder, radii []float64) {
 	t.List, t.ByC = b.jumps, bySize(radii, 0)
-	for i, j := range b.jumps {
-		t.openings = append(t.openings, opening{radii[i], float64(j.ExponentC - j.ExponentZ)})
+	t.openings = make([]opening, len(b.jumps))
+	for i := range b.jumps {
+		j := &b.jumps[i]
+		t.openings[i] = opening{radii[i], float64(j.ExponentC - j.ExponentZ)}
 	}
 	t.absorb(b)
 }
@@ -144,7 +147,7 @@ func (t *Jumps) addPasses(b *builder, first int) {
 		return
 	}
 	near := min(b.radiiT[1], lossyPass)
-	if i := slices.IndexFunc(b.jumps, func(j Jump[float64]) bool { return j.Length >= worthwhile }); i >= 0 {
+	if i := sort.Search(len(b.jumps), func(i int) bool { return b.jumps[i].Length >= worthwhile }); i < len(b.jumps) {
 		near = max(near, b.radiiT[i]-0.5)
 	}
 	careful := max(near, min(b.radiiT[1]-0.5, carefulPass))

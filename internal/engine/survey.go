@@ -94,24 +94,24 @@ const (
 
 // findLimit raises the limit until the undecided probes stop turning into escapes, and returns one for the picture.
 func (v *survey) findLimit(ctx context.Context) (int64, error) {
-	limit := min(max(2*leastLimit, growth*v.plan.Steps), scene.MaxIterations)
+	limit := min(max(2*leastLimit, growth*v.plan.Steps), v.plan.Ceiling)
 	for {
 		t, err := v.iterate(ctx, limit, len(v.probes))
 		if err != nil {
 			return 0, err
 		}
 		top := v.topCount()
-		if t.undecided == 0 || limit == scene.MaxIterations {
-			return limitFor(top, 0), nil
+		if t.undecided == 0 || limit == v.plan.Ceiling {
+			return min(limitFor(top, 0), v.plan.Ceiling), nil
 		}
 		if top*growth < float64(limit) {
 			// Escapes have ceased, or not begun. Many probes left over may be the outside of something slower.
 			if limit, err = v.scout(ctx, limit, t.undecided); limit == 0 || err != nil {
-				return limitFor(top, float64(t.undecided)/float64(len(v.probes))), err
+				return min(limitFor(top, float64(t.undecided)/float64(len(v.probes))), v.plan.Ceiling), err
 			}
 			continue
 		}
-		limit = min(limit*growth, scene.MaxIterations)
+		limit = min(limit*growth, v.plan.Ceiling)
 	}
 }
 
@@ -122,7 +122,7 @@ func (v *survey) scout(ctx context.Context, limit int64, undecided int) (int64, 
 	if 2*undecided > len(v.probes) {
 		furthest = max(furthest, 1<<22, v.plan.Steps<<14)
 	}
-	for furthest = min(furthest, scene.MaxIterations); limit < furthest; {
+	for furthest = min(furthest, v.plan.Ceiling); limit < furthest; {
 		limit = min(limit*growth*growth, furthest)
 		t, err := v.iterate(ctx, limit, scouts)
 		if t.escaped > 1 || err != nil {

@@ -40,6 +40,8 @@ type Plan struct {
 	Reference, Table time.Duration
 	// Steps is the length of the reference, which hints at the counts in view. It is 0 for shallow views.
 	Steps int64
+	// Ceiling is the highest automatic limit that is worth the wait for its reference.
+	Ceiling int64
 
 	request Request
 	// finest, widest and spread bound the views that the tables serve.
@@ -75,7 +77,7 @@ func New(ctx context.Context, r Request) (*Plan, error) {
 	at := measure(r.Scene.View, r.Size, r.Roam)
 	p := &Plan{
 		request: r, finest: at.pixel - r.Deeper, widest: at.radius + r.Wider, spread: at.radius - at.pixel,
-		limit: scene.MaxIterations, chosen: map[choice]device.Program{},
+		Ceiling: scene.MaxIterations, limit: scene.MaxIterations, chosen: map[choice]device.Program{},
 	}
 	if p.finest >= directFloor && !losesPasses(r.Scene) {
 		return p, nil
@@ -86,6 +88,9 @@ func New(ctx context.Context, r Request) (*Plan, error) {
 		return nil, err
 	}
 	p.Steps, p.Reference, p.Table, p.limit = summary.Steps, summary.Reference, time.Since(start)-summary.Reference, summary.Limit
+	if summary.Exhausted {
+		p.Ceiling = summary.Limit
+	}
 	return p, nil
 }
 
