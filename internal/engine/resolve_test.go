@@ -156,3 +156,14 @@ func TestAutomaticLimitStaysLowWhereNothingEscapes(t *testing.T) {
 		}
 	}
 }
+
+func TestAutomaticLimitDoesNotChaseDustThroughChaos(t *testing.T) {
+	for _, pairs := range [][]string{
+		{"formula", "burning-ship", "center", "-0.56,-0.83", "zoom", "10"},
+		{"formula", "buffalo", "center", "-0.88,-1.45", "zoom", "15"},
+	} {
+		if s := resolved(t, changed(scene.Default(), pairs...), small); s.Iterations < 10_000 || s.Iterations > 100_000 {
+			t.Errorf("%v: the limit is %d", pairs, s.Iterations)
+		}
+	}
+}

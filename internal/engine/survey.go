@@ -104,6 +104,9 @@ func (v *survey) findLimit(ctx context.Context) (int64, error) {
 		if t.undecided == 0 || limit == v.plan.Ceiling {
 			return min(limitFor(top, 0), v.plan.Ceiling), nil
 		}
+		if enough := v.chaosLimit(t); enough < float64(limit*growth) {
+			return roundLimit(max(enough, float64(limit))), nil
+		}
 		if top*growth < float64(limit) {
 			// Escapes have ceased, or not begun. Many probes left over may be the outside of something slower.
 			if limit, err = v.scout(ctx, limit, t.undecided); limit == 0 || err != nil {
@@ -113,6 +116,18 @@ func (v *survey) findLimit(ctx context.Context) (int64, error) {
 		}
 		limit = min(limit*growth, v.plan.Ceiling)
 	}
+}
+
+// chaosLimit returns the highest limit that is worth its time after a round, or +Inf. Where absolute values fold the
+// plane, whole regions are chaotic: they never fall into a cycle, and shed a little dust at any limit.
+func (v *survey) chaosLimit(t tally) float64 {
+	// The undecided may take this many steps for each pixel of the picture, or this many times the usual count.
+	const leastSteps, timesUsual = 5000, 16
+	escaped := v.escaped()
+	if v.scene.Formula.Folds&^scene.NegateIm == 0 || len(escaped) == 0 || 3*t.undecided < 2*t.tried {
+		return math.Inf(1)
+	}
+	return max(leastSteps, timesUsual*escaped[len(escaped)/2]) * float64(len(v.probes)) / float64(t.undecided)
 }
 
 // scout sends a few undecided probes far beyond a limit. It returns the limit at which some escaped, or 0.
@@ -135,13 +150,19 @@ func (v *survey) scout(ctx context.Context, limit int64, undecided int) (int64, 
 	return 0, nil
 }
 
+// escaped returns the counts of the probes that have escaped, in rising order.
+func (v *survey) escaped() []float64 {
+	escaped := slices.DeleteFunc(slices.Clone(v.counts), func(count float64) bool { return count >= device.Undecided })
+	slices.Sort(escaped)
+	return escaped
+}
+
 // topCount returns the count that only a few probes exceed, or 0 if none escaped.
 func (v *survey) topCount() float64 {
-	escaped := slices.DeleteFunc(slices.Clone(v.counts), func(count float64) bool { return count >= device.Undecided })
+	escaped := v.escaped()
 	if len(escaped) == 0 {
 		return 0
 	}
-	slices.Sort(escaped)
 	return escaped[len(escaped)-1-min(len(escaped)/8, len(v.counts)/600)]
 }
 
@@ -149,7 +170,11 @@ func (v *survey) topCount() float64 {
 // set than its probes. There is less to spare if a share of the picture will run all the way to the limit.
 func limitFor(top, undecided float64) int64 {
 	spare := max(64/(1+200*undecided), 2*growth)
-	wanted := max(top*spare, leastLimit)
+	return roundLimit(max(top*spare, leastLimit))
+}
+
+// roundLimit rounds up to 1, 2 or 5 times a power of ten.
+func roundLimit(wanted float64) int64 {
 	decade := math.Pow10(int(math.Log10(wanted)))
 	for _, digit := range [...]float64{1, 2, 5, 10} {
 		if digit*decade >= wanted {
