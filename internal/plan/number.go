@@ -23,7 +23,7 @@ func (p *Plan) choose(ctx context.Context, s scene.Scene, size image.Point) (dev
 		return p.program(s), nil
 	}
 	if p.request.Repeatable {
-		return p.try(ctx, s, size, at)
+		return p.cheapest(ctx, s, size, at)
 	}
 	key := choice{int(math.Floor(at.pixel)), bits.Len64(uint64(s.Iterations)), bits.Len(uint(size.Y))}
 	p.mutex.Lock()
@@ -32,7 +32,7 @@ func (p *Plan) choose(ctx context.Context, s scene.Scene, size image.Point) (dev
 	if known {
 		return program, nil
 	}
-	program, err := p.try(ctx, s, size, at)
+	program, err := p.cheapest(ctx, s, size, at)
 	if err == nil {
 		p.mutex.Lock()
 		p.chosen[key] = program

@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"context"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"cardioid/internal/device"
+	"cardioid/internal/scene"
+)
+
+const (
+	// plainFloor is log₂ of the finest pixel that float64 draws without tables.
+	plainFloor = -40
+	// A pixel's leaps take about as long as so many plain steps in float64: by jumps in float32, by those with
+	// CarefulNear, and by jumps in float64 or perturbation.
+	leanSteps, carefulSteps, heavySteps = 400, 5000, 30_000
+)
+
+// cheapest returns the program of try, unless that leaps where plain steps in float64 would be done sooner.
+func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at extent) (device.Program, error) {
+	if p.request.SlowFloat64 || at.pixel < plainFloor {
+		return p.try(ctx, s, size, at)
+	}
+	plain, beaten := p.program(s), int64(0)
+	plain.Number = device.Float64
+	// Where try can only choose among kinds of perturbation, its trial may be spared.
+	if at.pixel < directFloor && (s.Formula.Folds != 0 || plain.Channels&^device.Slope != 0) {
+		beaten = heavySteps
+		if wins, err := p.wins(ctx, plain, s, size, beaten); wins || err != nil {
+			return plain, err
+		}
+	}
+	program, err := p.try(ctx, s, size, at)
+	if err != nil || leapSteps(program) <= beaten {
+		return program, err
+	}
+	if wins, err := p.wins(ctx, plain, s, size, leapSteps(program)); wins || err != nil {
+		return plain, err
+	}
+	return program, nil
+}
+
+func leapSteps(program device.Program) int64 {
+	switch {
+	case program.Near == 0:
+		return 0
+	case program.Skips != nil || program.Number != device.Float32:
+		return heavySteps
+	case program.Power > 2:
+		// Its plain steps are dearer, and its jumps are not.
+		return 0
+	case program.Near > program.Jumps.Near:
+		return carefulSteps
+	}
+	return leanSteps
+}
+
+// wins reports whether a plain program draws a view rightly, and in fewer than some steps a pixel.
+func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, size image.Point, steps int64) (bool, error) {
+	const samples, reach = 32, 4
+	plain.Channels, s.Iterations = 0, min(s.Iterations, reach*steps)
+	counts, err := device.Counts(ctx, p.request.Host, p.frame(plain, s, size), spreadOver(size, 0, samples))
+	sum, undecided := 0.0, 0
+	for _, c := range counts {
+		undecided += count(c == device.Undecided)
+		if math.IsInf(c, 1) {
+			c = float64(s.Iterations) / 2
+		}
+		sum += min(c, float64(s.Iterations))
+	}
+	// A survey chooses at a low limit and then raises it, so a view in which nothing ends may hold any counts.
+	if err != nil || sum >= float64(samples*steps) || undecided > samples*7/8 {
+		return false, err
+	}
+	if !plain.Julia {
+		return true, nil
+	}
+	return p.forgivesRounding(ctx, plain)
+}
+
+// forgivesRounding reports whether a Julia set is flat round its seed, on a scale well above float64's rounding. All
+// that passes close to 0 lands there, so then nothing that the rounding swallows could have been seen.
+func (p *Plan) forgivesRounding(ctx context.Context, plain device.Program) (bool, error) {
+	const scale, limit = -44, 50_000
+	plain.Origin = plain.Seed
+	frame := device.Frame{Program: &plain, Lens: device.Lens{Matrix: mgl64.Ident2(), Exponent: scale}, Limit: limit}
+	counts, err := device.Counts(ctx, p.request.Host, frame, [][2]float32{{0, 0}, {1, 0}, {0, 1}, {-1, -1}})
+	if err != nil {
+		return false, err
+	}
+	low, high := slices.Min(counts), slices.Max(counts)
+	return low > device.Undecided || (high < device.Undecided && high-low < rough), nil
+}

@@ -1,0 +1,31 @@
+package plan_test
+
+import (
+	"image"
+	"testing"
+
+	"cardioid/internal/device"
+	"cardioid/internal/plan"
+	"cardioid/internal/scene"
+)
+
+func TestPlainStepsAreTakenOnlyWhereCheapAndRight(t *testing.T) {
+	for _, c := range []struct {
+		keys        map[string]string
+		slow, plain bool
+	}{
+		{map[string]string{"formula": "burning-ship", "center": "-1.76,-0.03", "zoom": "1e7"}, false, true},
+		{map[string]string{"formula": "burning-ship", "center": "-1.76,-0.03", "zoom": "1e7"}, true, false},
+		{map[string]string{"formula": "burning-ship", "center": "-1.76,-0.03", "zoom": "1e12"}, false, false},
+		{map[string]string{"formula": "tricorn", "julia": "0.5,0.5", "center": "0.3,0.2", "zoom": "1e7"}, false, true},
+		// This seed lies on its own Julia set, which therefore has detail at 0 on every scale.
+		{map[string]string{"julia": "0,1", "center": "0,0", "zoom": "1e7", "stripes": "0.5"}, false, false},
+	} {
+		s := must(scene.Default().WithAll(c.keys))
+		s.Iterations = 10_000
+		r := plan.Request{Scene: s, Size: image.Pt(1920, 1080), SlowFloat64: c.slow, Channels: device.ChannelsOf(s.Coloring)}
+		if method := frameOf(t, r).Program.Method(); (method == "direct") != c.plain {
+			t.Errorf("%v, slow float64 %v: the method is %s", c.keys, c.slow, method)
+		}
+	}
+}
