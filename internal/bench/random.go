@@ -12,7 +12,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"cardioid/internal/device"
-	"cardioid/internal/engine"
 	"cardioid/internal/plan"
 	"cardioid/internal/scene"
 )
@@ -49,15 +48,15 @@ var colorings = []struct {
 
 // A diver zooms in on the edge of a set.
 type diver struct {
-	engine *engine.Engine
+	host   device.Device
 	random *rand.Rand
 	scene  scene.Scene
 }
 
 // Dive returns one of a seed's random views, from 1 to 30, with automatic iterations, and some words that describe it.
 // Their zooms rise from 1e1 to 1e100.
-func Dive(ctx context.Context, e *engine.Engine, seed uint64, number int) (scene.Scene, string, error) {
-	d := diver{e, rand.New(rand.NewPCG(seed, uint64(number))), scene.Default()} //nolint:gosec // The views are no secret.
+func Dive(ctx context.Context, host device.Device, seed uint64, number int) (scene.Scene, string, error) {
+	d := diver{host, rand.New(rand.NewPCG(seed, uint64(number))), scene.Default()} //nolint:gosec // The views are no secret.
 	s := &d.scene
 	if d.random.IntN(2) == 0 {
 		s.Formula = scene.Formulas[1+d.random.IntN(len(scene.Formulas)-1)]
@@ -97,7 +96,7 @@ func (d *diver) descend(ctx context.Context, depth float64) error {
 		for i := range positions {
 			positions[i] = [2]float32{(d.random.Float32() - 0.5) * float32(size.X), (d.random.Float32() - 0.5) * float32(size.Y)}
 		}
-		counts, err := countsAt(ctx, d.engine, *s, size, positions)
+		counts, err := countsAt(ctx, d.host, *s, size, positions)
 		if err != nil {
 			return err
 		}
@@ -115,8 +114,8 @@ func (d *diver) descend(ctx context.Context, depth float64) error {
 	return nil
 }
 
-func countsAt(ctx context.Context, e *engine.Engine, s scene.Scene, size image.Point, positions [][2]float32) ([]float64, error) {
-	p, err := e.Plan(ctx, plan.Request{Scene: s, Size: size})
+func countsAt(ctx context.Context, host device.Device, s scene.Scene, size image.Point, positions [][2]float32) ([]float64, error) {
+	p, err := plan.New(ctx, plan.Request{Scene: s, Size: size, Host: host})
 	if err != nil {
 		return nil, err
 	}
@@ -124,5 +123,5 @@ func countsAt(ctx context.Context, e *engine.Engine, s scene.Scene, size image.P
 	if err != nil {
 		return nil, err
 	}
-	return device.Counts(ctx, e.Host(), frame, positions)
+	return device.Counts(ctx, host, frame, positions)
 }

@@ -22,7 +22,7 @@ func host(t *testing.T) *engine.Engine {
 
 func TestDivesFollowTheirSeeds(t *testing.T) {
 	dive := func(seed uint64, number int) scene.Scene {
-		s, _, err := bench.Dive(t.Context(), host(t), seed, number)
+		s, _, err := bench.Dive(t.Context(), host(t).Host(), seed, number)
 		if err = errors.Join(err, s.Validate()); err != nil {
 			t.Fatal(err)
 		}

@@ -47,7 +47,7 @@ func (r Run) Print(ctx context.Context, w io.Writer) error {
 		size, about := r.sizeOf(c, card != nil), ""
 		if c.Dive != 0 {
 			var err error
-			if c.Scene, about, err = Dive(ctx, r.Engine, r.Seed, c.Dive); err != nil {
+			if c.Scene, about, err = Dive(ctx, r.Engine.Host(), r.Seed, c.Dive); err != nil {
 				return fmt.Errorf("%s: %w", c.Name, err)
 			}
 		}
