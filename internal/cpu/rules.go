@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"cardioid/internal/cpu/layout"
 	"cardioid/internal/device"
@@ -21,6 +22,11 @@ func rulesOf[T layout.Real](f device.Frame) layout.Rules[T] {
 	for i, x := range f.Lens.Matrix {
 		r.Matrix[i] = T(x)
 	}
+	form := layout.Form{Shape: r.Formula.Shape}
+	if p.Channels&device.Slope != 0 {
+		form.Derivatives = 1 + int(min(p.Folds, 1))
+	}
+	r.Form, r.Observed, r.Sprints = int32(slices.Index(layout.Forms, form)), r.Texture || r.Periodic, p.Near == 0
 	if !p.Julia {
 		r.C, r.FirstStep = r.Start, 1
 	}
@@ -32,13 +38,17 @@ func affineOf[T layout.Real](origin complex128, unit float64) layout.Affine[T] {
 	return layout.Affine[T]{High: [2]T{x, y}, Low: [2]T{T(real(origin) - float64(x)), T(imag(origin) - float64(y))}, Unit: T(unit)}
 }
 
+func stagesTo(power int) [4]bool {
+	return [4]bool{power == 3 || power == 6 || power == 7, power >= 4, power == 5 || power == 7, power == 8}
+}
+
 func formulaOf[T layout.Real](power int, folds scene.Folds) layout.Formula[T] {
 	const after = scene.AbsReAfter | scene.AbsImAfter
 	sign := func(fold scene.Folds) T { return T(math.Copysign(0, 0.5-float64(folds&fold))) }
 	f := layout.Formula[T]{
 		Power:  int32(power),
-		Stages: [4]bool{power == 3 || power == 6 || power == 7, power >= 4, power == 5 || power == 7, power == 8},
-		AbsRe:  sign(scene.AbsRe), AbsIm: sign(scene.AbsIm), NegateIm: sign(scene.NegateIm),
+		Stages: stagesTo(power), LowerStages: stagesTo(power - 1),
+		AbsRe: sign(scene.AbsRe), AbsIm: sign(scene.AbsIm), NegateIm: sign(scene.NegateIm),
 		AbsReAfter: sign(scene.AbsReAfter), AbsImAfter: sign(scene.AbsImAfter),
 		Folded: folds != 0, FoldedBefore: folds&^after != 0, FoldedAfter: folds&after != 0,
 	}

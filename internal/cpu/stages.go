@@ -25,7 +25,7 @@ var (
 	float32s = &numberType[float32]{
 		direct: [2]stages[float32]{
 			{begin: loops.BeginDirect32, step: loops.StepDirect32, sprint: loops.SprintDirect32, finish: loops.Finish32},
-			{begin: loops.BeginDetailed32, step: loops.StepDetailed32, finish: loops.FinishDetailed32},
+			{begin: loops.BeginDetailed32, step: loops.StepDetailed32, sprint: loops.SprintDetailed32, finish: loops.FinishDetailed32},
 		},
 		jumps: [2]stages[float32]{
 			{begin: loops.OpenJumps32, step: loops.Step32, leap: loops.Jump32, finish: loops.Finish32},
@@ -39,7 +39,7 @@ var (
 	float64s = &numberType[float64]{
 		direct: [2]stages[float64]{
 			{begin: loops.BeginDirect64, step: loops.StepDirect64, sprint: loops.SprintDirect64, finish: loops.Finish64},
-			{begin: loops.BeginDetailed64, step: loops.StepDetailed64, finish: loops.FinishDetailed64},
+			{begin: loops.BeginDetailed64, step: loops.StepDetailed64, sprint: loops.SprintDetailed64, finish: loops.FinishDetailed64},
 		},
 		jumps: [2]stages[float64]{
 			{begin: loops.OpenJumps64, step: loops.Step64, leap: loops.Jump64, finish: loops.Finish64},

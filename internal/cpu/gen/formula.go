@@ -30,19 +30,32 @@ func (f formula) foldedAfter(z number) number { return f.absolute(z, "AbsReAfter
 
 // raised returns z^power.
 func (f formula) raised(z number) number {
-	w := newVariable(z.squared(), len(z.tangents))
-	f.k.If(f.Field("Power").Scalar().Equal(2).Not(), func() {
-		for stage := range 4 {
-			f.k.If(f.Field("Stages").At(stage).IsTrue(), func() {
-				if stage%2 == 0 {
-					w.set(w.times(z))
-				} else {
-					w.set(w.squared())
-				}
-			})
-		}
+	w := newVariable(z.value().squared(), 0)
+	above := f.Field("Power").Scalar().Equal(2).Not()
+	f.k.If(above, func() { f.raise(w, z.value(), "Stages") })
+	if len(z.tangents) == 0 {
+		return w.number
+	}
+	lower := newVariable(z.value(), 0)
+	f.k.If(above, func() {
+		lower.set(lower.squared())
+		f.raise(lower, z.value(), "LowerStages")
 	})
-	return w.number
+	rate := lower.scaled(f.Field("Power").Load().To(z.x.Kind()))
+	return w.withProductRule(z, rate, number{})
+}
+
+// raise takes w from z² through some stages.
+func (f formula) raise(w variable, z number, stages string) {
+	for stage := range 4 {
+		f.k.If(f.Field(stages).At(stage).IsTrue(), func() {
+			if stage%2 == 0 {
+				w.set(w.times(z))
+			} else {
+				w.set(w.squared())
+			}
+		})
+	}
 }
 
 // power returns a step without its c.
@@ -54,7 +67,7 @@ func (f formula) power(z number) number {
 	return w.number
 }
 
-// step returns the next z. Only Square and AnyShape carry derivatives.
+// step returns the next z.
 func (f formula) step(shape layout.Shape, z, c number) number {
 	switch shape {
 	case layout.Square:

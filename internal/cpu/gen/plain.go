@@ -8,9 +8,13 @@ import (
 )
 
 func plainKernels() []lane.Definition {
-	const comment = "takes a few plain steps with each orbit of Stepping, and tests each point."
+	const (
+		comment = "takes a few plain steps with each orbit of Stepping, and tests each point."
+		sprints = "takes many plain steps with each orbit of Sprinting, and tests few points."
+	)
 	return slices.Concat(
-		inBothTypes("Sprint", "takes many plain steps with each orbit of Sprinting, and tests few points.", direct, sprint),
+		inBothTypes("Sprint", sprints, direct, sprint),
+		inBothTypes("Sprint", sprints, detailed, sprint),
 		inBothTypes("Step", comment, direct, step),
 		inBothTypes("Step", comment, lean, step),
 		inBothTypes("Step", comment, detailed, step),
@@ -24,6 +28,9 @@ const (
 	stepsPerStride, strides = 12, 5
 )
 
+// textureMemory is the number of an orbit's last steps outside which a texture has under a thousandth of its weight.
+const textureMemory = 48
+
 // A stepper is a vector of orbits from Stepping. Each is held at a point that is near or far, because such a point
 // fails its test again at each step.
 type stepper struct {
@@ -32,22 +39,24 @@ type stepper struct {
 	c     number
 	near  lane.Value
 	taken lane.Var
+	// observing says that each point is observed.
+	observing bool
 }
 
 func step(j job) {
-	if j.variant == detailed {
-		j.interleave(2)
-	} else {
-		j.interleave(4)
-	}
+	j.interleavePlain()
 	j.drain("Stepping", func(o orbits, present lane.Value) {
-		s := stepper{o, o.z(), o.affine("C"), j.rule("NearNorm"), j.Var(j.real(0))}
+		s := stepper{o, o.z(), o.affine("C"), j.rule("NearNorm"), j.Var(j.real(0)), false}
 		present = present.MaskFor(j.kind)
 		o.column("X").Set(present.Select(s.z.x, layout.Far))
 		if j.variant == detailed {
 			o.holdWatched()
 		}
-		j.eachShape(s.pass)
+		j.eachForm(s.z, s.c, func(shape layout.Shape, z variable, c number) {
+			s := s
+			s.z, s.c = z, c
+			s.pass(shape)
+		})
 
 		o.hold("N")
 		o.column("N").Set(s.steps())
@@ -60,7 +69,16 @@ func step(j job) {
 		o.holdWatched()
 		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{s.z.number, j.integer(0)}))) })
 		o.sendAny("Ended", ended.Value)
-		o.sendAny([...]string{direct: "Sprinting", lean: "Stepping", detailed: "Stepping"}[j.variant], going.AndNot(ended))
+		if going = going.AndNot(ended); j.variant != detailed {
+			o.sendAny([...]string{direct: "Sprinting", lean: "Stepping"}[j.variant], going)
+			return
+		}
+		staying := j.Var(going)
+		j.when("Sprints", func() {
+			staying.Set(going.And(o.measuring()))
+			o.sendAny("Sprinting", going.AndNot(staying))
+		})
+		o.sendAny("Stepping", staying.Value)
 	})
 }
 
@@ -82,71 +100,118 @@ func (s stepper) advance(shape layout.Shape, steps int) lane.Value {
 		nearest, next = next.norm().Min(nearest), s.formula.step(shape, next, s.c)
 	}
 	moving := s.free(norm, nearest)
-	s.observe(moving, wide{s.z.number, s.integer(0)}, s.steps)
+	if s.observing {
+		s.observe(moving, wide{s.z.number, s.integer(0)}, s.steps)
+	}
 	s.z.setWhere(moving, next)
 	s.taken.SetWhere(moving, s.taken.Add(steps))
 	return moving
 }
 
+// So many squarings of a point that is not far cannot overflow.
+const squarings = 3
+
 // pass takes up to stepsPerPass steps, and ends early when no orbit is moving.
 func (s stepper) pass(shape layout.Shape) {
-	// So many squarings of a point that is not far cannot overflow.
-	const stride = 3
-	singly := func() { s.Repeat(stride, func() { s.advance(shape, 1) }) }
-	held := func() lane.Condition { return s.free(s.z.norm(), s.z.norm()).None() }
-	if s.variant == detailed && shape == layout.Square {
-		s.z, s.c.tangents = s.z.first(1), s.c.tangents[:1]
-	}
+	s.observing = s.variant == detailed
 	switch {
-	case s.variant == detailed || shape == layout.AnyShape:
-		s.Repeat(stepsPerPass/stride, func() {
-			singly()
-			s.BreakIf(held())
-		})
-	case s.variant == direct:
-		s.Repeat(stepsPerPass/stride, func() {
-			s.BreakIf(held())
-			s.advance(shape, stride)
-		})
+	case shape == layout.AnyShape || (s.observing && len(s.z.tangents) == 0):
+		s.passSingly(shape)
+	case s.observing:
+		s.IfElse(s.args.Field("Observed").IsTrue(), func() { s.passSingly(shape) }, func() { s.passInStrides(shape) })
 	default:
-		s.Repeat(stepsPerPass/stride-1, func() { s.BreakIf(s.advance(shape, stride).None()) })
-		// These bring an orbit that was held before a close pass up to it.
-		singly()
+		s.passInStrides(shape)
 	}
 }
 
-// eachShape describes a loop for each shape of step that deserves its own.
-func (j job) eachShape(loop func(layout.Shape)) {
-	shape := j.formula.Field("Shape").Scalar()
-	if j.variant == detailed {
-		j.IfElse(shape.Equal(int(layout.Square)), func() { loop(layout.Square) }, func() { loop(layout.AnyShape) })
+func (s stepper) held() lane.Condition { return s.free(s.z.norm(), s.z.norm()).None() }
+
+func (s stepper) passSingly(shape layout.Shape) {
+	s.Repeat(stepsPerPass/squarings, func() {
+		s.Repeat(squarings, func() { s.advance(shape, 1) })
+		s.BreakIf(s.held())
+	})
+}
+
+func (s stepper) passInStrides(shape layout.Shape) {
+	if s.observing = false; s.variant == direct {
+		s.Repeat(stepsPerPass/squarings, func() {
+			s.BreakIf(s.held())
+			s.advance(shape, squarings)
+		})
 		return
 	}
-	j.Switch(shape, int(layout.Shapes), func(i int) { loop(layout.Shape(i)) })
+	s.Repeat(stepsPerPass/squarings-1, func() { s.BreakIf(s.advance(shape, squarings).None()) })
+	// These bring an orbit that was held before a close pass up to it.
+	s.Repeat(squarings, func() { s.advance(shape, 1) })
 }
 
-// sprint sends an orbit that escapes in a stride back to Stepping, as it was before that stride.
+// eachForm describes a loop for each form of step that deserves its own, with only the derivatives that it needs.
+func (j job) eachForm(z variable, c number, loop func(layout.Shape, variable, number)) {
+	if j.variant != detailed {
+		j.Switch(j.formula.Field("Shape").Scalar(), int(layout.Shapes), func(i int) { loop(layout.Shape(i), z, c) })
+		return
+	}
+	j.Switch(j.args.Field("Form").Scalar(), len(layout.Forms), func(i int) {
+		form := layout.Forms[i]
+		loop(form.Shape, z.first(form.Derivatives), number{c.x, c.y, c.tangents[:form.Derivatives]})
+	})
+}
+
+// sprint sends an orbit that escapes in a stride back to Stepping, as it was before that stride. For a texture it
+// does so when a scout escapes, which runs as far ahead as the texture remembers.
 func sprint(j job) {
-	j.interleave(4)
+	j.interleavePlain()
 	j.drain("Sprinting", func(o orbits, present lane.Value) {
-		z, c := o.z(), o.affine("C")
+		z := o.z()
 		present = present.MaskFor(j.kind)
 		going, taken := j.Var(present), j.Var(j.real(0))
-		j.eachShape(func(shape layout.Shape) {
-			ahead := newVariable(z.number, 0)
-			j.Repeat(strides, func() {
-				j.Repeat(stepsPerStride, func() { ahead.set(j.formula.step(shape, ahead.number, c)) })
-				going.Set(ahead.norm().Less(farNorm).And(going))
-				z.setWhere(going.Value, ahead.number)
-				taken.SetWhere(going.Value, taken.Add(stepsPerStride))
-			})
+		j.eachForm(z, o.affine("C"), func(shape layout.Shape, z variable, c number) {
+			run := func(steps int, runners ...variable) {
+				j.Repeat(steps, func() {
+					for _, r := range runners {
+						r.set(j.formula.step(shape, r.number, number{c.x, c.y, c.tangents[:len(r.tangents)]}))
+					}
+				})
+				going.Set(runners[0].norm().Less(farNorm).And(going))
+			}
+			race := func(strides int, scouts ...variable) {
+				ahead := newVariable(z.number, len(z.tangents))
+				j.Repeat(strides, func() {
+					run(stepsPerStride, append(scouts, ahead)...)
+					z.setWhere(going.Value, ahead.number)
+					taken.SetWhere(going.Value, taken.Add(stepsPerStride))
+				})
+			}
+			if j.variant != detailed {
+				race(strides)
+				return
+			}
+			j.IfElse(j.args.Field("Texture").IsTrue(), func() {
+				scout := newVariable(z.value(), 0)
+				run(textureMemory, scout)
+				j.If(going.Any(), func() { race(2*strides, scout) })
+			}, func() { race(strides) })
 		})
 
 		o.holdWatched()
 		o.column("N").Set(o.get("N").Add(taken.To(lane.Float64)))
 		ended := o.watch(going.Value, wide{z.number, j.integer(0)})
 		o.sendAny("Ended", ended)
+		if j.variant == detailed {
+			present = present.AndNot(ended.MaskFor(j.kind))
+			going.Set(going.AndNot(o.measuring().MaskFor(j.kind)))
+		}
 		o.sendAny("Stepping", present.AndNot(going))
 		o.send("Sprinting", going.AndNot(ended))
 	})
+}
+
+// interleavePlain leaves the detailed kernels registers for their derivatives.
+func (j job) interleavePlain() {
+	if j.variant == detailed {
+		j.interleave(2)
+	} else {
+		j.interleave(4)
+	}
 }

@@ -38,10 +38,13 @@ func (o orbits) save(mask lane.Value, z wide) {
 // unsaved is a point that no orbit comes back to.
 func (j job) unsaved() wide { return wide{point(j.real(layout.Far), j.real(layout.Far)), j.integer(0)} }
 
+// measuring returns the mask of the orbits whose period is being measured.
+func (o orbits) measuring() lane.Value { return o.get("MeasureUntil").Greater(0) }
+
 // watchPeriod keeps an orbit that has come back going for twice as long again, while its period is measured.
 func (o orbits) watchPeriod(mask lane.Value, inside, searching lane.Var) {
 	n, until := o.get("N"), o.column("MeasureUntil")
-	measuring := mask.And(until.Greater(0))
+	measuring := mask.And(o.measuring())
 	found := inside.AndNot(measuring)
 	inside.Set(measuring.AndNot(n.Less(until)))
 	searching.Set(searching.AndNot(measuring))
@@ -57,17 +60,20 @@ func (o orbits) observe(mask lane.Value, z wide, n func() lane.Value) {
 	z.m = z.m.value()
 	o.when("Texture", func() { o.addTexture(mask, z.plain()) })
 	o.when("Periodic", func() {
-		measuring := mask.And(o.get("MeasureUntil").Greater(0))
+		measuring := mask.And(o.measuring())
 		o.If(measuring.Any(), func() { o.measure(measuring, z, n()) })
 	})
 }
 
 // addTexture is the twin of deep.Texture.
 func (o orbits) addTexture(mask lane.Value, z number) {
-	z = point(z.x.To(lane.Float32), z.y.To(lane.Float32))
+	z, mask = point(z.x.To(lane.Float32), z.y.To(lane.Float32)), mask.MaskFor(lane.Float32)
 	size := z.norm().Add(0x1p-60)
-	fade := size.Log2().MulSub(0.1, 0.4).Max(0).Min(1)
-	rate := fade.Polynomial(deep.TextureRate, 0, -3*deep.TextureRate, 2*deep.TextureRate)
+	rate, fading := o.Var(o.Const(lane.Float32, deep.TextureRate)), size.Greater(16)
+	o.If(fading.And(mask).Any(), func() {
+		fade := size.Log2().MulSub(0.1, 0.4).Max(0).Min(1)
+		rate.SetWhere(fading, fade.Polynomial(deep.TextureRate, 0, -3*deep.TextureRate, 2*deep.TextureRate))
+	})
 	one := o.Const(lane.Float32, 1)
 	twice := z.squared().scaled(one.Div(size))
 	// 1/(1 + 64·miss²), where miss = (size − 1)/(size + 1). Far out, only the rate matters.

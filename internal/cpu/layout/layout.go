@@ -57,12 +57,24 @@ const (
 	Shapes
 )
 
+// A Form selects the code for a step with channels: a Shape, and how many derivatives it carries.
+type Form struct {
+	Shape       Shape
+	Derivatives int
+}
+
+// Forms lists every Form. A slope takes one derivative, or two where there are folds.
+var Forms = []Form{
+	{Square, 0}, {Square, 1}, {FoldedBeforeSquare, 0}, {FoldedBeforeSquare, 2}, {FoldedAfterSquare, 0}, {FoldedAfterSquare, 2},
+	{AnyShape, 0}, {AnyShape, 1}, {AnyShape, 2},
+}
+
 // A Formula is a step in the form that the loops take it.
 type Formula[T Real] struct {
 	Shape Shape
 	Power int32
-	// After a first squaring, these lead to the power: times z, squared, times z, squared.
-	Stages [4]bool
+	// After a first squaring, these lead to the power and to the one below: times z, squared, times z, squared.
+	Stages, LowerStages [4]bool
 	// Each fold is the sign bit if it applies, and else 0.
 	AbsRe, AbsIm, NegateIm, AbsReAfter, AbsImAfter T
 	Folded, FoldedBefore, FoldedAfter              bool
@@ -81,6 +93,10 @@ type Rules[T Real] struct {
 	// Bulbs says that the two largest components of z² + c can be tested for.
 	Bulbs             bool
 	Texture, Periodic bool
+	// Observed says that either of those is wanted, and Sprints that no orbit leaps once it has landed.
+	Observed, Sprints bool
+	// Form is an index of Forms.
+	Form int32
 
 	// A position's offset is Matrix·position + Shift.
 	Matrix   [4]T

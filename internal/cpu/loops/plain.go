@@ -25,32 +25,32 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v11a := v10a
 		v12a := args.Sprinting.Y[v5]
 		v13a := v12a
-		v14a := args.Sprinting.OffsetX[v5]
-		v15a := args.Sprinting.OffsetY[v5]
-		v16 := args.C.Unit
-		v17 := args.C.Low[0]
-		v18 := args.C.Low[1]
-		v19a := v14a*v16 + v17
-		v20a := v15a*v16 + v18
-		v21 := args.C.High[0]
-		v22 := args.C.High[1]
-		v23a := v19a + v21
-		v24a := v20a + v22
-		v25a := v9a
-		v27a := float32(0)
+		v14a := v9a
+		v16a := float32(0)
+		v17a := args.Sprinting.OffsetX[v5]
+		v18a := args.Sprinting.OffsetY[v5]
+		v19 := args.C.Unit
+		v20 := args.C.Low[0]
+		v21 := args.C.Low[1]
+		v22a := v17a*v19 + v20
+		v23a := v18a*v19 + v21
+		v24 := args.C.High[0]
+		v25 := args.C.High[1]
+		v26a := v22a + v24
+		v27a := v23a + v25
 		v9b := v6b < v8
 		v10b := args.Sprinting.X[v5+1]
 		v11b := v10b
 		v12b := args.Sprinting.Y[v5+1]
 		v13b := v12b
-		v14b := args.Sprinting.OffsetX[v5+1]
-		v15b := args.Sprinting.OffsetY[v5+1]
-		v19b := v14b*v16 + v17
-		v20b := v15b*v16 + v18
-		v23b := v19b + v21
-		v24b := v20b + v22
-		v25b := v9b
-		v27b := float32(0)
+		v14b := v9b
+		v16b := float32(0)
+		v17b := args.Sprinting.OffsetX[v5+1]
+		v18b := args.Sprinting.OffsetY[v5+1]
+		v22b := v17b*v19 + v20
+		v23b := v18b*v19 + v21
+		v26b := v22b + v24
+		v27b := v23b + v25
 		v28 := int(args.Formula.Shape)
 		if v28 < 2 {
 			if v28 < 1 {
@@ -63,15 +63,15 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 					v37 := 12
 					for {
 						v38a := v32a + v32a
-						v40a := v23a - v33a*v33a
+						v40a := v26a - v33a*v33a
 						v41a := v32a*v32a + v40a
-						v42a := v33a*v38a + v24a
+						v42a := v33a*v38a + v27a
 						v32a = v41a
 						v33a = v42a
 						v38b := v32b + v32b
-						v40b := v23b - v33b*v33b
+						v40b := v26b - v33b*v33b
 						v41b := v32b*v32b + v40b
-						v42b := v33b*v38b + v24b
+						v42b := v33b*v38b + v27b
 						v32b = v41b
 						v33b = v42b
 						v45 := v37 - 1
@@ -83,27 +83,27 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 					v47a := float32(v33a * v33a)
 					v48a := v32a*v32a + v47a
 					v50a := v48a < float32(16384)
-					v51a := v50a && v25a
-					v25a = v51a
-					v53a := choose(v25a, v32a, v11a)
-					v54a := choose(v25a, v33a, v13a)
+					v51a := v50a && v14a
+					v14a = v51a
+					v53a := choose(v14a, v32a, v11a)
+					v54a := choose(v14a, v33a, v13a)
 					v11a = v53a
 					v13a = v54a
-					v56a := v27a + float32(12)
-					v57a := choose(v25a, v56a, v27a)
-					v27a = v57a
+					v56a := v16a + float32(12)
+					v57a := choose(v14a, v56a, v16a)
+					v16a = v57a
 					v47b := float32(v33b * v33b)
 					v48b := v32b*v32b + v47b
 					v50b := v48b < float32(16384)
-					v51b := v50b && v25b
-					v25b = v51b
-					v53b := choose(v25b, v32b, v11b)
-					v54b := choose(v25b, v33b, v13b)
+					v51b := v50b && v14b
+					v14b = v51b
+					v53b := choose(v14b, v32b, v11b)
+					v54b := choose(v14b, v33b, v13b)
 					v11b = v53b
 					v13b = v54b
-					v56b := v27b + float32(12)
-					v57b := choose(v25b, v56b, v27b)
-					v27b = v57b
+					v56b := v16b + float32(12)
+					v57b := choose(v14b, v56b, v16b)
+					v16b = v57b
 					v59 := v35 - 1
 					v35 = v59
 					if v35 == 0 {
@@ -126,18 +126,18 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 						v76 := args.Formula.NegateIm
 						v77a := math.Float32frombits(math.Float32bits(v75a) ^ math.Float32bits(v76))
 						v78a := v74a + v74a
-						v80a := v23a - v77a*v77a
+						v80a := v26a - v77a*v77a
 						v81a := v74a*v74a + v80a
-						v82a := v77a*v78a + v24a
+						v82a := v77a*v78a + v27a
 						v62a = v81a
 						v63a = v82a
 						v74b := math.Float32frombits(math.Float32bits(v62b) &^ math.Float32bits(v68))
 						v75b := math.Float32frombits(math.Float32bits(v63b) &^ math.Float32bits(v69))
 						v77b := math.Float32frombits(math.Float32bits(v75b) ^ math.Float32bits(v76))
 						v78b := v74b + v74b
-						v80b := v23b - v77b*v77b
+						v80b := v26b - v77b*v77b
 						v81b := v74b*v74b + v80b
-						v82b := v77b*v78b + v24b
+						v82b := v77b*v78b + v27b
 						v62b = v81b
 						v63b = v82b
 						v85 := v67 - 1
@@ -149,27 +149,27 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 					v87a := float32(v63a * v63a)
 					v88a := v62a*v62a + v87a
 					v90a := v88a < float32(16384)
-					v91a := v90a && v25a
-					v25a = v91a
-					v93a := choose(v25a, v62a, v11a)
-					v94a := choose(v25a, v63a, v13a)
+					v91a := v90a && v14a
+					v14a = v91a
+					v93a := choose(v14a, v62a, v11a)
+					v94a := choose(v14a, v63a, v13a)
 					v11a = v93a
 					v13a = v94a
-					v96a := v27a + float32(12)
-					v97a := choose(v25a, v96a, v27a)
-					v27a = v97a
+					v96a := v16a + float32(12)
+					v97a := choose(v14a, v96a, v16a)
+					v16a = v97a
 					v87b := float32(v63b * v63b)
 					v88b := v62b*v62b + v87b
 					v90b := v88b < float32(16384)
-					v91b := v90b && v25b
-					v25b = v91b
-					v93b := choose(v25b, v62b, v11b)
-					v94b := choose(v25b, v63b, v13b)
+					v91b := v90b && v14b
+					v14b = v91b
+					v93b := choose(v14b, v62b, v11b)
+					v94b := choose(v14b, v63b, v13b)
 					v11b = v93b
 					v13b = v94b
-					v96b := v27b + float32(12)
-					v97b := choose(v25b, v96b, v27b)
-					v27b = v97b
+					v96b := v16b + float32(12)
+					v97b := choose(v14b, v96b, v16b)
+					v16b = v97b
 					v99 := v65 - 1
 					v65 = v99
 					if v65 == 0 {
@@ -195,8 +195,8 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 						v115 := args.Formula.AbsImAfter
 						v120a := math.Float32frombits(math.Float32bits(v112a) &^ math.Float32bits(v114))
 						v121a := math.Float32frombits(math.Float32bits(v113a) &^ math.Float32bits(v115))
-						v122a := v120a + v23a
-						v123a := v121a + v24a
+						v122a := v120a + v26a
+						v123a := v121a + v27a
 						v103a = v122a
 						v104a = v123a
 						v109b := v103b + v103b
@@ -205,8 +205,8 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 						v113b := float32(v104b * v109b)
 						v120b := math.Float32frombits(math.Float32bits(v112b) &^ math.Float32bits(v114))
 						v121b := math.Float32frombits(math.Float32bits(v113b) &^ math.Float32bits(v115))
-						v122b := v120b + v23b
-						v123b := v121b + v24b
+						v122b := v120b + v26b
+						v123b := v121b + v27b
 						v103b = v122b
 						v104b = v123b
 						v126 := v108 - 1
@@ -218,27 +218,27 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 					v128a := float32(v104a * v104a)
 					v129a := v103a*v103a + v128a
 					v131a := v129a < float32(16384)
-					v132a := v131a && v25a
-					v25a = v132a
-					v134a := choose(v25a, v103a, v11a)
-					v135a := choose(v25a, v104a, v13a)
+					v132a := v131a && v14a
+					v14a = v132a
+					v134a := choose(v14a, v103a, v11a)
+					v135a := choose(v14a, v104a, v13a)
 					v11a = v134a
 					v13a = v135a
-					v137a := v27a + float32(12)
-					v138a := choose(v25a, v137a, v27a)
-					v27a = v138a
+					v137a := v16a + float32(12)
+					v138a := choose(v14a, v137a, v16a)
+					v16a = v138a
 					v128b := float32(v104b * v104b)
 					v129b := v103b*v103b + v128b
 					v131b := v129b < float32(16384)
-					v132b := v131b && v25b
-					v25b = v132b
-					v134b := choose(v25b, v103b, v11b)
-					v135b := choose(v25b, v104b, v13b)
+					v132b := v131b && v14b
+					v14b = v132b
+					v134b := choose(v14b, v103b, v11b)
+					v135b := choose(v14b, v104b, v13b)
 					v11b = v134b
 					v13b = v135b
-					v137b := v27b + float32(12)
-					v138b := choose(v25b, v137b, v27b)
-					v27b = v138b
+					v137b := v16b + float32(12)
+					v138b := choose(v14b, v137b, v16b)
+					v16b = v138b
 					v140 := v106 - 1
 					v106 = v140
 					if v106 == 0 {
@@ -366,12 +366,12 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 							v206b = v216b
 							v207b = v217b
 						}
-						v219a := v206a + v23a
-						v220a := v207a + v24a
+						v219a := v206a + v26a
+						v220a := v207a + v27a
 						v143a = v219a
 						v144a = v220a
-						v219b := v206b + v23b
-						v220b := v207b + v24b
+						v219b := v206b + v26b
+						v220b := v207b + v27b
 						v143b = v219b
 						v144b = v220b
 						v223 := v148 - 1
@@ -383,27 +383,27 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 					v225a := float32(v144a * v144a)
 					v226a := v143a*v143a + v225a
 					v228a := v226a < float32(16384)
-					v229a := v228a && v25a
-					v25a = v229a
-					v231a := choose(v25a, v143a, v11a)
-					v232a := choose(v25a, v144a, v13a)
+					v229a := v228a && v14a
+					v14a = v229a
+					v231a := choose(v14a, v143a, v11a)
+					v232a := choose(v14a, v144a, v13a)
 					v11a = v231a
 					v13a = v232a
-					v234a := v27a + float32(12)
-					v235a := choose(v25a, v234a, v27a)
-					v27a = v235a
+					v234a := v16a + float32(12)
+					v235a := choose(v14a, v234a, v16a)
+					v16a = v235a
 					v225b := float32(v144b * v144b)
 					v226b := v143b*v143b + v225b
 					v228b := v226b < float32(16384)
-					v229b := v228b && v25b
-					v25b = v229b
-					v231b := choose(v25b, v143b, v11b)
-					v232b := choose(v25b, v144b, v13b)
+					v229b := v228b && v14b
+					v14b = v229b
+					v231b := choose(v14b, v143b, v11b)
+					v232b := choose(v14b, v144b, v13b)
 					v11b = v231b
 					v13b = v232b
-					v234b := v27b + float32(12)
-					v235b := choose(v25b, v234b, v27b)
-					v27b = v235b
+					v234b := v16b + float32(12)
+					v235b := choose(v14b, v234b, v16b)
+					v16b = v235b
 					v237 := v146 - 1
 					v146 = v237
 					if v146 == 0 {
@@ -420,7 +420,7 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v244a := v243a
 		v245a := args.Sprinting.SavedAt[v5]
 		v246a := v245a
-		v247a := float64(v27a)
+		v247a := float64(v16a)
 		v248a := v240a + v247a
 		v240a = v248a
 		v250a := v11a - v242a
@@ -433,7 +433,7 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v258a := float64(v246a * float64(1.2))
 		v259a := v258a <= v240a
 		v260a := v259a
-		v261a := v25a && v260a
+		v261a := v14a && v260a
 		v262a := v261a && v256a
 		v263a := v262a
 		v239b := args.Sprinting.N[v5+1]
@@ -444,7 +444,7 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v244b := v243b
 		v245b := args.Sprinting.SavedAt[v5+1]
 		v246b := v245b
-		v247b := float64(v27b)
+		v247b := float64(v16b)
 		v248b := v240b + v247b
 		v240b = v248b
 		v250b := v11b - v242b
@@ -456,10 +456,10 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v258b := float64(v246b * float64(1.2))
 		v259b := v258b <= v240b
 		v260b := v259b
-		v261b := v25b && v260b
+		v261b := v14b && v260b
 		v262b := v261b && v256b
 		v263b := v262b
-		v264a := v25a && !v262a
+		v264a := v14a && !v262a
 		v265a := v264a
 		v266 := args.LastStep
 		v267a := v240a < v266
@@ -477,7 +477,7 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v279a := choose(v278a, v240a, v246a)
 		v246a = v279a
 		v280a := v263a || v269a
-		v264b := v25b && !v262b
+		v264b := v14b && !v262b
 		v265b := v264b
 		v267b := v240b < v266
 		v268b := v267b
@@ -533,8 +533,8 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 			}
 			args.Ended.Count = v293
 		}
-		v296a := v9a && !v25a
-		v296b := v9b && !v25b
+		v296a := v9a && !v14a
+		v296b := v9b && !v14b
 		v297 := choose(v296a || v296b, 1, 0)
 		if v297 != 0 {
 			v299 := args.Stepping.Count
@@ -571,8 +571,8 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 			}
 			args.Stepping.Count = v300
 		}
-		v305a := v25a && !v289a
-		v305b := v25b && !v289b
+		v305a := v14a && !v289a
+		v305b := v14b && !v289b
 		v306 := args.Sprinting.Count
 		v307 := v306
 		v308a := args.Sprinting.Index[v5]
@@ -630,20 +630,20 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		v11 := v10
 		v12 := args.Sprinting.Y[v5]
 		v13 := v12
-		v14 := args.Sprinting.OffsetX[v5]
-		v15 := args.Sprinting.OffsetY[v5]
-		v16 := args.C.Unit
-		v17 := args.C.Low[0]
-		v18 := args.C.Low[1]
-		v19 := v14*v16 + v17
-		v20 := v15*v16 + v18
-		v21 := args.C.High[0]
-		v22 := args.C.High[1]
-		v23 := v19 + v21
-		v24 := v20 + v22
-		v25 := v9
-		v26 := v25
-		v28 := float64(0)
+		v14 := v9
+		v15 := v14
+		v17 := float64(0)
+		v18 := args.Sprinting.OffsetX[v5]
+		v19 := args.Sprinting.OffsetY[v5]
+		v20 := args.C.Unit
+		v21 := args.C.Low[0]
+		v22 := args.C.Low[1]
+		v23 := v18*v20 + v21
+		v24 := v19*v20 + v22
+		v25 := args.C.High[0]
+		v26 := args.C.High[1]
+		v27 := v23 + v25
+		v28 := v24 + v26
 		v29 := int(args.Formula.Shape)
 		if v29 < 2 {
 			if v29 < 1 {
@@ -654,9 +654,9 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 					v38 := 12
 					for {
 						v39 := v33 + v33
-						v41 := v23 - v34*v34
+						v41 := v27 - v34*v34
 						v42 := v33*v33 + v41
-						v43 := v34*v39 + v24
+						v43 := v34*v39 + v28
 						v33 = v42
 						v34 = v43
 						v46 := v38 - 1
@@ -668,15 +668,15 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 					v48 := float64(v34 * v34)
 					v49 := v33*v33 + v48
 					v51 := v49 < float64(16384)
-					v52 := v51 && v26
-					v26 = v52
-					v54 := choose(v26, v33, v11)
-					v55 := choose(v26, v34, v13)
+					v52 := v51 && v15
+					v15 = v52
+					v54 := choose(v15, v33, v11)
+					v55 := choose(v15, v34, v13)
 					v11 = v54
 					v13 = v55
-					v57 := v28 + float64(12)
-					v58 := choose(v26, v57, v28)
-					v28 = v58
+					v57 := v17 + float64(12)
+					v58 := choose(v15, v57, v17)
+					v17 = v58
 					v60 := v36 - 1
 					v36 = v60
 					if v36 == 0 {
@@ -697,9 +697,9 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 						v77 := args.Formula.NegateIm
 						v78 := math.Float64frombits(math.Float64bits(v76) ^ math.Float64bits(v77))
 						v79 := v75 + v75
-						v81 := v23 - v78*v78
+						v81 := v27 - v78*v78
 						v82 := v75*v75 + v81
-						v83 := v78*v79 + v24
+						v83 := v78*v79 + v28
 						v63 = v82
 						v64 = v83
 						v86 := v68 - 1
@@ -711,15 +711,15 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 					v88 := float64(v64 * v64)
 					v89 := v63*v63 + v88
 					v91 := v89 < float64(16384)
-					v92 := v91 && v26
-					v26 = v92
-					v94 := choose(v26, v63, v11)
-					v95 := choose(v26, v64, v13)
+					v92 := v91 && v15
+					v15 = v92
+					v94 := choose(v15, v63, v11)
+					v95 := choose(v15, v64, v13)
 					v11 = v94
 					v13 = v95
-					v97 := v28 + float64(12)
-					v98 := choose(v26, v97, v28)
-					v28 = v98
+					v97 := v17 + float64(12)
+					v98 := choose(v15, v97, v17)
+					v17 = v98
 					v100 := v66 - 1
 					v66 = v100
 					if v66 == 0 {
@@ -743,8 +743,8 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 						v116 := args.Formula.AbsImAfter
 						v121 := math.Float64frombits(math.Float64bits(v113) &^ math.Float64bits(v115))
 						v122 := math.Float64frombits(math.Float64bits(v114) &^ math.Float64bits(v116))
-						v123 := v121 + v23
-						v124 := v122 + v24
+						v123 := v121 + v27
+						v124 := v122 + v28
 						v104 = v123
 						v105 = v124
 						v127 := v109 - 1
@@ -756,15 +756,15 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 					v129 := float64(v105 * v105)
 					v130 := v104*v104 + v129
 					v132 := v130 < float64(16384)
-					v133 := v132 && v26
-					v26 = v133
-					v135 := choose(v26, v104, v11)
-					v136 := choose(v26, v105, v13)
+					v133 := v132 && v15
+					v15 = v133
+					v135 := choose(v15, v104, v11)
+					v136 := choose(v15, v105, v13)
 					v11 = v135
 					v13 = v136
-					v138 := v28 + float64(12)
-					v139 := choose(v26, v138, v28)
-					v28 = v139
+					v138 := v17 + float64(12)
+					v139 := choose(v15, v138, v17)
+					v17 = v139
 					v141 := v107 - 1
 					v107 = v141
 					if v107 == 0 {
@@ -847,8 +847,8 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 							v207 = v217
 							v208 = v218
 						}
-						v220 := v207 + v23
-						v221 := v208 + v24
+						v220 := v207 + v27
+						v221 := v208 + v28
 						v144 = v220
 						v145 = v221
 						v224 := v149 - 1
@@ -860,15 +860,15 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 					v226 := float64(v145 * v145)
 					v227 := v144*v144 + v226
 					v229 := v227 < float64(16384)
-					v230 := v229 && v26
-					v26 = v230
-					v232 := choose(v26, v144, v11)
-					v233 := choose(v26, v145, v13)
+					v230 := v229 && v15
+					v15 = v230
+					v232 := choose(v15, v144, v11)
+					v233 := choose(v15, v145, v13)
 					v11 = v232
 					v13 = v233
-					v235 := v28 + float64(12)
-					v236 := choose(v26, v235, v28)
-					v28 = v236
+					v235 := v17 + float64(12)
+					v236 := choose(v15, v235, v17)
+					v17 = v236
 					v238 := v147 - 1
 					v147 = v238
 					if v147 == 0 {
@@ -885,9 +885,9 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		v245 := v244
 		v246 := args.Sprinting.SavedAt[v5]
 		v247 := v246
-		v248 := v241 + v28
+		v248 := v241 + v17
 		v241 = v248
-		v250 := v26
+		v250 := v15
 		v251 := v11 - v243
 		v252 := v13 - v245
 		v253 := float64(math.Abs(float64(v251)))
@@ -945,7 +945,7 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 			}
 			args.Ended.Count = v296
 		}
-		v299 := v25 && !v26
+		v299 := v14 && !v15
 		v300 := choose(v299, 1, 0)
 		if v300 != 0 {
 			v302 := args.Stepping.Count
@@ -968,7 +968,7 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 			args.Stepping.Count = v303
 		}
 		v308 := v292
-		v309 := v26 && !v308
+		v309 := v15 && !v308
 		v310 := args.Sprinting.Count
 		v311 := v310
 		v312 := args.Sprinting.Index[v5]
@@ -989,6 +989,5305 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		args.Sprinting.Count = v311
 		v317 := v5 + 1
 		v5 = v317
+	}
+}
+
+// SprintDetailed32 takes many plain steps with each orbit of Sprinting, and tests few points.
+var SprintDetailed32 = Kernel[layout.Job[float32]]{sprintDetailed32Portable}
+
+func sprintDetailed32Portable(args *layout.Job[float32]) {
+	v2 := args.Sprinting.Count
+	args.Sprinting.Count = 0
+	v5 := 0
+	for {
+		if v5 >= v2 {
+			break
+		}
+		v6 := int32(0)
+		v7 := v2 - v5
+		v8 := int32(v7)
+		v9 := v6 < v8
+		v10 := args.Sprinting.X[v5]
+		v11 := v10
+		v12 := args.Sprinting.Y[v5]
+		v13 := v12
+		v14 := args.Sprinting.XByX[v5]
+		v15 := v14
+		v16 := args.Sprinting.YByX[v5]
+		v17 := v16
+		v18 := args.Sprinting.XByY[v5]
+		v19 := v18
+		v20 := args.Sprinting.YByY[v5]
+		v21 := v20
+		v22 := v9
+		v24 := float32(0)
+		v25 := args.Sprinting.OffsetX[v5]
+		v26 := args.Sprinting.OffsetY[v5]
+		v27 := args.C.Unit
+		v28 := args.C.Low[0]
+		v29 := args.C.Low[1]
+		v30 := v25*v27 + v28
+		v31 := v26*v27 + v29
+		v32 := args.C.High[0]
+		v33 := args.C.High[1]
+		v34 := v30 + v32
+		v35 := v31 + v33
+		v38 := int(args.Form)
+		if v38 < 4 {
+			if v38 < 2 {
+				if v38 < 1 {
+					v42 := choose(args.Texture, 1, 0)
+					if v42 != 0 {
+						v45 := v11
+						v46 := v13
+						v48 := 48
+						for {
+							v49 := v45 + v45
+							v51 := v34 - v46*v46
+							v52 := v45*v45 + v51
+							v53 := v46*v49 + v35
+							v45 = v52
+							v46 = v53
+							v56 := v48 - 1
+							v48 = v56
+							if v48 == 0 {
+								break
+							}
+						}
+						v58 := float32(v46 * v46)
+						v59 := v45*v45 + v58
+						v61 := v59 < float32(16384)
+						v62 := v61 && v22
+						v22 = v62
+						v63 := choose(v22, 1, 0)
+						if v63 != 0 {
+							v66 := v11
+							v67 := v13
+							v69 := 10
+							for {
+								v71 := 12
+								for {
+									v72 := v45 + v45
+									v74 := v34 - v46*v46
+									v75 := v45*v45 + v74
+									v76 := v46*v72 + v35
+									v45 = v75
+									v46 = v76
+									v78 := v66 + v66
+									v80 := v34 - v67*v67
+									v81 := v66*v66 + v80
+									v82 := v67*v78 + v35
+									v66 = v81
+									v67 = v82
+									v85 := v71 - 1
+									v71 = v85
+									if v71 == 0 {
+										break
+									}
+								}
+								v87 := float32(v46 * v46)
+								v88 := v45*v45 + v87
+								v90 := v88 < float32(16384)
+								v91 := v90 && v22
+								v22 = v91
+								v93 := choose(v22, v66, v11)
+								v94 := choose(v22, v67, v13)
+								v11 = v93
+								v13 = v94
+								v96 := v24 + float32(12)
+								v97 := choose(v22, v96, v24)
+								v24 = v97
+								v99 := v69 - 1
+								v69 = v99
+								if v69 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v102 := v11
+						v103 := v13
+						v105 := 5
+						for {
+							v107 := 12
+							for {
+								v108 := v102 + v102
+								v110 := v34 - v103*v103
+								v111 := v102*v102 + v110
+								v112 := v103*v108 + v35
+								v102 = v111
+								v103 = v112
+								v115 := v107 - 1
+								v107 = v115
+								if v107 == 0 {
+									break
+								}
+							}
+							v117 := float32(v103 * v103)
+							v118 := v102*v102 + v117
+							v120 := v118 < float32(16384)
+							v121 := v120 && v22
+							v22 = v121
+							v123 := choose(v22, v102, v11)
+							v124 := choose(v22, v103, v13)
+							v11 = v123
+							v13 = v124
+							v126 := v24 + float32(12)
+							v127 := choose(v22, v126, v24)
+							v24 = v127
+							v129 := v105 - 1
+							v105 = v129
+							if v105 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					v131 := choose(args.Texture, 1, 0)
+					if v131 != 0 {
+						v134 := v11
+						v135 := v13
+						v137 := 48
+						for {
+							v138 := v134 + v134
+							v140 := v34 - v135*v135
+							v141 := v134*v134 + v140
+							v142 := v135*v138 + v35
+							v134 = v141
+							v135 = v142
+							v145 := v137 - 1
+							v137 = v145
+							if v137 == 0 {
+								break
+							}
+						}
+						v147 := float32(v135 * v135)
+						v148 := v134*v134 + v147
+						v150 := v148 < float32(16384)
+						v151 := v150 && v22
+						v22 = v151
+						v152 := choose(v22, 1, 0)
+						if v152 != 0 {
+							v155 := v11
+							v156 := v13
+							v157 := v15
+							v158 := v17
+							v160 := 10
+							for {
+								v162 := 12
+								for {
+									v163 := v134 + v134
+									v165 := v34 - v135*v135
+									v166 := v134*v134 + v165
+									v167 := v135*v163 + v35
+									v134 = v166
+									v135 = v167
+									v169 := v155 + v155
+									v170 := v156 + v156
+									v171 := v34 - v156*v156
+									v172 := v155*v155 + v171
+									v173 := v156*v169 + v35
+									v174 := v27 - v158*v170
+									v175 := v157*v170 + float32(0)
+									v176 := v157*v169 + v174
+									v177 := v158*v169 + v175
+									v155 = v172
+									v156 = v173
+									v157 = v176
+									v158 = v177
+									v180 := v162 - 1
+									v162 = v180
+									if v162 == 0 {
+										break
+									}
+								}
+								v182 := float32(v135 * v135)
+								v183 := v134*v134 + v182
+								v185 := v183 < float32(16384)
+								v186 := v185 && v22
+								v22 = v186
+								v188 := choose(v22, v155, v11)
+								v189 := choose(v22, v156, v13)
+								v190 := choose(v22, v157, v15)
+								v191 := choose(v22, v158, v17)
+								v11 = v188
+								v13 = v189
+								v15 = v190
+								v17 = v191
+								v193 := v24 + float32(12)
+								v194 := choose(v22, v193, v24)
+								v24 = v194
+								v196 := v160 - 1
+								v160 = v196
+								if v160 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v199 := v11
+						v200 := v13
+						v201 := v15
+						v202 := v17
+						v204 := 5
+						for {
+							v206 := 12
+							for {
+								v207 := v199 + v199
+								v208 := v200 + v200
+								v209 := v34 - v200*v200
+								v210 := v199*v199 + v209
+								v211 := v200*v207 + v35
+								v212 := v27 - v202*v208
+								v213 := v201*v208 + float32(0)
+								v214 := v201*v207 + v212
+								v215 := v202*v207 + v213
+								v199 = v210
+								v200 = v211
+								v201 = v214
+								v202 = v215
+								v218 := v206 - 1
+								v206 = v218
+								if v206 == 0 {
+									break
+								}
+							}
+							v220 := float32(v200 * v200)
+							v221 := v199*v199 + v220
+							v223 := v221 < float32(16384)
+							v224 := v223 && v22
+							v22 = v224
+							v226 := choose(v22, v199, v11)
+							v227 := choose(v22, v200, v13)
+							v228 := choose(v22, v201, v15)
+							v229 := choose(v22, v202, v17)
+							v11 = v226
+							v13 = v227
+							v15 = v228
+							v17 = v229
+							v231 := v24 + float32(12)
+							v232 := choose(v22, v231, v24)
+							v24 = v232
+							v234 := v204 - 1
+							v204 = v234
+							if v204 == 0 {
+								break
+							}
+						}
+					}
+				}
+			} else {
+				if v38 < 3 {
+					v237 := choose(args.Texture, 1, 0)
+					if v237 != 0 {
+						v240 := v11
+						v241 := v13
+						v243 := 48
+						for {
+							v244 := args.Formula.AbsRe
+							v245 := args.Formula.AbsIm
+							v250 := math.Float32frombits(math.Float32bits(v240) &^ math.Float32bits(v244))
+							v251 := math.Float32frombits(math.Float32bits(v241) &^ math.Float32bits(v245))
+							v252 := args.Formula.NegateIm
+							v253 := math.Float32frombits(math.Float32bits(v251) ^ math.Float32bits(v252))
+							v254 := v250 + v250
+							v256 := v34 - v253*v253
+							v257 := v250*v250 + v256
+							v258 := v253*v254 + v35
+							v240 = v257
+							v241 = v258
+							v261 := v243 - 1
+							v243 = v261
+							if v243 == 0 {
+								break
+							}
+						}
+						v263 := float32(v241 * v241)
+						v264 := v240*v240 + v263
+						v266 := v264 < float32(16384)
+						v267 := v266 && v22
+						v22 = v267
+						v268 := choose(v22, 1, 0)
+						if v268 != 0 {
+							v271 := v11
+							v272 := v13
+							v274 := 10
+							for {
+								v276 := 12
+								for {
+									v277 := args.Formula.AbsRe
+									v278 := args.Formula.AbsIm
+									v283 := math.Float32frombits(math.Float32bits(v240) &^ math.Float32bits(v277))
+									v284 := math.Float32frombits(math.Float32bits(v241) &^ math.Float32bits(v278))
+									v285 := args.Formula.NegateIm
+									v286 := math.Float32frombits(math.Float32bits(v284) ^ math.Float32bits(v285))
+									v287 := v283 + v283
+									v289 := v34 - v286*v286
+									v290 := v283*v283 + v289
+									v291 := v286*v287 + v35
+									v240 = v290
+									v241 = v291
+									v293 := args.Formula.AbsRe
+									v294 := args.Formula.AbsIm
+									v299 := math.Float32frombits(math.Float32bits(v271) &^ math.Float32bits(v293))
+									v300 := math.Float32frombits(math.Float32bits(v272) &^ math.Float32bits(v294))
+									v301 := args.Formula.NegateIm
+									v302 := math.Float32frombits(math.Float32bits(v300) ^ math.Float32bits(v301))
+									v303 := v299 + v299
+									v305 := v34 - v302*v302
+									v306 := v299*v299 + v305
+									v307 := v302*v303 + v35
+									v271 = v306
+									v272 = v307
+									v310 := v276 - 1
+									v276 = v310
+									if v276 == 0 {
+										break
+									}
+								}
+								v312 := float32(v241 * v241)
+								v313 := v240*v240 + v312
+								v315 := v313 < float32(16384)
+								v316 := v315 && v22
+								v22 = v316
+								v318 := choose(v22, v271, v11)
+								v319 := choose(v22, v272, v13)
+								v11 = v318
+								v13 = v319
+								v321 := v24 + float32(12)
+								v322 := choose(v22, v321, v24)
+								v24 = v322
+								v324 := v274 - 1
+								v274 = v324
+								if v274 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v327 := v11
+						v328 := v13
+						v330 := 5
+						for {
+							v332 := 12
+							for {
+								v333 := args.Formula.AbsRe
+								v334 := args.Formula.AbsIm
+								v339 := math.Float32frombits(math.Float32bits(v327) &^ math.Float32bits(v333))
+								v340 := math.Float32frombits(math.Float32bits(v328) &^ math.Float32bits(v334))
+								v341 := args.Formula.NegateIm
+								v342 := math.Float32frombits(math.Float32bits(v340) ^ math.Float32bits(v341))
+								v343 := v339 + v339
+								v345 := v34 - v342*v342
+								v346 := v339*v339 + v345
+								v347 := v342*v343 + v35
+								v327 = v346
+								v328 = v347
+								v350 := v332 - 1
+								v332 = v350
+								if v332 == 0 {
+									break
+								}
+							}
+							v352 := float32(v328 * v328)
+							v353 := v327*v327 + v352
+							v355 := v353 < float32(16384)
+							v356 := v355 && v22
+							v22 = v356
+							v358 := choose(v22, v327, v11)
+							v359 := choose(v22, v328, v13)
+							v11 = v358
+							v13 = v359
+							v361 := v24 + float32(12)
+							v362 := choose(v22, v361, v24)
+							v24 = v362
+							v364 := v330 - 1
+							v330 = v364
+							if v330 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					v366 := choose(args.Texture, 1, 0)
+					if v366 != 0 {
+						v369 := v11
+						v370 := v13
+						v372 := 48
+						for {
+							v373 := args.Formula.AbsRe
+							v374 := args.Formula.AbsIm
+							v379 := math.Float32frombits(math.Float32bits(v369) &^ math.Float32bits(v373))
+							v380 := math.Float32frombits(math.Float32bits(v370) &^ math.Float32bits(v374))
+							v381 := args.Formula.NegateIm
+							v382 := math.Float32frombits(math.Float32bits(v380) ^ math.Float32bits(v381))
+							v383 := v379 + v379
+							v385 := v34 - v382*v382
+							v386 := v379*v379 + v385
+							v387 := v382*v383 + v35
+							v369 = v386
+							v370 = v387
+							v390 := v372 - 1
+							v372 = v390
+							if v372 == 0 {
+								break
+							}
+						}
+						v392 := float32(v370 * v370)
+						v393 := v369*v369 + v392
+						v395 := v393 < float32(16384)
+						v396 := v395 && v22
+						v22 = v396
+						v397 := choose(v22, 1, 0)
+						if v397 != 0 {
+							v400 := v11
+							v401 := v13
+							v402 := v15
+							v403 := v17
+							v404 := v19
+							v405 := v21
+							v407 := 10
+							for {
+								v409 := 12
+								for {
+									v410 := args.Formula.AbsRe
+									v411 := args.Formula.AbsIm
+									v416 := math.Float32frombits(math.Float32bits(v369) &^ math.Float32bits(v410))
+									v417 := math.Float32frombits(math.Float32bits(v370) &^ math.Float32bits(v411))
+									v418 := args.Formula.NegateIm
+									v419 := math.Float32frombits(math.Float32bits(v417) ^ math.Float32bits(v418))
+									v420 := v416 + v416
+									v422 := v34 - v419*v419
+									v423 := v416*v416 + v422
+									v424 := v419*v420 + v35
+									v369 = v423
+									v370 = v424
+									v426 := args.Formula.AbsRe
+									v427 := args.Formula.AbsIm
+									v428 := math.Float32frombits(math.Float32bits(v400) & math.Float32bits(v426))
+									v429 := math.Float32frombits(math.Float32bits(v401) & math.Float32bits(v427))
+									v432 := math.Float32frombits(math.Float32bits(v402) ^ math.Float32bits(v428))
+									v433 := math.Float32frombits(math.Float32bits(v403) ^ math.Float32bits(v429))
+									v434 := math.Float32frombits(math.Float32bits(v404) ^ math.Float32bits(v428))
+									v435 := math.Float32frombits(math.Float32bits(v405) ^ math.Float32bits(v429))
+									v436 := math.Float32frombits(math.Float32bits(v400) &^ math.Float32bits(v426))
+									v437 := math.Float32frombits(math.Float32bits(v401) &^ math.Float32bits(v427))
+									v438 := args.Formula.NegateIm
+									v439 := math.Float32frombits(math.Float32bits(v437) ^ math.Float32bits(v438))
+									v440 := math.Float32frombits(math.Float32bits(v433) ^ math.Float32bits(v438))
+									v441 := math.Float32frombits(math.Float32bits(v435) ^ math.Float32bits(v438))
+									v442 := v436 + v436
+									v443 := v439 + v439
+									v444 := v34 - v439*v439
+									v445 := v436*v436 + v444
+									v446 := v439*v442 + v35
+									v447 := v27 - v440*v443
+									v448 := v432*v443 + float32(0)
+									v449 := v432*v442 + v447
+									v450 := v440*v442 + v448
+									v451 := float32(0) - v441*v443
+									v452 := v434*v443 + v27
+									v453 := v434*v442 + v451
+									v454 := v441*v442 + v452
+									v400 = v445
+									v401 = v446
+									v402 = v449
+									v403 = v450
+									v404 = v453
+									v405 = v454
+									v457 := v409 - 1
+									v409 = v457
+									if v409 == 0 {
+										break
+									}
+								}
+								v459 := float32(v370 * v370)
+								v460 := v369*v369 + v459
+								v462 := v460 < float32(16384)
+								v463 := v462 && v22
+								v22 = v463
+								v465 := choose(v22, v400, v11)
+								v466 := choose(v22, v401, v13)
+								v467 := choose(v22, v402, v15)
+								v468 := choose(v22, v403, v17)
+								v469 := choose(v22, v404, v19)
+								v470 := choose(v22, v405, v21)
+								v11 = v465
+								v13 = v466
+								v15 = v467
+								v17 = v468
+								v19 = v469
+								v21 = v470
+								v472 := v24 + float32(12)
+								v473 := choose(v22, v472, v24)
+								v24 = v473
+								v475 := v407 - 1
+								v407 = v475
+								if v407 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v478 := v11
+						v479 := v13
+						v480 := v15
+						v481 := v17
+						v482 := v19
+						v483 := v21
+						v485 := 5
+						for {
+							v487 := 12
+							for {
+								v488 := args.Formula.AbsRe
+								v489 := args.Formula.AbsIm
+								v490 := math.Float32frombits(math.Float32bits(v478) & math.Float32bits(v488))
+								v491 := math.Float32frombits(math.Float32bits(v479) & math.Float32bits(v489))
+								v494 := math.Float32frombits(math.Float32bits(v480) ^ math.Float32bits(v490))
+								v495 := math.Float32frombits(math.Float32bits(v481) ^ math.Float32bits(v491))
+								v496 := math.Float32frombits(math.Float32bits(v482) ^ math.Float32bits(v490))
+								v497 := math.Float32frombits(math.Float32bits(v483) ^ math.Float32bits(v491))
+								v498 := math.Float32frombits(math.Float32bits(v478) &^ math.Float32bits(v488))
+								v499 := math.Float32frombits(math.Float32bits(v479) &^ math.Float32bits(v489))
+								v500 := args.Formula.NegateIm
+								v501 := math.Float32frombits(math.Float32bits(v499) ^ math.Float32bits(v500))
+								v502 := math.Float32frombits(math.Float32bits(v495) ^ math.Float32bits(v500))
+								v503 := math.Float32frombits(math.Float32bits(v497) ^ math.Float32bits(v500))
+								v504 := v498 + v498
+								v505 := v501 + v501
+								v506 := v34 - v501*v501
+								v507 := v498*v498 + v506
+								v508 := v501*v504 + v35
+								v509 := v27 - v502*v505
+								v510 := v494*v505 + float32(0)
+								v511 := v494*v504 + v509
+								v512 := v502*v504 + v510
+								v513 := float32(0) - v503*v505
+								v514 := v496*v505 + v27
+								v515 := v496*v504 + v513
+								v516 := v503*v504 + v514
+								v478 = v507
+								v479 = v508
+								v480 = v511
+								v481 = v512
+								v482 = v515
+								v483 = v516
+								v519 := v487 - 1
+								v487 = v519
+								if v487 == 0 {
+									break
+								}
+							}
+							v521 := float32(v479 * v479)
+							v522 := v478*v478 + v521
+							v524 := v522 < float32(16384)
+							v525 := v524 && v22
+							v22 = v525
+							v527 := choose(v22, v478, v11)
+							v528 := choose(v22, v479, v13)
+							v529 := choose(v22, v480, v15)
+							v530 := choose(v22, v481, v17)
+							v531 := choose(v22, v482, v19)
+							v532 := choose(v22, v483, v21)
+							v11 = v527
+							v13 = v528
+							v15 = v529
+							v17 = v530
+							v19 = v531
+							v21 = v532
+							v534 := v24 + float32(12)
+							v535 := choose(v22, v534, v24)
+							v24 = v535
+							v537 := v485 - 1
+							v485 = v537
+							if v485 == 0 {
+								break
+							}
+						}
+					}
+				}
+			}
+		} else {
+			if v38 < 6 {
+				if v38 < 5 {
+					v541 := choose(args.Texture, 1, 0)
+					if v541 != 0 {
+						v544 := v11
+						v545 := v13
+						v547 := 48
+						for {
+							v548 := v544 + v544
+							v550 := float32(v545 * v545)
+							v551 := v544*v544 - v550
+							v552 := float32(v545 * v548)
+							v553 := args.Formula.AbsReAfter
+							v554 := args.Formula.AbsImAfter
+							v559 := math.Float32frombits(math.Float32bits(v551) &^ math.Float32bits(v553))
+							v560 := math.Float32frombits(math.Float32bits(v552) &^ math.Float32bits(v554))
+							v561 := v559 + v34
+							v562 := v560 + v35
+							v544 = v561
+							v545 = v562
+							v565 := v547 - 1
+							v547 = v565
+							if v547 == 0 {
+								break
+							}
+						}
+						v567 := float32(v545 * v545)
+						v568 := v544*v544 + v567
+						v570 := v568 < float32(16384)
+						v571 := v570 && v22
+						v22 = v571
+						v572 := choose(v22, 1, 0)
+						if v572 != 0 {
+							v575 := v11
+							v576 := v13
+							v578 := 10
+							for {
+								v580 := 12
+								for {
+									v581 := v544 + v544
+									v583 := float32(v545 * v545)
+									v584 := v544*v544 - v583
+									v585 := float32(v545 * v581)
+									v586 := args.Formula.AbsReAfter
+									v587 := args.Formula.AbsImAfter
+									v592 := math.Float32frombits(math.Float32bits(v584) &^ math.Float32bits(v586))
+									v593 := math.Float32frombits(math.Float32bits(v585) &^ math.Float32bits(v587))
+									v594 := v592 + v34
+									v595 := v593 + v35
+									v544 = v594
+									v545 = v595
+									v597 := v575 + v575
+									v599 := float32(v576 * v576)
+									v600 := v575*v575 - v599
+									v601 := float32(v576 * v597)
+									v602 := args.Formula.AbsReAfter
+									v603 := args.Formula.AbsImAfter
+									v608 := math.Float32frombits(math.Float32bits(v600) &^ math.Float32bits(v602))
+									v609 := math.Float32frombits(math.Float32bits(v601) &^ math.Float32bits(v603))
+									v610 := v608 + v34
+									v611 := v609 + v35
+									v575 = v610
+									v576 = v611
+									v614 := v580 - 1
+									v580 = v614
+									if v580 == 0 {
+										break
+									}
+								}
+								v616 := float32(v545 * v545)
+								v617 := v544*v544 + v616
+								v619 := v617 < float32(16384)
+								v620 := v619 && v22
+								v22 = v620
+								v622 := choose(v22, v575, v11)
+								v623 := choose(v22, v576, v13)
+								v11 = v622
+								v13 = v623
+								v625 := v24 + float32(12)
+								v626 := choose(v22, v625, v24)
+								v24 = v626
+								v628 := v578 - 1
+								v578 = v628
+								if v578 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v631 := v11
+						v632 := v13
+						v634 := 5
+						for {
+							v636 := 12
+							for {
+								v637 := v631 + v631
+								v639 := float32(v632 * v632)
+								v640 := v631*v631 - v639
+								v641 := float32(v632 * v637)
+								v642 := args.Formula.AbsReAfter
+								v643 := args.Formula.AbsImAfter
+								v648 := math.Float32frombits(math.Float32bits(v640) &^ math.Float32bits(v642))
+								v649 := math.Float32frombits(math.Float32bits(v641) &^ math.Float32bits(v643))
+								v650 := v648 + v34
+								v651 := v649 + v35
+								v631 = v650
+								v632 = v651
+								v654 := v636 - 1
+								v636 = v654
+								if v636 == 0 {
+									break
+								}
+							}
+							v656 := float32(v632 * v632)
+							v657 := v631*v631 + v656
+							v659 := v657 < float32(16384)
+							v660 := v659 && v22
+							v22 = v660
+							v662 := choose(v22, v631, v11)
+							v663 := choose(v22, v632, v13)
+							v11 = v662
+							v13 = v663
+							v665 := v24 + float32(12)
+							v666 := choose(v22, v665, v24)
+							v24 = v666
+							v668 := v634 - 1
+							v634 = v668
+							if v634 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					v670 := choose(args.Texture, 1, 0)
+					if v670 != 0 {
+						v673 := v11
+						v674 := v13
+						v676 := 48
+						for {
+							v677 := v673 + v673
+							v679 := float32(v674 * v674)
+							v680 := v673*v673 - v679
+							v681 := float32(v674 * v677)
+							v682 := args.Formula.AbsReAfter
+							v683 := args.Formula.AbsImAfter
+							v688 := math.Float32frombits(math.Float32bits(v680) &^ math.Float32bits(v682))
+							v689 := math.Float32frombits(math.Float32bits(v681) &^ math.Float32bits(v683))
+							v690 := v688 + v34
+							v691 := v689 + v35
+							v673 = v690
+							v674 = v691
+							v694 := v676 - 1
+							v676 = v694
+							if v676 == 0 {
+								break
+							}
+						}
+						v696 := float32(v674 * v674)
+						v697 := v673*v673 + v696
+						v699 := v697 < float32(16384)
+						v700 := v699 && v22
+						v22 = v700
+						v701 := choose(v22, 1, 0)
+						if v701 != 0 {
+							v704 := v11
+							v705 := v13
+							v706 := v15
+							v707 := v17
+							v708 := v19
+							v709 := v21
+							v711 := 10
+							for {
+								v713 := 12
+								for {
+									v714 := v673 + v673
+									v716 := float32(v674 * v674)
+									v717 := v673*v673 - v716
+									v718 := float32(v674 * v714)
+									v719 := args.Formula.AbsReAfter
+									v720 := args.Formula.AbsImAfter
+									v725 := math.Float32frombits(math.Float32bits(v717) &^ math.Float32bits(v719))
+									v726 := math.Float32frombits(math.Float32bits(v718) &^ math.Float32bits(v720))
+									v727 := v725 + v34
+									v728 := v726 + v35
+									v673 = v727
+									v674 = v728
+									v730 := v704 + v704
+									v731 := v705 + v705
+									v732 := float32(v705 * v705)
+									v733 := v704*v704 - v732
+									v734 := float32(v705 * v730)
+									v735 := float32(v707 * v731)
+									v736 := v706*v730 - v735
+									v737 := float32(v706 * v731)
+									v738 := v707*v730 + v737
+									v739 := float32(v709 * v731)
+									v740 := v708*v730 - v739
+									v741 := float32(v708 * v731)
+									v742 := v709*v730 + v741
+									v743 := args.Formula.AbsReAfter
+									v744 := args.Formula.AbsImAfter
+									v745 := math.Float32frombits(math.Float32bits(v733) & math.Float32bits(v743))
+									v746 := math.Float32frombits(math.Float32bits(v734) & math.Float32bits(v744))
+									v749 := math.Float32frombits(math.Float32bits(v736) ^ math.Float32bits(v745))
+									v750 := math.Float32frombits(math.Float32bits(v738) ^ math.Float32bits(v746))
+									v751 := math.Float32frombits(math.Float32bits(v740) ^ math.Float32bits(v745))
+									v752 := math.Float32frombits(math.Float32bits(v742) ^ math.Float32bits(v746))
+									v753 := math.Float32frombits(math.Float32bits(v733) &^ math.Float32bits(v743))
+									v754 := math.Float32frombits(math.Float32bits(v734) &^ math.Float32bits(v744))
+									v755 := v753 + v34
+									v756 := v754 + v35
+									v757 := v749 + v27
+									v758 := v750 + float32(0)
+									v759 := v751 + float32(0)
+									v760 := v752 + v27
+									v704 = v755
+									v705 = v756
+									v706 = v757
+									v707 = v758
+									v708 = v759
+									v709 = v760
+									v763 := v713 - 1
+									v713 = v763
+									if v713 == 0 {
+										break
+									}
+								}
+								v765 := float32(v674 * v674)
+								v766 := v673*v673 + v765
+								v768 := v766 < float32(16384)
+								v769 := v768 && v22
+								v22 = v769
+								v771 := choose(v22, v704, v11)
+								v772 := choose(v22, v705, v13)
+								v773 := choose(v22, v706, v15)
+								v774 := choose(v22, v707, v17)
+								v775 := choose(v22, v708, v19)
+								v776 := choose(v22, v709, v21)
+								v11 = v771
+								v13 = v772
+								v15 = v773
+								v17 = v774
+								v19 = v775
+								v21 = v776
+								v778 := v24 + float32(12)
+								v779 := choose(v22, v778, v24)
+								v24 = v779
+								v781 := v711 - 1
+								v711 = v781
+								if v711 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v784 := v11
+						v785 := v13
+						v786 := v15
+						v787 := v17
+						v788 := v19
+						v789 := v21
+						v791 := 5
+						for {
+							v793 := 12
+							for {
+								v794 := v784 + v784
+								v795 := v785 + v785
+								v796 := float32(v785 * v785)
+								v797 := v784*v784 - v796
+								v798 := float32(v785 * v794)
+								v799 := float32(v787 * v795)
+								v800 := v786*v794 - v799
+								v801 := float32(v786 * v795)
+								v802 := v787*v794 + v801
+								v803 := float32(v789 * v795)
+								v804 := v788*v794 - v803
+								v805 := float32(v788 * v795)
+								v806 := v789*v794 + v805
+								v807 := args.Formula.AbsReAfter
+								v808 := args.Formula.AbsImAfter
+								v809 := math.Float32frombits(math.Float32bits(v797) & math.Float32bits(v807))
+								v810 := math.Float32frombits(math.Float32bits(v798) & math.Float32bits(v808))
+								v813 := math.Float32frombits(math.Float32bits(v800) ^ math.Float32bits(v809))
+								v814 := math.Float32frombits(math.Float32bits(v802) ^ math.Float32bits(v810))
+								v815 := math.Float32frombits(math.Float32bits(v804) ^ math.Float32bits(v809))
+								v816 := math.Float32frombits(math.Float32bits(v806) ^ math.Float32bits(v810))
+								v817 := math.Float32frombits(math.Float32bits(v797) &^ math.Float32bits(v807))
+								v818 := math.Float32frombits(math.Float32bits(v798) &^ math.Float32bits(v808))
+								v819 := v817 + v34
+								v820 := v818 + v35
+								v821 := v813 + v27
+								v822 := v814 + float32(0)
+								v823 := v815 + float32(0)
+								v824 := v816 + v27
+								v784 = v819
+								v785 = v820
+								v786 = v821
+								v787 = v822
+								v788 = v823
+								v789 = v824
+								v827 := v793 - 1
+								v793 = v827
+								if v793 == 0 {
+									break
+								}
+							}
+							v829 := float32(v785 * v785)
+							v830 := v784*v784 + v829
+							v832 := v830 < float32(16384)
+							v833 := v832 && v22
+							v22 = v833
+							v835 := choose(v22, v784, v11)
+							v836 := choose(v22, v785, v13)
+							v837 := choose(v22, v786, v15)
+							v838 := choose(v22, v787, v17)
+							v839 := choose(v22, v788, v19)
+							v840 := choose(v22, v789, v21)
+							v11 = v835
+							v13 = v836
+							v15 = v837
+							v17 = v838
+							v19 = v839
+							v21 = v840
+							v842 := v24 + float32(12)
+							v843 := choose(v22, v842, v24)
+							v24 = v843
+							v845 := v791 - 1
+							v791 = v845
+							if v791 == 0 {
+								break
+							}
+						}
+					}
+				}
+			} else {
+				if v38 < 7 {
+					v848 := choose(args.Texture, 1, 0)
+					if v848 != 0 {
+						v851 := v11
+						v852 := v13
+						v854 := 48
+						for {
+							v856 := v851
+							v857 := v852
+							v858 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v858 != 0 {
+								v860 := args.Formula.AbsRe
+								v861 := args.Formula.AbsIm
+								v866 := math.Float32frombits(math.Float32bits(v856) &^ math.Float32bits(v860))
+								v867 := math.Float32frombits(math.Float32bits(v857) &^ math.Float32bits(v861))
+								v868 := args.Formula.NegateIm
+								v869 := math.Float32frombits(math.Float32bits(v867) ^ math.Float32bits(v868))
+								v856 = v866
+								v857 = v869
+							}
+							v871 := v856 + v856
+							v873 := float32(v857 * v857)
+							v874 := v856*v856 - v873
+							v875 := float32(v857 * v871)
+							v877 := v874
+							v878 := v875
+							v879 := int(args.Formula.Power)
+							if v879 != 2 {
+								v881 := choose(args.Formula.Stages[0], 1, 0)
+								if v881 != 0 {
+									v883 := float32(v878 * v857)
+									v884 := v877*v856 - v883
+									v885 := float32(v877 * v857)
+									v886 := v878*v856 + v885
+									v877 = v884
+									v878 = v886
+								}
+								v888 := choose(args.Formula.Stages[1], 1, 0)
+								if v888 != 0 {
+									v890 := v877 + v877
+									v892 := float32(v878 * v878)
+									v893 := v877*v877 - v892
+									v894 := float32(v878 * v890)
+									v877 = v893
+									v878 = v894
+								}
+								v896 := choose(args.Formula.Stages[2], 1, 0)
+								if v896 != 0 {
+									v898 := float32(v878 * v857)
+									v899 := v877*v856 - v898
+									v900 := float32(v877 * v857)
+									v901 := v878*v856 + v900
+									v877 = v899
+									v878 = v901
+								}
+								v903 := choose(args.Formula.Stages[3], 1, 0)
+								if v903 != 0 {
+									v905 := v877 + v877
+									v907 := float32(v878 * v878)
+									v908 := v877*v877 - v907
+									v909 := float32(v878 * v905)
+									v877 = v908
+									v878 = v909
+								}
+							}
+							v912 := v877
+							v913 := v878
+							v914 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v914 != 0 {
+								v916 := args.Formula.AbsReAfter
+								v917 := args.Formula.AbsImAfter
+								v922 := math.Float32frombits(math.Float32bits(v912) &^ math.Float32bits(v916))
+								v923 := math.Float32frombits(math.Float32bits(v913) &^ math.Float32bits(v917))
+								v912 = v922
+								v913 = v923
+							}
+							v925 := v912 + v34
+							v926 := v913 + v35
+							v851 = v925
+							v852 = v926
+							v929 := v854 - 1
+							v854 = v929
+							if v854 == 0 {
+								break
+							}
+						}
+						v931 := float32(v852 * v852)
+						v932 := v851*v851 + v931
+						v934 := v932 < float32(16384)
+						v935 := v934 && v22
+						v22 = v935
+						v936 := choose(v22, 1, 0)
+						if v936 != 0 {
+							v939 := v11
+							v940 := v13
+							v942 := 10
+							for {
+								v944 := 12
+								for {
+									v946 := v851
+									v947 := v852
+									v948 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v948 != 0 {
+										v950 := args.Formula.AbsRe
+										v951 := args.Formula.AbsIm
+										v956 := math.Float32frombits(math.Float32bits(v946) &^ math.Float32bits(v950))
+										v957 := math.Float32frombits(math.Float32bits(v947) &^ math.Float32bits(v951))
+										v958 := args.Formula.NegateIm
+										v959 := math.Float32frombits(math.Float32bits(v957) ^ math.Float32bits(v958))
+										v946 = v956
+										v947 = v959
+									}
+									v961 := v946 + v946
+									v963 := float32(v947 * v947)
+									v964 := v946*v946 - v963
+									v965 := float32(v947 * v961)
+									v967 := v964
+									v968 := v965
+									v969 := int(args.Formula.Power)
+									if v969 != 2 {
+										v971 := choose(args.Formula.Stages[0], 1, 0)
+										if v971 != 0 {
+											v973 := float32(v968 * v947)
+											v974 := v967*v946 - v973
+											v975 := float32(v967 * v947)
+											v976 := v968*v946 + v975
+											v967 = v974
+											v968 = v976
+										}
+										v978 := choose(args.Formula.Stages[1], 1, 0)
+										if v978 != 0 {
+											v980 := v967 + v967
+											v982 := float32(v968 * v968)
+											v983 := v967*v967 - v982
+											v984 := float32(v968 * v980)
+											v967 = v983
+											v968 = v984
+										}
+										v986 := choose(args.Formula.Stages[2], 1, 0)
+										if v986 != 0 {
+											v988 := float32(v968 * v947)
+											v989 := v967*v946 - v988
+											v990 := float32(v967 * v947)
+											v991 := v968*v946 + v990
+											v967 = v989
+											v968 = v991
+										}
+										v993 := choose(args.Formula.Stages[3], 1, 0)
+										if v993 != 0 {
+											v995 := v967 + v967
+											v997 := float32(v968 * v968)
+											v998 := v967*v967 - v997
+											v999 := float32(v968 * v995)
+											v967 = v998
+											v968 = v999
+										}
+									}
+									v1002 := v967
+									v1003 := v968
+									v1004 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v1004 != 0 {
+										v1006 := args.Formula.AbsReAfter
+										v1007 := args.Formula.AbsImAfter
+										v1012 := math.Float32frombits(math.Float32bits(v1002) &^ math.Float32bits(v1006))
+										v1013 := math.Float32frombits(math.Float32bits(v1003) &^ math.Float32bits(v1007))
+										v1002 = v1012
+										v1003 = v1013
+									}
+									v1015 := v1002 + v34
+									v1016 := v1003 + v35
+									v851 = v1015
+									v852 = v1016
+									v1019 := v939
+									v1020 := v940
+									v1021 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v1021 != 0 {
+										v1023 := args.Formula.AbsRe
+										v1024 := args.Formula.AbsIm
+										v1029 := math.Float32frombits(math.Float32bits(v1019) &^ math.Float32bits(v1023))
+										v1030 := math.Float32frombits(math.Float32bits(v1020) &^ math.Float32bits(v1024))
+										v1031 := args.Formula.NegateIm
+										v1032 := math.Float32frombits(math.Float32bits(v1030) ^ math.Float32bits(v1031))
+										v1019 = v1029
+										v1020 = v1032
+									}
+									v1034 := v1019 + v1019
+									v1036 := float32(v1020 * v1020)
+									v1037 := v1019*v1019 - v1036
+									v1038 := float32(v1020 * v1034)
+									v1040 := v1037
+									v1041 := v1038
+									v1042 := int(args.Formula.Power)
+									if v1042 != 2 {
+										v1044 := choose(args.Formula.Stages[0], 1, 0)
+										if v1044 != 0 {
+											v1046 := float32(v1041 * v1020)
+											v1047 := v1040*v1019 - v1046
+											v1048 := float32(v1040 * v1020)
+											v1049 := v1041*v1019 + v1048
+											v1040 = v1047
+											v1041 = v1049
+										}
+										v1051 := choose(args.Formula.Stages[1], 1, 0)
+										if v1051 != 0 {
+											v1053 := v1040 + v1040
+											v1055 := float32(v1041 * v1041)
+											v1056 := v1040*v1040 - v1055
+											v1057 := float32(v1041 * v1053)
+											v1040 = v1056
+											v1041 = v1057
+										}
+										v1059 := choose(args.Formula.Stages[2], 1, 0)
+										if v1059 != 0 {
+											v1061 := float32(v1041 * v1020)
+											v1062 := v1040*v1019 - v1061
+											v1063 := float32(v1040 * v1020)
+											v1064 := v1041*v1019 + v1063
+											v1040 = v1062
+											v1041 = v1064
+										}
+										v1066 := choose(args.Formula.Stages[3], 1, 0)
+										if v1066 != 0 {
+											v1068 := v1040 + v1040
+											v1070 := float32(v1041 * v1041)
+											v1071 := v1040*v1040 - v1070
+											v1072 := float32(v1041 * v1068)
+											v1040 = v1071
+											v1041 = v1072
+										}
+									}
+									v1075 := v1040
+									v1076 := v1041
+									v1077 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v1077 != 0 {
+										v1079 := args.Formula.AbsReAfter
+										v1080 := args.Formula.AbsImAfter
+										v1085 := math.Float32frombits(math.Float32bits(v1075) &^ math.Float32bits(v1079))
+										v1086 := math.Float32frombits(math.Float32bits(v1076) &^ math.Float32bits(v1080))
+										v1075 = v1085
+										v1076 = v1086
+									}
+									v1088 := v1075 + v34
+									v1089 := v1076 + v35
+									v939 = v1088
+									v940 = v1089
+									v1092 := v944 - 1
+									v944 = v1092
+									if v944 == 0 {
+										break
+									}
+								}
+								v1094 := float32(v852 * v852)
+								v1095 := v851*v851 + v1094
+								v1097 := v1095 < float32(16384)
+								v1098 := v1097 && v22
+								v22 = v1098
+								v1100 := choose(v22, v939, v11)
+								v1101 := choose(v22, v940, v13)
+								v11 = v1100
+								v13 = v1101
+								v1103 := v24 + float32(12)
+								v1104 := choose(v22, v1103, v24)
+								v24 = v1104
+								v1106 := v942 - 1
+								v942 = v1106
+								if v942 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v1109 := v11
+						v1110 := v13
+						v1112 := 5
+						for {
+							v1114 := 12
+							for {
+								v1116 := v1109
+								v1117 := v1110
+								v1118 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v1118 != 0 {
+									v1120 := args.Formula.AbsRe
+									v1121 := args.Formula.AbsIm
+									v1126 := math.Float32frombits(math.Float32bits(v1116) &^ math.Float32bits(v1120))
+									v1127 := math.Float32frombits(math.Float32bits(v1117) &^ math.Float32bits(v1121))
+									v1128 := args.Formula.NegateIm
+									v1129 := math.Float32frombits(math.Float32bits(v1127) ^ math.Float32bits(v1128))
+									v1116 = v1126
+									v1117 = v1129
+								}
+								v1131 := v1116 + v1116
+								v1133 := float32(v1117 * v1117)
+								v1134 := v1116*v1116 - v1133
+								v1135 := float32(v1117 * v1131)
+								v1137 := v1134
+								v1138 := v1135
+								v1139 := int(args.Formula.Power)
+								if v1139 != 2 {
+									v1141 := choose(args.Formula.Stages[0], 1, 0)
+									if v1141 != 0 {
+										v1143 := float32(v1138 * v1117)
+										v1144 := v1137*v1116 - v1143
+										v1145 := float32(v1137 * v1117)
+										v1146 := v1138*v1116 + v1145
+										v1137 = v1144
+										v1138 = v1146
+									}
+									v1148 := choose(args.Formula.Stages[1], 1, 0)
+									if v1148 != 0 {
+										v1150 := v1137 + v1137
+										v1152 := float32(v1138 * v1138)
+										v1153 := v1137*v1137 - v1152
+										v1154 := float32(v1138 * v1150)
+										v1137 = v1153
+										v1138 = v1154
+									}
+									v1156 := choose(args.Formula.Stages[2], 1, 0)
+									if v1156 != 0 {
+										v1158 := float32(v1138 * v1117)
+										v1159 := v1137*v1116 - v1158
+										v1160 := float32(v1137 * v1117)
+										v1161 := v1138*v1116 + v1160
+										v1137 = v1159
+										v1138 = v1161
+									}
+									v1163 := choose(args.Formula.Stages[3], 1, 0)
+									if v1163 != 0 {
+										v1165 := v1137 + v1137
+										v1167 := float32(v1138 * v1138)
+										v1168 := v1137*v1137 - v1167
+										v1169 := float32(v1138 * v1165)
+										v1137 = v1168
+										v1138 = v1169
+									}
+								}
+								v1172 := v1137
+								v1173 := v1138
+								v1174 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v1174 != 0 {
+									v1176 := args.Formula.AbsReAfter
+									v1177 := args.Formula.AbsImAfter
+									v1182 := math.Float32frombits(math.Float32bits(v1172) &^ math.Float32bits(v1176))
+									v1183 := math.Float32frombits(math.Float32bits(v1173) &^ math.Float32bits(v1177))
+									v1172 = v1182
+									v1173 = v1183
+								}
+								v1185 := v1172 + v34
+								v1186 := v1173 + v35
+								v1109 = v1185
+								v1110 = v1186
+								v1189 := v1114 - 1
+								v1114 = v1189
+								if v1114 == 0 {
+									break
+								}
+							}
+							v1191 := float32(v1110 * v1110)
+							v1192 := v1109*v1109 + v1191
+							v1194 := v1192 < float32(16384)
+							v1195 := v1194 && v22
+							v22 = v1195
+							v1197 := choose(v22, v1109, v11)
+							v1198 := choose(v22, v1110, v13)
+							v11 = v1197
+							v13 = v1198
+							v1200 := v24 + float32(12)
+							v1201 := choose(v22, v1200, v24)
+							v24 = v1201
+							v1203 := v1112 - 1
+							v1112 = v1203
+							if v1112 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					if v38 < 8 {
+						v1206 := choose(args.Texture, 1, 0)
+						if v1206 != 0 {
+							v1209 := v11
+							v1210 := v13
+							v1212 := 48
+							for {
+								v1214 := v1209
+								v1215 := v1210
+								v1216 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v1216 != 0 {
+									v1218 := args.Formula.AbsRe
+									v1219 := args.Formula.AbsIm
+									v1224 := math.Float32frombits(math.Float32bits(v1214) &^ math.Float32bits(v1218))
+									v1225 := math.Float32frombits(math.Float32bits(v1215) &^ math.Float32bits(v1219))
+									v1226 := args.Formula.NegateIm
+									v1227 := math.Float32frombits(math.Float32bits(v1225) ^ math.Float32bits(v1226))
+									v1214 = v1224
+									v1215 = v1227
+								}
+								v1229 := v1214 + v1214
+								v1231 := float32(v1215 * v1215)
+								v1232 := v1214*v1214 - v1231
+								v1233 := float32(v1215 * v1229)
+								v1235 := v1232
+								v1236 := v1233
+								v1237 := int(args.Formula.Power)
+								if v1237 != 2 {
+									v1239 := choose(args.Formula.Stages[0], 1, 0)
+									if v1239 != 0 {
+										v1241 := float32(v1236 * v1215)
+										v1242 := v1235*v1214 - v1241
+										v1243 := float32(v1235 * v1215)
+										v1244 := v1236*v1214 + v1243
+										v1235 = v1242
+										v1236 = v1244
+									}
+									v1246 := choose(args.Formula.Stages[1], 1, 0)
+									if v1246 != 0 {
+										v1248 := v1235 + v1235
+										v1250 := float32(v1236 * v1236)
+										v1251 := v1235*v1235 - v1250
+										v1252 := float32(v1236 * v1248)
+										v1235 = v1251
+										v1236 = v1252
+									}
+									v1254 := choose(args.Formula.Stages[2], 1, 0)
+									if v1254 != 0 {
+										v1256 := float32(v1236 * v1215)
+										v1257 := v1235*v1214 - v1256
+										v1258 := float32(v1235 * v1215)
+										v1259 := v1236*v1214 + v1258
+										v1235 = v1257
+										v1236 = v1259
+									}
+									v1261 := choose(args.Formula.Stages[3], 1, 0)
+									if v1261 != 0 {
+										v1263 := v1235 + v1235
+										v1265 := float32(v1236 * v1236)
+										v1266 := v1235*v1235 - v1265
+										v1267 := float32(v1236 * v1263)
+										v1235 = v1266
+										v1236 = v1267
+									}
+								}
+								v1270 := v1235
+								v1271 := v1236
+								v1272 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v1272 != 0 {
+									v1274 := args.Formula.AbsReAfter
+									v1275 := args.Formula.AbsImAfter
+									v1280 := math.Float32frombits(math.Float32bits(v1270) &^ math.Float32bits(v1274))
+									v1281 := math.Float32frombits(math.Float32bits(v1271) &^ math.Float32bits(v1275))
+									v1270 = v1280
+									v1271 = v1281
+								}
+								v1283 := v1270 + v34
+								v1284 := v1271 + v35
+								v1209 = v1283
+								v1210 = v1284
+								v1287 := v1212 - 1
+								v1212 = v1287
+								if v1212 == 0 {
+									break
+								}
+							}
+							v1289 := float32(v1210 * v1210)
+							v1290 := v1209*v1209 + v1289
+							v1292 := v1290 < float32(16384)
+							v1293 := v1292 && v22
+							v22 = v1293
+							v1294 := choose(v22, 1, 0)
+							if v1294 != 0 {
+								v1297 := v11
+								v1298 := v13
+								v1299 := v15
+								v1300 := v17
+								v1302 := 10
+								for {
+									v1304 := 12
+									for {
+										v1306 := v1209
+										v1307 := v1210
+										v1308 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1308 != 0 {
+											v1310 := args.Formula.AbsRe
+											v1311 := args.Formula.AbsIm
+											v1316 := math.Float32frombits(math.Float32bits(v1306) &^ math.Float32bits(v1310))
+											v1317 := math.Float32frombits(math.Float32bits(v1307) &^ math.Float32bits(v1311))
+											v1318 := args.Formula.NegateIm
+											v1319 := math.Float32frombits(math.Float32bits(v1317) ^ math.Float32bits(v1318))
+											v1306 = v1316
+											v1307 = v1319
+										}
+										v1321 := v1306 + v1306
+										v1323 := float32(v1307 * v1307)
+										v1324 := v1306*v1306 - v1323
+										v1325 := float32(v1307 * v1321)
+										v1327 := v1324
+										v1328 := v1325
+										v1329 := int(args.Formula.Power)
+										if v1329 != 2 {
+											v1331 := choose(args.Formula.Stages[0], 1, 0)
+											if v1331 != 0 {
+												v1333 := float32(v1328 * v1307)
+												v1334 := v1327*v1306 - v1333
+												v1335 := float32(v1327 * v1307)
+												v1336 := v1328*v1306 + v1335
+												v1327 = v1334
+												v1328 = v1336
+											}
+											v1338 := choose(args.Formula.Stages[1], 1, 0)
+											if v1338 != 0 {
+												v1340 := v1327 + v1327
+												v1342 := float32(v1328 * v1328)
+												v1343 := v1327*v1327 - v1342
+												v1344 := float32(v1328 * v1340)
+												v1327 = v1343
+												v1328 = v1344
+											}
+											v1346 := choose(args.Formula.Stages[2], 1, 0)
+											if v1346 != 0 {
+												v1348 := float32(v1328 * v1307)
+												v1349 := v1327*v1306 - v1348
+												v1350 := float32(v1327 * v1307)
+												v1351 := v1328*v1306 + v1350
+												v1327 = v1349
+												v1328 = v1351
+											}
+											v1353 := choose(args.Formula.Stages[3], 1, 0)
+											if v1353 != 0 {
+												v1355 := v1327 + v1327
+												v1357 := float32(v1328 * v1328)
+												v1358 := v1327*v1327 - v1357
+												v1359 := float32(v1328 * v1355)
+												v1327 = v1358
+												v1328 = v1359
+											}
+										}
+										v1362 := v1327
+										v1363 := v1328
+										v1364 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1364 != 0 {
+											v1366 := args.Formula.AbsReAfter
+											v1367 := args.Formula.AbsImAfter
+											v1372 := math.Float32frombits(math.Float32bits(v1362) &^ math.Float32bits(v1366))
+											v1373 := math.Float32frombits(math.Float32bits(v1363) &^ math.Float32bits(v1367))
+											v1362 = v1372
+											v1363 = v1373
+										}
+										v1375 := v1362 + v34
+										v1376 := v1363 + v35
+										v1209 = v1375
+										v1210 = v1376
+										v1379 := v1297
+										v1380 := v1298
+										v1381 := v1299
+										v1382 := v1300
+										v1383 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1383 != 0 {
+											v1385 := args.Formula.AbsRe
+											v1386 := args.Formula.AbsIm
+											v1387 := math.Float32frombits(math.Float32bits(v1379) & math.Float32bits(v1385))
+											v1388 := math.Float32frombits(math.Float32bits(v1380) & math.Float32bits(v1386))
+											v1391 := math.Float32frombits(math.Float32bits(v1381) ^ math.Float32bits(v1387))
+											v1392 := math.Float32frombits(math.Float32bits(v1382) ^ math.Float32bits(v1388))
+											v1393 := math.Float32frombits(math.Float32bits(v1379) &^ math.Float32bits(v1385))
+											v1394 := math.Float32frombits(math.Float32bits(v1380) &^ math.Float32bits(v1386))
+											v1395 := args.Formula.NegateIm
+											v1396 := math.Float32frombits(math.Float32bits(v1394) ^ math.Float32bits(v1395))
+											v1397 := math.Float32frombits(math.Float32bits(v1392) ^ math.Float32bits(v1395))
+											v1379 = v1393
+											v1380 = v1396
+											v1381 = v1391
+											v1382 = v1397
+										}
+										v1399 := v1379 + v1379
+										v1401 := float32(v1380 * v1380)
+										v1402 := v1379*v1379 - v1401
+										v1403 := float32(v1380 * v1399)
+										v1405 := v1402
+										v1406 := v1403
+										v1407 := int(args.Formula.Power)
+										if v1407 != 2 {
+											v1409 := choose(args.Formula.Stages[0], 1, 0)
+											if v1409 != 0 {
+												v1411 := float32(v1406 * v1380)
+												v1412 := v1405*v1379 - v1411
+												v1413 := float32(v1405 * v1380)
+												v1414 := v1406*v1379 + v1413
+												v1405 = v1412
+												v1406 = v1414
+											}
+											v1416 := choose(args.Formula.Stages[1], 1, 0)
+											if v1416 != 0 {
+												v1418 := v1405 + v1405
+												v1420 := float32(v1406 * v1406)
+												v1421 := v1405*v1405 - v1420
+												v1422 := float32(v1406 * v1418)
+												v1405 = v1421
+												v1406 = v1422
+											}
+											v1424 := choose(args.Formula.Stages[2], 1, 0)
+											if v1424 != 0 {
+												v1426 := float32(v1406 * v1380)
+												v1427 := v1405*v1379 - v1426
+												v1428 := float32(v1405 * v1380)
+												v1429 := v1406*v1379 + v1428
+												v1405 = v1427
+												v1406 = v1429
+											}
+											v1431 := choose(args.Formula.Stages[3], 1, 0)
+											if v1431 != 0 {
+												v1433 := v1405 + v1405
+												v1435 := float32(v1406 * v1406)
+												v1436 := v1405*v1405 - v1435
+												v1437 := float32(v1406 * v1433)
+												v1405 = v1436
+												v1406 = v1437
+											}
+										}
+										v1440 := v1379
+										v1441 := v1380
+										if v1407 != 2 {
+											v1442 := v1440 + v1440
+											v1444 := float32(v1441 * v1441)
+											v1445 := v1440*v1440 - v1444
+											v1446 := float32(v1441 * v1442)
+											v1440 = v1445
+											v1441 = v1446
+											v1448 := choose(args.Formula.LowerStages[0], 1, 0)
+											if v1448 != 0 {
+												v1450 := float32(v1441 * v1380)
+												v1451 := v1440*v1379 - v1450
+												v1452 := float32(v1440 * v1380)
+												v1453 := v1441*v1379 + v1452
+												v1440 = v1451
+												v1441 = v1453
+											}
+											v1455 := choose(args.Formula.LowerStages[1], 1, 0)
+											if v1455 != 0 {
+												v1457 := v1440 + v1440
+												v1459 := float32(v1441 * v1441)
+												v1460 := v1440*v1440 - v1459
+												v1461 := float32(v1441 * v1457)
+												v1440 = v1460
+												v1441 = v1461
+											}
+											v1463 := choose(args.Formula.LowerStages[2], 1, 0)
+											if v1463 != 0 {
+												v1465 := float32(v1441 * v1380)
+												v1466 := v1440*v1379 - v1465
+												v1467 := float32(v1440 * v1380)
+												v1468 := v1441*v1379 + v1467
+												v1440 = v1466
+												v1441 = v1468
+											}
+											v1470 := choose(args.Formula.LowerStages[3], 1, 0)
+											if v1470 != 0 {
+												v1472 := v1440 + v1440
+												v1474 := float32(v1441 * v1441)
+												v1475 := v1440*v1440 - v1474
+												v1476 := float32(v1441 * v1472)
+												v1440 = v1475
+												v1441 = v1476
+											}
+										}
+										v1478 := args.Formula.Power
+										v1479 := float32(v1478)
+										v1480 := float32(v1440 * v1479)
+										v1481 := float32(v1441 * v1479)
+										v1482 := float32(v1382 * v1481)
+										v1483 := v1381*v1480 - v1482
+										v1484 := float32(v1381 * v1481)
+										v1485 := v1382*v1480 + v1484
+										v1487 := v1405
+										v1488 := v1406
+										v1489 := v1483
+										v1490 := v1485
+										v1491 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1491 != 0 {
+											v1493 := args.Formula.AbsReAfter
+											v1494 := args.Formula.AbsImAfter
+											v1495 := math.Float32frombits(math.Float32bits(v1487) & math.Float32bits(v1493))
+											v1496 := math.Float32frombits(math.Float32bits(v1488) & math.Float32bits(v1494))
+											v1499 := math.Float32frombits(math.Float32bits(v1489) ^ math.Float32bits(v1495))
+											v1500 := math.Float32frombits(math.Float32bits(v1490) ^ math.Float32bits(v1496))
+											v1501 := math.Float32frombits(math.Float32bits(v1487) &^ math.Float32bits(v1493))
+											v1502 := math.Float32frombits(math.Float32bits(v1488) &^ math.Float32bits(v1494))
+											v1487 = v1501
+											v1488 = v1502
+											v1489 = v1499
+											v1490 = v1500
+										}
+										v1504 := v1487 + v34
+										v1505 := v1488 + v35
+										v1506 := v1489 + v27
+										v1507 := v1490 + float32(0)
+										v1297 = v1504
+										v1298 = v1505
+										v1299 = v1506
+										v1300 = v1507
+										v1510 := v1304 - 1
+										v1304 = v1510
+										if v1304 == 0 {
+											break
+										}
+									}
+									v1512 := float32(v1210 * v1210)
+									v1513 := v1209*v1209 + v1512
+									v1515 := v1513 < float32(16384)
+									v1516 := v1515 && v22
+									v22 = v1516
+									v1518 := choose(v22, v1297, v11)
+									v1519 := choose(v22, v1298, v13)
+									v1520 := choose(v22, v1299, v15)
+									v1521 := choose(v22, v1300, v17)
+									v11 = v1518
+									v13 = v1519
+									v15 = v1520
+									v17 = v1521
+									v1523 := v24 + float32(12)
+									v1524 := choose(v22, v1523, v24)
+									v24 = v1524
+									v1526 := v1302 - 1
+									v1302 = v1526
+									if v1302 == 0 {
+										break
+									}
+								}
+							}
+						} else {
+							v1529 := v11
+							v1530 := v13
+							v1531 := v15
+							v1532 := v17
+							v1534 := 5
+							for {
+								v1536 := 12
+								for {
+									v1538 := v1529
+									v1539 := v1530
+									v1540 := v1531
+									v1541 := v1532
+									v1542 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v1542 != 0 {
+										v1544 := args.Formula.AbsRe
+										v1545 := args.Formula.AbsIm
+										v1546 := math.Float32frombits(math.Float32bits(v1538) & math.Float32bits(v1544))
+										v1547 := math.Float32frombits(math.Float32bits(v1539) & math.Float32bits(v1545))
+										v1550 := math.Float32frombits(math.Float32bits(v1540) ^ math.Float32bits(v1546))
+										v1551 := math.Float32frombits(math.Float32bits(v1541) ^ math.Float32bits(v1547))
+										v1552 := math.Float32frombits(math.Float32bits(v1538) &^ math.Float32bits(v1544))
+										v1553 := math.Float32frombits(math.Float32bits(v1539) &^ math.Float32bits(v1545))
+										v1554 := args.Formula.NegateIm
+										v1555 := math.Float32frombits(math.Float32bits(v1553) ^ math.Float32bits(v1554))
+										v1556 := math.Float32frombits(math.Float32bits(v1551) ^ math.Float32bits(v1554))
+										v1538 = v1552
+										v1539 = v1555
+										v1540 = v1550
+										v1541 = v1556
+									}
+									v1558 := v1538 + v1538
+									v1560 := float32(v1539 * v1539)
+									v1561 := v1538*v1538 - v1560
+									v1562 := float32(v1539 * v1558)
+									v1564 := v1561
+									v1565 := v1562
+									v1566 := int(args.Formula.Power)
+									if v1566 != 2 {
+										v1568 := choose(args.Formula.Stages[0], 1, 0)
+										if v1568 != 0 {
+											v1570 := float32(v1565 * v1539)
+											v1571 := v1564*v1538 - v1570
+											v1572 := float32(v1564 * v1539)
+											v1573 := v1565*v1538 + v1572
+											v1564 = v1571
+											v1565 = v1573
+										}
+										v1575 := choose(args.Formula.Stages[1], 1, 0)
+										if v1575 != 0 {
+											v1577 := v1564 + v1564
+											v1579 := float32(v1565 * v1565)
+											v1580 := v1564*v1564 - v1579
+											v1581 := float32(v1565 * v1577)
+											v1564 = v1580
+											v1565 = v1581
+										}
+										v1583 := choose(args.Formula.Stages[2], 1, 0)
+										if v1583 != 0 {
+											v1585 := float32(v1565 * v1539)
+											v1586 := v1564*v1538 - v1585
+											v1587 := float32(v1564 * v1539)
+											v1588 := v1565*v1538 + v1587
+											v1564 = v1586
+											v1565 = v1588
+										}
+										v1590 := choose(args.Formula.Stages[3], 1, 0)
+										if v1590 != 0 {
+											v1592 := v1564 + v1564
+											v1594 := float32(v1565 * v1565)
+											v1595 := v1564*v1564 - v1594
+											v1596 := float32(v1565 * v1592)
+											v1564 = v1595
+											v1565 = v1596
+										}
+									}
+									v1599 := v1538
+									v1600 := v1539
+									if v1566 != 2 {
+										v1601 := v1599 + v1599
+										v1603 := float32(v1600 * v1600)
+										v1604 := v1599*v1599 - v1603
+										v1605 := float32(v1600 * v1601)
+										v1599 = v1604
+										v1600 = v1605
+										v1607 := choose(args.Formula.LowerStages[0], 1, 0)
+										if v1607 != 0 {
+											v1609 := float32(v1600 * v1539)
+											v1610 := v1599*v1538 - v1609
+											v1611 := float32(v1599 * v1539)
+											v1612 := v1600*v1538 + v1611
+											v1599 = v1610
+											v1600 = v1612
+										}
+										v1614 := choose(args.Formula.LowerStages[1], 1, 0)
+										if v1614 != 0 {
+											v1616 := v1599 + v1599
+											v1618 := float32(v1600 * v1600)
+											v1619 := v1599*v1599 - v1618
+											v1620 := float32(v1600 * v1616)
+											v1599 = v1619
+											v1600 = v1620
+										}
+										v1622 := choose(args.Formula.LowerStages[2], 1, 0)
+										if v1622 != 0 {
+											v1624 := float32(v1600 * v1539)
+											v1625 := v1599*v1538 - v1624
+											v1626 := float32(v1599 * v1539)
+											v1627 := v1600*v1538 + v1626
+											v1599 = v1625
+											v1600 = v1627
+										}
+										v1629 := choose(args.Formula.LowerStages[3], 1, 0)
+										if v1629 != 0 {
+											v1631 := v1599 + v1599
+											v1633 := float32(v1600 * v1600)
+											v1634 := v1599*v1599 - v1633
+											v1635 := float32(v1600 * v1631)
+											v1599 = v1634
+											v1600 = v1635
+										}
+									}
+									v1637 := args.Formula.Power
+									v1638 := float32(v1637)
+									v1639 := float32(v1599 * v1638)
+									v1640 := float32(v1600 * v1638)
+									v1641 := float32(v1541 * v1640)
+									v1642 := v1540*v1639 - v1641
+									v1643 := float32(v1540 * v1640)
+									v1644 := v1541*v1639 + v1643
+									v1646 := v1564
+									v1647 := v1565
+									v1648 := v1642
+									v1649 := v1644
+									v1650 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v1650 != 0 {
+										v1652 := args.Formula.AbsReAfter
+										v1653 := args.Formula.AbsImAfter
+										v1654 := math.Float32frombits(math.Float32bits(v1646) & math.Float32bits(v1652))
+										v1655 := math.Float32frombits(math.Float32bits(v1647) & math.Float32bits(v1653))
+										v1658 := math.Float32frombits(math.Float32bits(v1648) ^ math.Float32bits(v1654))
+										v1659 := math.Float32frombits(math.Float32bits(v1649) ^ math.Float32bits(v1655))
+										v1660 := math.Float32frombits(math.Float32bits(v1646) &^ math.Float32bits(v1652))
+										v1661 := math.Float32frombits(math.Float32bits(v1647) &^ math.Float32bits(v1653))
+										v1646 = v1660
+										v1647 = v1661
+										v1648 = v1658
+										v1649 = v1659
+									}
+									v1663 := v1646 + v34
+									v1664 := v1647 + v35
+									v1665 := v1648 + v27
+									v1666 := v1649 + float32(0)
+									v1529 = v1663
+									v1530 = v1664
+									v1531 = v1665
+									v1532 = v1666
+									v1669 := v1536 - 1
+									v1536 = v1669
+									if v1536 == 0 {
+										break
+									}
+								}
+								v1671 := float32(v1530 * v1530)
+								v1672 := v1529*v1529 + v1671
+								v1674 := v1672 < float32(16384)
+								v1675 := v1674 && v22
+								v22 = v1675
+								v1677 := choose(v22, v1529, v11)
+								v1678 := choose(v22, v1530, v13)
+								v1679 := choose(v22, v1531, v15)
+								v1680 := choose(v22, v1532, v17)
+								v11 = v1677
+								v13 = v1678
+								v15 = v1679
+								v17 = v1680
+								v1682 := v24 + float32(12)
+								v1683 := choose(v22, v1682, v24)
+								v24 = v1683
+								v1685 := v1534 - 1
+								v1534 = v1685
+								if v1534 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v1687 := choose(args.Texture, 1, 0)
+						if v1687 != 0 {
+							v1690 := v11
+							v1691 := v13
+							v1693 := 48
+							for {
+								v1695 := v1690
+								v1696 := v1691
+								v1697 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v1697 != 0 {
+									v1699 := args.Formula.AbsRe
+									v1700 := args.Formula.AbsIm
+									v1705 := math.Float32frombits(math.Float32bits(v1695) &^ math.Float32bits(v1699))
+									v1706 := math.Float32frombits(math.Float32bits(v1696) &^ math.Float32bits(v1700))
+									v1707 := args.Formula.NegateIm
+									v1708 := math.Float32frombits(math.Float32bits(v1706) ^ math.Float32bits(v1707))
+									v1695 = v1705
+									v1696 = v1708
+								}
+								v1710 := v1695 + v1695
+								v1712 := float32(v1696 * v1696)
+								v1713 := v1695*v1695 - v1712
+								v1714 := float32(v1696 * v1710)
+								v1716 := v1713
+								v1717 := v1714
+								v1718 := int(args.Formula.Power)
+								if v1718 != 2 {
+									v1720 := choose(args.Formula.Stages[0], 1, 0)
+									if v1720 != 0 {
+										v1722 := float32(v1717 * v1696)
+										v1723 := v1716*v1695 - v1722
+										v1724 := float32(v1716 * v1696)
+										v1725 := v1717*v1695 + v1724
+										v1716 = v1723
+										v1717 = v1725
+									}
+									v1727 := choose(args.Formula.Stages[1], 1, 0)
+									if v1727 != 0 {
+										v1729 := v1716 + v1716
+										v1731 := float32(v1717 * v1717)
+										v1732 := v1716*v1716 - v1731
+										v1733 := float32(v1717 * v1729)
+										v1716 = v1732
+										v1717 = v1733
+									}
+									v1735 := choose(args.Formula.Stages[2], 1, 0)
+									if v1735 != 0 {
+										v1737 := float32(v1717 * v1696)
+										v1738 := v1716*v1695 - v1737
+										v1739 := float32(v1716 * v1696)
+										v1740 := v1717*v1695 + v1739
+										v1716 = v1738
+										v1717 = v1740
+									}
+									v1742 := choose(args.Formula.Stages[3], 1, 0)
+									if v1742 != 0 {
+										v1744 := v1716 + v1716
+										v1746 := float32(v1717 * v1717)
+										v1747 := v1716*v1716 - v1746
+										v1748 := float32(v1717 * v1744)
+										v1716 = v1747
+										v1717 = v1748
+									}
+								}
+								v1751 := v1716
+								v1752 := v1717
+								v1753 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v1753 != 0 {
+									v1755 := args.Formula.AbsReAfter
+									v1756 := args.Formula.AbsImAfter
+									v1761 := math.Float32frombits(math.Float32bits(v1751) &^ math.Float32bits(v1755))
+									v1762 := math.Float32frombits(math.Float32bits(v1752) &^ math.Float32bits(v1756))
+									v1751 = v1761
+									v1752 = v1762
+								}
+								v1764 := v1751 + v34
+								v1765 := v1752 + v35
+								v1690 = v1764
+								v1691 = v1765
+								v1768 := v1693 - 1
+								v1693 = v1768
+								if v1693 == 0 {
+									break
+								}
+							}
+							v1770 := float32(v1691 * v1691)
+							v1771 := v1690*v1690 + v1770
+							v1773 := v1771 < float32(16384)
+							v1774 := v1773 && v22
+							v22 = v1774
+							v1775 := choose(v22, 1, 0)
+							if v1775 != 0 {
+								v1778 := v11
+								v1779 := v13
+								v1780 := v15
+								v1781 := v17
+								v1782 := v19
+								v1783 := v21
+								v1785 := 10
+								for {
+									v1787 := 12
+									for {
+										v1789 := v1690
+										v1790 := v1691
+										v1791 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1791 != 0 {
+											v1793 := args.Formula.AbsRe
+											v1794 := args.Formula.AbsIm
+											v1799 := math.Float32frombits(math.Float32bits(v1789) &^ math.Float32bits(v1793))
+											v1800 := math.Float32frombits(math.Float32bits(v1790) &^ math.Float32bits(v1794))
+											v1801 := args.Formula.NegateIm
+											v1802 := math.Float32frombits(math.Float32bits(v1800) ^ math.Float32bits(v1801))
+											v1789 = v1799
+											v1790 = v1802
+										}
+										v1804 := v1789 + v1789
+										v1806 := float32(v1790 * v1790)
+										v1807 := v1789*v1789 - v1806
+										v1808 := float32(v1790 * v1804)
+										v1810 := v1807
+										v1811 := v1808
+										v1812 := int(args.Formula.Power)
+										if v1812 != 2 {
+											v1814 := choose(args.Formula.Stages[0], 1, 0)
+											if v1814 != 0 {
+												v1816 := float32(v1811 * v1790)
+												v1817 := v1810*v1789 - v1816
+												v1818 := float32(v1810 * v1790)
+												v1819 := v1811*v1789 + v1818
+												v1810 = v1817
+												v1811 = v1819
+											}
+											v1821 := choose(args.Formula.Stages[1], 1, 0)
+											if v1821 != 0 {
+												v1823 := v1810 + v1810
+												v1825 := float32(v1811 * v1811)
+												v1826 := v1810*v1810 - v1825
+												v1827 := float32(v1811 * v1823)
+												v1810 = v1826
+												v1811 = v1827
+											}
+											v1829 := choose(args.Formula.Stages[2], 1, 0)
+											if v1829 != 0 {
+												v1831 := float32(v1811 * v1790)
+												v1832 := v1810*v1789 - v1831
+												v1833 := float32(v1810 * v1790)
+												v1834 := v1811*v1789 + v1833
+												v1810 = v1832
+												v1811 = v1834
+											}
+											v1836 := choose(args.Formula.Stages[3], 1, 0)
+											if v1836 != 0 {
+												v1838 := v1810 + v1810
+												v1840 := float32(v1811 * v1811)
+												v1841 := v1810*v1810 - v1840
+												v1842 := float32(v1811 * v1838)
+												v1810 = v1841
+												v1811 = v1842
+											}
+										}
+										v1845 := v1810
+										v1846 := v1811
+										v1847 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1847 != 0 {
+											v1849 := args.Formula.AbsReAfter
+											v1850 := args.Formula.AbsImAfter
+											v1855 := math.Float32frombits(math.Float32bits(v1845) &^ math.Float32bits(v1849))
+											v1856 := math.Float32frombits(math.Float32bits(v1846) &^ math.Float32bits(v1850))
+											v1845 = v1855
+											v1846 = v1856
+										}
+										v1858 := v1845 + v34
+										v1859 := v1846 + v35
+										v1690 = v1858
+										v1691 = v1859
+										v1862 := v1778
+										v1863 := v1779
+										v1864 := v1780
+										v1865 := v1781
+										v1866 := v1782
+										v1867 := v1783
+										v1868 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1868 != 0 {
+											v1870 := args.Formula.AbsRe
+											v1871 := args.Formula.AbsIm
+											v1872 := math.Float32frombits(math.Float32bits(v1862) & math.Float32bits(v1870))
+											v1873 := math.Float32frombits(math.Float32bits(v1863) & math.Float32bits(v1871))
+											v1876 := math.Float32frombits(math.Float32bits(v1864) ^ math.Float32bits(v1872))
+											v1877 := math.Float32frombits(math.Float32bits(v1865) ^ math.Float32bits(v1873))
+											v1878 := math.Float32frombits(math.Float32bits(v1866) ^ math.Float32bits(v1872))
+											v1879 := math.Float32frombits(math.Float32bits(v1867) ^ math.Float32bits(v1873))
+											v1880 := math.Float32frombits(math.Float32bits(v1862) &^ math.Float32bits(v1870))
+											v1881 := math.Float32frombits(math.Float32bits(v1863) &^ math.Float32bits(v1871))
+											v1882 := args.Formula.NegateIm
+											v1883 := math.Float32frombits(math.Float32bits(v1881) ^ math.Float32bits(v1882))
+											v1884 := math.Float32frombits(math.Float32bits(v1877) ^ math.Float32bits(v1882))
+											v1885 := math.Float32frombits(math.Float32bits(v1879) ^ math.Float32bits(v1882))
+											v1862 = v1880
+											v1863 = v1883
+											v1864 = v1876
+											v1865 = v1884
+											v1866 = v1878
+											v1867 = v1885
+										}
+										v1887 := v1862 + v1862
+										v1889 := float32(v1863 * v1863)
+										v1890 := v1862*v1862 - v1889
+										v1891 := float32(v1863 * v1887)
+										v1893 := v1890
+										v1894 := v1891
+										v1895 := int(args.Formula.Power)
+										if v1895 != 2 {
+											v1897 := choose(args.Formula.Stages[0], 1, 0)
+											if v1897 != 0 {
+												v1899 := float32(v1894 * v1863)
+												v1900 := v1893*v1862 - v1899
+												v1901 := float32(v1893 * v1863)
+												v1902 := v1894*v1862 + v1901
+												v1893 = v1900
+												v1894 = v1902
+											}
+											v1904 := choose(args.Formula.Stages[1], 1, 0)
+											if v1904 != 0 {
+												v1906 := v1893 + v1893
+												v1908 := float32(v1894 * v1894)
+												v1909 := v1893*v1893 - v1908
+												v1910 := float32(v1894 * v1906)
+												v1893 = v1909
+												v1894 = v1910
+											}
+											v1912 := choose(args.Formula.Stages[2], 1, 0)
+											if v1912 != 0 {
+												v1914 := float32(v1894 * v1863)
+												v1915 := v1893*v1862 - v1914
+												v1916 := float32(v1893 * v1863)
+												v1917 := v1894*v1862 + v1916
+												v1893 = v1915
+												v1894 = v1917
+											}
+											v1919 := choose(args.Formula.Stages[3], 1, 0)
+											if v1919 != 0 {
+												v1921 := v1893 + v1893
+												v1923 := float32(v1894 * v1894)
+												v1924 := v1893*v1893 - v1923
+												v1925 := float32(v1894 * v1921)
+												v1893 = v1924
+												v1894 = v1925
+											}
+										}
+										v1928 := v1862
+										v1929 := v1863
+										if v1895 != 2 {
+											v1930 := v1928 + v1928
+											v1932 := float32(v1929 * v1929)
+											v1933 := v1928*v1928 - v1932
+											v1934 := float32(v1929 * v1930)
+											v1928 = v1933
+											v1929 = v1934
+											v1936 := choose(args.Formula.LowerStages[0], 1, 0)
+											if v1936 != 0 {
+												v1938 := float32(v1929 * v1863)
+												v1939 := v1928*v1862 - v1938
+												v1940 := float32(v1928 * v1863)
+												v1941 := v1929*v1862 + v1940
+												v1928 = v1939
+												v1929 = v1941
+											}
+											v1943 := choose(args.Formula.LowerStages[1], 1, 0)
+											if v1943 != 0 {
+												v1945 := v1928 + v1928
+												v1947 := float32(v1929 * v1929)
+												v1948 := v1928*v1928 - v1947
+												v1949 := float32(v1929 * v1945)
+												v1928 = v1948
+												v1929 = v1949
+											}
+											v1951 := choose(args.Formula.LowerStages[2], 1, 0)
+											if v1951 != 0 {
+												v1953 := float32(v1929 * v1863)
+												v1954 := v1928*v1862 - v1953
+												v1955 := float32(v1928 * v1863)
+												v1956 := v1929*v1862 + v1955
+												v1928 = v1954
+												v1929 = v1956
+											}
+											v1958 := choose(args.Formula.LowerStages[3], 1, 0)
+											if v1958 != 0 {
+												v1960 := v1928 + v1928
+												v1962 := float32(v1929 * v1929)
+												v1963 := v1928*v1928 - v1962
+												v1964 := float32(v1929 * v1960)
+												v1928 = v1963
+												v1929 = v1964
+											}
+										}
+										v1966 := args.Formula.Power
+										v1967 := float32(v1966)
+										v1968 := float32(v1928 * v1967)
+										v1969 := float32(v1929 * v1967)
+										v1970 := float32(v1865 * v1969)
+										v1971 := v1864*v1968 - v1970
+										v1972 := float32(v1864 * v1969)
+										v1973 := v1865*v1968 + v1972
+										v1974 := float32(v1867 * v1969)
+										v1975 := v1866*v1968 - v1974
+										v1976 := float32(v1866 * v1969)
+										v1977 := v1867*v1968 + v1976
+										v1979 := v1893
+										v1980 := v1894
+										v1981 := v1971
+										v1982 := v1973
+										v1983 := v1975
+										v1984 := v1977
+										v1985 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1985 != 0 {
+											v1987 := args.Formula.AbsReAfter
+											v1988 := args.Formula.AbsImAfter
+											v1989 := math.Float32frombits(math.Float32bits(v1979) & math.Float32bits(v1987))
+											v1990 := math.Float32frombits(math.Float32bits(v1980) & math.Float32bits(v1988))
+											v1993 := math.Float32frombits(math.Float32bits(v1981) ^ math.Float32bits(v1989))
+											v1994 := math.Float32frombits(math.Float32bits(v1982) ^ math.Float32bits(v1990))
+											v1995 := math.Float32frombits(math.Float32bits(v1983) ^ math.Float32bits(v1989))
+											v1996 := math.Float32frombits(math.Float32bits(v1984) ^ math.Float32bits(v1990))
+											v1997 := math.Float32frombits(math.Float32bits(v1979) &^ math.Float32bits(v1987))
+											v1998 := math.Float32frombits(math.Float32bits(v1980) &^ math.Float32bits(v1988))
+											v1979 = v1997
+											v1980 = v1998
+											v1981 = v1993
+											v1982 = v1994
+											v1983 = v1995
+											v1984 = v1996
+										}
+										v2000 := v1979 + v34
+										v2001 := v1980 + v35
+										v2002 := v1981 + v27
+										v2003 := v1982 + float32(0)
+										v2004 := v1983 + float32(0)
+										v2005 := v1984 + v27
+										v1778 = v2000
+										v1779 = v2001
+										v1780 = v2002
+										v1781 = v2003
+										v1782 = v2004
+										v1783 = v2005
+										v2008 := v1787 - 1
+										v1787 = v2008
+										if v1787 == 0 {
+											break
+										}
+									}
+									v2010 := float32(v1691 * v1691)
+									v2011 := v1690*v1690 + v2010
+									v2013 := v2011 < float32(16384)
+									v2014 := v2013 && v22
+									v22 = v2014
+									v2016 := choose(v22, v1778, v11)
+									v2017 := choose(v22, v1779, v13)
+									v2018 := choose(v22, v1780, v15)
+									v2019 := choose(v22, v1781, v17)
+									v2020 := choose(v22, v1782, v19)
+									v2021 := choose(v22, v1783, v21)
+									v11 = v2016
+									v13 = v2017
+									v15 = v2018
+									v17 = v2019
+									v19 = v2020
+									v21 = v2021
+									v2023 := v24 + float32(12)
+									v2024 := choose(v22, v2023, v24)
+									v24 = v2024
+									v2026 := v1785 - 1
+									v1785 = v2026
+									if v1785 == 0 {
+										break
+									}
+								}
+							}
+						} else {
+							v2029 := v11
+							v2030 := v13
+							v2031 := v15
+							v2032 := v17
+							v2033 := v19
+							v2034 := v21
+							v2036 := 5
+							for {
+								v2038 := 12
+								for {
+									v2040 := v2029
+									v2041 := v2030
+									v2042 := v2031
+									v2043 := v2032
+									v2044 := v2033
+									v2045 := v2034
+									v2046 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v2046 != 0 {
+										v2048 := args.Formula.AbsRe
+										v2049 := args.Formula.AbsIm
+										v2050 := math.Float32frombits(math.Float32bits(v2040) & math.Float32bits(v2048))
+										v2051 := math.Float32frombits(math.Float32bits(v2041) & math.Float32bits(v2049))
+										v2054 := math.Float32frombits(math.Float32bits(v2042) ^ math.Float32bits(v2050))
+										v2055 := math.Float32frombits(math.Float32bits(v2043) ^ math.Float32bits(v2051))
+										v2056 := math.Float32frombits(math.Float32bits(v2044) ^ math.Float32bits(v2050))
+										v2057 := math.Float32frombits(math.Float32bits(v2045) ^ math.Float32bits(v2051))
+										v2058 := math.Float32frombits(math.Float32bits(v2040) &^ math.Float32bits(v2048))
+										v2059 := math.Float32frombits(math.Float32bits(v2041) &^ math.Float32bits(v2049))
+										v2060 := args.Formula.NegateIm
+										v2061 := math.Float32frombits(math.Float32bits(v2059) ^ math.Float32bits(v2060))
+										v2062 := math.Float32frombits(math.Float32bits(v2055) ^ math.Float32bits(v2060))
+										v2063 := math.Float32frombits(math.Float32bits(v2057) ^ math.Float32bits(v2060))
+										v2040 = v2058
+										v2041 = v2061
+										v2042 = v2054
+										v2043 = v2062
+										v2044 = v2056
+										v2045 = v2063
+									}
+									v2065 := v2040 + v2040
+									v2067 := float32(v2041 * v2041)
+									v2068 := v2040*v2040 - v2067
+									v2069 := float32(v2041 * v2065)
+									v2071 := v2068
+									v2072 := v2069
+									v2073 := int(args.Formula.Power)
+									if v2073 != 2 {
+										v2075 := choose(args.Formula.Stages[0], 1, 0)
+										if v2075 != 0 {
+											v2077 := float32(v2072 * v2041)
+											v2078 := v2071*v2040 - v2077
+											v2079 := float32(v2071 * v2041)
+											v2080 := v2072*v2040 + v2079
+											v2071 = v2078
+											v2072 = v2080
+										}
+										v2082 := choose(args.Formula.Stages[1], 1, 0)
+										if v2082 != 0 {
+											v2084 := v2071 + v2071
+											v2086 := float32(v2072 * v2072)
+											v2087 := v2071*v2071 - v2086
+											v2088 := float32(v2072 * v2084)
+											v2071 = v2087
+											v2072 = v2088
+										}
+										v2090 := choose(args.Formula.Stages[2], 1, 0)
+										if v2090 != 0 {
+											v2092 := float32(v2072 * v2041)
+											v2093 := v2071*v2040 - v2092
+											v2094 := float32(v2071 * v2041)
+											v2095 := v2072*v2040 + v2094
+											v2071 = v2093
+											v2072 = v2095
+										}
+										v2097 := choose(args.Formula.Stages[3], 1, 0)
+										if v2097 != 0 {
+											v2099 := v2071 + v2071
+											v2101 := float32(v2072 * v2072)
+											v2102 := v2071*v2071 - v2101
+											v2103 := float32(v2072 * v2099)
+											v2071 = v2102
+											v2072 = v2103
+										}
+									}
+									v2106 := v2040
+									v2107 := v2041
+									if v2073 != 2 {
+										v2108 := v2106 + v2106
+										v2110 := float32(v2107 * v2107)
+										v2111 := v2106*v2106 - v2110
+										v2112 := float32(v2107 * v2108)
+										v2106 = v2111
+										v2107 = v2112
+										v2114 := choose(args.Formula.LowerStages[0], 1, 0)
+										if v2114 != 0 {
+											v2116 := float32(v2107 * v2041)
+											v2117 := v2106*v2040 - v2116
+											v2118 := float32(v2106 * v2041)
+											v2119 := v2107*v2040 + v2118
+											v2106 = v2117
+											v2107 = v2119
+										}
+										v2121 := choose(args.Formula.LowerStages[1], 1, 0)
+										if v2121 != 0 {
+											v2123 := v2106 + v2106
+											v2125 := float32(v2107 * v2107)
+											v2126 := v2106*v2106 - v2125
+											v2127 := float32(v2107 * v2123)
+											v2106 = v2126
+											v2107 = v2127
+										}
+										v2129 := choose(args.Formula.LowerStages[2], 1, 0)
+										if v2129 != 0 {
+											v2131 := float32(v2107 * v2041)
+											v2132 := v2106*v2040 - v2131
+											v2133 := float32(v2106 * v2041)
+											v2134 := v2107*v2040 + v2133
+											v2106 = v2132
+											v2107 = v2134
+										}
+										v2136 := choose(args.Formula.LowerStages[3], 1, 0)
+										if v2136 != 0 {
+											v2138 := v2106 + v2106
+											v2140 := float32(v2107 * v2107)
+											v2141 := v2106*v2106 - v2140
+											v2142 := float32(v2107 * v2138)
+											v2106 = v2141
+											v2107 = v2142
+										}
+									}
+									v2144 := args.Formula.Power
+									v2145 := float32(v2144)
+									v2146 := float32(v2106 * v2145)
+									v2147 := float32(v2107 * v2145)
+									v2148 := float32(v2043 * v2147)
+									v2149 := v2042*v2146 - v2148
+									v2150 := float32(v2042 * v2147)
+									v2151 := v2043*v2146 + v2150
+									v2152 := float32(v2045 * v2147)
+									v2153 := v2044*v2146 - v2152
+									v2154 := float32(v2044 * v2147)
+									v2155 := v2045*v2146 + v2154
+									v2157 := v2071
+									v2158 := v2072
+									v2159 := v2149
+									v2160 := v2151
+									v2161 := v2153
+									v2162 := v2155
+									v2163 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v2163 != 0 {
+										v2165 := args.Formula.AbsReAfter
+										v2166 := args.Formula.AbsImAfter
+										v2167 := math.Float32frombits(math.Float32bits(v2157) & math.Float32bits(v2165))
+										v2168 := math.Float32frombits(math.Float32bits(v2158) & math.Float32bits(v2166))
+										v2171 := math.Float32frombits(math.Float32bits(v2159) ^ math.Float32bits(v2167))
+										v2172 := math.Float32frombits(math.Float32bits(v2160) ^ math.Float32bits(v2168))
+										v2173 := math.Float32frombits(math.Float32bits(v2161) ^ math.Float32bits(v2167))
+										v2174 := math.Float32frombits(math.Float32bits(v2162) ^ math.Float32bits(v2168))
+										v2175 := math.Float32frombits(math.Float32bits(v2157) &^ math.Float32bits(v2165))
+										v2176 := math.Float32frombits(math.Float32bits(v2158) &^ math.Float32bits(v2166))
+										v2157 = v2175
+										v2158 = v2176
+										v2159 = v2171
+										v2160 = v2172
+										v2161 = v2173
+										v2162 = v2174
+									}
+									v2178 := v2157 + v34
+									v2179 := v2158 + v35
+									v2180 := v2159 + v27
+									v2181 := v2160 + float32(0)
+									v2182 := v2161 + float32(0)
+									v2183 := v2162 + v27
+									v2029 = v2178
+									v2030 = v2179
+									v2031 = v2180
+									v2032 = v2181
+									v2033 = v2182
+									v2034 = v2183
+									v2186 := v2038 - 1
+									v2038 = v2186
+									if v2038 == 0 {
+										break
+									}
+								}
+								v2188 := float32(v2030 * v2030)
+								v2189 := v2029*v2029 + v2188
+								v2191 := v2189 < float32(16384)
+								v2192 := v2191 && v22
+								v22 = v2192
+								v2194 := choose(v22, v2029, v11)
+								v2195 := choose(v22, v2030, v13)
+								v2196 := choose(v22, v2031, v15)
+								v2197 := choose(v22, v2032, v17)
+								v2198 := choose(v22, v2033, v19)
+								v2199 := choose(v22, v2034, v21)
+								v11 = v2194
+								v13 = v2195
+								v15 = v2196
+								v17 = v2197
+								v19 = v2198
+								v21 = v2199
+								v2201 := v24 + float32(12)
+								v2202 := choose(v22, v2201, v24)
+								v24 = v2202
+								v2204 := v2036 - 1
+								v2036 = v2204
+								if v2036 == 0 {
+									break
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		v2206 := args.Sprinting.N[v5]
+		v2207 := v2206
+		v2208 := args.Sprinting.Stripe[v5]
+		v2209 := v2208
+		v2210 := args.Sprinting.Trap[v5]
+		v2211 := v2210
+		v2212 := args.Sprinting.Period[v5]
+		v2213 := v2212
+		v2214 := args.Sprinting.SavedX[v5]
+		v2215 := v2214
+		v2216 := args.Sprinting.SavedY[v5]
+		v2217 := v2216
+		v2218 := args.Sprinting.SavedAt[v5]
+		v2219 := v2218
+		v2220 := args.Sprinting.SavedE[v5]
+		v2221 := v2220
+		v2222 := args.Sprinting.MeasureUntil[v5]
+		v2223 := v2222
+		v2224 := float64(v24)
+		v2225 := v2207 + v2224
+		v2207 = v2225
+		v2227 := v11 - v2215
+		v2228 := v13 - v2217
+		v2229 := float32(math.Abs(float64(v2227)))
+		v2230 := float32(math.Abs(float64(v2228)))
+		v2231 := v2229 + v2230
+		v2232 := args.Tolerance
+		v2233 := v2231 < v2232
+		v2235 := float64(v2219 * float64(1.2))
+		v2236 := v2235 <= v2207
+		v2237 := v2236
+		v2238 := v22 && v2237
+		v2239 := v2238 && v2233
+		v2240 := int32(0) == v2221
+		v2241 := v2240 && v2239
+		v2242 := v2241
+		v2243 := v22 && !v2241
+		v2244 := v2243
+		v2245 := choose(args.Periodic, 1, 0)
+		if v2245 != 0 {
+			v2248 := float64(0) < v2223
+			v2249 := v2248
+			v2250 := v22 && v2249
+			v2251 := v2242 && !v2250
+			v2252 := v2207 < v2223
+			v2253 := v2252
+			v2254 := v2250 && !v2253
+			v2242 = v2254
+			v2255 := v2244 && !v2250
+			v2244 = v2255
+			v2256 := v2207 - v2219
+			v2258 := v2207 + float64(2)
+			v2260 := v2256*float64(2) + v2258
+			v2261 := v2251
+			v2262 := choose(v2261, v2260, v2223)
+			v2223 = v2262
+			v2267 := choose(v2251, float32(128), v2215)
+			v2268 := choose(v2251, float32(128), v2217)
+			v2215 = v2267
+			v2217 = v2268
+			v2269 := v2251
+			v2270 := choose(v2269, v2207, v2219)
+			v2219 = v2270
+			v2271 := choose(v2251, int32(0), v2221)
+			v2221 = v2271
+		}
+		v2272 := args.LastStep
+		v2273 := v2207 < v2272
+		v2274 := v2273
+		v2275 := v2244 && !v2274
+		v2277 := float64(v2219 * float64(1.5))
+		v2278 := v2277 < v2207
+		v2279 := v2278
+		v2280 := v2244 && v2279
+		v2282 := choose(v2280, v11, v2215)
+		v2283 := choose(v2280, v13, v2217)
+		v2215 = v2282
+		v2217 = v2283
+		v2284 := v2280
+		v2285 := choose(v2284, v2207, v2219)
+		v2219 = v2285
+		v2286 := choose(v2280, int32(0), v2221)
+		v2221 = v2286
+		v2287 := v2242 || v2275
+		v2288 := choose(v2287, 1, 0)
+		if v2288 != 0 {
+			v2290 := v2275
+			v2292 := choose(v2290, float64(1.7976931348623157e+308), v2207)
+			v2207 = v2292
+			v2293 := v2242
+			v2295 := choose(v2293, math.Float64frombits(0x7ff0000000000000), v2207)
+			v2207 = v2295
+		}
+		v2296 := v2242 || v2275
+		v2297 := choose(v2296, 1, 0)
+		if v2297 != 0 {
+			v2299 := args.Ended.Count
+			v2300 := v2299
+			v2301 := args.Sprinting.Index[v5]
+			if v2296 {
+				args.Ended.X[v2300] = v11
+				args.Ended.Y[v2300] = v13
+				args.Ended.N[v2300] = v2207
+				args.Ended.Index[v2300] = v2301
+				args.Ended.XByX[v2300] = v15
+				args.Ended.YByX[v2300] = v17
+				args.Ended.XByY[v2300] = v19
+				args.Ended.YByY[v2300] = v21
+				args.Ended.Stripe[v2300] = v2209
+				args.Ended.Trap[v2300] = v2211
+				args.Ended.Period[v2300] = v2213
+				v2300++
+			}
+			args.Ended.Count = v2300
+		}
+		v2303 := v9 && !v2296
+		v2305 := float64(0) < v2223
+		v2306 := v2305
+		v2307 := v22 && !v2306
+		v22 = v2307
+		v2308 := v2303 && !v22
+		v2309 := choose(v2308, 1, 0)
+		if v2309 != 0 {
+			v2311 := args.Stepping.Count
+			v2312 := v2311
+			v2313 := args.Sprinting.Index[v5]
+			v2314 := args.Sprinting.OffsetX[v5]
+			v2315 := args.Sprinting.OffsetY[v5]
+			v2316 := args.Sprinting.Place[v5]
+			if v2308 {
+				args.Stepping.X[v2312] = v11
+				args.Stepping.Y[v2312] = v13
+				args.Stepping.N[v2312] = v2207
+				args.Stepping.Index[v2312] = v2313
+				args.Stepping.XByX[v2312] = v15
+				args.Stepping.YByX[v2312] = v17
+				args.Stepping.XByY[v2312] = v19
+				args.Stepping.YByY[v2312] = v21
+				args.Stepping.Stripe[v2312] = v2209
+				args.Stepping.Trap[v2312] = v2211
+				args.Stepping.Period[v2312] = v2213
+				args.Stepping.OffsetX[v2312] = v2314
+				args.Stepping.OffsetY[v2312] = v2315
+				args.Stepping.SavedX[v2312] = v2215
+				args.Stepping.SavedY[v2312] = v2217
+				args.Stepping.SavedAt[v2312] = v2219
+				args.Stepping.SavedE[v2312] = v2221
+				args.Stepping.Place[v2312] = v2316
+				args.Stepping.MeasureUntil[v2312] = v2223
+				v2312++
+			}
+			args.Stepping.Count = v2312
+		}
+		v2318 := v22 && !v2296
+		v2319 := args.Sprinting.Count
+		v2320 := v2319
+		v2321 := args.Sprinting.Index[v5]
+		v2322 := args.Sprinting.OffsetX[v5]
+		v2323 := args.Sprinting.OffsetY[v5]
+		v2324 := args.Sprinting.Place[v5]
+		if v2318 {
+			args.Sprinting.X[v2320] = v11
+			args.Sprinting.Y[v2320] = v13
+			args.Sprinting.N[v2320] = v2207
+			args.Sprinting.Index[v2320] = v2321
+			args.Sprinting.XByX[v2320] = v15
+			args.Sprinting.YByX[v2320] = v17
+			args.Sprinting.XByY[v2320] = v19
+			args.Sprinting.YByY[v2320] = v21
+			args.Sprinting.Stripe[v2320] = v2209
+			args.Sprinting.Trap[v2320] = v2211
+			args.Sprinting.Period[v2320] = v2213
+			args.Sprinting.OffsetX[v2320] = v2322
+			args.Sprinting.OffsetY[v2320] = v2323
+			args.Sprinting.SavedX[v2320] = v2215
+			args.Sprinting.SavedY[v2320] = v2217
+			args.Sprinting.SavedAt[v2320] = v2219
+			args.Sprinting.SavedE[v2320] = v2221
+			args.Sprinting.Place[v2320] = v2324
+			args.Sprinting.MeasureUntil[v2320] = v2223
+			v2320++
+		}
+		args.Sprinting.Count = v2320
+		v2327 := v5 + 1
+		v5 = v2327
+	}
+}
+
+// SprintDetailed64 takes many plain steps with each orbit of Sprinting, and tests few points.
+var SprintDetailed64 = Kernel[layout.Job[float64]]{sprintDetailed64Portable}
+
+func sprintDetailed64Portable(args *layout.Job[float64]) {
+	v2 := args.Sprinting.Count
+	args.Sprinting.Count = 0
+	v5 := 0
+	for {
+		if v5 >= v2 {
+			break
+		}
+		v6 := int32(0)
+		v7 := v2 - v5
+		v8 := int32(v7)
+		v9 := v6 < v8
+		v10 := args.Sprinting.X[v5]
+		v11 := v10
+		v12 := args.Sprinting.Y[v5]
+		v13 := v12
+		v14 := args.Sprinting.XByX[v5]
+		v15 := v14
+		v16 := args.Sprinting.YByX[v5]
+		v17 := v16
+		v18 := args.Sprinting.XByY[v5]
+		v19 := v18
+		v20 := args.Sprinting.YByY[v5]
+		v21 := v20
+		v22 := v9
+		v23 := v22
+		v25 := float64(0)
+		v26 := args.Sprinting.OffsetX[v5]
+		v27 := args.Sprinting.OffsetY[v5]
+		v28 := args.C.Unit
+		v29 := args.C.Low[0]
+		v30 := args.C.Low[1]
+		v31 := v26*v28 + v29
+		v32 := v27*v28 + v30
+		v33 := args.C.High[0]
+		v34 := args.C.High[1]
+		v35 := v31 + v33
+		v36 := v32 + v34
+		v39 := int(args.Form)
+		if v39 < 4 {
+			if v39 < 2 {
+				if v39 < 1 {
+					v43 := choose(args.Texture, 1, 0)
+					if v43 != 0 {
+						v46 := v11
+						v47 := v13
+						v49 := 48
+						for {
+							v50 := v46 + v46
+							v52 := v35 - v47*v47
+							v53 := v46*v46 + v52
+							v54 := v47*v50 + v36
+							v46 = v53
+							v47 = v54
+							v57 := v49 - 1
+							v49 = v57
+							if v49 == 0 {
+								break
+							}
+						}
+						v59 := float64(v47 * v47)
+						v60 := v46*v46 + v59
+						v62 := v60 < float64(16384)
+						v63 := v62 && v23
+						v23 = v63
+						v64 := choose(v23, 1, 0)
+						if v64 != 0 {
+							v67 := v11
+							v68 := v13
+							v70 := 10
+							for {
+								v72 := 12
+								for {
+									v73 := v46 + v46
+									v75 := v35 - v47*v47
+									v76 := v46*v46 + v75
+									v77 := v47*v73 + v36
+									v46 = v76
+									v47 = v77
+									v79 := v67 + v67
+									v81 := v35 - v68*v68
+									v82 := v67*v67 + v81
+									v83 := v68*v79 + v36
+									v67 = v82
+									v68 = v83
+									v86 := v72 - 1
+									v72 = v86
+									if v72 == 0 {
+										break
+									}
+								}
+								v88 := float64(v47 * v47)
+								v89 := v46*v46 + v88
+								v91 := v89 < float64(16384)
+								v92 := v91 && v23
+								v23 = v92
+								v94 := choose(v23, v67, v11)
+								v95 := choose(v23, v68, v13)
+								v11 = v94
+								v13 = v95
+								v97 := v25 + float64(12)
+								v98 := choose(v23, v97, v25)
+								v25 = v98
+								v100 := v70 - 1
+								v70 = v100
+								if v70 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v103 := v11
+						v104 := v13
+						v106 := 5
+						for {
+							v108 := 12
+							for {
+								v109 := v103 + v103
+								v111 := v35 - v104*v104
+								v112 := v103*v103 + v111
+								v113 := v104*v109 + v36
+								v103 = v112
+								v104 = v113
+								v116 := v108 - 1
+								v108 = v116
+								if v108 == 0 {
+									break
+								}
+							}
+							v118 := float64(v104 * v104)
+							v119 := v103*v103 + v118
+							v121 := v119 < float64(16384)
+							v122 := v121 && v23
+							v23 = v122
+							v124 := choose(v23, v103, v11)
+							v125 := choose(v23, v104, v13)
+							v11 = v124
+							v13 = v125
+							v127 := v25 + float64(12)
+							v128 := choose(v23, v127, v25)
+							v25 = v128
+							v130 := v106 - 1
+							v106 = v130
+							if v106 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					v132 := choose(args.Texture, 1, 0)
+					if v132 != 0 {
+						v135 := v11
+						v136 := v13
+						v138 := 48
+						for {
+							v139 := v135 + v135
+							v141 := v35 - v136*v136
+							v142 := v135*v135 + v141
+							v143 := v136*v139 + v36
+							v135 = v142
+							v136 = v143
+							v146 := v138 - 1
+							v138 = v146
+							if v138 == 0 {
+								break
+							}
+						}
+						v148 := float64(v136 * v136)
+						v149 := v135*v135 + v148
+						v151 := v149 < float64(16384)
+						v152 := v151 && v23
+						v23 = v152
+						v153 := choose(v23, 1, 0)
+						if v153 != 0 {
+							v156 := v11
+							v157 := v13
+							v158 := v15
+							v159 := v17
+							v161 := 10
+							for {
+								v163 := 12
+								for {
+									v164 := v135 + v135
+									v166 := v35 - v136*v136
+									v167 := v135*v135 + v166
+									v168 := v136*v164 + v36
+									v135 = v167
+									v136 = v168
+									v170 := v156 + v156
+									v171 := v157 + v157
+									v172 := v35 - v157*v157
+									v173 := v156*v156 + v172
+									v174 := v157*v170 + v36
+									v175 := v28 - v159*v171
+									v176 := v158*v171 + float64(0)
+									v177 := v158*v170 + v175
+									v178 := v159*v170 + v176
+									v156 = v173
+									v157 = v174
+									v158 = v177
+									v159 = v178
+									v181 := v163 - 1
+									v163 = v181
+									if v163 == 0 {
+										break
+									}
+								}
+								v183 := float64(v136 * v136)
+								v184 := v135*v135 + v183
+								v186 := v184 < float64(16384)
+								v187 := v186 && v23
+								v23 = v187
+								v189 := choose(v23, v156, v11)
+								v190 := choose(v23, v157, v13)
+								v191 := choose(v23, v158, v15)
+								v192 := choose(v23, v159, v17)
+								v11 = v189
+								v13 = v190
+								v15 = v191
+								v17 = v192
+								v194 := v25 + float64(12)
+								v195 := choose(v23, v194, v25)
+								v25 = v195
+								v197 := v161 - 1
+								v161 = v197
+								if v161 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v200 := v11
+						v201 := v13
+						v202 := v15
+						v203 := v17
+						v205 := 5
+						for {
+							v207 := 12
+							for {
+								v208 := v200 + v200
+								v209 := v201 + v201
+								v210 := v35 - v201*v201
+								v211 := v200*v200 + v210
+								v212 := v201*v208 + v36
+								v213 := v28 - v203*v209
+								v214 := v202*v209 + float64(0)
+								v215 := v202*v208 + v213
+								v216 := v203*v208 + v214
+								v200 = v211
+								v201 = v212
+								v202 = v215
+								v203 = v216
+								v219 := v207 - 1
+								v207 = v219
+								if v207 == 0 {
+									break
+								}
+							}
+							v221 := float64(v201 * v201)
+							v222 := v200*v200 + v221
+							v224 := v222 < float64(16384)
+							v225 := v224 && v23
+							v23 = v225
+							v227 := choose(v23, v200, v11)
+							v228 := choose(v23, v201, v13)
+							v229 := choose(v23, v202, v15)
+							v230 := choose(v23, v203, v17)
+							v11 = v227
+							v13 = v228
+							v15 = v229
+							v17 = v230
+							v232 := v25 + float64(12)
+							v233 := choose(v23, v232, v25)
+							v25 = v233
+							v235 := v205 - 1
+							v205 = v235
+							if v205 == 0 {
+								break
+							}
+						}
+					}
+				}
+			} else {
+				if v39 < 3 {
+					v238 := choose(args.Texture, 1, 0)
+					if v238 != 0 {
+						v241 := v11
+						v242 := v13
+						v244 := 48
+						for {
+							v245 := args.Formula.AbsRe
+							v246 := args.Formula.AbsIm
+							v251 := math.Float64frombits(math.Float64bits(v241) &^ math.Float64bits(v245))
+							v252 := math.Float64frombits(math.Float64bits(v242) &^ math.Float64bits(v246))
+							v253 := args.Formula.NegateIm
+							v254 := math.Float64frombits(math.Float64bits(v252) ^ math.Float64bits(v253))
+							v255 := v251 + v251
+							v257 := v35 - v254*v254
+							v258 := v251*v251 + v257
+							v259 := v254*v255 + v36
+							v241 = v258
+							v242 = v259
+							v262 := v244 - 1
+							v244 = v262
+							if v244 == 0 {
+								break
+							}
+						}
+						v264 := float64(v242 * v242)
+						v265 := v241*v241 + v264
+						v267 := v265 < float64(16384)
+						v268 := v267 && v23
+						v23 = v268
+						v269 := choose(v23, 1, 0)
+						if v269 != 0 {
+							v272 := v11
+							v273 := v13
+							v275 := 10
+							for {
+								v277 := 12
+								for {
+									v278 := args.Formula.AbsRe
+									v279 := args.Formula.AbsIm
+									v284 := math.Float64frombits(math.Float64bits(v241) &^ math.Float64bits(v278))
+									v285 := math.Float64frombits(math.Float64bits(v242) &^ math.Float64bits(v279))
+									v286 := args.Formula.NegateIm
+									v287 := math.Float64frombits(math.Float64bits(v285) ^ math.Float64bits(v286))
+									v288 := v284 + v284
+									v290 := v35 - v287*v287
+									v291 := v284*v284 + v290
+									v292 := v287*v288 + v36
+									v241 = v291
+									v242 = v292
+									v294 := args.Formula.AbsRe
+									v295 := args.Formula.AbsIm
+									v300 := math.Float64frombits(math.Float64bits(v272) &^ math.Float64bits(v294))
+									v301 := math.Float64frombits(math.Float64bits(v273) &^ math.Float64bits(v295))
+									v302 := args.Formula.NegateIm
+									v303 := math.Float64frombits(math.Float64bits(v301) ^ math.Float64bits(v302))
+									v304 := v300 + v300
+									v306 := v35 - v303*v303
+									v307 := v300*v300 + v306
+									v308 := v303*v304 + v36
+									v272 = v307
+									v273 = v308
+									v311 := v277 - 1
+									v277 = v311
+									if v277 == 0 {
+										break
+									}
+								}
+								v313 := float64(v242 * v242)
+								v314 := v241*v241 + v313
+								v316 := v314 < float64(16384)
+								v317 := v316 && v23
+								v23 = v317
+								v319 := choose(v23, v272, v11)
+								v320 := choose(v23, v273, v13)
+								v11 = v319
+								v13 = v320
+								v322 := v25 + float64(12)
+								v323 := choose(v23, v322, v25)
+								v25 = v323
+								v325 := v275 - 1
+								v275 = v325
+								if v275 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v328 := v11
+						v329 := v13
+						v331 := 5
+						for {
+							v333 := 12
+							for {
+								v334 := args.Formula.AbsRe
+								v335 := args.Formula.AbsIm
+								v340 := math.Float64frombits(math.Float64bits(v328) &^ math.Float64bits(v334))
+								v341 := math.Float64frombits(math.Float64bits(v329) &^ math.Float64bits(v335))
+								v342 := args.Formula.NegateIm
+								v343 := math.Float64frombits(math.Float64bits(v341) ^ math.Float64bits(v342))
+								v344 := v340 + v340
+								v346 := v35 - v343*v343
+								v347 := v340*v340 + v346
+								v348 := v343*v344 + v36
+								v328 = v347
+								v329 = v348
+								v351 := v333 - 1
+								v333 = v351
+								if v333 == 0 {
+									break
+								}
+							}
+							v353 := float64(v329 * v329)
+							v354 := v328*v328 + v353
+							v356 := v354 < float64(16384)
+							v357 := v356 && v23
+							v23 = v357
+							v359 := choose(v23, v328, v11)
+							v360 := choose(v23, v329, v13)
+							v11 = v359
+							v13 = v360
+							v362 := v25 + float64(12)
+							v363 := choose(v23, v362, v25)
+							v25 = v363
+							v365 := v331 - 1
+							v331 = v365
+							if v331 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					v367 := choose(args.Texture, 1, 0)
+					if v367 != 0 {
+						v370 := v11
+						v371 := v13
+						v373 := 48
+						for {
+							v374 := args.Formula.AbsRe
+							v375 := args.Formula.AbsIm
+							v380 := math.Float64frombits(math.Float64bits(v370) &^ math.Float64bits(v374))
+							v381 := math.Float64frombits(math.Float64bits(v371) &^ math.Float64bits(v375))
+							v382 := args.Formula.NegateIm
+							v383 := math.Float64frombits(math.Float64bits(v381) ^ math.Float64bits(v382))
+							v384 := v380 + v380
+							v386 := v35 - v383*v383
+							v387 := v380*v380 + v386
+							v388 := v383*v384 + v36
+							v370 = v387
+							v371 = v388
+							v391 := v373 - 1
+							v373 = v391
+							if v373 == 0 {
+								break
+							}
+						}
+						v393 := float64(v371 * v371)
+						v394 := v370*v370 + v393
+						v396 := v394 < float64(16384)
+						v397 := v396 && v23
+						v23 = v397
+						v398 := choose(v23, 1, 0)
+						if v398 != 0 {
+							v401 := v11
+							v402 := v13
+							v403 := v15
+							v404 := v17
+							v405 := v19
+							v406 := v21
+							v408 := 10
+							for {
+								v410 := 12
+								for {
+									v411 := args.Formula.AbsRe
+									v412 := args.Formula.AbsIm
+									v417 := math.Float64frombits(math.Float64bits(v370) &^ math.Float64bits(v411))
+									v418 := math.Float64frombits(math.Float64bits(v371) &^ math.Float64bits(v412))
+									v419 := args.Formula.NegateIm
+									v420 := math.Float64frombits(math.Float64bits(v418) ^ math.Float64bits(v419))
+									v421 := v417 + v417
+									v423 := v35 - v420*v420
+									v424 := v417*v417 + v423
+									v425 := v420*v421 + v36
+									v370 = v424
+									v371 = v425
+									v427 := args.Formula.AbsRe
+									v428 := args.Formula.AbsIm
+									v429 := math.Float64frombits(math.Float64bits(v401) & math.Float64bits(v427))
+									v430 := math.Float64frombits(math.Float64bits(v402) & math.Float64bits(v428))
+									v433 := math.Float64frombits(math.Float64bits(v403) ^ math.Float64bits(v429))
+									v434 := math.Float64frombits(math.Float64bits(v404) ^ math.Float64bits(v430))
+									v435 := math.Float64frombits(math.Float64bits(v405) ^ math.Float64bits(v429))
+									v436 := math.Float64frombits(math.Float64bits(v406) ^ math.Float64bits(v430))
+									v437 := math.Float64frombits(math.Float64bits(v401) &^ math.Float64bits(v427))
+									v438 := math.Float64frombits(math.Float64bits(v402) &^ math.Float64bits(v428))
+									v439 := args.Formula.NegateIm
+									v440 := math.Float64frombits(math.Float64bits(v438) ^ math.Float64bits(v439))
+									v441 := math.Float64frombits(math.Float64bits(v434) ^ math.Float64bits(v439))
+									v442 := math.Float64frombits(math.Float64bits(v436) ^ math.Float64bits(v439))
+									v443 := v437 + v437
+									v444 := v440 + v440
+									v445 := v35 - v440*v440
+									v446 := v437*v437 + v445
+									v447 := v440*v443 + v36
+									v448 := v28 - v441*v444
+									v449 := v433*v444 + float64(0)
+									v450 := v433*v443 + v448
+									v451 := v441*v443 + v449
+									v452 := float64(0) - v442*v444
+									v453 := v435*v444 + v28
+									v454 := v435*v443 + v452
+									v455 := v442*v443 + v453
+									v401 = v446
+									v402 = v447
+									v403 = v450
+									v404 = v451
+									v405 = v454
+									v406 = v455
+									v458 := v410 - 1
+									v410 = v458
+									if v410 == 0 {
+										break
+									}
+								}
+								v460 := float64(v371 * v371)
+								v461 := v370*v370 + v460
+								v463 := v461 < float64(16384)
+								v464 := v463 && v23
+								v23 = v464
+								v466 := choose(v23, v401, v11)
+								v467 := choose(v23, v402, v13)
+								v468 := choose(v23, v403, v15)
+								v469 := choose(v23, v404, v17)
+								v470 := choose(v23, v405, v19)
+								v471 := choose(v23, v406, v21)
+								v11 = v466
+								v13 = v467
+								v15 = v468
+								v17 = v469
+								v19 = v470
+								v21 = v471
+								v473 := v25 + float64(12)
+								v474 := choose(v23, v473, v25)
+								v25 = v474
+								v476 := v408 - 1
+								v408 = v476
+								if v408 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v479 := v11
+						v480 := v13
+						v481 := v15
+						v482 := v17
+						v483 := v19
+						v484 := v21
+						v486 := 5
+						for {
+							v488 := 12
+							for {
+								v489 := args.Formula.AbsRe
+								v490 := args.Formula.AbsIm
+								v491 := math.Float64frombits(math.Float64bits(v479) & math.Float64bits(v489))
+								v492 := math.Float64frombits(math.Float64bits(v480) & math.Float64bits(v490))
+								v495 := math.Float64frombits(math.Float64bits(v481) ^ math.Float64bits(v491))
+								v496 := math.Float64frombits(math.Float64bits(v482) ^ math.Float64bits(v492))
+								v497 := math.Float64frombits(math.Float64bits(v483) ^ math.Float64bits(v491))
+								v498 := math.Float64frombits(math.Float64bits(v484) ^ math.Float64bits(v492))
+								v499 := math.Float64frombits(math.Float64bits(v479) &^ math.Float64bits(v489))
+								v500 := math.Float64frombits(math.Float64bits(v480) &^ math.Float64bits(v490))
+								v501 := args.Formula.NegateIm
+								v502 := math.Float64frombits(math.Float64bits(v500) ^ math.Float64bits(v501))
+								v503 := math.Float64frombits(math.Float64bits(v496) ^ math.Float64bits(v501))
+								v504 := math.Float64frombits(math.Float64bits(v498) ^ math.Float64bits(v501))
+								v505 := v499 + v499
+								v506 := v502 + v502
+								v507 := v35 - v502*v502
+								v508 := v499*v499 + v507
+								v509 := v502*v505 + v36
+								v510 := v28 - v503*v506
+								v511 := v495*v506 + float64(0)
+								v512 := v495*v505 + v510
+								v513 := v503*v505 + v511
+								v514 := float64(0) - v504*v506
+								v515 := v497*v506 + v28
+								v516 := v497*v505 + v514
+								v517 := v504*v505 + v515
+								v479 = v508
+								v480 = v509
+								v481 = v512
+								v482 = v513
+								v483 = v516
+								v484 = v517
+								v520 := v488 - 1
+								v488 = v520
+								if v488 == 0 {
+									break
+								}
+							}
+							v522 := float64(v480 * v480)
+							v523 := v479*v479 + v522
+							v525 := v523 < float64(16384)
+							v526 := v525 && v23
+							v23 = v526
+							v528 := choose(v23, v479, v11)
+							v529 := choose(v23, v480, v13)
+							v530 := choose(v23, v481, v15)
+							v531 := choose(v23, v482, v17)
+							v532 := choose(v23, v483, v19)
+							v533 := choose(v23, v484, v21)
+							v11 = v528
+							v13 = v529
+							v15 = v530
+							v17 = v531
+							v19 = v532
+							v21 = v533
+							v535 := v25 + float64(12)
+							v536 := choose(v23, v535, v25)
+							v25 = v536
+							v538 := v486 - 1
+							v486 = v538
+							if v486 == 0 {
+								break
+							}
+						}
+					}
+				}
+			}
+		} else {
+			if v39 < 6 {
+				if v39 < 5 {
+					v542 := choose(args.Texture, 1, 0)
+					if v542 != 0 {
+						v545 := v11
+						v546 := v13
+						v548 := 48
+						for {
+							v549 := v545 + v545
+							v551 := float64(v546 * v546)
+							v552 := v545*v545 - v551
+							v553 := float64(v546 * v549)
+							v554 := args.Formula.AbsReAfter
+							v555 := args.Formula.AbsImAfter
+							v560 := math.Float64frombits(math.Float64bits(v552) &^ math.Float64bits(v554))
+							v561 := math.Float64frombits(math.Float64bits(v553) &^ math.Float64bits(v555))
+							v562 := v560 + v35
+							v563 := v561 + v36
+							v545 = v562
+							v546 = v563
+							v566 := v548 - 1
+							v548 = v566
+							if v548 == 0 {
+								break
+							}
+						}
+						v568 := float64(v546 * v546)
+						v569 := v545*v545 + v568
+						v571 := v569 < float64(16384)
+						v572 := v571 && v23
+						v23 = v572
+						v573 := choose(v23, 1, 0)
+						if v573 != 0 {
+							v576 := v11
+							v577 := v13
+							v579 := 10
+							for {
+								v581 := 12
+								for {
+									v582 := v545 + v545
+									v584 := float64(v546 * v546)
+									v585 := v545*v545 - v584
+									v586 := float64(v546 * v582)
+									v587 := args.Formula.AbsReAfter
+									v588 := args.Formula.AbsImAfter
+									v593 := math.Float64frombits(math.Float64bits(v585) &^ math.Float64bits(v587))
+									v594 := math.Float64frombits(math.Float64bits(v586) &^ math.Float64bits(v588))
+									v595 := v593 + v35
+									v596 := v594 + v36
+									v545 = v595
+									v546 = v596
+									v598 := v576 + v576
+									v600 := float64(v577 * v577)
+									v601 := v576*v576 - v600
+									v602 := float64(v577 * v598)
+									v603 := args.Formula.AbsReAfter
+									v604 := args.Formula.AbsImAfter
+									v609 := math.Float64frombits(math.Float64bits(v601) &^ math.Float64bits(v603))
+									v610 := math.Float64frombits(math.Float64bits(v602) &^ math.Float64bits(v604))
+									v611 := v609 + v35
+									v612 := v610 + v36
+									v576 = v611
+									v577 = v612
+									v615 := v581 - 1
+									v581 = v615
+									if v581 == 0 {
+										break
+									}
+								}
+								v617 := float64(v546 * v546)
+								v618 := v545*v545 + v617
+								v620 := v618 < float64(16384)
+								v621 := v620 && v23
+								v23 = v621
+								v623 := choose(v23, v576, v11)
+								v624 := choose(v23, v577, v13)
+								v11 = v623
+								v13 = v624
+								v626 := v25 + float64(12)
+								v627 := choose(v23, v626, v25)
+								v25 = v627
+								v629 := v579 - 1
+								v579 = v629
+								if v579 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v632 := v11
+						v633 := v13
+						v635 := 5
+						for {
+							v637 := 12
+							for {
+								v638 := v632 + v632
+								v640 := float64(v633 * v633)
+								v641 := v632*v632 - v640
+								v642 := float64(v633 * v638)
+								v643 := args.Formula.AbsReAfter
+								v644 := args.Formula.AbsImAfter
+								v649 := math.Float64frombits(math.Float64bits(v641) &^ math.Float64bits(v643))
+								v650 := math.Float64frombits(math.Float64bits(v642) &^ math.Float64bits(v644))
+								v651 := v649 + v35
+								v652 := v650 + v36
+								v632 = v651
+								v633 = v652
+								v655 := v637 - 1
+								v637 = v655
+								if v637 == 0 {
+									break
+								}
+							}
+							v657 := float64(v633 * v633)
+							v658 := v632*v632 + v657
+							v660 := v658 < float64(16384)
+							v661 := v660 && v23
+							v23 = v661
+							v663 := choose(v23, v632, v11)
+							v664 := choose(v23, v633, v13)
+							v11 = v663
+							v13 = v664
+							v666 := v25 + float64(12)
+							v667 := choose(v23, v666, v25)
+							v25 = v667
+							v669 := v635 - 1
+							v635 = v669
+							if v635 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					v671 := choose(args.Texture, 1, 0)
+					if v671 != 0 {
+						v674 := v11
+						v675 := v13
+						v677 := 48
+						for {
+							v678 := v674 + v674
+							v680 := float64(v675 * v675)
+							v681 := v674*v674 - v680
+							v682 := float64(v675 * v678)
+							v683 := args.Formula.AbsReAfter
+							v684 := args.Formula.AbsImAfter
+							v689 := math.Float64frombits(math.Float64bits(v681) &^ math.Float64bits(v683))
+							v690 := math.Float64frombits(math.Float64bits(v682) &^ math.Float64bits(v684))
+							v691 := v689 + v35
+							v692 := v690 + v36
+							v674 = v691
+							v675 = v692
+							v695 := v677 - 1
+							v677 = v695
+							if v677 == 0 {
+								break
+							}
+						}
+						v697 := float64(v675 * v675)
+						v698 := v674*v674 + v697
+						v700 := v698 < float64(16384)
+						v701 := v700 && v23
+						v23 = v701
+						v702 := choose(v23, 1, 0)
+						if v702 != 0 {
+							v705 := v11
+							v706 := v13
+							v707 := v15
+							v708 := v17
+							v709 := v19
+							v710 := v21
+							v712 := 10
+							for {
+								v714 := 12
+								for {
+									v715 := v674 + v674
+									v717 := float64(v675 * v675)
+									v718 := v674*v674 - v717
+									v719 := float64(v675 * v715)
+									v720 := args.Formula.AbsReAfter
+									v721 := args.Formula.AbsImAfter
+									v726 := math.Float64frombits(math.Float64bits(v718) &^ math.Float64bits(v720))
+									v727 := math.Float64frombits(math.Float64bits(v719) &^ math.Float64bits(v721))
+									v728 := v726 + v35
+									v729 := v727 + v36
+									v674 = v728
+									v675 = v729
+									v731 := v705 + v705
+									v732 := v706 + v706
+									v733 := float64(v706 * v706)
+									v734 := v705*v705 - v733
+									v735 := float64(v706 * v731)
+									v736 := float64(v708 * v732)
+									v737 := v707*v731 - v736
+									v738 := float64(v707 * v732)
+									v739 := v708*v731 + v738
+									v740 := float64(v710 * v732)
+									v741 := v709*v731 - v740
+									v742 := float64(v709 * v732)
+									v743 := v710*v731 + v742
+									v744 := args.Formula.AbsReAfter
+									v745 := args.Formula.AbsImAfter
+									v746 := math.Float64frombits(math.Float64bits(v734) & math.Float64bits(v744))
+									v747 := math.Float64frombits(math.Float64bits(v735) & math.Float64bits(v745))
+									v750 := math.Float64frombits(math.Float64bits(v737) ^ math.Float64bits(v746))
+									v751 := math.Float64frombits(math.Float64bits(v739) ^ math.Float64bits(v747))
+									v752 := math.Float64frombits(math.Float64bits(v741) ^ math.Float64bits(v746))
+									v753 := math.Float64frombits(math.Float64bits(v743) ^ math.Float64bits(v747))
+									v754 := math.Float64frombits(math.Float64bits(v734) &^ math.Float64bits(v744))
+									v755 := math.Float64frombits(math.Float64bits(v735) &^ math.Float64bits(v745))
+									v756 := v754 + v35
+									v757 := v755 + v36
+									v758 := v750 + v28
+									v759 := v751 + float64(0)
+									v760 := v752 + float64(0)
+									v761 := v753 + v28
+									v705 = v756
+									v706 = v757
+									v707 = v758
+									v708 = v759
+									v709 = v760
+									v710 = v761
+									v764 := v714 - 1
+									v714 = v764
+									if v714 == 0 {
+										break
+									}
+								}
+								v766 := float64(v675 * v675)
+								v767 := v674*v674 + v766
+								v769 := v767 < float64(16384)
+								v770 := v769 && v23
+								v23 = v770
+								v772 := choose(v23, v705, v11)
+								v773 := choose(v23, v706, v13)
+								v774 := choose(v23, v707, v15)
+								v775 := choose(v23, v708, v17)
+								v776 := choose(v23, v709, v19)
+								v777 := choose(v23, v710, v21)
+								v11 = v772
+								v13 = v773
+								v15 = v774
+								v17 = v775
+								v19 = v776
+								v21 = v777
+								v779 := v25 + float64(12)
+								v780 := choose(v23, v779, v25)
+								v25 = v780
+								v782 := v712 - 1
+								v712 = v782
+								if v712 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v785 := v11
+						v786 := v13
+						v787 := v15
+						v788 := v17
+						v789 := v19
+						v790 := v21
+						v792 := 5
+						for {
+							v794 := 12
+							for {
+								v795 := v785 + v785
+								v796 := v786 + v786
+								v797 := float64(v786 * v786)
+								v798 := v785*v785 - v797
+								v799 := float64(v786 * v795)
+								v800 := float64(v788 * v796)
+								v801 := v787*v795 - v800
+								v802 := float64(v787 * v796)
+								v803 := v788*v795 + v802
+								v804 := float64(v790 * v796)
+								v805 := v789*v795 - v804
+								v806 := float64(v789 * v796)
+								v807 := v790*v795 + v806
+								v808 := args.Formula.AbsReAfter
+								v809 := args.Formula.AbsImAfter
+								v810 := math.Float64frombits(math.Float64bits(v798) & math.Float64bits(v808))
+								v811 := math.Float64frombits(math.Float64bits(v799) & math.Float64bits(v809))
+								v814 := math.Float64frombits(math.Float64bits(v801) ^ math.Float64bits(v810))
+								v815 := math.Float64frombits(math.Float64bits(v803) ^ math.Float64bits(v811))
+								v816 := math.Float64frombits(math.Float64bits(v805) ^ math.Float64bits(v810))
+								v817 := math.Float64frombits(math.Float64bits(v807) ^ math.Float64bits(v811))
+								v818 := math.Float64frombits(math.Float64bits(v798) &^ math.Float64bits(v808))
+								v819 := math.Float64frombits(math.Float64bits(v799) &^ math.Float64bits(v809))
+								v820 := v818 + v35
+								v821 := v819 + v36
+								v822 := v814 + v28
+								v823 := v815 + float64(0)
+								v824 := v816 + float64(0)
+								v825 := v817 + v28
+								v785 = v820
+								v786 = v821
+								v787 = v822
+								v788 = v823
+								v789 = v824
+								v790 = v825
+								v828 := v794 - 1
+								v794 = v828
+								if v794 == 0 {
+									break
+								}
+							}
+							v830 := float64(v786 * v786)
+							v831 := v785*v785 + v830
+							v833 := v831 < float64(16384)
+							v834 := v833 && v23
+							v23 = v834
+							v836 := choose(v23, v785, v11)
+							v837 := choose(v23, v786, v13)
+							v838 := choose(v23, v787, v15)
+							v839 := choose(v23, v788, v17)
+							v840 := choose(v23, v789, v19)
+							v841 := choose(v23, v790, v21)
+							v11 = v836
+							v13 = v837
+							v15 = v838
+							v17 = v839
+							v19 = v840
+							v21 = v841
+							v843 := v25 + float64(12)
+							v844 := choose(v23, v843, v25)
+							v25 = v844
+							v846 := v792 - 1
+							v792 = v846
+							if v792 == 0 {
+								break
+							}
+						}
+					}
+				}
+			} else {
+				if v39 < 7 {
+					v849 := choose(args.Texture, 1, 0)
+					if v849 != 0 {
+						v852 := v11
+						v853 := v13
+						v855 := 48
+						for {
+							v857 := v852
+							v858 := v853
+							v859 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v859 != 0 {
+								v861 := args.Formula.AbsRe
+								v862 := args.Formula.AbsIm
+								v867 := math.Float64frombits(math.Float64bits(v857) &^ math.Float64bits(v861))
+								v868 := math.Float64frombits(math.Float64bits(v858) &^ math.Float64bits(v862))
+								v869 := args.Formula.NegateIm
+								v870 := math.Float64frombits(math.Float64bits(v868) ^ math.Float64bits(v869))
+								v857 = v867
+								v858 = v870
+							}
+							v872 := v857 + v857
+							v874 := float64(v858 * v858)
+							v875 := v857*v857 - v874
+							v876 := float64(v858 * v872)
+							v878 := v875
+							v879 := v876
+							v880 := int(args.Formula.Power)
+							if v880 != 2 {
+								v882 := choose(args.Formula.Stages[0], 1, 0)
+								if v882 != 0 {
+									v884 := float64(v879 * v858)
+									v885 := v878*v857 - v884
+									v886 := float64(v878 * v858)
+									v887 := v879*v857 + v886
+									v878 = v885
+									v879 = v887
+								}
+								v889 := choose(args.Formula.Stages[1], 1, 0)
+								if v889 != 0 {
+									v891 := v878 + v878
+									v893 := float64(v879 * v879)
+									v894 := v878*v878 - v893
+									v895 := float64(v879 * v891)
+									v878 = v894
+									v879 = v895
+								}
+								v897 := choose(args.Formula.Stages[2], 1, 0)
+								if v897 != 0 {
+									v899 := float64(v879 * v858)
+									v900 := v878*v857 - v899
+									v901 := float64(v878 * v858)
+									v902 := v879*v857 + v901
+									v878 = v900
+									v879 = v902
+								}
+								v904 := choose(args.Formula.Stages[3], 1, 0)
+								if v904 != 0 {
+									v906 := v878 + v878
+									v908 := float64(v879 * v879)
+									v909 := v878*v878 - v908
+									v910 := float64(v879 * v906)
+									v878 = v909
+									v879 = v910
+								}
+							}
+							v913 := v878
+							v914 := v879
+							v915 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v915 != 0 {
+								v917 := args.Formula.AbsReAfter
+								v918 := args.Formula.AbsImAfter
+								v923 := math.Float64frombits(math.Float64bits(v913) &^ math.Float64bits(v917))
+								v924 := math.Float64frombits(math.Float64bits(v914) &^ math.Float64bits(v918))
+								v913 = v923
+								v914 = v924
+							}
+							v926 := v913 + v35
+							v927 := v914 + v36
+							v852 = v926
+							v853 = v927
+							v930 := v855 - 1
+							v855 = v930
+							if v855 == 0 {
+								break
+							}
+						}
+						v932 := float64(v853 * v853)
+						v933 := v852*v852 + v932
+						v935 := v933 < float64(16384)
+						v936 := v935 && v23
+						v23 = v936
+						v937 := choose(v23, 1, 0)
+						if v937 != 0 {
+							v940 := v11
+							v941 := v13
+							v943 := 10
+							for {
+								v945 := 12
+								for {
+									v947 := v852
+									v948 := v853
+									v949 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v949 != 0 {
+										v951 := args.Formula.AbsRe
+										v952 := args.Formula.AbsIm
+										v957 := math.Float64frombits(math.Float64bits(v947) &^ math.Float64bits(v951))
+										v958 := math.Float64frombits(math.Float64bits(v948) &^ math.Float64bits(v952))
+										v959 := args.Formula.NegateIm
+										v960 := math.Float64frombits(math.Float64bits(v958) ^ math.Float64bits(v959))
+										v947 = v957
+										v948 = v960
+									}
+									v962 := v947 + v947
+									v964 := float64(v948 * v948)
+									v965 := v947*v947 - v964
+									v966 := float64(v948 * v962)
+									v968 := v965
+									v969 := v966
+									v970 := int(args.Formula.Power)
+									if v970 != 2 {
+										v972 := choose(args.Formula.Stages[0], 1, 0)
+										if v972 != 0 {
+											v974 := float64(v969 * v948)
+											v975 := v968*v947 - v974
+											v976 := float64(v968 * v948)
+											v977 := v969*v947 + v976
+											v968 = v975
+											v969 = v977
+										}
+										v979 := choose(args.Formula.Stages[1], 1, 0)
+										if v979 != 0 {
+											v981 := v968 + v968
+											v983 := float64(v969 * v969)
+											v984 := v968*v968 - v983
+											v985 := float64(v969 * v981)
+											v968 = v984
+											v969 = v985
+										}
+										v987 := choose(args.Formula.Stages[2], 1, 0)
+										if v987 != 0 {
+											v989 := float64(v969 * v948)
+											v990 := v968*v947 - v989
+											v991 := float64(v968 * v948)
+											v992 := v969*v947 + v991
+											v968 = v990
+											v969 = v992
+										}
+										v994 := choose(args.Formula.Stages[3], 1, 0)
+										if v994 != 0 {
+											v996 := v968 + v968
+											v998 := float64(v969 * v969)
+											v999 := v968*v968 - v998
+											v1000 := float64(v969 * v996)
+											v968 = v999
+											v969 = v1000
+										}
+									}
+									v1003 := v968
+									v1004 := v969
+									v1005 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v1005 != 0 {
+										v1007 := args.Formula.AbsReAfter
+										v1008 := args.Formula.AbsImAfter
+										v1013 := math.Float64frombits(math.Float64bits(v1003) &^ math.Float64bits(v1007))
+										v1014 := math.Float64frombits(math.Float64bits(v1004) &^ math.Float64bits(v1008))
+										v1003 = v1013
+										v1004 = v1014
+									}
+									v1016 := v1003 + v35
+									v1017 := v1004 + v36
+									v852 = v1016
+									v853 = v1017
+									v1020 := v940
+									v1021 := v941
+									v1022 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v1022 != 0 {
+										v1024 := args.Formula.AbsRe
+										v1025 := args.Formula.AbsIm
+										v1030 := math.Float64frombits(math.Float64bits(v1020) &^ math.Float64bits(v1024))
+										v1031 := math.Float64frombits(math.Float64bits(v1021) &^ math.Float64bits(v1025))
+										v1032 := args.Formula.NegateIm
+										v1033 := math.Float64frombits(math.Float64bits(v1031) ^ math.Float64bits(v1032))
+										v1020 = v1030
+										v1021 = v1033
+									}
+									v1035 := v1020 + v1020
+									v1037 := float64(v1021 * v1021)
+									v1038 := v1020*v1020 - v1037
+									v1039 := float64(v1021 * v1035)
+									v1041 := v1038
+									v1042 := v1039
+									v1043 := int(args.Formula.Power)
+									if v1043 != 2 {
+										v1045 := choose(args.Formula.Stages[0], 1, 0)
+										if v1045 != 0 {
+											v1047 := float64(v1042 * v1021)
+											v1048 := v1041*v1020 - v1047
+											v1049 := float64(v1041 * v1021)
+											v1050 := v1042*v1020 + v1049
+											v1041 = v1048
+											v1042 = v1050
+										}
+										v1052 := choose(args.Formula.Stages[1], 1, 0)
+										if v1052 != 0 {
+											v1054 := v1041 + v1041
+											v1056 := float64(v1042 * v1042)
+											v1057 := v1041*v1041 - v1056
+											v1058 := float64(v1042 * v1054)
+											v1041 = v1057
+											v1042 = v1058
+										}
+										v1060 := choose(args.Formula.Stages[2], 1, 0)
+										if v1060 != 0 {
+											v1062 := float64(v1042 * v1021)
+											v1063 := v1041*v1020 - v1062
+											v1064 := float64(v1041 * v1021)
+											v1065 := v1042*v1020 + v1064
+											v1041 = v1063
+											v1042 = v1065
+										}
+										v1067 := choose(args.Formula.Stages[3], 1, 0)
+										if v1067 != 0 {
+											v1069 := v1041 + v1041
+											v1071 := float64(v1042 * v1042)
+											v1072 := v1041*v1041 - v1071
+											v1073 := float64(v1042 * v1069)
+											v1041 = v1072
+											v1042 = v1073
+										}
+									}
+									v1076 := v1041
+									v1077 := v1042
+									v1078 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v1078 != 0 {
+										v1080 := args.Formula.AbsReAfter
+										v1081 := args.Formula.AbsImAfter
+										v1086 := math.Float64frombits(math.Float64bits(v1076) &^ math.Float64bits(v1080))
+										v1087 := math.Float64frombits(math.Float64bits(v1077) &^ math.Float64bits(v1081))
+										v1076 = v1086
+										v1077 = v1087
+									}
+									v1089 := v1076 + v35
+									v1090 := v1077 + v36
+									v940 = v1089
+									v941 = v1090
+									v1093 := v945 - 1
+									v945 = v1093
+									if v945 == 0 {
+										break
+									}
+								}
+								v1095 := float64(v853 * v853)
+								v1096 := v852*v852 + v1095
+								v1098 := v1096 < float64(16384)
+								v1099 := v1098 && v23
+								v23 = v1099
+								v1101 := choose(v23, v940, v11)
+								v1102 := choose(v23, v941, v13)
+								v11 = v1101
+								v13 = v1102
+								v1104 := v25 + float64(12)
+								v1105 := choose(v23, v1104, v25)
+								v25 = v1105
+								v1107 := v943 - 1
+								v943 = v1107
+								if v943 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v1110 := v11
+						v1111 := v13
+						v1113 := 5
+						for {
+							v1115 := 12
+							for {
+								v1117 := v1110
+								v1118 := v1111
+								v1119 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v1119 != 0 {
+									v1121 := args.Formula.AbsRe
+									v1122 := args.Formula.AbsIm
+									v1127 := math.Float64frombits(math.Float64bits(v1117) &^ math.Float64bits(v1121))
+									v1128 := math.Float64frombits(math.Float64bits(v1118) &^ math.Float64bits(v1122))
+									v1129 := args.Formula.NegateIm
+									v1130 := math.Float64frombits(math.Float64bits(v1128) ^ math.Float64bits(v1129))
+									v1117 = v1127
+									v1118 = v1130
+								}
+								v1132 := v1117 + v1117
+								v1134 := float64(v1118 * v1118)
+								v1135 := v1117*v1117 - v1134
+								v1136 := float64(v1118 * v1132)
+								v1138 := v1135
+								v1139 := v1136
+								v1140 := int(args.Formula.Power)
+								if v1140 != 2 {
+									v1142 := choose(args.Formula.Stages[0], 1, 0)
+									if v1142 != 0 {
+										v1144 := float64(v1139 * v1118)
+										v1145 := v1138*v1117 - v1144
+										v1146 := float64(v1138 * v1118)
+										v1147 := v1139*v1117 + v1146
+										v1138 = v1145
+										v1139 = v1147
+									}
+									v1149 := choose(args.Formula.Stages[1], 1, 0)
+									if v1149 != 0 {
+										v1151 := v1138 + v1138
+										v1153 := float64(v1139 * v1139)
+										v1154 := v1138*v1138 - v1153
+										v1155 := float64(v1139 * v1151)
+										v1138 = v1154
+										v1139 = v1155
+									}
+									v1157 := choose(args.Formula.Stages[2], 1, 0)
+									if v1157 != 0 {
+										v1159 := float64(v1139 * v1118)
+										v1160 := v1138*v1117 - v1159
+										v1161 := float64(v1138 * v1118)
+										v1162 := v1139*v1117 + v1161
+										v1138 = v1160
+										v1139 = v1162
+									}
+									v1164 := choose(args.Formula.Stages[3], 1, 0)
+									if v1164 != 0 {
+										v1166 := v1138 + v1138
+										v1168 := float64(v1139 * v1139)
+										v1169 := v1138*v1138 - v1168
+										v1170 := float64(v1139 * v1166)
+										v1138 = v1169
+										v1139 = v1170
+									}
+								}
+								v1173 := v1138
+								v1174 := v1139
+								v1175 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v1175 != 0 {
+									v1177 := args.Formula.AbsReAfter
+									v1178 := args.Formula.AbsImAfter
+									v1183 := math.Float64frombits(math.Float64bits(v1173) &^ math.Float64bits(v1177))
+									v1184 := math.Float64frombits(math.Float64bits(v1174) &^ math.Float64bits(v1178))
+									v1173 = v1183
+									v1174 = v1184
+								}
+								v1186 := v1173 + v35
+								v1187 := v1174 + v36
+								v1110 = v1186
+								v1111 = v1187
+								v1190 := v1115 - 1
+								v1115 = v1190
+								if v1115 == 0 {
+									break
+								}
+							}
+							v1192 := float64(v1111 * v1111)
+							v1193 := v1110*v1110 + v1192
+							v1195 := v1193 < float64(16384)
+							v1196 := v1195 && v23
+							v23 = v1196
+							v1198 := choose(v23, v1110, v11)
+							v1199 := choose(v23, v1111, v13)
+							v11 = v1198
+							v13 = v1199
+							v1201 := v25 + float64(12)
+							v1202 := choose(v23, v1201, v25)
+							v25 = v1202
+							v1204 := v1113 - 1
+							v1113 = v1204
+							if v1113 == 0 {
+								break
+							}
+						}
+					}
+				} else {
+					if v39 < 8 {
+						v1207 := choose(args.Texture, 1, 0)
+						if v1207 != 0 {
+							v1210 := v11
+							v1211 := v13
+							v1213 := 48
+							for {
+								v1215 := v1210
+								v1216 := v1211
+								v1217 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v1217 != 0 {
+									v1219 := args.Formula.AbsRe
+									v1220 := args.Formula.AbsIm
+									v1225 := math.Float64frombits(math.Float64bits(v1215) &^ math.Float64bits(v1219))
+									v1226 := math.Float64frombits(math.Float64bits(v1216) &^ math.Float64bits(v1220))
+									v1227 := args.Formula.NegateIm
+									v1228 := math.Float64frombits(math.Float64bits(v1226) ^ math.Float64bits(v1227))
+									v1215 = v1225
+									v1216 = v1228
+								}
+								v1230 := v1215 + v1215
+								v1232 := float64(v1216 * v1216)
+								v1233 := v1215*v1215 - v1232
+								v1234 := float64(v1216 * v1230)
+								v1236 := v1233
+								v1237 := v1234
+								v1238 := int(args.Formula.Power)
+								if v1238 != 2 {
+									v1240 := choose(args.Formula.Stages[0], 1, 0)
+									if v1240 != 0 {
+										v1242 := float64(v1237 * v1216)
+										v1243 := v1236*v1215 - v1242
+										v1244 := float64(v1236 * v1216)
+										v1245 := v1237*v1215 + v1244
+										v1236 = v1243
+										v1237 = v1245
+									}
+									v1247 := choose(args.Formula.Stages[1], 1, 0)
+									if v1247 != 0 {
+										v1249 := v1236 + v1236
+										v1251 := float64(v1237 * v1237)
+										v1252 := v1236*v1236 - v1251
+										v1253 := float64(v1237 * v1249)
+										v1236 = v1252
+										v1237 = v1253
+									}
+									v1255 := choose(args.Formula.Stages[2], 1, 0)
+									if v1255 != 0 {
+										v1257 := float64(v1237 * v1216)
+										v1258 := v1236*v1215 - v1257
+										v1259 := float64(v1236 * v1216)
+										v1260 := v1237*v1215 + v1259
+										v1236 = v1258
+										v1237 = v1260
+									}
+									v1262 := choose(args.Formula.Stages[3], 1, 0)
+									if v1262 != 0 {
+										v1264 := v1236 + v1236
+										v1266 := float64(v1237 * v1237)
+										v1267 := v1236*v1236 - v1266
+										v1268 := float64(v1237 * v1264)
+										v1236 = v1267
+										v1237 = v1268
+									}
+								}
+								v1271 := v1236
+								v1272 := v1237
+								v1273 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v1273 != 0 {
+									v1275 := args.Formula.AbsReAfter
+									v1276 := args.Formula.AbsImAfter
+									v1281 := math.Float64frombits(math.Float64bits(v1271) &^ math.Float64bits(v1275))
+									v1282 := math.Float64frombits(math.Float64bits(v1272) &^ math.Float64bits(v1276))
+									v1271 = v1281
+									v1272 = v1282
+								}
+								v1284 := v1271 + v35
+								v1285 := v1272 + v36
+								v1210 = v1284
+								v1211 = v1285
+								v1288 := v1213 - 1
+								v1213 = v1288
+								if v1213 == 0 {
+									break
+								}
+							}
+							v1290 := float64(v1211 * v1211)
+							v1291 := v1210*v1210 + v1290
+							v1293 := v1291 < float64(16384)
+							v1294 := v1293 && v23
+							v23 = v1294
+							v1295 := choose(v23, 1, 0)
+							if v1295 != 0 {
+								v1298 := v11
+								v1299 := v13
+								v1300 := v15
+								v1301 := v17
+								v1303 := 10
+								for {
+									v1305 := 12
+									for {
+										v1307 := v1210
+										v1308 := v1211
+										v1309 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1309 != 0 {
+											v1311 := args.Formula.AbsRe
+											v1312 := args.Formula.AbsIm
+											v1317 := math.Float64frombits(math.Float64bits(v1307) &^ math.Float64bits(v1311))
+											v1318 := math.Float64frombits(math.Float64bits(v1308) &^ math.Float64bits(v1312))
+											v1319 := args.Formula.NegateIm
+											v1320 := math.Float64frombits(math.Float64bits(v1318) ^ math.Float64bits(v1319))
+											v1307 = v1317
+											v1308 = v1320
+										}
+										v1322 := v1307 + v1307
+										v1324 := float64(v1308 * v1308)
+										v1325 := v1307*v1307 - v1324
+										v1326 := float64(v1308 * v1322)
+										v1328 := v1325
+										v1329 := v1326
+										v1330 := int(args.Formula.Power)
+										if v1330 != 2 {
+											v1332 := choose(args.Formula.Stages[0], 1, 0)
+											if v1332 != 0 {
+												v1334 := float64(v1329 * v1308)
+												v1335 := v1328*v1307 - v1334
+												v1336 := float64(v1328 * v1308)
+												v1337 := v1329*v1307 + v1336
+												v1328 = v1335
+												v1329 = v1337
+											}
+											v1339 := choose(args.Formula.Stages[1], 1, 0)
+											if v1339 != 0 {
+												v1341 := v1328 + v1328
+												v1343 := float64(v1329 * v1329)
+												v1344 := v1328*v1328 - v1343
+												v1345 := float64(v1329 * v1341)
+												v1328 = v1344
+												v1329 = v1345
+											}
+											v1347 := choose(args.Formula.Stages[2], 1, 0)
+											if v1347 != 0 {
+												v1349 := float64(v1329 * v1308)
+												v1350 := v1328*v1307 - v1349
+												v1351 := float64(v1328 * v1308)
+												v1352 := v1329*v1307 + v1351
+												v1328 = v1350
+												v1329 = v1352
+											}
+											v1354 := choose(args.Formula.Stages[3], 1, 0)
+											if v1354 != 0 {
+												v1356 := v1328 + v1328
+												v1358 := float64(v1329 * v1329)
+												v1359 := v1328*v1328 - v1358
+												v1360 := float64(v1329 * v1356)
+												v1328 = v1359
+												v1329 = v1360
+											}
+										}
+										v1363 := v1328
+										v1364 := v1329
+										v1365 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1365 != 0 {
+											v1367 := args.Formula.AbsReAfter
+											v1368 := args.Formula.AbsImAfter
+											v1373 := math.Float64frombits(math.Float64bits(v1363) &^ math.Float64bits(v1367))
+											v1374 := math.Float64frombits(math.Float64bits(v1364) &^ math.Float64bits(v1368))
+											v1363 = v1373
+											v1364 = v1374
+										}
+										v1376 := v1363 + v35
+										v1377 := v1364 + v36
+										v1210 = v1376
+										v1211 = v1377
+										v1380 := v1298
+										v1381 := v1299
+										v1382 := v1300
+										v1383 := v1301
+										v1384 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1384 != 0 {
+											v1386 := args.Formula.AbsRe
+											v1387 := args.Formula.AbsIm
+											v1388 := math.Float64frombits(math.Float64bits(v1380) & math.Float64bits(v1386))
+											v1389 := math.Float64frombits(math.Float64bits(v1381) & math.Float64bits(v1387))
+											v1392 := math.Float64frombits(math.Float64bits(v1382) ^ math.Float64bits(v1388))
+											v1393 := math.Float64frombits(math.Float64bits(v1383) ^ math.Float64bits(v1389))
+											v1394 := math.Float64frombits(math.Float64bits(v1380) &^ math.Float64bits(v1386))
+											v1395 := math.Float64frombits(math.Float64bits(v1381) &^ math.Float64bits(v1387))
+											v1396 := args.Formula.NegateIm
+											v1397 := math.Float64frombits(math.Float64bits(v1395) ^ math.Float64bits(v1396))
+											v1398 := math.Float64frombits(math.Float64bits(v1393) ^ math.Float64bits(v1396))
+											v1380 = v1394
+											v1381 = v1397
+											v1382 = v1392
+											v1383 = v1398
+										}
+										v1400 := v1380 + v1380
+										v1402 := float64(v1381 * v1381)
+										v1403 := v1380*v1380 - v1402
+										v1404 := float64(v1381 * v1400)
+										v1406 := v1403
+										v1407 := v1404
+										v1408 := int(args.Formula.Power)
+										if v1408 != 2 {
+											v1410 := choose(args.Formula.Stages[0], 1, 0)
+											if v1410 != 0 {
+												v1412 := float64(v1407 * v1381)
+												v1413 := v1406*v1380 - v1412
+												v1414 := float64(v1406 * v1381)
+												v1415 := v1407*v1380 + v1414
+												v1406 = v1413
+												v1407 = v1415
+											}
+											v1417 := choose(args.Formula.Stages[1], 1, 0)
+											if v1417 != 0 {
+												v1419 := v1406 + v1406
+												v1421 := float64(v1407 * v1407)
+												v1422 := v1406*v1406 - v1421
+												v1423 := float64(v1407 * v1419)
+												v1406 = v1422
+												v1407 = v1423
+											}
+											v1425 := choose(args.Formula.Stages[2], 1, 0)
+											if v1425 != 0 {
+												v1427 := float64(v1407 * v1381)
+												v1428 := v1406*v1380 - v1427
+												v1429 := float64(v1406 * v1381)
+												v1430 := v1407*v1380 + v1429
+												v1406 = v1428
+												v1407 = v1430
+											}
+											v1432 := choose(args.Formula.Stages[3], 1, 0)
+											if v1432 != 0 {
+												v1434 := v1406 + v1406
+												v1436 := float64(v1407 * v1407)
+												v1437 := v1406*v1406 - v1436
+												v1438 := float64(v1407 * v1434)
+												v1406 = v1437
+												v1407 = v1438
+											}
+										}
+										v1441 := v1380
+										v1442 := v1381
+										if v1408 != 2 {
+											v1443 := v1441 + v1441
+											v1445 := float64(v1442 * v1442)
+											v1446 := v1441*v1441 - v1445
+											v1447 := float64(v1442 * v1443)
+											v1441 = v1446
+											v1442 = v1447
+											v1449 := choose(args.Formula.LowerStages[0], 1, 0)
+											if v1449 != 0 {
+												v1451 := float64(v1442 * v1381)
+												v1452 := v1441*v1380 - v1451
+												v1453 := float64(v1441 * v1381)
+												v1454 := v1442*v1380 + v1453
+												v1441 = v1452
+												v1442 = v1454
+											}
+											v1456 := choose(args.Formula.LowerStages[1], 1, 0)
+											if v1456 != 0 {
+												v1458 := v1441 + v1441
+												v1460 := float64(v1442 * v1442)
+												v1461 := v1441*v1441 - v1460
+												v1462 := float64(v1442 * v1458)
+												v1441 = v1461
+												v1442 = v1462
+											}
+											v1464 := choose(args.Formula.LowerStages[2], 1, 0)
+											if v1464 != 0 {
+												v1466 := float64(v1442 * v1381)
+												v1467 := v1441*v1380 - v1466
+												v1468 := float64(v1441 * v1381)
+												v1469 := v1442*v1380 + v1468
+												v1441 = v1467
+												v1442 = v1469
+											}
+											v1471 := choose(args.Formula.LowerStages[3], 1, 0)
+											if v1471 != 0 {
+												v1473 := v1441 + v1441
+												v1475 := float64(v1442 * v1442)
+												v1476 := v1441*v1441 - v1475
+												v1477 := float64(v1442 * v1473)
+												v1441 = v1476
+												v1442 = v1477
+											}
+										}
+										v1479 := args.Formula.Power
+										v1480 := float64(v1479)
+										v1481 := float64(v1441 * v1480)
+										v1482 := float64(v1442 * v1480)
+										v1483 := float64(v1383 * v1482)
+										v1484 := v1382*v1481 - v1483
+										v1485 := float64(v1382 * v1482)
+										v1486 := v1383*v1481 + v1485
+										v1488 := v1406
+										v1489 := v1407
+										v1490 := v1484
+										v1491 := v1486
+										v1492 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1492 != 0 {
+											v1494 := args.Formula.AbsReAfter
+											v1495 := args.Formula.AbsImAfter
+											v1496 := math.Float64frombits(math.Float64bits(v1488) & math.Float64bits(v1494))
+											v1497 := math.Float64frombits(math.Float64bits(v1489) & math.Float64bits(v1495))
+											v1500 := math.Float64frombits(math.Float64bits(v1490) ^ math.Float64bits(v1496))
+											v1501 := math.Float64frombits(math.Float64bits(v1491) ^ math.Float64bits(v1497))
+											v1502 := math.Float64frombits(math.Float64bits(v1488) &^ math.Float64bits(v1494))
+											v1503 := math.Float64frombits(math.Float64bits(v1489) &^ math.Float64bits(v1495))
+											v1488 = v1502
+											v1489 = v1503
+											v1490 = v1500
+											v1491 = v1501
+										}
+										v1505 := v1488 + v35
+										v1506 := v1489 + v36
+										v1507 := v1490 + v28
+										v1508 := v1491 + float64(0)
+										v1298 = v1505
+										v1299 = v1506
+										v1300 = v1507
+										v1301 = v1508
+										v1511 := v1305 - 1
+										v1305 = v1511
+										if v1305 == 0 {
+											break
+										}
+									}
+									v1513 := float64(v1211 * v1211)
+									v1514 := v1210*v1210 + v1513
+									v1516 := v1514 < float64(16384)
+									v1517 := v1516 && v23
+									v23 = v1517
+									v1519 := choose(v23, v1298, v11)
+									v1520 := choose(v23, v1299, v13)
+									v1521 := choose(v23, v1300, v15)
+									v1522 := choose(v23, v1301, v17)
+									v11 = v1519
+									v13 = v1520
+									v15 = v1521
+									v17 = v1522
+									v1524 := v25 + float64(12)
+									v1525 := choose(v23, v1524, v25)
+									v25 = v1525
+									v1527 := v1303 - 1
+									v1303 = v1527
+									if v1303 == 0 {
+										break
+									}
+								}
+							}
+						} else {
+							v1530 := v11
+							v1531 := v13
+							v1532 := v15
+							v1533 := v17
+							v1535 := 5
+							for {
+								v1537 := 12
+								for {
+									v1539 := v1530
+									v1540 := v1531
+									v1541 := v1532
+									v1542 := v1533
+									v1543 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v1543 != 0 {
+										v1545 := args.Formula.AbsRe
+										v1546 := args.Formula.AbsIm
+										v1547 := math.Float64frombits(math.Float64bits(v1539) & math.Float64bits(v1545))
+										v1548 := math.Float64frombits(math.Float64bits(v1540) & math.Float64bits(v1546))
+										v1551 := math.Float64frombits(math.Float64bits(v1541) ^ math.Float64bits(v1547))
+										v1552 := math.Float64frombits(math.Float64bits(v1542) ^ math.Float64bits(v1548))
+										v1553 := math.Float64frombits(math.Float64bits(v1539) &^ math.Float64bits(v1545))
+										v1554 := math.Float64frombits(math.Float64bits(v1540) &^ math.Float64bits(v1546))
+										v1555 := args.Formula.NegateIm
+										v1556 := math.Float64frombits(math.Float64bits(v1554) ^ math.Float64bits(v1555))
+										v1557 := math.Float64frombits(math.Float64bits(v1552) ^ math.Float64bits(v1555))
+										v1539 = v1553
+										v1540 = v1556
+										v1541 = v1551
+										v1542 = v1557
+									}
+									v1559 := v1539 + v1539
+									v1561 := float64(v1540 * v1540)
+									v1562 := v1539*v1539 - v1561
+									v1563 := float64(v1540 * v1559)
+									v1565 := v1562
+									v1566 := v1563
+									v1567 := int(args.Formula.Power)
+									if v1567 != 2 {
+										v1569 := choose(args.Formula.Stages[0], 1, 0)
+										if v1569 != 0 {
+											v1571 := float64(v1566 * v1540)
+											v1572 := v1565*v1539 - v1571
+											v1573 := float64(v1565 * v1540)
+											v1574 := v1566*v1539 + v1573
+											v1565 = v1572
+											v1566 = v1574
+										}
+										v1576 := choose(args.Formula.Stages[1], 1, 0)
+										if v1576 != 0 {
+											v1578 := v1565 + v1565
+											v1580 := float64(v1566 * v1566)
+											v1581 := v1565*v1565 - v1580
+											v1582 := float64(v1566 * v1578)
+											v1565 = v1581
+											v1566 = v1582
+										}
+										v1584 := choose(args.Formula.Stages[2], 1, 0)
+										if v1584 != 0 {
+											v1586 := float64(v1566 * v1540)
+											v1587 := v1565*v1539 - v1586
+											v1588 := float64(v1565 * v1540)
+											v1589 := v1566*v1539 + v1588
+											v1565 = v1587
+											v1566 = v1589
+										}
+										v1591 := choose(args.Formula.Stages[3], 1, 0)
+										if v1591 != 0 {
+											v1593 := v1565 + v1565
+											v1595 := float64(v1566 * v1566)
+											v1596 := v1565*v1565 - v1595
+											v1597 := float64(v1566 * v1593)
+											v1565 = v1596
+											v1566 = v1597
+										}
+									}
+									v1600 := v1539
+									v1601 := v1540
+									if v1567 != 2 {
+										v1602 := v1600 + v1600
+										v1604 := float64(v1601 * v1601)
+										v1605 := v1600*v1600 - v1604
+										v1606 := float64(v1601 * v1602)
+										v1600 = v1605
+										v1601 = v1606
+										v1608 := choose(args.Formula.LowerStages[0], 1, 0)
+										if v1608 != 0 {
+											v1610 := float64(v1601 * v1540)
+											v1611 := v1600*v1539 - v1610
+											v1612 := float64(v1600 * v1540)
+											v1613 := v1601*v1539 + v1612
+											v1600 = v1611
+											v1601 = v1613
+										}
+										v1615 := choose(args.Formula.LowerStages[1], 1, 0)
+										if v1615 != 0 {
+											v1617 := v1600 + v1600
+											v1619 := float64(v1601 * v1601)
+											v1620 := v1600*v1600 - v1619
+											v1621 := float64(v1601 * v1617)
+											v1600 = v1620
+											v1601 = v1621
+										}
+										v1623 := choose(args.Formula.LowerStages[2], 1, 0)
+										if v1623 != 0 {
+											v1625 := float64(v1601 * v1540)
+											v1626 := v1600*v1539 - v1625
+											v1627 := float64(v1600 * v1540)
+											v1628 := v1601*v1539 + v1627
+											v1600 = v1626
+											v1601 = v1628
+										}
+										v1630 := choose(args.Formula.LowerStages[3], 1, 0)
+										if v1630 != 0 {
+											v1632 := v1600 + v1600
+											v1634 := float64(v1601 * v1601)
+											v1635 := v1600*v1600 - v1634
+											v1636 := float64(v1601 * v1632)
+											v1600 = v1635
+											v1601 = v1636
+										}
+									}
+									v1638 := args.Formula.Power
+									v1639 := float64(v1638)
+									v1640 := float64(v1600 * v1639)
+									v1641 := float64(v1601 * v1639)
+									v1642 := float64(v1542 * v1641)
+									v1643 := v1541*v1640 - v1642
+									v1644 := float64(v1541 * v1641)
+									v1645 := v1542*v1640 + v1644
+									v1647 := v1565
+									v1648 := v1566
+									v1649 := v1643
+									v1650 := v1645
+									v1651 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v1651 != 0 {
+										v1653 := args.Formula.AbsReAfter
+										v1654 := args.Formula.AbsImAfter
+										v1655 := math.Float64frombits(math.Float64bits(v1647) & math.Float64bits(v1653))
+										v1656 := math.Float64frombits(math.Float64bits(v1648) & math.Float64bits(v1654))
+										v1659 := math.Float64frombits(math.Float64bits(v1649) ^ math.Float64bits(v1655))
+										v1660 := math.Float64frombits(math.Float64bits(v1650) ^ math.Float64bits(v1656))
+										v1661 := math.Float64frombits(math.Float64bits(v1647) &^ math.Float64bits(v1653))
+										v1662 := math.Float64frombits(math.Float64bits(v1648) &^ math.Float64bits(v1654))
+										v1647 = v1661
+										v1648 = v1662
+										v1649 = v1659
+										v1650 = v1660
+									}
+									v1664 := v1647 + v35
+									v1665 := v1648 + v36
+									v1666 := v1649 + v28
+									v1667 := v1650 + float64(0)
+									v1530 = v1664
+									v1531 = v1665
+									v1532 = v1666
+									v1533 = v1667
+									v1670 := v1537 - 1
+									v1537 = v1670
+									if v1537 == 0 {
+										break
+									}
+								}
+								v1672 := float64(v1531 * v1531)
+								v1673 := v1530*v1530 + v1672
+								v1675 := v1673 < float64(16384)
+								v1676 := v1675 && v23
+								v23 = v1676
+								v1678 := choose(v23, v1530, v11)
+								v1679 := choose(v23, v1531, v13)
+								v1680 := choose(v23, v1532, v15)
+								v1681 := choose(v23, v1533, v17)
+								v11 = v1678
+								v13 = v1679
+								v15 = v1680
+								v17 = v1681
+								v1683 := v25 + float64(12)
+								v1684 := choose(v23, v1683, v25)
+								v25 = v1684
+								v1686 := v1535 - 1
+								v1535 = v1686
+								if v1535 == 0 {
+									break
+								}
+							}
+						}
+					} else {
+						v1688 := choose(args.Texture, 1, 0)
+						if v1688 != 0 {
+							v1691 := v11
+							v1692 := v13
+							v1694 := 48
+							for {
+								v1696 := v1691
+								v1697 := v1692
+								v1698 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v1698 != 0 {
+									v1700 := args.Formula.AbsRe
+									v1701 := args.Formula.AbsIm
+									v1706 := math.Float64frombits(math.Float64bits(v1696) &^ math.Float64bits(v1700))
+									v1707 := math.Float64frombits(math.Float64bits(v1697) &^ math.Float64bits(v1701))
+									v1708 := args.Formula.NegateIm
+									v1709 := math.Float64frombits(math.Float64bits(v1707) ^ math.Float64bits(v1708))
+									v1696 = v1706
+									v1697 = v1709
+								}
+								v1711 := v1696 + v1696
+								v1713 := float64(v1697 * v1697)
+								v1714 := v1696*v1696 - v1713
+								v1715 := float64(v1697 * v1711)
+								v1717 := v1714
+								v1718 := v1715
+								v1719 := int(args.Formula.Power)
+								if v1719 != 2 {
+									v1721 := choose(args.Formula.Stages[0], 1, 0)
+									if v1721 != 0 {
+										v1723 := float64(v1718 * v1697)
+										v1724 := v1717*v1696 - v1723
+										v1725 := float64(v1717 * v1697)
+										v1726 := v1718*v1696 + v1725
+										v1717 = v1724
+										v1718 = v1726
+									}
+									v1728 := choose(args.Formula.Stages[1], 1, 0)
+									if v1728 != 0 {
+										v1730 := v1717 + v1717
+										v1732 := float64(v1718 * v1718)
+										v1733 := v1717*v1717 - v1732
+										v1734 := float64(v1718 * v1730)
+										v1717 = v1733
+										v1718 = v1734
+									}
+									v1736 := choose(args.Formula.Stages[2], 1, 0)
+									if v1736 != 0 {
+										v1738 := float64(v1718 * v1697)
+										v1739 := v1717*v1696 - v1738
+										v1740 := float64(v1717 * v1697)
+										v1741 := v1718*v1696 + v1740
+										v1717 = v1739
+										v1718 = v1741
+									}
+									v1743 := choose(args.Formula.Stages[3], 1, 0)
+									if v1743 != 0 {
+										v1745 := v1717 + v1717
+										v1747 := float64(v1718 * v1718)
+										v1748 := v1717*v1717 - v1747
+										v1749 := float64(v1718 * v1745)
+										v1717 = v1748
+										v1718 = v1749
+									}
+								}
+								v1752 := v1717
+								v1753 := v1718
+								v1754 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v1754 != 0 {
+									v1756 := args.Formula.AbsReAfter
+									v1757 := args.Formula.AbsImAfter
+									v1762 := math.Float64frombits(math.Float64bits(v1752) &^ math.Float64bits(v1756))
+									v1763 := math.Float64frombits(math.Float64bits(v1753) &^ math.Float64bits(v1757))
+									v1752 = v1762
+									v1753 = v1763
+								}
+								v1765 := v1752 + v35
+								v1766 := v1753 + v36
+								v1691 = v1765
+								v1692 = v1766
+								v1769 := v1694 - 1
+								v1694 = v1769
+								if v1694 == 0 {
+									break
+								}
+							}
+							v1771 := float64(v1692 * v1692)
+							v1772 := v1691*v1691 + v1771
+							v1774 := v1772 < float64(16384)
+							v1775 := v1774 && v23
+							v23 = v1775
+							v1776 := choose(v23, 1, 0)
+							if v1776 != 0 {
+								v1779 := v11
+								v1780 := v13
+								v1781 := v15
+								v1782 := v17
+								v1783 := v19
+								v1784 := v21
+								v1786 := 10
+								for {
+									v1788 := 12
+									for {
+										v1790 := v1691
+										v1791 := v1692
+										v1792 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1792 != 0 {
+											v1794 := args.Formula.AbsRe
+											v1795 := args.Formula.AbsIm
+											v1800 := math.Float64frombits(math.Float64bits(v1790) &^ math.Float64bits(v1794))
+											v1801 := math.Float64frombits(math.Float64bits(v1791) &^ math.Float64bits(v1795))
+											v1802 := args.Formula.NegateIm
+											v1803 := math.Float64frombits(math.Float64bits(v1801) ^ math.Float64bits(v1802))
+											v1790 = v1800
+											v1791 = v1803
+										}
+										v1805 := v1790 + v1790
+										v1807 := float64(v1791 * v1791)
+										v1808 := v1790*v1790 - v1807
+										v1809 := float64(v1791 * v1805)
+										v1811 := v1808
+										v1812 := v1809
+										v1813 := int(args.Formula.Power)
+										if v1813 != 2 {
+											v1815 := choose(args.Formula.Stages[0], 1, 0)
+											if v1815 != 0 {
+												v1817 := float64(v1812 * v1791)
+												v1818 := v1811*v1790 - v1817
+												v1819 := float64(v1811 * v1791)
+												v1820 := v1812*v1790 + v1819
+												v1811 = v1818
+												v1812 = v1820
+											}
+											v1822 := choose(args.Formula.Stages[1], 1, 0)
+											if v1822 != 0 {
+												v1824 := v1811 + v1811
+												v1826 := float64(v1812 * v1812)
+												v1827 := v1811*v1811 - v1826
+												v1828 := float64(v1812 * v1824)
+												v1811 = v1827
+												v1812 = v1828
+											}
+											v1830 := choose(args.Formula.Stages[2], 1, 0)
+											if v1830 != 0 {
+												v1832 := float64(v1812 * v1791)
+												v1833 := v1811*v1790 - v1832
+												v1834 := float64(v1811 * v1791)
+												v1835 := v1812*v1790 + v1834
+												v1811 = v1833
+												v1812 = v1835
+											}
+											v1837 := choose(args.Formula.Stages[3], 1, 0)
+											if v1837 != 0 {
+												v1839 := v1811 + v1811
+												v1841 := float64(v1812 * v1812)
+												v1842 := v1811*v1811 - v1841
+												v1843 := float64(v1812 * v1839)
+												v1811 = v1842
+												v1812 = v1843
+											}
+										}
+										v1846 := v1811
+										v1847 := v1812
+										v1848 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1848 != 0 {
+											v1850 := args.Formula.AbsReAfter
+											v1851 := args.Formula.AbsImAfter
+											v1856 := math.Float64frombits(math.Float64bits(v1846) &^ math.Float64bits(v1850))
+											v1857 := math.Float64frombits(math.Float64bits(v1847) &^ math.Float64bits(v1851))
+											v1846 = v1856
+											v1847 = v1857
+										}
+										v1859 := v1846 + v35
+										v1860 := v1847 + v36
+										v1691 = v1859
+										v1692 = v1860
+										v1863 := v1779
+										v1864 := v1780
+										v1865 := v1781
+										v1866 := v1782
+										v1867 := v1783
+										v1868 := v1784
+										v1869 := choose(args.Formula.FoldedBefore, 1, 0)
+										if v1869 != 0 {
+											v1871 := args.Formula.AbsRe
+											v1872 := args.Formula.AbsIm
+											v1873 := math.Float64frombits(math.Float64bits(v1863) & math.Float64bits(v1871))
+											v1874 := math.Float64frombits(math.Float64bits(v1864) & math.Float64bits(v1872))
+											v1877 := math.Float64frombits(math.Float64bits(v1865) ^ math.Float64bits(v1873))
+											v1878 := math.Float64frombits(math.Float64bits(v1866) ^ math.Float64bits(v1874))
+											v1879 := math.Float64frombits(math.Float64bits(v1867) ^ math.Float64bits(v1873))
+											v1880 := math.Float64frombits(math.Float64bits(v1868) ^ math.Float64bits(v1874))
+											v1881 := math.Float64frombits(math.Float64bits(v1863) &^ math.Float64bits(v1871))
+											v1882 := math.Float64frombits(math.Float64bits(v1864) &^ math.Float64bits(v1872))
+											v1883 := args.Formula.NegateIm
+											v1884 := math.Float64frombits(math.Float64bits(v1882) ^ math.Float64bits(v1883))
+											v1885 := math.Float64frombits(math.Float64bits(v1878) ^ math.Float64bits(v1883))
+											v1886 := math.Float64frombits(math.Float64bits(v1880) ^ math.Float64bits(v1883))
+											v1863 = v1881
+											v1864 = v1884
+											v1865 = v1877
+											v1866 = v1885
+											v1867 = v1879
+											v1868 = v1886
+										}
+										v1888 := v1863 + v1863
+										v1890 := float64(v1864 * v1864)
+										v1891 := v1863*v1863 - v1890
+										v1892 := float64(v1864 * v1888)
+										v1894 := v1891
+										v1895 := v1892
+										v1896 := int(args.Formula.Power)
+										if v1896 != 2 {
+											v1898 := choose(args.Formula.Stages[0], 1, 0)
+											if v1898 != 0 {
+												v1900 := float64(v1895 * v1864)
+												v1901 := v1894*v1863 - v1900
+												v1902 := float64(v1894 * v1864)
+												v1903 := v1895*v1863 + v1902
+												v1894 = v1901
+												v1895 = v1903
+											}
+											v1905 := choose(args.Formula.Stages[1], 1, 0)
+											if v1905 != 0 {
+												v1907 := v1894 + v1894
+												v1909 := float64(v1895 * v1895)
+												v1910 := v1894*v1894 - v1909
+												v1911 := float64(v1895 * v1907)
+												v1894 = v1910
+												v1895 = v1911
+											}
+											v1913 := choose(args.Formula.Stages[2], 1, 0)
+											if v1913 != 0 {
+												v1915 := float64(v1895 * v1864)
+												v1916 := v1894*v1863 - v1915
+												v1917 := float64(v1894 * v1864)
+												v1918 := v1895*v1863 + v1917
+												v1894 = v1916
+												v1895 = v1918
+											}
+											v1920 := choose(args.Formula.Stages[3], 1, 0)
+											if v1920 != 0 {
+												v1922 := v1894 + v1894
+												v1924 := float64(v1895 * v1895)
+												v1925 := v1894*v1894 - v1924
+												v1926 := float64(v1895 * v1922)
+												v1894 = v1925
+												v1895 = v1926
+											}
+										}
+										v1929 := v1863
+										v1930 := v1864
+										if v1896 != 2 {
+											v1931 := v1929 + v1929
+											v1933 := float64(v1930 * v1930)
+											v1934 := v1929*v1929 - v1933
+											v1935 := float64(v1930 * v1931)
+											v1929 = v1934
+											v1930 = v1935
+											v1937 := choose(args.Formula.LowerStages[0], 1, 0)
+											if v1937 != 0 {
+												v1939 := float64(v1930 * v1864)
+												v1940 := v1929*v1863 - v1939
+												v1941 := float64(v1929 * v1864)
+												v1942 := v1930*v1863 + v1941
+												v1929 = v1940
+												v1930 = v1942
+											}
+											v1944 := choose(args.Formula.LowerStages[1], 1, 0)
+											if v1944 != 0 {
+												v1946 := v1929 + v1929
+												v1948 := float64(v1930 * v1930)
+												v1949 := v1929*v1929 - v1948
+												v1950 := float64(v1930 * v1946)
+												v1929 = v1949
+												v1930 = v1950
+											}
+											v1952 := choose(args.Formula.LowerStages[2], 1, 0)
+											if v1952 != 0 {
+												v1954 := float64(v1930 * v1864)
+												v1955 := v1929*v1863 - v1954
+												v1956 := float64(v1929 * v1864)
+												v1957 := v1930*v1863 + v1956
+												v1929 = v1955
+												v1930 = v1957
+											}
+											v1959 := choose(args.Formula.LowerStages[3], 1, 0)
+											if v1959 != 0 {
+												v1961 := v1929 + v1929
+												v1963 := float64(v1930 * v1930)
+												v1964 := v1929*v1929 - v1963
+												v1965 := float64(v1930 * v1961)
+												v1929 = v1964
+												v1930 = v1965
+											}
+										}
+										v1967 := args.Formula.Power
+										v1968 := float64(v1967)
+										v1969 := float64(v1929 * v1968)
+										v1970 := float64(v1930 * v1968)
+										v1971 := float64(v1866 * v1970)
+										v1972 := v1865*v1969 - v1971
+										v1973 := float64(v1865 * v1970)
+										v1974 := v1866*v1969 + v1973
+										v1975 := float64(v1868 * v1970)
+										v1976 := v1867*v1969 - v1975
+										v1977 := float64(v1867 * v1970)
+										v1978 := v1868*v1969 + v1977
+										v1980 := v1894
+										v1981 := v1895
+										v1982 := v1972
+										v1983 := v1974
+										v1984 := v1976
+										v1985 := v1978
+										v1986 := choose(args.Formula.FoldedAfter, 1, 0)
+										if v1986 != 0 {
+											v1988 := args.Formula.AbsReAfter
+											v1989 := args.Formula.AbsImAfter
+											v1990 := math.Float64frombits(math.Float64bits(v1980) & math.Float64bits(v1988))
+											v1991 := math.Float64frombits(math.Float64bits(v1981) & math.Float64bits(v1989))
+											v1994 := math.Float64frombits(math.Float64bits(v1982) ^ math.Float64bits(v1990))
+											v1995 := math.Float64frombits(math.Float64bits(v1983) ^ math.Float64bits(v1991))
+											v1996 := math.Float64frombits(math.Float64bits(v1984) ^ math.Float64bits(v1990))
+											v1997 := math.Float64frombits(math.Float64bits(v1985) ^ math.Float64bits(v1991))
+											v1998 := math.Float64frombits(math.Float64bits(v1980) &^ math.Float64bits(v1988))
+											v1999 := math.Float64frombits(math.Float64bits(v1981) &^ math.Float64bits(v1989))
+											v1980 = v1998
+											v1981 = v1999
+											v1982 = v1994
+											v1983 = v1995
+											v1984 = v1996
+											v1985 = v1997
+										}
+										v2001 := v1980 + v35
+										v2002 := v1981 + v36
+										v2003 := v1982 + v28
+										v2004 := v1983 + float64(0)
+										v2005 := v1984 + float64(0)
+										v2006 := v1985 + v28
+										v1779 = v2001
+										v1780 = v2002
+										v1781 = v2003
+										v1782 = v2004
+										v1783 = v2005
+										v1784 = v2006
+										v2009 := v1788 - 1
+										v1788 = v2009
+										if v1788 == 0 {
+											break
+										}
+									}
+									v2011 := float64(v1692 * v1692)
+									v2012 := v1691*v1691 + v2011
+									v2014 := v2012 < float64(16384)
+									v2015 := v2014 && v23
+									v23 = v2015
+									v2017 := choose(v23, v1779, v11)
+									v2018 := choose(v23, v1780, v13)
+									v2019 := choose(v23, v1781, v15)
+									v2020 := choose(v23, v1782, v17)
+									v2021 := choose(v23, v1783, v19)
+									v2022 := choose(v23, v1784, v21)
+									v11 = v2017
+									v13 = v2018
+									v15 = v2019
+									v17 = v2020
+									v19 = v2021
+									v21 = v2022
+									v2024 := v25 + float64(12)
+									v2025 := choose(v23, v2024, v25)
+									v25 = v2025
+									v2027 := v1786 - 1
+									v1786 = v2027
+									if v1786 == 0 {
+										break
+									}
+								}
+							}
+						} else {
+							v2030 := v11
+							v2031 := v13
+							v2032 := v15
+							v2033 := v17
+							v2034 := v19
+							v2035 := v21
+							v2037 := 5
+							for {
+								v2039 := 12
+								for {
+									v2041 := v2030
+									v2042 := v2031
+									v2043 := v2032
+									v2044 := v2033
+									v2045 := v2034
+									v2046 := v2035
+									v2047 := choose(args.Formula.FoldedBefore, 1, 0)
+									if v2047 != 0 {
+										v2049 := args.Formula.AbsRe
+										v2050 := args.Formula.AbsIm
+										v2051 := math.Float64frombits(math.Float64bits(v2041) & math.Float64bits(v2049))
+										v2052 := math.Float64frombits(math.Float64bits(v2042) & math.Float64bits(v2050))
+										v2055 := math.Float64frombits(math.Float64bits(v2043) ^ math.Float64bits(v2051))
+										v2056 := math.Float64frombits(math.Float64bits(v2044) ^ math.Float64bits(v2052))
+										v2057 := math.Float64frombits(math.Float64bits(v2045) ^ math.Float64bits(v2051))
+										v2058 := math.Float64frombits(math.Float64bits(v2046) ^ math.Float64bits(v2052))
+										v2059 := math.Float64frombits(math.Float64bits(v2041) &^ math.Float64bits(v2049))
+										v2060 := math.Float64frombits(math.Float64bits(v2042) &^ math.Float64bits(v2050))
+										v2061 := args.Formula.NegateIm
+										v2062 := math.Float64frombits(math.Float64bits(v2060) ^ math.Float64bits(v2061))
+										v2063 := math.Float64frombits(math.Float64bits(v2056) ^ math.Float64bits(v2061))
+										v2064 := math.Float64frombits(math.Float64bits(v2058) ^ math.Float64bits(v2061))
+										v2041 = v2059
+										v2042 = v2062
+										v2043 = v2055
+										v2044 = v2063
+										v2045 = v2057
+										v2046 = v2064
+									}
+									v2066 := v2041 + v2041
+									v2068 := float64(v2042 * v2042)
+									v2069 := v2041*v2041 - v2068
+									v2070 := float64(v2042 * v2066)
+									v2072 := v2069
+									v2073 := v2070
+									v2074 := int(args.Formula.Power)
+									if v2074 != 2 {
+										v2076 := choose(args.Formula.Stages[0], 1, 0)
+										if v2076 != 0 {
+											v2078 := float64(v2073 * v2042)
+											v2079 := v2072*v2041 - v2078
+											v2080 := float64(v2072 * v2042)
+											v2081 := v2073*v2041 + v2080
+											v2072 = v2079
+											v2073 = v2081
+										}
+										v2083 := choose(args.Formula.Stages[1], 1, 0)
+										if v2083 != 0 {
+											v2085 := v2072 + v2072
+											v2087 := float64(v2073 * v2073)
+											v2088 := v2072*v2072 - v2087
+											v2089 := float64(v2073 * v2085)
+											v2072 = v2088
+											v2073 = v2089
+										}
+										v2091 := choose(args.Formula.Stages[2], 1, 0)
+										if v2091 != 0 {
+											v2093 := float64(v2073 * v2042)
+											v2094 := v2072*v2041 - v2093
+											v2095 := float64(v2072 * v2042)
+											v2096 := v2073*v2041 + v2095
+											v2072 = v2094
+											v2073 = v2096
+										}
+										v2098 := choose(args.Formula.Stages[3], 1, 0)
+										if v2098 != 0 {
+											v2100 := v2072 + v2072
+											v2102 := float64(v2073 * v2073)
+											v2103 := v2072*v2072 - v2102
+											v2104 := float64(v2073 * v2100)
+											v2072 = v2103
+											v2073 = v2104
+										}
+									}
+									v2107 := v2041
+									v2108 := v2042
+									if v2074 != 2 {
+										v2109 := v2107 + v2107
+										v2111 := float64(v2108 * v2108)
+										v2112 := v2107*v2107 - v2111
+										v2113 := float64(v2108 * v2109)
+										v2107 = v2112
+										v2108 = v2113
+										v2115 := choose(args.Formula.LowerStages[0], 1, 0)
+										if v2115 != 0 {
+											v2117 := float64(v2108 * v2042)
+											v2118 := v2107*v2041 - v2117
+											v2119 := float64(v2107 * v2042)
+											v2120 := v2108*v2041 + v2119
+											v2107 = v2118
+											v2108 = v2120
+										}
+										v2122 := choose(args.Formula.LowerStages[1], 1, 0)
+										if v2122 != 0 {
+											v2124 := v2107 + v2107
+											v2126 := float64(v2108 * v2108)
+											v2127 := v2107*v2107 - v2126
+											v2128 := float64(v2108 * v2124)
+											v2107 = v2127
+											v2108 = v2128
+										}
+										v2130 := choose(args.Formula.LowerStages[2], 1, 0)
+										if v2130 != 0 {
+											v2132 := float64(v2108 * v2042)
+											v2133 := v2107*v2041 - v2132
+											v2134 := float64(v2107 * v2042)
+											v2135 := v2108*v2041 + v2134
+											v2107 = v2133
+											v2108 = v2135
+										}
+										v2137 := choose(args.Formula.LowerStages[3], 1, 0)
+										if v2137 != 0 {
+											v2139 := v2107 + v2107
+											v2141 := float64(v2108 * v2108)
+											v2142 := v2107*v2107 - v2141
+											v2143 := float64(v2108 * v2139)
+											v2107 = v2142
+											v2108 = v2143
+										}
+									}
+									v2145 := args.Formula.Power
+									v2146 := float64(v2145)
+									v2147 := float64(v2107 * v2146)
+									v2148 := float64(v2108 * v2146)
+									v2149 := float64(v2044 * v2148)
+									v2150 := v2043*v2147 - v2149
+									v2151 := float64(v2043 * v2148)
+									v2152 := v2044*v2147 + v2151
+									v2153 := float64(v2046 * v2148)
+									v2154 := v2045*v2147 - v2153
+									v2155 := float64(v2045 * v2148)
+									v2156 := v2046*v2147 + v2155
+									v2158 := v2072
+									v2159 := v2073
+									v2160 := v2150
+									v2161 := v2152
+									v2162 := v2154
+									v2163 := v2156
+									v2164 := choose(args.Formula.FoldedAfter, 1, 0)
+									if v2164 != 0 {
+										v2166 := args.Formula.AbsReAfter
+										v2167 := args.Formula.AbsImAfter
+										v2168 := math.Float64frombits(math.Float64bits(v2158) & math.Float64bits(v2166))
+										v2169 := math.Float64frombits(math.Float64bits(v2159) & math.Float64bits(v2167))
+										v2172 := math.Float64frombits(math.Float64bits(v2160) ^ math.Float64bits(v2168))
+										v2173 := math.Float64frombits(math.Float64bits(v2161) ^ math.Float64bits(v2169))
+										v2174 := math.Float64frombits(math.Float64bits(v2162) ^ math.Float64bits(v2168))
+										v2175 := math.Float64frombits(math.Float64bits(v2163) ^ math.Float64bits(v2169))
+										v2176 := math.Float64frombits(math.Float64bits(v2158) &^ math.Float64bits(v2166))
+										v2177 := math.Float64frombits(math.Float64bits(v2159) &^ math.Float64bits(v2167))
+										v2158 = v2176
+										v2159 = v2177
+										v2160 = v2172
+										v2161 = v2173
+										v2162 = v2174
+										v2163 = v2175
+									}
+									v2179 := v2158 + v35
+									v2180 := v2159 + v36
+									v2181 := v2160 + v28
+									v2182 := v2161 + float64(0)
+									v2183 := v2162 + float64(0)
+									v2184 := v2163 + v28
+									v2030 = v2179
+									v2031 = v2180
+									v2032 = v2181
+									v2033 = v2182
+									v2034 = v2183
+									v2035 = v2184
+									v2187 := v2039 - 1
+									v2039 = v2187
+									if v2039 == 0 {
+										break
+									}
+								}
+								v2189 := float64(v2031 * v2031)
+								v2190 := v2030*v2030 + v2189
+								v2192 := v2190 < float64(16384)
+								v2193 := v2192 && v23
+								v23 = v2193
+								v2195 := choose(v23, v2030, v11)
+								v2196 := choose(v23, v2031, v13)
+								v2197 := choose(v23, v2032, v15)
+								v2198 := choose(v23, v2033, v17)
+								v2199 := choose(v23, v2034, v19)
+								v2200 := choose(v23, v2035, v21)
+								v11 = v2195
+								v13 = v2196
+								v15 = v2197
+								v17 = v2198
+								v19 = v2199
+								v21 = v2200
+								v2202 := v25 + float64(12)
+								v2203 := choose(v23, v2202, v25)
+								v25 = v2203
+								v2205 := v2037 - 1
+								v2037 = v2205
+								if v2037 == 0 {
+									break
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		v2207 := args.Sprinting.N[v5]
+		v2208 := v2207
+		v2209 := args.Sprinting.Stripe[v5]
+		v2210 := v2209
+		v2211 := args.Sprinting.Trap[v5]
+		v2212 := v2211
+		v2213 := args.Sprinting.Period[v5]
+		v2214 := v2213
+		v2215 := args.Sprinting.SavedX[v5]
+		v2216 := v2215
+		v2217 := args.Sprinting.SavedY[v5]
+		v2218 := v2217
+		v2219 := args.Sprinting.SavedAt[v5]
+		v2220 := v2219
+		v2221 := args.Sprinting.SavedE[v5]
+		v2222 := v2221
+		v2223 := args.Sprinting.MeasureUntil[v5]
+		v2224 := v2223
+		v2225 := v2208 + v25
+		v2208 = v2225
+		v2227 := v23
+		v2228 := v11 - v2216
+		v2229 := v13 - v2218
+		v2230 := float64(math.Abs(float64(v2228)))
+		v2231 := float64(math.Abs(float64(v2229)))
+		v2232 := v2230 + v2231
+		v2233 := args.Tolerance
+		v2234 := v2232 < v2233
+		v2236 := float64(v2220 * float64(1.2))
+		v2237 := v2236 <= v2208
+		v2238 := v2237
+		v2239 := v2227 && v2238
+		v2240 := v2234
+		v2241 := v2239 && v2240
+		v2242 := int32(0) == v2222
+		v2243 := v2242 && v2241
+		v2244 := v2243
+		v2245 := v2227 && !v2243
+		v2246 := v2245
+		v2247 := choose(args.Periodic, 1, 0)
+		if v2247 != 0 {
+			v2250 := float64(0) < v2224
+			v2251 := v2250
+			v2252 := v2227 && v2251
+			v2253 := v2244 && !v2252
+			v2254 := v2208 < v2224
+			v2255 := v2254
+			v2256 := v2252 && !v2255
+			v2244 = v2256
+			v2257 := v2246 && !v2252
+			v2246 = v2257
+			v2258 := v2208 - v2220
+			v2260 := v2208 + float64(2)
+			v2262 := v2258*float64(2) + v2260
+			v2263 := v2253
+			v2264 := choose(v2263, v2262, v2224)
+			v2224 = v2264
+			v2268 := v2253
+			v2270 := choose(v2268, float64(128), v2216)
+			v2271 := choose(v2268, float64(128), v2218)
+			v2216 = v2270
+			v2218 = v2271
+			v2272 := v2253
+			v2273 := choose(v2272, v2208, v2220)
+			v2220 = v2273
+			v2274 := choose(v2253, int32(0), v2222)
+			v2222 = v2274
+		}
+		v2275 := args.LastStep
+		v2276 := v2208 < v2275
+		v2277 := v2276
+		v2278 := v2246 && !v2277
+		v2280 := float64(v2220 * float64(1.5))
+		v2281 := v2280 < v2208
+		v2282 := v2281
+		v2283 := v2246 && v2282
+		v2284 := v2283
+		v2286 := choose(v2284, v11, v2216)
+		v2287 := choose(v2284, v13, v2218)
+		v2216 = v2286
+		v2218 = v2287
+		v2288 := v2283
+		v2289 := choose(v2288, v2208, v2220)
+		v2220 = v2289
+		v2290 := choose(v2283, int32(0), v2222)
+		v2222 = v2290
+		v2291 := v2244 || v2278
+		v2292 := choose(v2291, 1, 0)
+		if v2292 != 0 {
+			v2294 := v2278
+			v2296 := choose(v2294, float64(1.7976931348623157e+308), v2208)
+			v2208 = v2296
+			v2297 := v2244
+			v2299 := choose(v2297, math.Float64frombits(0x7ff0000000000000), v2208)
+			v2208 = v2299
+		}
+		v2300 := v2244 || v2278
+		v2301 := choose(v2300, 1, 0)
+		if v2301 != 0 {
+			v2303 := args.Ended.Count
+			v2304 := v2303
+			v2305 := args.Sprinting.Index[v5]
+			if v2300 {
+				args.Ended.X[v2304] = v11
+				args.Ended.Y[v2304] = v13
+				args.Ended.N[v2304] = v2208
+				args.Ended.Index[v2304] = v2305
+				args.Ended.XByX[v2304] = v15
+				args.Ended.YByX[v2304] = v17
+				args.Ended.XByY[v2304] = v19
+				args.Ended.YByY[v2304] = v21
+				args.Ended.Stripe[v2304] = v2210
+				args.Ended.Trap[v2304] = v2212
+				args.Ended.Period[v2304] = v2214
+				v2304++
+			}
+			args.Ended.Count = v2304
+		}
+		v2307 := v2300
+		v2308 := v22 && !v2307
+		v2310 := float64(0) < v2224
+		v2311 := v23 && !v2310
+		v23 = v2311
+		v2312 := v2308 && !v23
+		v2313 := choose(v2312, 1, 0)
+		if v2313 != 0 {
+			v2315 := args.Stepping.Count
+			v2316 := v2315
+			v2317 := args.Sprinting.Index[v5]
+			v2318 := args.Sprinting.OffsetX[v5]
+			v2319 := args.Sprinting.OffsetY[v5]
+			v2320 := args.Sprinting.Place[v5]
+			if v2312 {
+				args.Stepping.X[v2316] = v11
+				args.Stepping.Y[v2316] = v13
+				args.Stepping.N[v2316] = v2208
+				args.Stepping.Index[v2316] = v2317
+				args.Stepping.XByX[v2316] = v15
+				args.Stepping.YByX[v2316] = v17
+				args.Stepping.XByY[v2316] = v19
+				args.Stepping.YByY[v2316] = v21
+				args.Stepping.Stripe[v2316] = v2210
+				args.Stepping.Trap[v2316] = v2212
+				args.Stepping.Period[v2316] = v2214
+				args.Stepping.OffsetX[v2316] = v2318
+				args.Stepping.OffsetY[v2316] = v2319
+				args.Stepping.SavedX[v2316] = v2216
+				args.Stepping.SavedY[v2316] = v2218
+				args.Stepping.SavedAt[v2316] = v2220
+				args.Stepping.SavedE[v2316] = v2222
+				args.Stepping.Place[v2316] = v2320
+				args.Stepping.MeasureUntil[v2316] = v2224
+				v2316++
+			}
+			args.Stepping.Count = v2316
+		}
+		v2322 := v2300
+		v2323 := v23 && !v2322
+		v2324 := args.Sprinting.Count
+		v2325 := v2324
+		v2326 := args.Sprinting.Index[v5]
+		v2327 := args.Sprinting.OffsetX[v5]
+		v2328 := args.Sprinting.OffsetY[v5]
+		v2329 := args.Sprinting.Place[v5]
+		if v2323 {
+			args.Sprinting.X[v2325] = v11
+			args.Sprinting.Y[v2325] = v13
+			args.Sprinting.N[v2325] = v2208
+			args.Sprinting.Index[v2325] = v2326
+			args.Sprinting.XByX[v2325] = v15
+			args.Sprinting.YByX[v2325] = v17
+			args.Sprinting.XByY[v2325] = v19
+			args.Sprinting.YByY[v2325] = v21
+			args.Sprinting.Stripe[v2325] = v2210
+			args.Sprinting.Trap[v2325] = v2212
+			args.Sprinting.Period[v2325] = v2214
+			args.Sprinting.OffsetX[v2325] = v2327
+			args.Sprinting.OffsetY[v2325] = v2328
+			args.Sprinting.SavedX[v2325] = v2216
+			args.Sprinting.SavedY[v2325] = v2218
+			args.Sprinting.SavedAt[v2325] = v2220
+			args.Sprinting.SavedE[v2325] = v2222
+			args.Sprinting.Place[v2325] = v2329
+			args.Sprinting.MeasureUntil[v2325] = v2224
+			v2325++
+		}
+		args.Sprinting.Count = v2325
+		v2332 := v5 + 1
+		v5 = v2332
 	}
 }
 
@@ -1070,13 +6369,13 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 					v64a := v56a*v56a + v63a
 					v65a := v57a*v61a + v24a
 					v67a := v49a < float32(16384)
-					v70a := choose(v67a, v64a, v11a)
-					v71a := choose(v67a, v65a, v13a)
-					v11a = v70a
-					v13a = v71a
-					v73a := v27a + float32(3)
-					v74a := choose(v67a, v73a, v27a)
-					v27a = v74a
+					v69a := choose(v67a, v64a, v11a)
+					v70a := choose(v67a, v65a, v13a)
+					v11a = v69a
+					v13a = v70a
+					v72a := v27a + float32(3)
+					v73a := choose(v67a, v72a, v27a)
+					v27a = v73a
 					v43b := v11b + v11b
 					v45b := v23b - v13b*v13b
 					v46b := v11b*v11b + v45b
@@ -1092,549 +6391,549 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 					v64b := v56b*v56b + v63b
 					v65b := v57b*v61b + v24b
 					v67b := v49b < float32(16384)
-					v70b := choose(v67b, v64b, v11b)
-					v71b := choose(v67b, v65b, v13b)
-					v11b = v70b
-					v13b = v71b
-					v73b := v27b + float32(3)
-					v74b := choose(v67b, v73b, v27b)
-					v27b = v74b
-					v76 := v34 - 1
-					v34 = v76
+					v69b := choose(v67b, v64b, v11b)
+					v70b := choose(v67b, v65b, v13b)
+					v11b = v69b
+					v13b = v70b
+					v72b := v27b + float32(3)
+					v73b := choose(v67b, v72b, v27b)
+					v27b = v73b
+					v75 := v34 - 1
+					v34 = v75
 					if v34 == 0 {
 						break
 					}
 				}
 			} else {
-				v79 := 8
+				v78 := 8
 				for {
-					v80a := float32(v13a * v13a)
-					v81a := v11a*v11a + v80a
-					v85a := v81a < float32(16384)
-					v80b := float32(v13b * v13b)
-					v81b := v11b*v11b + v80b
-					v85b := v81b < float32(16384)
-					v86 := choose(v85a || v85b, 1, 0)
-					if v86 == 0 {
+					v79a := float32(v13a * v13a)
+					v80a := v11a*v11a + v79a
+					v84a := v80a < float32(16384)
+					v79b := float32(v13b * v13b)
+					v80b := v11b*v11b + v79b
+					v84b := v80b < float32(16384)
+					v85 := choose(v84a || v84b, 1, 0)
+					if v85 == 0 {
 						break
 					}
-					v88 := args.Formula.AbsRe
-					v89 := args.Formula.AbsIm
-					v94a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v88))
-					v95a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v89))
-					v96 := args.Formula.NegateIm
-					v97a := math.Float32frombits(math.Float32bits(v95a) ^ math.Float32bits(v96))
-					v98a := v94a + v94a
-					v100a := v23a - v97a*v97a
-					v101a := v94a*v94a + v100a
-					v102a := v97a*v98a + v24a
-					v103a := float32(v13a * v13a)
-					v104a := v11a*v11a + v103a
-					v108 := args.Formula.AbsRe
-					v109 := args.Formula.AbsIm
+					v87 := args.Formula.AbsRe
+					v88 := args.Formula.AbsIm
+					v93a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v87))
+					v94a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v88))
+					v95 := args.Formula.NegateIm
+					v96a := math.Float32frombits(math.Float32bits(v94a) ^ math.Float32bits(v95))
+					v97a := v93a + v93a
+					v99a := v23a - v96a*v96a
+					v100a := v93a*v93a + v99a
+					v101a := v96a*v97a + v24a
+					v102a := float32(v13a * v13a)
+					v103a := v11a*v11a + v102a
+					v107 := args.Formula.AbsRe
+					v108 := args.Formula.AbsIm
+					v113a := math.Float32frombits(math.Float32bits(v100a) &^ math.Float32bits(v107))
 					v114a := math.Float32frombits(math.Float32bits(v101a) &^ math.Float32bits(v108))
-					v115a := math.Float32frombits(math.Float32bits(v102a) &^ math.Float32bits(v109))
-					v116 := args.Formula.NegateIm
-					v117a := math.Float32frombits(math.Float32bits(v115a) ^ math.Float32bits(v116))
-					v118a := v114a + v114a
-					v120a := v23a - v117a*v117a
-					v121a := v114a*v114a + v120a
-					v122a := v117a*v118a + v24a
-					v126 := args.Formula.AbsRe
-					v127 := args.Formula.AbsIm
-					v94b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v88))
-					v95b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v89))
-					v97b := math.Float32frombits(math.Float32bits(v95b) ^ math.Float32bits(v96))
-					v98b := v94b + v94b
-					v100b := v23b - v97b*v97b
-					v101b := v94b*v94b + v100b
-					v102b := v97b*v98b + v24b
-					v103b := float32(v13b * v13b)
-					v104b := v11b*v11b + v103b
+					v115 := args.Formula.NegateIm
+					v116a := math.Float32frombits(math.Float32bits(v114a) ^ math.Float32bits(v115))
+					v117a := v113a + v113a
+					v119a := v23a - v116a*v116a
+					v120a := v113a*v113a + v119a
+					v121a := v116a*v117a + v24a
+					v125 := args.Formula.AbsRe
+					v126 := args.Formula.AbsIm
+					v93b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v87))
+					v94b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v88))
+					v96b := math.Float32frombits(math.Float32bits(v94b) ^ math.Float32bits(v95))
+					v97b := v93b + v93b
+					v99b := v23b - v96b*v96b
+					v100b := v93b*v93b + v99b
+					v101b := v96b*v97b + v24b
+					v102b := float32(v13b * v13b)
+					v103b := v11b*v11b + v102b
+					v113b := math.Float32frombits(math.Float32bits(v100b) &^ math.Float32bits(v107))
 					v114b := math.Float32frombits(math.Float32bits(v101b) &^ math.Float32bits(v108))
-					v115b := math.Float32frombits(math.Float32bits(v102b) &^ math.Float32bits(v109))
-					v117b := math.Float32frombits(math.Float32bits(v115b) ^ math.Float32bits(v116))
-					v118b := v114b + v114b
-					v120b := v23b - v117b*v117b
-					v121b := v114b*v114b + v120b
-					v122b := v117b*v118b + v24b
+					v116b := math.Float32frombits(math.Float32bits(v114b) ^ math.Float32bits(v115))
+					v117b := v113b + v113b
+					v119b := v23b - v116b*v116b
+					v120b := v113b*v113b + v119b
+					v121b := v116b*v117b + v24b
+					v131a := math.Float32frombits(math.Float32bits(v120a) &^ math.Float32bits(v125))
 					v132a := math.Float32frombits(math.Float32bits(v121a) &^ math.Float32bits(v126))
-					v133a := math.Float32frombits(math.Float32bits(v122a) &^ math.Float32bits(v127))
-					v134 := args.Formula.NegateIm
-					v135a := math.Float32frombits(math.Float32bits(v133a) ^ math.Float32bits(v134))
-					v136a := v132a + v132a
-					v138a := v23a - v135a*v135a
-					v139a := v132a*v132a + v138a
-					v140a := v135a*v136a + v24a
-					v142a := v104a < float32(16384)
-					v145a := choose(v142a, v139a, v11a)
-					v146a := choose(v142a, v140a, v13a)
-					v11a = v145a
-					v13a = v146a
-					v148a := v27a + float32(3)
-					v149a := choose(v142a, v148a, v27a)
-					v27a = v149a
+					v133 := args.Formula.NegateIm
+					v134a := math.Float32frombits(math.Float32bits(v132a) ^ math.Float32bits(v133))
+					v135a := v131a + v131a
+					v137a := v23a - v134a*v134a
+					v138a := v131a*v131a + v137a
+					v139a := v134a*v135a + v24a
+					v141a := v103a < float32(16384)
+					v143a := choose(v141a, v138a, v11a)
+					v144a := choose(v141a, v139a, v13a)
+					v11a = v143a
+					v13a = v144a
+					v146a := v27a + float32(3)
+					v147a := choose(v141a, v146a, v27a)
+					v27a = v147a
+					v131b := math.Float32frombits(math.Float32bits(v120b) &^ math.Float32bits(v125))
 					v132b := math.Float32frombits(math.Float32bits(v121b) &^ math.Float32bits(v126))
-					v133b := math.Float32frombits(math.Float32bits(v122b) &^ math.Float32bits(v127))
-					v135b := math.Float32frombits(math.Float32bits(v133b) ^ math.Float32bits(v134))
-					v136b := v132b + v132b
-					v138b := v23b - v135b*v135b
-					v139b := v132b*v132b + v138b
-					v140b := v135b*v136b + v24b
-					v142b := v104b < float32(16384)
-					v145b := choose(v142b, v139b, v11b)
-					v146b := choose(v142b, v140b, v13b)
-					v11b = v145b
-					v13b = v146b
-					v148b := v27b + float32(3)
-					v149b := choose(v142b, v148b, v27b)
-					v27b = v149b
-					v151 := v79 - 1
-					v79 = v151
-					if v79 == 0 {
+					v134b := math.Float32frombits(math.Float32bits(v132b) ^ math.Float32bits(v133))
+					v135b := v131b + v131b
+					v137b := v23b - v134b*v134b
+					v138b := v131b*v131b + v137b
+					v139b := v134b*v135b + v24b
+					v141b := v103b < float32(16384)
+					v143b := choose(v141b, v138b, v11b)
+					v144b := choose(v141b, v139b, v13b)
+					v11b = v143b
+					v13b = v144b
+					v146b := v27b + float32(3)
+					v147b := choose(v141b, v146b, v27b)
+					v27b = v147b
+					v149 := v78 - 1
+					v78 = v149
+					if v78 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v30 < 3 {
-				v155 := 8
+				v153 := 8
 				for {
-					v156a := float32(v13a * v13a)
-					v157a := v11a*v11a + v156a
-					v161a := v157a < float32(16384)
-					v156b := float32(v13b * v13b)
-					v157b := v11b*v11b + v156b
-					v161b := v157b < float32(16384)
-					v162 := choose(v161a || v161b, 1, 0)
-					if v162 == 0 {
+					v154a := float32(v13a * v13a)
+					v155a := v11a*v11a + v154a
+					v159a := v155a < float32(16384)
+					v154b := float32(v13b * v13b)
+					v155b := v11b*v11b + v154b
+					v159b := v155b < float32(16384)
+					v160 := choose(v159a || v159b, 1, 0)
+					if v160 == 0 {
 						break
 					}
-					v164a := v11a + v11a
-					v166a := float32(v13a * v13a)
-					v167a := v11a*v11a - v166a
-					v168a := float32(v13a * v164a)
-					v169 := args.Formula.AbsReAfter
-					v170 := args.Formula.AbsImAfter
-					v175a := math.Float32frombits(math.Float32bits(v167a) &^ math.Float32bits(v169))
-					v176a := math.Float32frombits(math.Float32bits(v168a) &^ math.Float32bits(v170))
-					v177a := v175a + v23a
-					v178a := v176a + v24a
-					v179a := float32(v13a * v13a)
-					v180a := v11a*v11a + v179a
-					v184a := v177a + v177a
-					v186a := float32(v178a * v178a)
-					v187a := v177a*v177a - v186a
-					v188a := float32(v178a * v184a)
-					v189 := args.Formula.AbsReAfter
-					v190 := args.Formula.AbsImAfter
-					v195a := math.Float32frombits(math.Float32bits(v187a) &^ math.Float32bits(v189))
-					v196a := math.Float32frombits(math.Float32bits(v188a) &^ math.Float32bits(v190))
-					v197a := v195a + v23a
-					v198a := v196a + v24a
-					v202a := v197a + v197a
-					v204a := float32(v198a * v198a)
-					v164b := v11b + v11b
-					v166b := float32(v13b * v13b)
-					v167b := v11b*v11b - v166b
-					v168b := float32(v13b * v164b)
-					v175b := math.Float32frombits(math.Float32bits(v167b) &^ math.Float32bits(v169))
-					v176b := math.Float32frombits(math.Float32bits(v168b) &^ math.Float32bits(v170))
-					v177b := v175b + v23b
-					v178b := v176b + v24b
-					v179b := float32(v13b * v13b)
-					v180b := v11b*v11b + v179b
-					v184b := v177b + v177b
-					v186b := float32(v178b * v178b)
-					v187b := v177b*v177b - v186b
-					v188b := float32(v178b * v184b)
-					v195b := math.Float32frombits(math.Float32bits(v187b) &^ math.Float32bits(v189))
-					v196b := math.Float32frombits(math.Float32bits(v188b) &^ math.Float32bits(v190))
-					v197b := v195b + v23b
-					v198b := v196b + v24b
-					v202b := v197b + v197b
-					v204b := float32(v198b * v198b)
-					v205a := v197a*v197a - v204a
-					v206a := float32(v198a * v202a)
-					v207 := args.Formula.AbsReAfter
-					v208 := args.Formula.AbsImAfter
-					v213a := math.Float32frombits(math.Float32bits(v205a) &^ math.Float32bits(v207))
-					v214a := math.Float32frombits(math.Float32bits(v206a) &^ math.Float32bits(v208))
-					v215a := v213a + v23a
-					v216a := v214a + v24a
-					v218a := v180a < float32(16384)
-					v221a := choose(v218a, v215a, v11a)
-					v222a := choose(v218a, v216a, v13a)
-					v11a = v221a
-					v13a = v222a
-					v224a := v27a + float32(3)
-					v225a := choose(v218a, v224a, v27a)
-					v27a = v225a
-					v205b := v197b*v197b - v204b
-					v206b := float32(v198b * v202b)
-					v213b := math.Float32frombits(math.Float32bits(v205b) &^ math.Float32bits(v207))
-					v214b := math.Float32frombits(math.Float32bits(v206b) &^ math.Float32bits(v208))
-					v215b := v213b + v23b
-					v216b := v214b + v24b
-					v218b := v180b < float32(16384)
-					v221b := choose(v218b, v215b, v11b)
-					v222b := choose(v218b, v216b, v13b)
-					v11b = v221b
-					v13b = v222b
-					v224b := v27b + float32(3)
-					v225b := choose(v218b, v224b, v27b)
-					v27b = v225b
-					v227 := v155 - 1
-					v155 = v227
-					if v155 == 0 {
+					v162a := v11a + v11a
+					v164a := float32(v13a * v13a)
+					v165a := v11a*v11a - v164a
+					v166a := float32(v13a * v162a)
+					v167 := args.Formula.AbsReAfter
+					v168 := args.Formula.AbsImAfter
+					v173a := math.Float32frombits(math.Float32bits(v165a) &^ math.Float32bits(v167))
+					v174a := math.Float32frombits(math.Float32bits(v166a) &^ math.Float32bits(v168))
+					v175a := v173a + v23a
+					v176a := v174a + v24a
+					v177a := float32(v13a * v13a)
+					v178a := v11a*v11a + v177a
+					v182a := v175a + v175a
+					v184a := float32(v176a * v176a)
+					v185a := v175a*v175a - v184a
+					v186a := float32(v176a * v182a)
+					v187 := args.Formula.AbsReAfter
+					v188 := args.Formula.AbsImAfter
+					v193a := math.Float32frombits(math.Float32bits(v185a) &^ math.Float32bits(v187))
+					v194a := math.Float32frombits(math.Float32bits(v186a) &^ math.Float32bits(v188))
+					v195a := v193a + v23a
+					v196a := v194a + v24a
+					v200a := v195a + v195a
+					v202a := float32(v196a * v196a)
+					v162b := v11b + v11b
+					v164b := float32(v13b * v13b)
+					v165b := v11b*v11b - v164b
+					v166b := float32(v13b * v162b)
+					v173b := math.Float32frombits(math.Float32bits(v165b) &^ math.Float32bits(v167))
+					v174b := math.Float32frombits(math.Float32bits(v166b) &^ math.Float32bits(v168))
+					v175b := v173b + v23b
+					v176b := v174b + v24b
+					v177b := float32(v13b * v13b)
+					v178b := v11b*v11b + v177b
+					v182b := v175b + v175b
+					v184b := float32(v176b * v176b)
+					v185b := v175b*v175b - v184b
+					v186b := float32(v176b * v182b)
+					v193b := math.Float32frombits(math.Float32bits(v185b) &^ math.Float32bits(v187))
+					v194b := math.Float32frombits(math.Float32bits(v186b) &^ math.Float32bits(v188))
+					v195b := v193b + v23b
+					v196b := v194b + v24b
+					v200b := v195b + v195b
+					v202b := float32(v196b * v196b)
+					v203a := v195a*v195a - v202a
+					v204a := float32(v196a * v200a)
+					v205 := args.Formula.AbsReAfter
+					v206 := args.Formula.AbsImAfter
+					v211a := math.Float32frombits(math.Float32bits(v203a) &^ math.Float32bits(v205))
+					v212a := math.Float32frombits(math.Float32bits(v204a) &^ math.Float32bits(v206))
+					v213a := v211a + v23a
+					v214a := v212a + v24a
+					v216a := v178a < float32(16384)
+					v218a := choose(v216a, v213a, v11a)
+					v219a := choose(v216a, v214a, v13a)
+					v11a = v218a
+					v13a = v219a
+					v221a := v27a + float32(3)
+					v222a := choose(v216a, v221a, v27a)
+					v27a = v222a
+					v203b := v195b*v195b - v202b
+					v204b := float32(v196b * v200b)
+					v211b := math.Float32frombits(math.Float32bits(v203b) &^ math.Float32bits(v205))
+					v212b := math.Float32frombits(math.Float32bits(v204b) &^ math.Float32bits(v206))
+					v213b := v211b + v23b
+					v214b := v212b + v24b
+					v216b := v178b < float32(16384)
+					v218b := choose(v216b, v213b, v11b)
+					v219b := choose(v216b, v214b, v13b)
+					v11b = v218b
+					v13b = v219b
+					v221b := v27b + float32(3)
+					v222b := choose(v216b, v221b, v27b)
+					v27b = v222b
+					v224 := v153 - 1
+					v153 = v224
+					if v153 == 0 {
 						break
 					}
 				}
 			} else {
-				v230 := 8
+				v227 := 8
 				for {
-					v232 := 3
+					v229 := 3
 					for {
-						v234a := v11a
-						v235a := v13a
-						v234b := v11b
-						v235b := v13b
-						v236 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v236 != 0 {
-							v238 := args.Formula.AbsRe
-							v239 := args.Formula.AbsIm
-							v244a := math.Float32frombits(math.Float32bits(v234a) &^ math.Float32bits(v238))
-							v245a := math.Float32frombits(math.Float32bits(v235a) &^ math.Float32bits(v239))
-							v246 := args.Formula.NegateIm
-							v247a := math.Float32frombits(math.Float32bits(v245a) ^ math.Float32bits(v246))
-							v234a = v244a
-							v235a = v247a
-							v244b := math.Float32frombits(math.Float32bits(v234b) &^ math.Float32bits(v238))
-							v245b := math.Float32frombits(math.Float32bits(v235b) &^ math.Float32bits(v239))
-							v247b := math.Float32frombits(math.Float32bits(v245b) ^ math.Float32bits(v246))
-							v234b = v244b
-							v235b = v247b
+						v231a := v11a
+						v232a := v13a
+						v231b := v11b
+						v232b := v13b
+						v233 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v233 != 0 {
+							v235 := args.Formula.AbsRe
+							v236 := args.Formula.AbsIm
+							v241a := math.Float32frombits(math.Float32bits(v231a) &^ math.Float32bits(v235))
+							v242a := math.Float32frombits(math.Float32bits(v232a) &^ math.Float32bits(v236))
+							v243 := args.Formula.NegateIm
+							v244a := math.Float32frombits(math.Float32bits(v242a) ^ math.Float32bits(v243))
+							v231a = v241a
+							v232a = v244a
+							v241b := math.Float32frombits(math.Float32bits(v231b) &^ math.Float32bits(v235))
+							v242b := math.Float32frombits(math.Float32bits(v232b) &^ math.Float32bits(v236))
+							v244b := math.Float32frombits(math.Float32bits(v242b) ^ math.Float32bits(v243))
+							v231b = v241b
+							v232b = v244b
 						}
-						v249a := v234a + v234a
-						v251a := float32(v235a * v235a)
-						v252a := v234a*v234a - v251a
-						v253a := float32(v235a * v249a)
-						v255a := v252a
-						v256a := v253a
-						v249b := v234b + v234b
-						v251b := float32(v235b * v235b)
-						v252b := v234b*v234b - v251b
-						v253b := float32(v235b * v249b)
-						v255b := v252b
-						v256b := v253b
-						v257 := int(args.Formula.Power)
-						if v257 != 2 {
-							v259 := choose(args.Formula.Stages[0], 1, 0)
-							if v259 != 0 {
-								v261a := float32(v256a * v235a)
-								v262a := v255a*v234a - v261a
-								v263a := float32(v255a * v235a)
-								v264a := v256a*v234a + v263a
-								v255a = v262a
-								v256a = v264a
-								v261b := float32(v256b * v235b)
-								v262b := v255b*v234b - v261b
-								v263b := float32(v255b * v235b)
-								v264b := v256b*v234b + v263b
-								v255b = v262b
-								v256b = v264b
+						v246a := v231a + v231a
+						v248a := float32(v232a * v232a)
+						v249a := v231a*v231a - v248a
+						v250a := float32(v232a * v246a)
+						v252a := v249a
+						v253a := v250a
+						v246b := v231b + v231b
+						v248b := float32(v232b * v232b)
+						v249b := v231b*v231b - v248b
+						v250b := float32(v232b * v246b)
+						v252b := v249b
+						v253b := v250b
+						v254 := int(args.Formula.Power)
+						if v254 != 2 {
+							v256 := choose(args.Formula.Stages[0], 1, 0)
+							if v256 != 0 {
+								v258a := float32(v253a * v232a)
+								v259a := v252a*v231a - v258a
+								v260a := float32(v252a * v232a)
+								v261a := v253a*v231a + v260a
+								v252a = v259a
+								v253a = v261a
+								v258b := float32(v253b * v232b)
+								v259b := v252b*v231b - v258b
+								v260b := float32(v252b * v232b)
+								v261b := v253b*v231b + v260b
+								v252b = v259b
+								v253b = v261b
 							}
-							v266 := choose(args.Formula.Stages[1], 1, 0)
-							if v266 != 0 {
-								v268a := v255a + v255a
-								v270a := float32(v256a * v256a)
-								v271a := v255a*v255a - v270a
-								v272a := float32(v256a * v268a)
-								v255a = v271a
-								v256a = v272a
-								v268b := v255b + v255b
-								v270b := float32(v256b * v256b)
-								v271b := v255b*v255b - v270b
-								v272b := float32(v256b * v268b)
-								v255b = v271b
-								v256b = v272b
+							v263 := choose(args.Formula.Stages[1], 1, 0)
+							if v263 != 0 {
+								v265a := v252a + v252a
+								v267a := float32(v253a * v253a)
+								v268a := v252a*v252a - v267a
+								v269a := float32(v253a * v265a)
+								v252a = v268a
+								v253a = v269a
+								v265b := v252b + v252b
+								v267b := float32(v253b * v253b)
+								v268b := v252b*v252b - v267b
+								v269b := float32(v253b * v265b)
+								v252b = v268b
+								v253b = v269b
 							}
-							v274 := choose(args.Formula.Stages[2], 1, 0)
-							if v274 != 0 {
-								v276a := float32(v256a * v235a)
-								v277a := v255a*v234a - v276a
-								v278a := float32(v255a * v235a)
-								v279a := v256a*v234a + v278a
-								v255a = v277a
-								v256a = v279a
-								v276b := float32(v256b * v235b)
-								v277b := v255b*v234b - v276b
-								v278b := float32(v255b * v235b)
-								v279b := v256b*v234b + v278b
-								v255b = v277b
-								v256b = v279b
+							v271 := choose(args.Formula.Stages[2], 1, 0)
+							if v271 != 0 {
+								v273a := float32(v253a * v232a)
+								v274a := v252a*v231a - v273a
+								v275a := float32(v252a * v232a)
+								v276a := v253a*v231a + v275a
+								v252a = v274a
+								v253a = v276a
+								v273b := float32(v253b * v232b)
+								v274b := v252b*v231b - v273b
+								v275b := float32(v252b * v232b)
+								v276b := v253b*v231b + v275b
+								v252b = v274b
+								v253b = v276b
 							}
-							v281 := choose(args.Formula.Stages[3], 1, 0)
-							if v281 != 0 {
-								v283a := v255a + v255a
-								v285a := float32(v256a * v256a)
-								v286a := v255a*v255a - v285a
-								v287a := float32(v256a * v283a)
-								v255a = v286a
-								v256a = v287a
-								v283b := v255b + v255b
-								v285b := float32(v256b * v256b)
-								v286b := v255b*v255b - v285b
-								v287b := float32(v256b * v283b)
-								v255b = v286b
-								v256b = v287b
+							v278 := choose(args.Formula.Stages[3], 1, 0)
+							if v278 != 0 {
+								v280a := v252a + v252a
+								v282a := float32(v253a * v253a)
+								v283a := v252a*v252a - v282a
+								v284a := float32(v253a * v280a)
+								v252a = v283a
+								v253a = v284a
+								v280b := v252b + v252b
+								v282b := float32(v253b * v253b)
+								v283b := v252b*v252b - v282b
+								v284b := float32(v253b * v280b)
+								v252b = v283b
+								v253b = v284b
 							}
 						}
-						v290a := v255a
-						v291a := v256a
-						v290b := v255b
-						v291b := v256b
-						v292 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v292 != 0 {
-							v294 := args.Formula.AbsReAfter
-							v295 := args.Formula.AbsImAfter
-							v300a := math.Float32frombits(math.Float32bits(v290a) &^ math.Float32bits(v294))
-							v301a := math.Float32frombits(math.Float32bits(v291a) &^ math.Float32bits(v295))
-							v290a = v300a
-							v291a = v301a
-							v300b := math.Float32frombits(math.Float32bits(v290b) &^ math.Float32bits(v294))
-							v301b := math.Float32frombits(math.Float32bits(v291b) &^ math.Float32bits(v295))
-							v290b = v300b
-							v291b = v301b
+						v287a := v252a
+						v288a := v253a
+						v287b := v252b
+						v288b := v253b
+						v289 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v289 != 0 {
+							v291 := args.Formula.AbsReAfter
+							v292 := args.Formula.AbsImAfter
+							v297a := math.Float32frombits(math.Float32bits(v287a) &^ math.Float32bits(v291))
+							v298a := math.Float32frombits(math.Float32bits(v288a) &^ math.Float32bits(v292))
+							v287a = v297a
+							v288a = v298a
+							v297b := math.Float32frombits(math.Float32bits(v287b) &^ math.Float32bits(v291))
+							v298b := math.Float32frombits(math.Float32bits(v288b) &^ math.Float32bits(v292))
+							v287b = v297b
+							v288b = v298b
 						}
-						v303a := v290a + v23a
-						v304a := v291a + v24a
-						v305a := float32(v13a * v13a)
-						v306a := v11a*v11a + v305a
-						v308a := v306a < float32(16384)
-						v311a := choose(v308a, v303a, v11a)
-						v312a := choose(v308a, v304a, v13a)
-						v11a = v311a
-						v13a = v312a
-						v314a := v27a + float32(1)
-						v315a := choose(v308a, v314a, v27a)
-						v27a = v315a
-						v303b := v290b + v23b
-						v304b := v291b + v24b
-						v305b := float32(v13b * v13b)
-						v306b := v11b*v11b + v305b
-						v308b := v306b < float32(16384)
-						v311b := choose(v308b, v303b, v11b)
-						v312b := choose(v308b, v304b, v13b)
-						v11b = v311b
-						v13b = v312b
-						v314b := v27b + float32(1)
-						v315b := choose(v308b, v314b, v27b)
-						v27b = v315b
-						v317 := v232 - 1
-						v232 = v317
-						if v232 == 0 {
+						v300a := v287a + v23a
+						v301a := v288a + v24a
+						v302a := float32(v13a * v13a)
+						v303a := v11a*v11a + v302a
+						v305a := v303a < float32(16384)
+						v307a := choose(v305a, v300a, v11a)
+						v308a := choose(v305a, v301a, v13a)
+						v11a = v307a
+						v13a = v308a
+						v310a := v27a + float32(1)
+						v311a := choose(v305a, v310a, v27a)
+						v27a = v311a
+						v300b := v287b + v23b
+						v301b := v288b + v24b
+						v302b := float32(v13b * v13b)
+						v303b := v11b*v11b + v302b
+						v305b := v303b < float32(16384)
+						v307b := choose(v305b, v300b, v11b)
+						v308b := choose(v305b, v301b, v13b)
+						v11b = v307b
+						v13b = v308b
+						v310b := v27b + float32(1)
+						v311b := choose(v305b, v310b, v27b)
+						v27b = v311b
+						v313 := v229 - 1
+						v229 = v313
+						if v229 == 0 {
 							break
 						}
 					}
-					v319a := float32(v13a * v13a)
-					v320a := v11a*v11a + v319a
-					v324a := v320a < float32(16384)
-					v319b := float32(v13b * v13b)
-					v320b := v11b*v11b + v319b
-					v324b := v320b < float32(16384)
-					v325 := choose(v324a || v324b, 1, 0)
-					if v325 == 0 {
+					v315a := float32(v13a * v13a)
+					v316a := v11a*v11a + v315a
+					v320a := v316a < float32(16384)
+					v315b := float32(v13b * v13b)
+					v316b := v11b*v11b + v315b
+					v320b := v316b < float32(16384)
+					v321 := choose(v320a || v320b, 1, 0)
+					if v321 == 0 {
 						break
 					}
-					v328 := v230 - 1
-					v230 = v328
-					if v230 == 0 {
+					v324 := v227 - 1
+					v227 = v324
+					if v227 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v330a := args.Stepping.N[v5]
-		v331a := v330a
-		v332a := float64(v27a)
-		v333a := v331a + v332a
-		v331a = v333a
-		v334a := float32(v13a * v13a)
-		v335a := v11a*v11a + v334a
-		v337a := v335a < float32(16384)
-		v339a := v335a < float32(16384)
-		v340a := v9a && !v339a
+		v326a := args.Stepping.N[v5]
+		v327a := v326a
+		v328a := float64(v27a)
+		v329a := v327a + v328a
+		v327a = v329a
+		v330a := float32(v13a * v13a)
+		v331a := v11a*v11a + v330a
+		v333a := v331a < float32(16384)
+		v335a := v331a < float32(16384)
+		v336a := v9a && !v335a
+		v337a := v336a
+		v338a := args.Stepping.SavedX[v5]
+		v339a := v338a
+		v340a := args.Stepping.SavedY[v5]
 		v341a := v340a
-		v342a := args.Stepping.SavedX[v5]
+		v342a := args.Stepping.SavedAt[v5]
 		v343a := v342a
-		v344a := args.Stepping.SavedY[v5]
-		v345a := v344a
-		v346a := args.Stepping.SavedAt[v5]
-		v347a := v346a
-		v330b := args.Stepping.N[v5+1]
-		v331b := v330b
-		v332b := float64(v27b)
-		v333b := v331b + v332b
-		v331b = v333b
-		v334b := float32(v13b * v13b)
-		v335b := v11b*v11b + v334b
-		v337b := v335b < float32(16384)
-		v339b := v335b < float32(16384)
-		v340b := v9b && !v339b
+		v326b := args.Stepping.N[v5+1]
+		v327b := v326b
+		v328b := float64(v27b)
+		v329b := v327b + v328b
+		v327b = v329b
+		v330b := float32(v13b * v13b)
+		v331b := v11b*v11b + v330b
+		v333b := v331b < float32(16384)
+		v335b := v331b < float32(16384)
+		v336b := v9b && !v335b
+		v337b := v336b
+		v338b := args.Stepping.SavedX[v5+1]
+		v339b := v338b
+		v340b := args.Stepping.SavedY[v5+1]
 		v341b := v340b
-		v342b := args.Stepping.SavedX[v5+1]
+		v342b := args.Stepping.SavedAt[v5+1]
 		v343b := v342b
-		v344b := args.Stepping.SavedY[v5+1]
-		v345b := v344b
-		v346b := args.Stepping.SavedAt[v5+1]
-		v347b := v346b
-		v348 := choose(v337a || v337b, 1, 0)
-		if v348 != 0 {
-			v351a := v11a - v343a
-			v352a := v13a - v345a
-			v353a := float32(math.Abs(float64(v351a)))
-			v354a := float32(math.Abs(float64(v352a)))
-			v355a := v353a + v354a
-			v356 := args.Tolerance
-			v357a := v355a < v356
-			v359a := float64(v347a * float64(1.2))
-			v360a := v359a <= v331a
-			v361a := v360a
-			v362a := v337a && v361a
-			v363a := v362a && v357a
-			v364a := v363a
-			v365a := v337a && !v363a
-			v366a := v365a
-			v367 := args.LastStep
-			v368a := v331a < v367
-			v369a := v368a
-			v370a := v366a && !v369a
-			v372a := float64(v347a * float64(1.5))
-			v373a := v372a < v331a
-			v374a := v373a
-			v375a := v366a && v374a
-			v377a := choose(v375a, v11a, v343a)
-			v351b := v11b - v343b
-			v352b := v13b - v345b
-			v353b := float32(math.Abs(float64(v351b)))
-			v354b := float32(math.Abs(float64(v352b)))
-			v355b := v353b + v354b
-			v357b := v355b < v356
-			v359b := float64(v347b * float64(1.2))
-			v360b := v359b <= v331b
-			v361b := v360b
-			v362b := v337b && v361b
-			v363b := v362b && v357b
-			v364b := v363b
-			v365b := v337b && !v363b
-			v366b := v365b
-			v368b := v331b < v367
-			v369b := v368b
-			v370b := v366b && !v369b
-			v372b := float64(v347b * float64(1.5))
-			v373b := v372b < v331b
-			v374b := v373b
-			v375b := v366b && v374b
-			v377b := choose(v375b, v11b, v343b)
-			v378a := choose(v375a, v13a, v345a)
-			v343a = v377a
-			v345a = v378a
-			v379a := v375a
-			v380a := choose(v379a, v331a, v347a)
-			v347a = v380a
-			v381a := v364a || v370a
-			v378b := choose(v375b, v13b, v345b)
-			v343b = v377b
-			v345b = v378b
-			v379b := v375b
-			v380b := choose(v379b, v331b, v347b)
-			v347b = v380b
-			v381b := v364b || v370b
-			v382 := choose(v381a || v381b, 1, 0)
-			if v382 != 0 {
-				v384a := v370a
-				v386a := choose(v384a, float64(1.7976931348623157e+308), v331a)
-				v331a = v386a
-				v387a := v364a
-				v389a := choose(v387a, math.Float64frombits(0x7ff0000000000000), v331a)
-				v331a = v389a
-				v384b := v370b
-				v386b := choose(v384b, float64(1.7976931348623157e+308), v331b)
-				v331b = v386b
-				v387b := v364b
-				v389b := choose(v387b, math.Float64frombits(0x7ff0000000000000), v331b)
-				v331b = v389b
+		v344 := choose(v333a || v333b, 1, 0)
+		if v344 != 0 {
+			v347a := v11a - v339a
+			v348a := v13a - v341a
+			v349a := float32(math.Abs(float64(v347a)))
+			v350a := float32(math.Abs(float64(v348a)))
+			v351a := v349a + v350a
+			v352 := args.Tolerance
+			v353a := v351a < v352
+			v355a := float64(v343a * float64(1.2))
+			v356a := v355a <= v327a
+			v357a := v356a
+			v358a := v333a && v357a
+			v359a := v358a && v353a
+			v360a := v359a
+			v361a := v333a && !v359a
+			v362a := v361a
+			v363 := args.LastStep
+			v364a := v327a < v363
+			v365a := v364a
+			v366a := v362a && !v365a
+			v368a := float64(v343a * float64(1.5))
+			v369a := v368a < v327a
+			v370a := v369a
+			v371a := v362a && v370a
+			v373a := choose(v371a, v11a, v339a)
+			v347b := v11b - v339b
+			v348b := v13b - v341b
+			v349b := float32(math.Abs(float64(v347b)))
+			v350b := float32(math.Abs(float64(v348b)))
+			v351b := v349b + v350b
+			v353b := v351b < v352
+			v355b := float64(v343b * float64(1.2))
+			v356b := v355b <= v327b
+			v357b := v356b
+			v358b := v333b && v357b
+			v359b := v358b && v353b
+			v360b := v359b
+			v361b := v333b && !v359b
+			v362b := v361b
+			v364b := v327b < v363
+			v365b := v364b
+			v366b := v362b && !v365b
+			v368b := float64(v343b * float64(1.5))
+			v369b := v368b < v327b
+			v370b := v369b
+			v371b := v362b && v370b
+			v373b := choose(v371b, v11b, v339b)
+			v374a := choose(v371a, v13a, v341a)
+			v339a = v373a
+			v341a = v374a
+			v375a := v371a
+			v376a := choose(v375a, v327a, v343a)
+			v343a = v376a
+			v377a := v360a || v366a
+			v374b := choose(v371b, v13b, v341b)
+			v339b = v373b
+			v341b = v374b
+			v375b := v371b
+			v376b := choose(v375b, v327b, v343b)
+			v343b = v376b
+			v377b := v360b || v366b
+			v378 := choose(v377a || v377b, 1, 0)
+			if v378 != 0 {
+				v380a := v366a
+				v382a := choose(v380a, float64(1.7976931348623157e+308), v327a)
+				v327a = v382a
+				v383a := v360a
+				v385a := choose(v383a, math.Float64frombits(0x7ff0000000000000), v327a)
+				v327a = v385a
+				v380b := v366b
+				v382b := choose(v380b, float64(1.7976931348623157e+308), v327b)
+				v327b = v382b
+				v383b := v360b
+				v385b := choose(v383b, math.Float64frombits(0x7ff0000000000000), v327b)
+				v327b = v385b
 			}
-			v390a := v364a || v370a
-			v391a := v341a || v390a
-			v341a = v391a
-			v390b := v364b || v370b
-			v391b := v341b || v390b
-			v341b = v391b
+			v386a := v360a || v366a
+			v387a := v337a || v386a
+			v337a = v387a
+			v386b := v360b || v366b
+			v387b := v337b || v386b
+			v337b = v387b
 		}
-		v392 := choose(v341a || v341b, 1, 0)
-		if v392 != 0 {
-			v394 := args.Ended.Count
-			v395 := v394
-			v396a := args.Stepping.Index[v5]
-			if v341a {
-				args.Ended.X[v395] = v11a
-				args.Ended.Y[v395] = v13a
-				args.Ended.N[v395] = v331a
-				args.Ended.Index[v395] = v396a
-				v395++
+		v388 := choose(v337a || v337b, 1, 0)
+		if v388 != 0 {
+			v390 := args.Ended.Count
+			v391 := v390
+			v392a := args.Stepping.Index[v5]
+			if v337a {
+				args.Ended.X[v391] = v11a
+				args.Ended.Y[v391] = v13a
+				args.Ended.N[v391] = v327a
+				args.Ended.Index[v391] = v392a
+				v391++
 			}
-			v396b := args.Stepping.Index[v5+1]
-			if v341b {
-				args.Ended.X[v395] = v11b
-				args.Ended.Y[v395] = v13b
-				args.Ended.N[v395] = v331b
-				args.Ended.Index[v395] = v396b
-				v395++
+			v392b := args.Stepping.Index[v5+1]
+			if v337b {
+				args.Ended.X[v391] = v11b
+				args.Ended.Y[v391] = v13b
+				args.Ended.N[v391] = v327b
+				args.Ended.Index[v391] = v392b
+				v391++
 			}
-			args.Ended.Count = v395
+			args.Ended.Count = v391
 		}
-		v398a := v337a && !v341a
-		v398b := v337b && !v341b
-		v399 := choose(v398a || v398b, 1, 0)
-		if v399 != 0 {
-			v401 := args.Sprinting.Count
-			v402 := v401
-			v403a := args.Stepping.Index[v5]
-			v404a := args.Stepping.OffsetX[v5]
-			v405a := args.Stepping.OffsetY[v5]
-			if v398a {
-				args.Sprinting.X[v402] = v11a
-				args.Sprinting.Y[v402] = v13a
-				args.Sprinting.N[v402] = v331a
-				args.Sprinting.Index[v402] = v403a
-				args.Sprinting.OffsetX[v402] = v404a
-				args.Sprinting.OffsetY[v402] = v405a
-				args.Sprinting.SavedX[v402] = v343a
-				args.Sprinting.SavedY[v402] = v345a
-				args.Sprinting.SavedAt[v402] = v347a
-				v402++
+		v394a := v333a && !v337a
+		v394b := v333b && !v337b
+		v395 := choose(v394a || v394b, 1, 0)
+		if v395 != 0 {
+			v397 := args.Sprinting.Count
+			v398 := v397
+			v399a := args.Stepping.Index[v5]
+			v400a := args.Stepping.OffsetX[v5]
+			v401a := args.Stepping.OffsetY[v5]
+			if v394a {
+				args.Sprinting.X[v398] = v11a
+				args.Sprinting.Y[v398] = v13a
+				args.Sprinting.N[v398] = v327a
+				args.Sprinting.Index[v398] = v399a
+				args.Sprinting.OffsetX[v398] = v400a
+				args.Sprinting.OffsetY[v398] = v401a
+				args.Sprinting.SavedX[v398] = v339a
+				args.Sprinting.SavedY[v398] = v341a
+				args.Sprinting.SavedAt[v398] = v343a
+				v398++
 			}
-			v403b := args.Stepping.Index[v5+1]
-			v404b := args.Stepping.OffsetX[v5+1]
-			v405b := args.Stepping.OffsetY[v5+1]
-			if v398b {
-				args.Sprinting.X[v402] = v11b
-				args.Sprinting.Y[v402] = v13b
-				args.Sprinting.N[v402] = v331b
-				args.Sprinting.Index[v402] = v403b
-				args.Sprinting.OffsetX[v402] = v404b
-				args.Sprinting.OffsetY[v402] = v405b
-				args.Sprinting.SavedX[v402] = v343b
-				args.Sprinting.SavedY[v402] = v345b
-				args.Sprinting.SavedAt[v402] = v347b
-				v402++
+			v399b := args.Stepping.Index[v5+1]
+			v400b := args.Stepping.OffsetX[v5+1]
+			v401b := args.Stepping.OffsetY[v5+1]
+			if v394b {
+				args.Sprinting.X[v398] = v11b
+				args.Sprinting.Y[v398] = v13b
+				args.Sprinting.N[v398] = v327b
+				args.Sprinting.Index[v398] = v399b
+				args.Sprinting.OffsetX[v398] = v400b
+				args.Sprinting.OffsetY[v398] = v401b
+				args.Sprinting.SavedX[v398] = v339b
+				args.Sprinting.SavedY[v398] = v341b
+				args.Sprinting.SavedAt[v398] = v343b
+				v398++
 			}
-			args.Sprinting.Count = v402
+			args.Sprinting.Count = v398
 		}
-		v408 := v5 + 2
-		v5 = v408
+		v404 := v5 + 2
+		v5 = v404
 	}
 }
 
@@ -1699,344 +6998,344 @@ func stepDirect64Portable(args *layout.Job[float64]) {
 					v65 := v57*v57 + v64
 					v66 := v58*v62 + v24
 					v68 := v50 < float64(16384)
-					v71 := choose(v68, v65, v11)
-					v72 := choose(v68, v66, v13)
-					v11 = v71
-					v13 = v72
-					v74 := v27 + float64(3)
-					v75 := choose(v68, v74, v27)
-					v27 = v75
-					v77 := v35 - 1
-					v35 = v77
+					v70 := choose(v68, v65, v11)
+					v71 := choose(v68, v66, v13)
+					v11 = v70
+					v13 = v71
+					v73 := v27 + float64(3)
+					v74 := choose(v68, v73, v27)
+					v27 = v74
+					v76 := v35 - 1
+					v35 = v76
 					if v35 == 0 {
 						break
 					}
 				}
 			} else {
-				v80 := 8
+				v79 := 8
 				for {
-					v81 := float64(v13 * v13)
-					v82 := v11*v11 + v81
-					v86 := v82 < float64(16384)
-					v87 := choose(v86, 1, 0)
-					if v87 == 0 {
+					v80 := float64(v13 * v13)
+					v81 := v11*v11 + v80
+					v85 := v81 < float64(16384)
+					v86 := choose(v85, 1, 0)
+					if v86 == 0 {
 						break
 					}
-					v89 := args.Formula.AbsRe
-					v90 := args.Formula.AbsIm
-					v95 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v89))
-					v96 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v90))
-					v97 := args.Formula.NegateIm
-					v98 := math.Float64frombits(math.Float64bits(v96) ^ math.Float64bits(v97))
-					v99 := v95 + v95
-					v101 := v23 - v98*v98
-					v102 := v95*v95 + v101
-					v103 := v98*v99 + v24
-					v104 := float64(v13 * v13)
-					v105 := v11*v11 + v104
-					v109 := args.Formula.AbsRe
-					v110 := args.Formula.AbsIm
+					v88 := args.Formula.AbsRe
+					v89 := args.Formula.AbsIm
+					v94 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v88))
+					v95 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v89))
+					v96 := args.Formula.NegateIm
+					v97 := math.Float64frombits(math.Float64bits(v95) ^ math.Float64bits(v96))
+					v98 := v94 + v94
+					v100 := v23 - v97*v97
+					v101 := v94*v94 + v100
+					v102 := v97*v98 + v24
+					v103 := float64(v13 * v13)
+					v104 := v11*v11 + v103
+					v108 := args.Formula.AbsRe
+					v109 := args.Formula.AbsIm
+					v114 := math.Float64frombits(math.Float64bits(v101) &^ math.Float64bits(v108))
 					v115 := math.Float64frombits(math.Float64bits(v102) &^ math.Float64bits(v109))
-					v116 := math.Float64frombits(math.Float64bits(v103) &^ math.Float64bits(v110))
-					v117 := args.Formula.NegateIm
-					v118 := math.Float64frombits(math.Float64bits(v116) ^ math.Float64bits(v117))
-					v119 := v115 + v115
-					v121 := v23 - v118*v118
-					v122 := v115*v115 + v121
-					v123 := v118*v119 + v24
-					v127 := args.Formula.AbsRe
-					v128 := args.Formula.AbsIm
+					v116 := args.Formula.NegateIm
+					v117 := math.Float64frombits(math.Float64bits(v115) ^ math.Float64bits(v116))
+					v118 := v114 + v114
+					v120 := v23 - v117*v117
+					v121 := v114*v114 + v120
+					v122 := v117*v118 + v24
+					v126 := args.Formula.AbsRe
+					v127 := args.Formula.AbsIm
+					v132 := math.Float64frombits(math.Float64bits(v121) &^ math.Float64bits(v126))
 					v133 := math.Float64frombits(math.Float64bits(v122) &^ math.Float64bits(v127))
-					v134 := math.Float64frombits(math.Float64bits(v123) &^ math.Float64bits(v128))
-					v135 := args.Formula.NegateIm
-					v136 := math.Float64frombits(math.Float64bits(v134) ^ math.Float64bits(v135))
-					v137 := v133 + v133
-					v139 := v23 - v136*v136
-					v140 := v133*v133 + v139
-					v141 := v136*v137 + v24
-					v143 := v105 < float64(16384)
-					v146 := choose(v143, v140, v11)
-					v147 := choose(v143, v141, v13)
-					v11 = v146
-					v13 = v147
-					v149 := v27 + float64(3)
-					v150 := choose(v143, v149, v27)
-					v27 = v150
-					v152 := v80 - 1
-					v80 = v152
-					if v80 == 0 {
+					v134 := args.Formula.NegateIm
+					v135 := math.Float64frombits(math.Float64bits(v133) ^ math.Float64bits(v134))
+					v136 := v132 + v132
+					v138 := v23 - v135*v135
+					v139 := v132*v132 + v138
+					v140 := v135*v136 + v24
+					v142 := v104 < float64(16384)
+					v144 := choose(v142, v139, v11)
+					v145 := choose(v142, v140, v13)
+					v11 = v144
+					v13 = v145
+					v147 := v27 + float64(3)
+					v148 := choose(v142, v147, v27)
+					v27 = v148
+					v150 := v79 - 1
+					v79 = v150
+					if v79 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v31 < 3 {
-				v156 := 8
+				v154 := 8
 				for {
-					v157 := float64(v13 * v13)
-					v158 := v11*v11 + v157
-					v162 := v158 < float64(16384)
-					v163 := choose(v162, 1, 0)
-					if v163 == 0 {
+					v155 := float64(v13 * v13)
+					v156 := v11*v11 + v155
+					v160 := v156 < float64(16384)
+					v161 := choose(v160, 1, 0)
+					if v161 == 0 {
 						break
 					}
-					v165 := v11 + v11
-					v167 := float64(v13 * v13)
-					v168 := v11*v11 - v167
-					v169 := float64(v13 * v165)
-					v170 := args.Formula.AbsReAfter
-					v171 := args.Formula.AbsImAfter
-					v176 := math.Float64frombits(math.Float64bits(v168) &^ math.Float64bits(v170))
-					v177 := math.Float64frombits(math.Float64bits(v169) &^ math.Float64bits(v171))
-					v178 := v176 + v23
-					v179 := v177 + v24
-					v180 := float64(v13 * v13)
-					v181 := v11*v11 + v180
-					v185 := v178 + v178
-					v187 := float64(v179 * v179)
-					v188 := v178*v178 - v187
-					v189 := float64(v179 * v185)
-					v190 := args.Formula.AbsReAfter
-					v191 := args.Formula.AbsImAfter
-					v196 := math.Float64frombits(math.Float64bits(v188) &^ math.Float64bits(v190))
-					v197 := math.Float64frombits(math.Float64bits(v189) &^ math.Float64bits(v191))
-					v198 := v196 + v23
-					v199 := v197 + v24
-					v203 := v198 + v198
-					v205 := float64(v199 * v199)
-					v206 := v198*v198 - v205
-					v207 := float64(v199 * v203)
-					v208 := args.Formula.AbsReAfter
-					v209 := args.Formula.AbsImAfter
-					v214 := math.Float64frombits(math.Float64bits(v206) &^ math.Float64bits(v208))
-					v215 := math.Float64frombits(math.Float64bits(v207) &^ math.Float64bits(v209))
-					v216 := v214 + v23
-					v217 := v215 + v24
-					v219 := v181 < float64(16384)
-					v222 := choose(v219, v216, v11)
-					v223 := choose(v219, v217, v13)
-					v11 = v222
-					v13 = v223
-					v225 := v27 + float64(3)
-					v226 := choose(v219, v225, v27)
-					v27 = v226
-					v228 := v156 - 1
-					v156 = v228
-					if v156 == 0 {
+					v163 := v11 + v11
+					v165 := float64(v13 * v13)
+					v166 := v11*v11 - v165
+					v167 := float64(v13 * v163)
+					v168 := args.Formula.AbsReAfter
+					v169 := args.Formula.AbsImAfter
+					v174 := math.Float64frombits(math.Float64bits(v166) &^ math.Float64bits(v168))
+					v175 := math.Float64frombits(math.Float64bits(v167) &^ math.Float64bits(v169))
+					v176 := v174 + v23
+					v177 := v175 + v24
+					v178 := float64(v13 * v13)
+					v179 := v11*v11 + v178
+					v183 := v176 + v176
+					v185 := float64(v177 * v177)
+					v186 := v176*v176 - v185
+					v187 := float64(v177 * v183)
+					v188 := args.Formula.AbsReAfter
+					v189 := args.Formula.AbsImAfter
+					v194 := math.Float64frombits(math.Float64bits(v186) &^ math.Float64bits(v188))
+					v195 := math.Float64frombits(math.Float64bits(v187) &^ math.Float64bits(v189))
+					v196 := v194 + v23
+					v197 := v195 + v24
+					v201 := v196 + v196
+					v203 := float64(v197 * v197)
+					v204 := v196*v196 - v203
+					v205 := float64(v197 * v201)
+					v206 := args.Formula.AbsReAfter
+					v207 := args.Formula.AbsImAfter
+					v212 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v206))
+					v213 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v207))
+					v214 := v212 + v23
+					v215 := v213 + v24
+					v217 := v179 < float64(16384)
+					v219 := choose(v217, v214, v11)
+					v220 := choose(v217, v215, v13)
+					v11 = v219
+					v13 = v220
+					v222 := v27 + float64(3)
+					v223 := choose(v217, v222, v27)
+					v27 = v223
+					v225 := v154 - 1
+					v154 = v225
+					if v154 == 0 {
 						break
 					}
 				}
 			} else {
-				v231 := 8
+				v228 := 8
 				for {
-					v233 := 3
+					v230 := 3
 					for {
-						v235 := v11
-						v236 := v13
-						v237 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v237 != 0 {
-							v239 := args.Formula.AbsRe
-							v240 := args.Formula.AbsIm
-							v245 := math.Float64frombits(math.Float64bits(v235) &^ math.Float64bits(v239))
-							v246 := math.Float64frombits(math.Float64bits(v236) &^ math.Float64bits(v240))
-							v247 := args.Formula.NegateIm
-							v248 := math.Float64frombits(math.Float64bits(v246) ^ math.Float64bits(v247))
-							v235 = v245
-							v236 = v248
+						v232 := v11
+						v233 := v13
+						v234 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v234 != 0 {
+							v236 := args.Formula.AbsRe
+							v237 := args.Formula.AbsIm
+							v242 := math.Float64frombits(math.Float64bits(v232) &^ math.Float64bits(v236))
+							v243 := math.Float64frombits(math.Float64bits(v233) &^ math.Float64bits(v237))
+							v244 := args.Formula.NegateIm
+							v245 := math.Float64frombits(math.Float64bits(v243) ^ math.Float64bits(v244))
+							v232 = v242
+							v233 = v245
 						}
-						v250 := v235 + v235
-						v252 := float64(v236 * v236)
-						v253 := v235*v235 - v252
-						v254 := float64(v236 * v250)
-						v256 := v253
-						v257 := v254
-						v258 := int(args.Formula.Power)
-						if v258 != 2 {
-							v260 := choose(args.Formula.Stages[0], 1, 0)
-							if v260 != 0 {
-								v262 := float64(v257 * v236)
-								v263 := v256*v235 - v262
-								v264 := float64(v256 * v236)
-								v265 := v257*v235 + v264
-								v256 = v263
-								v257 = v265
+						v247 := v232 + v232
+						v249 := float64(v233 * v233)
+						v250 := v232*v232 - v249
+						v251 := float64(v233 * v247)
+						v253 := v250
+						v254 := v251
+						v255 := int(args.Formula.Power)
+						if v255 != 2 {
+							v257 := choose(args.Formula.Stages[0], 1, 0)
+							if v257 != 0 {
+								v259 := float64(v254 * v233)
+								v260 := v253*v232 - v259
+								v261 := float64(v253 * v233)
+								v262 := v254*v232 + v261
+								v253 = v260
+								v254 = v262
 							}
-							v267 := choose(args.Formula.Stages[1], 1, 0)
-							if v267 != 0 {
-								v269 := v256 + v256
-								v271 := float64(v257 * v257)
-								v272 := v256*v256 - v271
-								v273 := float64(v257 * v269)
-								v256 = v272
-								v257 = v273
+							v264 := choose(args.Formula.Stages[1], 1, 0)
+							if v264 != 0 {
+								v266 := v253 + v253
+								v268 := float64(v254 * v254)
+								v269 := v253*v253 - v268
+								v270 := float64(v254 * v266)
+								v253 = v269
+								v254 = v270
 							}
-							v275 := choose(args.Formula.Stages[2], 1, 0)
-							if v275 != 0 {
-								v277 := float64(v257 * v236)
-								v278 := v256*v235 - v277
-								v279 := float64(v256 * v236)
-								v280 := v257*v235 + v279
-								v256 = v278
-								v257 = v280
+							v272 := choose(args.Formula.Stages[2], 1, 0)
+							if v272 != 0 {
+								v274 := float64(v254 * v233)
+								v275 := v253*v232 - v274
+								v276 := float64(v253 * v233)
+								v277 := v254*v232 + v276
+								v253 = v275
+								v254 = v277
 							}
-							v282 := choose(args.Formula.Stages[3], 1, 0)
-							if v282 != 0 {
-								v284 := v256 + v256
-								v286 := float64(v257 * v257)
-								v287 := v256*v256 - v286
-								v288 := float64(v257 * v284)
-								v256 = v287
-								v257 = v288
+							v279 := choose(args.Formula.Stages[3], 1, 0)
+							if v279 != 0 {
+								v281 := v253 + v253
+								v283 := float64(v254 * v254)
+								v284 := v253*v253 - v283
+								v285 := float64(v254 * v281)
+								v253 = v284
+								v254 = v285
 							}
 						}
-						v291 := v256
-						v292 := v257
-						v293 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v293 != 0 {
-							v295 := args.Formula.AbsReAfter
-							v296 := args.Formula.AbsImAfter
-							v301 := math.Float64frombits(math.Float64bits(v291) &^ math.Float64bits(v295))
-							v302 := math.Float64frombits(math.Float64bits(v292) &^ math.Float64bits(v296))
-							v291 = v301
-							v292 = v302
+						v288 := v253
+						v289 := v254
+						v290 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v290 != 0 {
+							v292 := args.Formula.AbsReAfter
+							v293 := args.Formula.AbsImAfter
+							v298 := math.Float64frombits(math.Float64bits(v288) &^ math.Float64bits(v292))
+							v299 := math.Float64frombits(math.Float64bits(v289) &^ math.Float64bits(v293))
+							v288 = v298
+							v289 = v299
 						}
-						v304 := v291 + v23
-						v305 := v292 + v24
-						v306 := float64(v13 * v13)
-						v307 := v11*v11 + v306
-						v309 := v307 < float64(16384)
-						v312 := choose(v309, v304, v11)
-						v313 := choose(v309, v305, v13)
-						v11 = v312
-						v13 = v313
-						v315 := v27 + float64(1)
-						v316 := choose(v309, v315, v27)
-						v27 = v316
-						v318 := v233 - 1
-						v233 = v318
-						if v233 == 0 {
+						v301 := v288 + v23
+						v302 := v289 + v24
+						v303 := float64(v13 * v13)
+						v304 := v11*v11 + v303
+						v306 := v304 < float64(16384)
+						v308 := choose(v306, v301, v11)
+						v309 := choose(v306, v302, v13)
+						v11 = v308
+						v13 = v309
+						v311 := v27 + float64(1)
+						v312 := choose(v306, v311, v27)
+						v27 = v312
+						v314 := v230 - 1
+						v230 = v314
+						if v230 == 0 {
 							break
 						}
 					}
-					v320 := float64(v13 * v13)
-					v321 := v11*v11 + v320
-					v325 := v321 < float64(16384)
-					v326 := choose(v325, 1, 0)
-					if v326 == 0 {
+					v316 := float64(v13 * v13)
+					v317 := v11*v11 + v316
+					v321 := v317 < float64(16384)
+					v322 := choose(v321, 1, 0)
+					if v322 == 0 {
 						break
 					}
-					v329 := v231 - 1
-					v231 = v329
-					if v231 == 0 {
+					v325 := v228 - 1
+					v228 = v325
+					if v228 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v331 := args.Stepping.N[v5]
-		v332 := v331
-		v333 := v332 + v27
-		v332 = v333
-		v334 := float64(v13 * v13)
-		v335 := v11*v11 + v334
-		v337 := v335 < float64(16384)
+		v327 := args.Stepping.N[v5]
+		v328 := v327
+		v329 := v328 + v27
+		v328 = v329
+		v330 := float64(v13 * v13)
+		v331 := v11*v11 + v330
+		v333 := v331 < float64(16384)
+		v334 := v333
+		v336 := v331 < float64(16384)
+		v337 := v28 && !v336
 		v338 := v337
-		v340 := v335 < float64(16384)
-		v341 := v28 && !v340
-		v342 := v341
+		v339 := v338
+		v340 := args.Stepping.SavedX[v5]
+		v341 := v340
+		v342 := args.Stepping.SavedY[v5]
 		v343 := v342
-		v344 := args.Stepping.SavedX[v5]
+		v344 := args.Stepping.SavedAt[v5]
 		v345 := v344
-		v346 := args.Stepping.SavedY[v5]
-		v347 := v346
-		v348 := args.Stepping.SavedAt[v5]
-		v349 := v348
-		v350 := choose(v338, 1, 0)
-		if v350 != 0 {
-			v353 := v11 - v345
-			v354 := v13 - v347
-			v355 := float64(math.Abs(float64(v353)))
-			v356 := float64(math.Abs(float64(v354)))
-			v357 := v355 + v356
-			v358 := args.Tolerance
-			v359 := v357 < v358
-			v361 := float64(v349 * float64(1.2))
-			v362 := v361 <= v332
+		v346 := choose(v334, 1, 0)
+		if v346 != 0 {
+			v349 := v11 - v341
+			v350 := v13 - v343
+			v351 := float64(math.Abs(float64(v349)))
+			v352 := float64(math.Abs(float64(v350)))
+			v353 := v351 + v352
+			v354 := args.Tolerance
+			v355 := v353 < v354
+			v357 := float64(v345 * float64(1.2))
+			v358 := v357 <= v328
+			v359 := v358
+			v360 := v334 && v359
+			v361 := v355
+			v362 := v360 && v361
 			v363 := v362
-			v364 := v338 && v363
-			v365 := v359
-			v366 := v364 && v365
-			v367 := v366
-			v368 := v338 && !v366
-			v369 := v368
-			v370 := args.LastStep
-			v371 := v332 < v370
-			v372 := v371
-			v373 := v369 && !v372
-			v375 := float64(v349 * float64(1.5))
-			v376 := v375 < v332
-			v377 := v376
-			v378 := v369 && v377
-			v379 := v378
-			v381 := choose(v379, v11, v345)
-			v382 := choose(v379, v13, v347)
-			v345 = v381
-			v347 = v382
-			v383 := v378
-			v384 := choose(v383, v332, v349)
-			v349 = v384
-			v385 := v367 || v373
-			v386 := choose(v385, 1, 0)
-			if v386 != 0 {
-				v388 := v373
-				v390 := choose(v388, float64(1.7976931348623157e+308), v332)
-				v332 = v390
-				v391 := v367
-				v393 := choose(v391, math.Float64frombits(0x7ff0000000000000), v332)
-				v332 = v393
+			v364 := v334 && !v362
+			v365 := v364
+			v366 := args.LastStep
+			v367 := v328 < v366
+			v368 := v367
+			v369 := v365 && !v368
+			v371 := float64(v345 * float64(1.5))
+			v372 := v371 < v328
+			v373 := v372
+			v374 := v365 && v373
+			v375 := v374
+			v377 := choose(v375, v11, v341)
+			v378 := choose(v375, v13, v343)
+			v341 = v377
+			v343 = v378
+			v379 := v374
+			v380 := choose(v379, v328, v345)
+			v345 = v380
+			v381 := v363 || v369
+			v382 := choose(v381, 1, 0)
+			if v382 != 0 {
+				v384 := v369
+				v386 := choose(v384, float64(1.7976931348623157e+308), v328)
+				v328 = v386
+				v387 := v363
+				v389 := choose(v387, math.Float64frombits(0x7ff0000000000000), v328)
+				v328 = v389
 			}
-			v394 := v367 || v373
-			v395 := v343 || v394
-			v343 = v395
+			v390 := v363 || v369
+			v391 := v339 || v390
+			v339 = v391
 		}
-		v396 := choose(v343, 1, 0)
-		if v396 != 0 {
-			v398 := args.Ended.Count
-			v399 := v398
-			v400 := args.Stepping.Index[v5]
-			if v343 {
-				args.Ended.X[v399] = v11
-				args.Ended.Y[v399] = v13
-				args.Ended.N[v399] = v332
-				args.Ended.Index[v399] = v400
-				v399++
+		v392 := choose(v339, 1, 0)
+		if v392 != 0 {
+			v394 := args.Ended.Count
+			v395 := v394
+			v396 := args.Stepping.Index[v5]
+			if v339 {
+				args.Ended.X[v395] = v11
+				args.Ended.Y[v395] = v13
+				args.Ended.N[v395] = v328
+				args.Ended.Index[v395] = v396
+				v395++
 			}
-			args.Ended.Count = v399
+			args.Ended.Count = v395
 		}
-		v402 := v338 && !v343
-		v403 := choose(v402, 1, 0)
-		if v403 != 0 {
-			v405 := args.Sprinting.Count
-			v406 := v405
-			v407 := args.Stepping.Index[v5]
-			v408 := args.Stepping.OffsetX[v5]
-			v409 := args.Stepping.OffsetY[v5]
-			if v402 {
-				args.Sprinting.X[v406] = v11
-				args.Sprinting.Y[v406] = v13
-				args.Sprinting.N[v406] = v332
-				args.Sprinting.Index[v406] = v407
-				args.Sprinting.OffsetX[v406] = v408
-				args.Sprinting.OffsetY[v406] = v409
-				args.Sprinting.SavedX[v406] = v345
-				args.Sprinting.SavedY[v406] = v347
-				args.Sprinting.SavedAt[v406] = v349
-				v406++
+		v398 := v334 && !v339
+		v399 := choose(v398, 1, 0)
+		if v399 != 0 {
+			v401 := args.Sprinting.Count
+			v402 := v401
+			v403 := args.Stepping.Index[v5]
+			v404 := args.Stepping.OffsetX[v5]
+			v405 := args.Stepping.OffsetY[v5]
+			if v398 {
+				args.Sprinting.X[v402] = v11
+				args.Sprinting.Y[v402] = v13
+				args.Sprinting.N[v402] = v328
+				args.Sprinting.Index[v402] = v403
+				args.Sprinting.OffsetX[v402] = v404
+				args.Sprinting.OffsetY[v402] = v405
+				args.Sprinting.SavedX[v402] = v341
+				args.Sprinting.SavedY[v402] = v343
+				args.Sprinting.SavedAt[v402] = v345
+				v402++
 			}
-			args.Sprinting.Count = v406
+			args.Sprinting.Count = v402
 		}
-		v412 := v5 + 1
-		v5 = v412
+		v408 := v5 + 1
+		v5 = v408
 	}
 }
 
@@ -2117,7 +7416,7 @@ func step32Portable(args *layout.Job[float32]) {
 					v58a := v25 <= v52a
 					v60a := v41a < float32(16384)
 					v61a := v58a && v60a
-					v64a := choose(v61a, v56a, v11a)
+					v63a := choose(v61a, v56a, v11a)
 					v35b := v11b + v11b
 					v37b := v23b - v13b*v13b
 					v38b := v11b*v11b + v37b
@@ -2141,806 +7440,806 @@ func step32Portable(args *layout.Job[float32]) {
 					v58b := v25 <= v52b
 					v60b := v41b < float32(16384)
 					v61b := v58b && v60b
-					v64b := choose(v61b, v56b, v11b)
-					v65a := choose(v61a, v57a, v13a)
-					v11a = v64a
-					v13a = v65a
-					v67a := v27a + float32(3)
-					v68a := choose(v61a, v67a, v27a)
-					v27a = v68a
-					v65b := choose(v61b, v57b, v13b)
-					v11b = v64b
-					v13b = v65b
-					v67b := v27b + float32(3)
-					v68b := choose(v61b, v67b, v27b)
-					v27b = v68b
-					v69 := choose(v61a || v61b, 1, 0)
-					if v69 == 0 {
+					v63b := choose(v61b, v56b, v11b)
+					v64a := choose(v61a, v57a, v13a)
+					v11a = v63a
+					v13a = v64a
+					v66a := v27a + float32(3)
+					v67a := choose(v61a, v66a, v27a)
+					v27a = v67a
+					v64b := choose(v61b, v57b, v13b)
+					v11b = v63b
+					v13b = v64b
+					v66b := v27b + float32(3)
+					v67b := choose(v61b, v66b, v27b)
+					v27b = v67b
+					v68 := choose(v61a || v61b, 1, 0)
+					if v68 == 0 {
 						break
 					}
-					v72 := v34 - 1
-					v34 = v72
+					v71 := v34 - 1
+					v34 = v71
 					if v34 == 0 {
 						break
 					}
 				}
-				v75 := 3
+				v74 := 3
 				for {
-					v76a := v11a + v11a
-					v78a := v23a - v13a*v13a
-					v79a := v11a*v11a + v78a
-					v80a := v13a*v76a + v24a
-					v81a := float32(v13a * v13a)
-					v82a := v11a*v11a + v81a
-					v83a := v25 <= v82a
-					v85a := v82a < float32(16384)
-					v86a := v83a && v85a
-					v89a := choose(v86a, v79a, v11a)
-					v90a := choose(v86a, v80a, v13a)
-					v11a = v89a
-					v13a = v90a
-					v92a := v27a + float32(1)
-					v93a := choose(v86a, v92a, v27a)
-					v27a = v93a
-					v76b := v11b + v11b
-					v78b := v23b - v13b*v13b
-					v79b := v11b*v11b + v78b
-					v80b := v13b*v76b + v24b
-					v81b := float32(v13b * v13b)
-					v82b := v11b*v11b + v81b
-					v83b := v25 <= v82b
-					v85b := v82b < float32(16384)
-					v86b := v83b && v85b
-					v89b := choose(v86b, v79b, v11b)
-					v90b := choose(v86b, v80b, v13b)
-					v11b = v89b
-					v13b = v90b
-					v92b := v27b + float32(1)
-					v93b := choose(v86b, v92b, v27b)
-					v27b = v93b
-					v95 := v75 - 1
-					v75 = v95
-					if v75 == 0 {
+					v75a := v11a + v11a
+					v77a := v23a - v13a*v13a
+					v78a := v11a*v11a + v77a
+					v79a := v13a*v75a + v24a
+					v80a := float32(v13a * v13a)
+					v81a := v11a*v11a + v80a
+					v82a := v25 <= v81a
+					v84a := v81a < float32(16384)
+					v85a := v82a && v84a
+					v87a := choose(v85a, v78a, v11a)
+					v88a := choose(v85a, v79a, v13a)
+					v11a = v87a
+					v13a = v88a
+					v90a := v27a + float32(1)
+					v91a := choose(v85a, v90a, v27a)
+					v27a = v91a
+					v75b := v11b + v11b
+					v77b := v23b - v13b*v13b
+					v78b := v11b*v11b + v77b
+					v79b := v13b*v75b + v24b
+					v80b := float32(v13b * v13b)
+					v81b := v11b*v11b + v80b
+					v82b := v25 <= v81b
+					v84b := v81b < float32(16384)
+					v85b := v82b && v84b
+					v87b := choose(v85b, v78b, v11b)
+					v88b := choose(v85b, v79b, v13b)
+					v11b = v87b
+					v13b = v88b
+					v90b := v27b + float32(1)
+					v91b := choose(v85b, v90b, v27b)
+					v27b = v91b
+					v93 := v74 - 1
+					v74 = v93
+					if v74 == 0 {
 						break
 					}
 				}
 			} else {
-				v98 := 7
+				v96 := 7
 				for {
-					v99 := args.Formula.AbsRe
-					v100 := args.Formula.AbsIm
-					v105a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v99))
-					v106a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v100))
-					v107 := args.Formula.NegateIm
-					v108a := math.Float32frombits(math.Float32bits(v106a) ^ math.Float32bits(v107))
-					v109a := v105a + v105a
-					v111a := v23a - v108a*v108a
-					v112a := v105a*v105a + v111a
-					v113a := v108a*v109a + v24a
-					v114a := float32(v13a * v13a)
-					v115a := v11a*v11a + v114a
-					v116a := float32(v113a * v113a)
-					v117a := v112a*v112a + v116a
-					v118a := choose(v117a < v115a, v117a, v115a)
-					v119 := args.Formula.AbsRe
-					v120 := args.Formula.AbsIm
-					v125a := math.Float32frombits(math.Float32bits(v112a) &^ math.Float32bits(v119))
-					v126a := math.Float32frombits(math.Float32bits(v113a) &^ math.Float32bits(v120))
-					v127 := args.Formula.NegateIm
-					v128a := math.Float32frombits(math.Float32bits(v126a) ^ math.Float32bits(v127))
-					v129a := v125a + v125a
-					v131a := v23a - v128a*v128a
-					v132a := v125a*v125a + v131a
-					v105b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v99))
-					v106b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v100))
-					v108b := math.Float32frombits(math.Float32bits(v106b) ^ math.Float32bits(v107))
-					v109b := v105b + v105b
-					v111b := v23b - v108b*v108b
-					v112b := v105b*v105b + v111b
-					v113b := v108b*v109b + v24b
-					v114b := float32(v13b * v13b)
-					v115b := v11b*v11b + v114b
-					v116b := float32(v113b * v113b)
-					v117b := v112b*v112b + v116b
-					v118b := choose(v117b < v115b, v117b, v115b)
-					v125b := math.Float32frombits(math.Float32bits(v112b) &^ math.Float32bits(v119))
-					v126b := math.Float32frombits(math.Float32bits(v113b) &^ math.Float32bits(v120))
-					v128b := math.Float32frombits(math.Float32bits(v126b) ^ math.Float32bits(v127))
-					v129b := v125b + v125b
-					v131b := v23b - v128b*v128b
-					v132b := v125b*v125b + v131b
-					v133a := v128a*v129a + v24a
-					v134a := float32(v133a * v133a)
-					v135a := v132a*v132a + v134a
-					v136a := choose(v135a < v118a, v135a, v118a)
-					v137 := args.Formula.AbsRe
-					v138 := args.Formula.AbsIm
-					v143a := math.Float32frombits(math.Float32bits(v132a) &^ math.Float32bits(v137))
-					v144a := math.Float32frombits(math.Float32bits(v133a) &^ math.Float32bits(v138))
-					v145 := args.Formula.NegateIm
-					v146a := math.Float32frombits(math.Float32bits(v144a) ^ math.Float32bits(v145))
-					v147a := v143a + v143a
-					v149a := v23a - v146a*v146a
-					v150a := v143a*v143a + v149a
-					v151a := v146a*v147a + v24a
-					v152a := v25 <= v136a
-					v154a := v115a < float32(16384)
-					v155a := v152a && v154a
-					v158a := choose(v155a, v150a, v11a)
-					v159a := choose(v155a, v151a, v13a)
-					v11a = v158a
-					v13a = v159a
-					v161a := v27a + float32(3)
-					v162a := choose(v155a, v161a, v27a)
-					v27a = v162a
-					v133b := v128b*v129b + v24b
-					v134b := float32(v133b * v133b)
-					v135b := v132b*v132b + v134b
-					v136b := choose(v135b < v118b, v135b, v118b)
-					v143b := math.Float32frombits(math.Float32bits(v132b) &^ math.Float32bits(v137))
-					v144b := math.Float32frombits(math.Float32bits(v133b) &^ math.Float32bits(v138))
-					v146b := math.Float32frombits(math.Float32bits(v144b) ^ math.Float32bits(v145))
-					v147b := v143b + v143b
-					v149b := v23b - v146b*v146b
-					v150b := v143b*v143b + v149b
-					v151b := v146b*v147b + v24b
-					v152b := v25 <= v136b
-					v154b := v115b < float32(16384)
-					v155b := v152b && v154b
-					v158b := choose(v155b, v150b, v11b)
-					v159b := choose(v155b, v151b, v13b)
-					v11b = v158b
-					v13b = v159b
-					v161b := v27b + float32(3)
-					v162b := choose(v155b, v161b, v27b)
-					v27b = v162b
-					v163 := choose(v155a || v155b, 1, 0)
-					if v163 == 0 {
+					v97 := args.Formula.AbsRe
+					v98 := args.Formula.AbsIm
+					v103a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v97))
+					v104a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v98))
+					v105 := args.Formula.NegateIm
+					v106a := math.Float32frombits(math.Float32bits(v104a) ^ math.Float32bits(v105))
+					v107a := v103a + v103a
+					v109a := v23a - v106a*v106a
+					v110a := v103a*v103a + v109a
+					v111a := v106a*v107a + v24a
+					v112a := float32(v13a * v13a)
+					v113a := v11a*v11a + v112a
+					v114a := float32(v111a * v111a)
+					v115a := v110a*v110a + v114a
+					v116a := choose(v115a < v113a, v115a, v113a)
+					v117 := args.Formula.AbsRe
+					v118 := args.Formula.AbsIm
+					v123a := math.Float32frombits(math.Float32bits(v110a) &^ math.Float32bits(v117))
+					v124a := math.Float32frombits(math.Float32bits(v111a) &^ math.Float32bits(v118))
+					v125 := args.Formula.NegateIm
+					v126a := math.Float32frombits(math.Float32bits(v124a) ^ math.Float32bits(v125))
+					v127a := v123a + v123a
+					v129a := v23a - v126a*v126a
+					v130a := v123a*v123a + v129a
+					v103b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v97))
+					v104b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v98))
+					v106b := math.Float32frombits(math.Float32bits(v104b) ^ math.Float32bits(v105))
+					v107b := v103b + v103b
+					v109b := v23b - v106b*v106b
+					v110b := v103b*v103b + v109b
+					v111b := v106b*v107b + v24b
+					v112b := float32(v13b * v13b)
+					v113b := v11b*v11b + v112b
+					v114b := float32(v111b * v111b)
+					v115b := v110b*v110b + v114b
+					v116b := choose(v115b < v113b, v115b, v113b)
+					v123b := math.Float32frombits(math.Float32bits(v110b) &^ math.Float32bits(v117))
+					v124b := math.Float32frombits(math.Float32bits(v111b) &^ math.Float32bits(v118))
+					v126b := math.Float32frombits(math.Float32bits(v124b) ^ math.Float32bits(v125))
+					v127b := v123b + v123b
+					v129b := v23b - v126b*v126b
+					v130b := v123b*v123b + v129b
+					v131a := v126a*v127a + v24a
+					v132a := float32(v131a * v131a)
+					v133a := v130a*v130a + v132a
+					v134a := choose(v133a < v116a, v133a, v116a)
+					v135 := args.Formula.AbsRe
+					v136 := args.Formula.AbsIm
+					v141a := math.Float32frombits(math.Float32bits(v130a) &^ math.Float32bits(v135))
+					v142a := math.Float32frombits(math.Float32bits(v131a) &^ math.Float32bits(v136))
+					v143 := args.Formula.NegateIm
+					v144a := math.Float32frombits(math.Float32bits(v142a) ^ math.Float32bits(v143))
+					v145a := v141a + v141a
+					v147a := v23a - v144a*v144a
+					v148a := v141a*v141a + v147a
+					v149a := v144a*v145a + v24a
+					v150a := v25 <= v134a
+					v152a := v113a < float32(16384)
+					v153a := v150a && v152a
+					v155a := choose(v153a, v148a, v11a)
+					v156a := choose(v153a, v149a, v13a)
+					v11a = v155a
+					v13a = v156a
+					v158a := v27a + float32(3)
+					v159a := choose(v153a, v158a, v27a)
+					v27a = v159a
+					v131b := v126b*v127b + v24b
+					v132b := float32(v131b * v131b)
+					v133b := v130b*v130b + v132b
+					v134b := choose(v133b < v116b, v133b, v116b)
+					v141b := math.Float32frombits(math.Float32bits(v130b) &^ math.Float32bits(v135))
+					v142b := math.Float32frombits(math.Float32bits(v131b) &^ math.Float32bits(v136))
+					v144b := math.Float32frombits(math.Float32bits(v142b) ^ math.Float32bits(v143))
+					v145b := v141b + v141b
+					v147b := v23b - v144b*v144b
+					v148b := v141b*v141b + v147b
+					v149b := v144b*v145b + v24b
+					v150b := v25 <= v134b
+					v152b := v113b < float32(16384)
+					v153b := v150b && v152b
+					v155b := choose(v153b, v148b, v11b)
+					v156b := choose(v153b, v149b, v13b)
+					v11b = v155b
+					v13b = v156b
+					v158b := v27b + float32(3)
+					v159b := choose(v153b, v158b, v27b)
+					v27b = v159b
+					v160 := choose(v153a || v153b, 1, 0)
+					if v160 == 0 {
 						break
 					}
-					v166 := v98 - 1
-					v98 = v166
-					if v98 == 0 {
+					v163 := v96 - 1
+					v96 = v163
+					if v96 == 0 {
 						break
 					}
 				}
-				v169 := 3
+				v166 := 3
 				for {
-					v170 := args.Formula.AbsRe
-					v171 := args.Formula.AbsIm
-					v176a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v170))
-					v177a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v171))
-					v178 := args.Formula.NegateIm
-					v179a := math.Float32frombits(math.Float32bits(v177a) ^ math.Float32bits(v178))
-					v180a := v176a + v176a
-					v182a := v23a - v179a*v179a
-					v183a := v176a*v176a + v182a
-					v184a := v179a*v180a + v24a
-					v185a := float32(v13a * v13a)
-					v186a := v11a*v11a + v185a
-					v187a := v25 <= v186a
-					v189a := v186a < float32(16384)
-					v190a := v187a && v189a
-					v193a := choose(v190a, v183a, v11a)
-					v194a := choose(v190a, v184a, v13a)
-					v11a = v193a
-					v13a = v194a
-					v196a := v27a + float32(1)
-					v197a := choose(v190a, v196a, v27a)
-					v27a = v197a
-					v176b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v170))
-					v177b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v171))
-					v179b := math.Float32frombits(math.Float32bits(v177b) ^ math.Float32bits(v178))
-					v180b := v176b + v176b
-					v182b := v23b - v179b*v179b
-					v183b := v176b*v176b + v182b
-					v184b := v179b*v180b + v24b
-					v185b := float32(v13b * v13b)
-					v186b := v11b*v11b + v185b
-					v187b := v25 <= v186b
-					v189b := v186b < float32(16384)
-					v190b := v187b && v189b
-					v193b := choose(v190b, v183b, v11b)
-					v194b := choose(v190b, v184b, v13b)
-					v11b = v193b
-					v13b = v194b
-					v196b := v27b + float32(1)
-					v197b := choose(v190b, v196b, v27b)
-					v27b = v197b
-					v199 := v169 - 1
-					v169 = v199
-					if v169 == 0 {
+					v167 := args.Formula.AbsRe
+					v168 := args.Formula.AbsIm
+					v173a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v167))
+					v174a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v168))
+					v175 := args.Formula.NegateIm
+					v176a := math.Float32frombits(math.Float32bits(v174a) ^ math.Float32bits(v175))
+					v177a := v173a + v173a
+					v179a := v23a - v176a*v176a
+					v180a := v173a*v173a + v179a
+					v181a := v176a*v177a + v24a
+					v182a := float32(v13a * v13a)
+					v183a := v11a*v11a + v182a
+					v184a := v25 <= v183a
+					v186a := v183a < float32(16384)
+					v187a := v184a && v186a
+					v189a := choose(v187a, v180a, v11a)
+					v190a := choose(v187a, v181a, v13a)
+					v11a = v189a
+					v13a = v190a
+					v192a := v27a + float32(1)
+					v193a := choose(v187a, v192a, v27a)
+					v27a = v193a
+					v173b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v167))
+					v174b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v168))
+					v176b := math.Float32frombits(math.Float32bits(v174b) ^ math.Float32bits(v175))
+					v177b := v173b + v173b
+					v179b := v23b - v176b*v176b
+					v180b := v173b*v173b + v179b
+					v181b := v176b*v177b + v24b
+					v182b := float32(v13b * v13b)
+					v183b := v11b*v11b + v182b
+					v184b := v25 <= v183b
+					v186b := v183b < float32(16384)
+					v187b := v184b && v186b
+					v189b := choose(v187b, v180b, v11b)
+					v190b := choose(v187b, v181b, v13b)
+					v11b = v189b
+					v13b = v190b
+					v192b := v27b + float32(1)
+					v193b := choose(v187b, v192b, v27b)
+					v27b = v193b
+					v195 := v166 - 1
+					v166 = v195
+					if v166 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v30 < 3 {
-				v203 := 7
+				v199 := 7
 				for {
-					v204a := v11a + v11a
-					v206a := float32(v13a * v13a)
-					v207a := v11a*v11a - v206a
-					v208a := float32(v13a * v204a)
-					v209 := args.Formula.AbsReAfter
-					v210 := args.Formula.AbsImAfter
-					v215a := math.Float32frombits(math.Float32bits(v207a) &^ math.Float32bits(v209))
-					v216a := math.Float32frombits(math.Float32bits(v208a) &^ math.Float32bits(v210))
-					v217a := v215a + v23a
-					v218a := v216a + v24a
-					v219a := float32(v13a * v13a)
-					v220a := v11a*v11a + v219a
-					v221a := float32(v218a * v218a)
-					v222a := v217a*v217a + v221a
-					v223a := choose(v222a < v220a, v222a, v220a)
-					v224a := v217a + v217a
-					v226a := float32(v218a * v218a)
-					v227a := v217a*v217a - v226a
-					v228a := float32(v218a * v224a)
-					v229 := args.Formula.AbsReAfter
-					v230 := args.Formula.AbsImAfter
-					v235a := math.Float32frombits(math.Float32bits(v227a) &^ math.Float32bits(v229))
-					v236a := math.Float32frombits(math.Float32bits(v228a) &^ math.Float32bits(v230))
-					v237a := v235a + v23a
-					v204b := v11b + v11b
-					v206b := float32(v13b * v13b)
-					v207b := v11b*v11b - v206b
-					v208b := float32(v13b * v204b)
-					v215b := math.Float32frombits(math.Float32bits(v207b) &^ math.Float32bits(v209))
-					v216b := math.Float32frombits(math.Float32bits(v208b) &^ math.Float32bits(v210))
-					v217b := v215b + v23b
-					v218b := v216b + v24b
-					v219b := float32(v13b * v13b)
-					v220b := v11b*v11b + v219b
-					v221b := float32(v218b * v218b)
-					v222b := v217b*v217b + v221b
-					v223b := choose(v222b < v220b, v222b, v220b)
-					v224b := v217b + v217b
-					v226b := float32(v218b * v218b)
-					v227b := v217b*v217b - v226b
-					v228b := float32(v218b * v224b)
-					v235b := math.Float32frombits(math.Float32bits(v227b) &^ math.Float32bits(v229))
-					v236b := math.Float32frombits(math.Float32bits(v228b) &^ math.Float32bits(v230))
-					v237b := v235b + v23b
-					v238a := v236a + v24a
-					v239a := float32(v238a * v238a)
-					v240a := v237a*v237a + v239a
-					v241a := choose(v240a < v223a, v240a, v223a)
-					v242a := v237a + v237a
-					v244a := float32(v238a * v238a)
-					v245a := v237a*v237a - v244a
-					v246a := float32(v238a * v242a)
-					v247 := args.Formula.AbsReAfter
-					v248 := args.Formula.AbsImAfter
-					v253a := math.Float32frombits(math.Float32bits(v245a) &^ math.Float32bits(v247))
-					v254a := math.Float32frombits(math.Float32bits(v246a) &^ math.Float32bits(v248))
-					v255a := v253a + v23a
-					v256a := v254a + v24a
-					v257a := v25 <= v241a
-					v259a := v220a < float32(16384)
-					v260a := v257a && v259a
-					v263a := choose(v260a, v255a, v11a)
-					v264a := choose(v260a, v256a, v13a)
-					v11a = v263a
-					v13a = v264a
-					v266a := v27a + float32(3)
-					v267a := choose(v260a, v266a, v27a)
-					v27a = v267a
-					v238b := v236b + v24b
-					v239b := float32(v238b * v238b)
-					v240b := v237b*v237b + v239b
-					v241b := choose(v240b < v223b, v240b, v223b)
-					v242b := v237b + v237b
-					v244b := float32(v238b * v238b)
-					v245b := v237b*v237b - v244b
-					v246b := float32(v238b * v242b)
-					v253b := math.Float32frombits(math.Float32bits(v245b) &^ math.Float32bits(v247))
-					v254b := math.Float32frombits(math.Float32bits(v246b) &^ math.Float32bits(v248))
-					v255b := v253b + v23b
-					v256b := v254b + v24b
-					v257b := v25 <= v241b
-					v259b := v220b < float32(16384)
-					v260b := v257b && v259b
-					v263b := choose(v260b, v255b, v11b)
-					v264b := choose(v260b, v256b, v13b)
-					v11b = v263b
-					v13b = v264b
-					v266b := v27b + float32(3)
-					v267b := choose(v260b, v266b, v27b)
-					v27b = v267b
-					v268 := choose(v260a || v260b, 1, 0)
-					if v268 == 0 {
+					v200a := v11a + v11a
+					v202a := float32(v13a * v13a)
+					v203a := v11a*v11a - v202a
+					v204a := float32(v13a * v200a)
+					v205 := args.Formula.AbsReAfter
+					v206 := args.Formula.AbsImAfter
+					v211a := math.Float32frombits(math.Float32bits(v203a) &^ math.Float32bits(v205))
+					v212a := math.Float32frombits(math.Float32bits(v204a) &^ math.Float32bits(v206))
+					v213a := v211a + v23a
+					v214a := v212a + v24a
+					v215a := float32(v13a * v13a)
+					v216a := v11a*v11a + v215a
+					v217a := float32(v214a * v214a)
+					v218a := v213a*v213a + v217a
+					v219a := choose(v218a < v216a, v218a, v216a)
+					v220a := v213a + v213a
+					v222a := float32(v214a * v214a)
+					v223a := v213a*v213a - v222a
+					v224a := float32(v214a * v220a)
+					v225 := args.Formula.AbsReAfter
+					v226 := args.Formula.AbsImAfter
+					v231a := math.Float32frombits(math.Float32bits(v223a) &^ math.Float32bits(v225))
+					v232a := math.Float32frombits(math.Float32bits(v224a) &^ math.Float32bits(v226))
+					v233a := v231a + v23a
+					v200b := v11b + v11b
+					v202b := float32(v13b * v13b)
+					v203b := v11b*v11b - v202b
+					v204b := float32(v13b * v200b)
+					v211b := math.Float32frombits(math.Float32bits(v203b) &^ math.Float32bits(v205))
+					v212b := math.Float32frombits(math.Float32bits(v204b) &^ math.Float32bits(v206))
+					v213b := v211b + v23b
+					v214b := v212b + v24b
+					v215b := float32(v13b * v13b)
+					v216b := v11b*v11b + v215b
+					v217b := float32(v214b * v214b)
+					v218b := v213b*v213b + v217b
+					v219b := choose(v218b < v216b, v218b, v216b)
+					v220b := v213b + v213b
+					v222b := float32(v214b * v214b)
+					v223b := v213b*v213b - v222b
+					v224b := float32(v214b * v220b)
+					v231b := math.Float32frombits(math.Float32bits(v223b) &^ math.Float32bits(v225))
+					v232b := math.Float32frombits(math.Float32bits(v224b) &^ math.Float32bits(v226))
+					v233b := v231b + v23b
+					v234a := v232a + v24a
+					v235a := float32(v234a * v234a)
+					v236a := v233a*v233a + v235a
+					v237a := choose(v236a < v219a, v236a, v219a)
+					v238a := v233a + v233a
+					v240a := float32(v234a * v234a)
+					v241a := v233a*v233a - v240a
+					v242a := float32(v234a * v238a)
+					v243 := args.Formula.AbsReAfter
+					v244 := args.Formula.AbsImAfter
+					v249a := math.Float32frombits(math.Float32bits(v241a) &^ math.Float32bits(v243))
+					v250a := math.Float32frombits(math.Float32bits(v242a) &^ math.Float32bits(v244))
+					v251a := v249a + v23a
+					v252a := v250a + v24a
+					v253a := v25 <= v237a
+					v255a := v216a < float32(16384)
+					v256a := v253a && v255a
+					v258a := choose(v256a, v251a, v11a)
+					v259a := choose(v256a, v252a, v13a)
+					v11a = v258a
+					v13a = v259a
+					v261a := v27a + float32(3)
+					v262a := choose(v256a, v261a, v27a)
+					v27a = v262a
+					v234b := v232b + v24b
+					v235b := float32(v234b * v234b)
+					v236b := v233b*v233b + v235b
+					v237b := choose(v236b < v219b, v236b, v219b)
+					v238b := v233b + v233b
+					v240b := float32(v234b * v234b)
+					v241b := v233b*v233b - v240b
+					v242b := float32(v234b * v238b)
+					v249b := math.Float32frombits(math.Float32bits(v241b) &^ math.Float32bits(v243))
+					v250b := math.Float32frombits(math.Float32bits(v242b) &^ math.Float32bits(v244))
+					v251b := v249b + v23b
+					v252b := v250b + v24b
+					v253b := v25 <= v237b
+					v255b := v216b < float32(16384)
+					v256b := v253b && v255b
+					v258b := choose(v256b, v251b, v11b)
+					v259b := choose(v256b, v252b, v13b)
+					v11b = v258b
+					v13b = v259b
+					v261b := v27b + float32(3)
+					v262b := choose(v256b, v261b, v27b)
+					v27b = v262b
+					v263 := choose(v256a || v256b, 1, 0)
+					if v263 == 0 {
 						break
 					}
-					v271 := v203 - 1
-					v203 = v271
-					if v203 == 0 {
+					v266 := v199 - 1
+					v199 = v266
+					if v199 == 0 {
 						break
 					}
 				}
-				v274 := 3
+				v269 := 3
 				for {
-					v275a := v11a + v11a
-					v277a := float32(v13a * v13a)
-					v278a := v11a*v11a - v277a
-					v279a := float32(v13a * v275a)
-					v280 := args.Formula.AbsReAfter
-					v281 := args.Formula.AbsImAfter
-					v286a := math.Float32frombits(math.Float32bits(v278a) &^ math.Float32bits(v280))
-					v287a := math.Float32frombits(math.Float32bits(v279a) &^ math.Float32bits(v281))
-					v288a := v286a + v23a
-					v289a := v287a + v24a
-					v290a := float32(v13a * v13a)
-					v291a := v11a*v11a + v290a
-					v292a := v25 <= v291a
-					v294a := v291a < float32(16384)
-					v295a := v292a && v294a
-					v298a := choose(v295a, v288a, v11a)
-					v299a := choose(v295a, v289a, v13a)
-					v11a = v298a
-					v13a = v299a
-					v301a := v27a + float32(1)
-					v302a := choose(v295a, v301a, v27a)
-					v27a = v302a
-					v275b := v11b + v11b
-					v277b := float32(v13b * v13b)
-					v278b := v11b*v11b - v277b
-					v279b := float32(v13b * v275b)
-					v286b := math.Float32frombits(math.Float32bits(v278b) &^ math.Float32bits(v280))
-					v287b := math.Float32frombits(math.Float32bits(v279b) &^ math.Float32bits(v281))
-					v288b := v286b + v23b
-					v289b := v287b + v24b
-					v290b := float32(v13b * v13b)
-					v291b := v11b*v11b + v290b
-					v292b := v25 <= v291b
-					v294b := v291b < float32(16384)
-					v295b := v292b && v294b
-					v298b := choose(v295b, v288b, v11b)
-					v299b := choose(v295b, v289b, v13b)
-					v11b = v298b
-					v13b = v299b
-					v301b := v27b + float32(1)
-					v302b := choose(v295b, v301b, v27b)
-					v27b = v302b
-					v304 := v274 - 1
-					v274 = v304
-					if v274 == 0 {
+					v270a := v11a + v11a
+					v272a := float32(v13a * v13a)
+					v273a := v11a*v11a - v272a
+					v274a := float32(v13a * v270a)
+					v275 := args.Formula.AbsReAfter
+					v276 := args.Formula.AbsImAfter
+					v281a := math.Float32frombits(math.Float32bits(v273a) &^ math.Float32bits(v275))
+					v282a := math.Float32frombits(math.Float32bits(v274a) &^ math.Float32bits(v276))
+					v283a := v281a + v23a
+					v284a := v282a + v24a
+					v285a := float32(v13a * v13a)
+					v286a := v11a*v11a + v285a
+					v287a := v25 <= v286a
+					v289a := v286a < float32(16384)
+					v290a := v287a && v289a
+					v292a := choose(v290a, v283a, v11a)
+					v293a := choose(v290a, v284a, v13a)
+					v11a = v292a
+					v13a = v293a
+					v295a := v27a + float32(1)
+					v296a := choose(v290a, v295a, v27a)
+					v27a = v296a
+					v270b := v11b + v11b
+					v272b := float32(v13b * v13b)
+					v273b := v11b*v11b - v272b
+					v274b := float32(v13b * v270b)
+					v281b := math.Float32frombits(math.Float32bits(v273b) &^ math.Float32bits(v275))
+					v282b := math.Float32frombits(math.Float32bits(v274b) &^ math.Float32bits(v276))
+					v283b := v281b + v23b
+					v284b := v282b + v24b
+					v285b := float32(v13b * v13b)
+					v286b := v11b*v11b + v285b
+					v287b := v25 <= v286b
+					v289b := v286b < float32(16384)
+					v290b := v287b && v289b
+					v292b := choose(v290b, v283b, v11b)
+					v293b := choose(v290b, v284b, v13b)
+					v11b = v292b
+					v13b = v293b
+					v295b := v27b + float32(1)
+					v296b := choose(v290b, v295b, v27b)
+					v27b = v296b
+					v298 := v269 - 1
+					v269 = v298
+					if v269 == 0 {
 						break
 					}
 				}
 			} else {
-				v307 := 8
+				v301 := 8
 				for {
-					v309 := 3
+					v303 := 3
 					for {
-						v311a := v11a
-						v312a := v13a
-						v311b := v11b
-						v312b := v13b
-						v313 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v313 != 0 {
-							v315 := args.Formula.AbsRe
-							v316 := args.Formula.AbsIm
-							v321a := math.Float32frombits(math.Float32bits(v311a) &^ math.Float32bits(v315))
-							v322a := math.Float32frombits(math.Float32bits(v312a) &^ math.Float32bits(v316))
-							v323 := args.Formula.NegateIm
-							v324a := math.Float32frombits(math.Float32bits(v322a) ^ math.Float32bits(v323))
-							v311a = v321a
-							v312a = v324a
-							v321b := math.Float32frombits(math.Float32bits(v311b) &^ math.Float32bits(v315))
-							v322b := math.Float32frombits(math.Float32bits(v312b) &^ math.Float32bits(v316))
-							v324b := math.Float32frombits(math.Float32bits(v322b) ^ math.Float32bits(v323))
-							v311b = v321b
-							v312b = v324b
+						v305a := v11a
+						v306a := v13a
+						v305b := v11b
+						v306b := v13b
+						v307 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v307 != 0 {
+							v309 := args.Formula.AbsRe
+							v310 := args.Formula.AbsIm
+							v315a := math.Float32frombits(math.Float32bits(v305a) &^ math.Float32bits(v309))
+							v316a := math.Float32frombits(math.Float32bits(v306a) &^ math.Float32bits(v310))
+							v317 := args.Formula.NegateIm
+							v318a := math.Float32frombits(math.Float32bits(v316a) ^ math.Float32bits(v317))
+							v305a = v315a
+							v306a = v318a
+							v315b := math.Float32frombits(math.Float32bits(v305b) &^ math.Float32bits(v309))
+							v316b := math.Float32frombits(math.Float32bits(v306b) &^ math.Float32bits(v310))
+							v318b := math.Float32frombits(math.Float32bits(v316b) ^ math.Float32bits(v317))
+							v305b = v315b
+							v306b = v318b
 						}
-						v326a := v311a + v311a
-						v328a := float32(v312a * v312a)
-						v329a := v311a*v311a - v328a
-						v330a := float32(v312a * v326a)
-						v332a := v329a
-						v333a := v330a
-						v326b := v311b + v311b
-						v328b := float32(v312b * v312b)
-						v329b := v311b*v311b - v328b
-						v330b := float32(v312b * v326b)
-						v332b := v329b
-						v333b := v330b
-						v334 := int(args.Formula.Power)
-						if v334 != 2 {
-							v336 := choose(args.Formula.Stages[0], 1, 0)
-							if v336 != 0 {
-								v338a := float32(v333a * v312a)
-								v339a := v332a*v311a - v338a
-								v340a := float32(v332a * v312a)
-								v341a := v333a*v311a + v340a
-								v332a = v339a
-								v333a = v341a
-								v338b := float32(v333b * v312b)
-								v339b := v332b*v311b - v338b
-								v340b := float32(v332b * v312b)
-								v341b := v333b*v311b + v340b
-								v332b = v339b
-								v333b = v341b
+						v320a := v305a + v305a
+						v322a := float32(v306a * v306a)
+						v323a := v305a*v305a - v322a
+						v324a := float32(v306a * v320a)
+						v326a := v323a
+						v327a := v324a
+						v320b := v305b + v305b
+						v322b := float32(v306b * v306b)
+						v323b := v305b*v305b - v322b
+						v324b := float32(v306b * v320b)
+						v326b := v323b
+						v327b := v324b
+						v328 := int(args.Formula.Power)
+						if v328 != 2 {
+							v330 := choose(args.Formula.Stages[0], 1, 0)
+							if v330 != 0 {
+								v332a := float32(v327a * v306a)
+								v333a := v326a*v305a - v332a
+								v334a := float32(v326a * v306a)
+								v335a := v327a*v305a + v334a
+								v326a = v333a
+								v327a = v335a
+								v332b := float32(v327b * v306b)
+								v333b := v326b*v305b - v332b
+								v334b := float32(v326b * v306b)
+								v335b := v327b*v305b + v334b
+								v326b = v333b
+								v327b = v335b
 							}
-							v343 := choose(args.Formula.Stages[1], 1, 0)
-							if v343 != 0 {
-								v345a := v332a + v332a
-								v347a := float32(v333a * v333a)
-								v348a := v332a*v332a - v347a
-								v349a := float32(v333a * v345a)
-								v332a = v348a
-								v333a = v349a
-								v345b := v332b + v332b
-								v347b := float32(v333b * v333b)
-								v348b := v332b*v332b - v347b
-								v349b := float32(v333b * v345b)
-								v332b = v348b
-								v333b = v349b
+							v337 := choose(args.Formula.Stages[1], 1, 0)
+							if v337 != 0 {
+								v339a := v326a + v326a
+								v341a := float32(v327a * v327a)
+								v342a := v326a*v326a - v341a
+								v343a := float32(v327a * v339a)
+								v326a = v342a
+								v327a = v343a
+								v339b := v326b + v326b
+								v341b := float32(v327b * v327b)
+								v342b := v326b*v326b - v341b
+								v343b := float32(v327b * v339b)
+								v326b = v342b
+								v327b = v343b
 							}
-							v351 := choose(args.Formula.Stages[2], 1, 0)
-							if v351 != 0 {
-								v353a := float32(v333a * v312a)
-								v354a := v332a*v311a - v353a
-								v355a := float32(v332a * v312a)
-								v356a := v333a*v311a + v355a
-								v332a = v354a
-								v333a = v356a
-								v353b := float32(v333b * v312b)
-								v354b := v332b*v311b - v353b
-								v355b := float32(v332b * v312b)
-								v356b := v333b*v311b + v355b
-								v332b = v354b
-								v333b = v356b
+							v345 := choose(args.Formula.Stages[2], 1, 0)
+							if v345 != 0 {
+								v347a := float32(v327a * v306a)
+								v348a := v326a*v305a - v347a
+								v349a := float32(v326a * v306a)
+								v350a := v327a*v305a + v349a
+								v326a = v348a
+								v327a = v350a
+								v347b := float32(v327b * v306b)
+								v348b := v326b*v305b - v347b
+								v349b := float32(v326b * v306b)
+								v350b := v327b*v305b + v349b
+								v326b = v348b
+								v327b = v350b
 							}
-							v358 := choose(args.Formula.Stages[3], 1, 0)
-							if v358 != 0 {
-								v360a := v332a + v332a
-								v362a := float32(v333a * v333a)
-								v363a := v332a*v332a - v362a
-								v364a := float32(v333a * v360a)
-								v332a = v363a
-								v333a = v364a
-								v360b := v332b + v332b
-								v362b := float32(v333b * v333b)
-								v363b := v332b*v332b - v362b
-								v364b := float32(v333b * v360b)
-								v332b = v363b
-								v333b = v364b
+							v352 := choose(args.Formula.Stages[3], 1, 0)
+							if v352 != 0 {
+								v354a := v326a + v326a
+								v356a := float32(v327a * v327a)
+								v357a := v326a*v326a - v356a
+								v358a := float32(v327a * v354a)
+								v326a = v357a
+								v327a = v358a
+								v354b := v326b + v326b
+								v356b := float32(v327b * v327b)
+								v357b := v326b*v326b - v356b
+								v358b := float32(v327b * v354b)
+								v326b = v357b
+								v327b = v358b
 							}
 						}
-						v367a := v332a
-						v368a := v333a
-						v367b := v332b
-						v368b := v333b
-						v369 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v369 != 0 {
-							v371 := args.Formula.AbsReAfter
-							v372 := args.Formula.AbsImAfter
-							v377a := math.Float32frombits(math.Float32bits(v367a) &^ math.Float32bits(v371))
-							v378a := math.Float32frombits(math.Float32bits(v368a) &^ math.Float32bits(v372))
-							v367a = v377a
-							v368a = v378a
-							v377b := math.Float32frombits(math.Float32bits(v367b) &^ math.Float32bits(v371))
-							v378b := math.Float32frombits(math.Float32bits(v368b) &^ math.Float32bits(v372))
-							v367b = v377b
-							v368b = v378b
+						v361a := v326a
+						v362a := v327a
+						v361b := v326b
+						v362b := v327b
+						v363 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v363 != 0 {
+							v365 := args.Formula.AbsReAfter
+							v366 := args.Formula.AbsImAfter
+							v371a := math.Float32frombits(math.Float32bits(v361a) &^ math.Float32bits(v365))
+							v372a := math.Float32frombits(math.Float32bits(v362a) &^ math.Float32bits(v366))
+							v361a = v371a
+							v362a = v372a
+							v371b := math.Float32frombits(math.Float32bits(v361b) &^ math.Float32bits(v365))
+							v372b := math.Float32frombits(math.Float32bits(v362b) &^ math.Float32bits(v366))
+							v361b = v371b
+							v362b = v372b
 						}
-						v380a := v367a + v23a
-						v381a := v368a + v24a
-						v382a := float32(v13a * v13a)
-						v383a := v11a*v11a + v382a
-						v384a := v25 <= v383a
-						v386a := v383a < float32(16384)
-						v387a := v384a && v386a
-						v390a := choose(v387a, v380a, v11a)
-						v391a := choose(v387a, v381a, v13a)
-						v11a = v390a
-						v13a = v391a
-						v393a := v27a + float32(1)
-						v394a := choose(v387a, v393a, v27a)
-						v27a = v394a
-						v380b := v367b + v23b
-						v381b := v368b + v24b
-						v382b := float32(v13b * v13b)
-						v383b := v11b*v11b + v382b
-						v384b := v25 <= v383b
-						v386b := v383b < float32(16384)
-						v387b := v384b && v386b
-						v390b := choose(v387b, v380b, v11b)
-						v391b := choose(v387b, v381b, v13b)
-						v11b = v390b
-						v13b = v391b
-						v393b := v27b + float32(1)
-						v394b := choose(v387b, v393b, v27b)
-						v27b = v394b
-						v396 := v309 - 1
-						v309 = v396
-						if v309 == 0 {
+						v374a := v361a + v23a
+						v375a := v362a + v24a
+						v376a := float32(v13a * v13a)
+						v377a := v11a*v11a + v376a
+						v378a := v25 <= v377a
+						v380a := v377a < float32(16384)
+						v381a := v378a && v380a
+						v383a := choose(v381a, v374a, v11a)
+						v384a := choose(v381a, v375a, v13a)
+						v11a = v383a
+						v13a = v384a
+						v386a := v27a + float32(1)
+						v387a := choose(v381a, v386a, v27a)
+						v27a = v387a
+						v374b := v361b + v23b
+						v375b := v362b + v24b
+						v376b := float32(v13b * v13b)
+						v377b := v11b*v11b + v376b
+						v378b := v25 <= v377b
+						v380b := v377b < float32(16384)
+						v381b := v378b && v380b
+						v383b := choose(v381b, v374b, v11b)
+						v384b := choose(v381b, v375b, v13b)
+						v11b = v383b
+						v13b = v384b
+						v386b := v27b + float32(1)
+						v387b := choose(v381b, v386b, v27b)
+						v27b = v387b
+						v389 := v303 - 1
+						v303 = v389
+						if v303 == 0 {
 							break
 						}
 					}
-					v398a := float32(v13a * v13a)
-					v399a := v11a*v11a + v398a
-					v400a := float32(v13a * v13a)
-					v401a := v11a*v11a + v400a
-					v402a := v25 <= v401a
-					v404a := v399a < float32(16384)
-					v405a := v402a && v404a
-					v398b := float32(v13b * v13b)
-					v399b := v11b*v11b + v398b
-					v400b := float32(v13b * v13b)
-					v401b := v11b*v11b + v400b
-					v402b := v25 <= v401b
-					v404b := v399b < float32(16384)
-					v405b := v402b && v404b
-					v406 := choose(v405a || v405b, 1, 0)
-					if v406 == 0 {
+					v391a := float32(v13a * v13a)
+					v392a := v11a*v11a + v391a
+					v393a := float32(v13a * v13a)
+					v394a := v11a*v11a + v393a
+					v395a := v25 <= v394a
+					v397a := v392a < float32(16384)
+					v398a := v395a && v397a
+					v391b := float32(v13b * v13b)
+					v392b := v11b*v11b + v391b
+					v393b := float32(v13b * v13b)
+					v394b := v11b*v11b + v393b
+					v395b := v25 <= v394b
+					v397b := v392b < float32(16384)
+					v398b := v395b && v397b
+					v399 := choose(v398a || v398b, 1, 0)
+					if v399 == 0 {
 						break
 					}
-					v409 := v307 - 1
-					v307 = v409
-					if v307 == 0 {
+					v402 := v301 - 1
+					v301 = v402
+					if v301 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v411a := args.Stepping.N[v5]
-		v412a := v411a
-		v413a := float64(v27a)
-		v414a := v412a + v413a
-		v412a = v414a
-		v415a := float32(v13a * v13a)
-		v416a := v11a*v11a + v415a
-		v417a := v25 <= v416a
-		v419a := v416a < float32(16384)
-		v420a := v417a && v419a
-		v422a := v416a < float32(16384)
-		v423a := v9a && !v422a
-		v424a := v423a
-		v425a := v416a < v25
-		v411b := args.Stepping.N[v5+1]
-		v412b := v411b
-		v413b := float64(v27b)
-		v414b := v412b + v413b
-		v412b = v414b
-		v415b := float32(v13b * v13b)
-		v416b := v11b*v11b + v415b
-		v417b := v25 <= v416b
-		v419b := v416b < float32(16384)
-		v420b := v417b && v419b
-		v422b := v416b < float32(16384)
-		v423b := v9b && !v422b
-		v424b := v423b
-		v425b := v416b < v25
-		v426 := choose(v425a || v425b, 1, 0)
-		if v426 != 0 {
-			v428 := args.Leaping.Count
-			v429 := v428
-			v430a := args.Stepping.Index[v5]
-			v431a := args.Stepping.OffsetX[v5]
-			v432a := args.Stepping.OffsetY[v5]
-			v433a := args.Stepping.SavedX[v5]
-			v434a := args.Stepping.SavedY[v5]
-			v435a := args.Stepping.SavedAt[v5]
-			v436a := args.Stepping.SavedE[v5]
-			v437a := args.Stepping.Place[v5]
-			if v425a {
-				args.Leaping.X[v429] = v11a
-				args.Leaping.Y[v429] = v13a
-				args.Leaping.N[v429] = v412a
-				args.Leaping.Index[v429] = v430a
-				args.Leaping.OffsetX[v429] = v431a
-				args.Leaping.OffsetY[v429] = v432a
-				args.Leaping.SavedX[v429] = v433a
-				args.Leaping.SavedY[v429] = v434a
-				args.Leaping.SavedAt[v429] = v435a
-				args.Leaping.SavedE[v429] = v436a
-				args.Leaping.Place[v429] = v437a
-				args.Leaping.E[v429] = int32(0)
-				v429++
+		v404a := args.Stepping.N[v5]
+		v405a := v404a
+		v406a := float64(v27a)
+		v407a := v405a + v406a
+		v405a = v407a
+		v408a := float32(v13a * v13a)
+		v409a := v11a*v11a + v408a
+		v410a := v25 <= v409a
+		v412a := v409a < float32(16384)
+		v413a := v410a && v412a
+		v415a := v409a < float32(16384)
+		v416a := v9a && !v415a
+		v417a := v416a
+		v418a := v409a < v25
+		v404b := args.Stepping.N[v5+1]
+		v405b := v404b
+		v406b := float64(v27b)
+		v407b := v405b + v406b
+		v405b = v407b
+		v408b := float32(v13b * v13b)
+		v409b := v11b*v11b + v408b
+		v410b := v25 <= v409b
+		v412b := v409b < float32(16384)
+		v413b := v410b && v412b
+		v415b := v409b < float32(16384)
+		v416b := v9b && !v415b
+		v417b := v416b
+		v418b := v409b < v25
+		v419 := choose(v418a || v418b, 1, 0)
+		if v419 != 0 {
+			v421 := args.Leaping.Count
+			v422 := v421
+			v423a := args.Stepping.Index[v5]
+			v424a := args.Stepping.OffsetX[v5]
+			v425a := args.Stepping.OffsetY[v5]
+			v426a := args.Stepping.SavedX[v5]
+			v427a := args.Stepping.SavedY[v5]
+			v428a := args.Stepping.SavedAt[v5]
+			v429a := args.Stepping.SavedE[v5]
+			v430a := args.Stepping.Place[v5]
+			if v418a {
+				args.Leaping.X[v422] = v11a
+				args.Leaping.Y[v422] = v13a
+				args.Leaping.N[v422] = v405a
+				args.Leaping.Index[v422] = v423a
+				args.Leaping.OffsetX[v422] = v424a
+				args.Leaping.OffsetY[v422] = v425a
+				args.Leaping.SavedX[v422] = v426a
+				args.Leaping.SavedY[v422] = v427a
+				args.Leaping.SavedAt[v422] = v428a
+				args.Leaping.SavedE[v422] = v429a
+				args.Leaping.Place[v422] = v430a
+				args.Leaping.E[v422] = int32(0)
+				v422++
 			}
-			v430b := args.Stepping.Index[v5+1]
-			v431b := args.Stepping.OffsetX[v5+1]
-			v432b := args.Stepping.OffsetY[v5+1]
-			v433b := args.Stepping.SavedX[v5+1]
-			v434b := args.Stepping.SavedY[v5+1]
-			v435b := args.Stepping.SavedAt[v5+1]
-			v436b := args.Stepping.SavedE[v5+1]
-			v437b := args.Stepping.Place[v5+1]
-			if v425b {
-				args.Leaping.X[v429] = v11b
-				args.Leaping.Y[v429] = v13b
-				args.Leaping.N[v429] = v412b
-				args.Leaping.Index[v429] = v430b
-				args.Leaping.OffsetX[v429] = v431b
-				args.Leaping.OffsetY[v429] = v432b
-				args.Leaping.SavedX[v429] = v433b
-				args.Leaping.SavedY[v429] = v434b
-				args.Leaping.SavedAt[v429] = v435b
-				args.Leaping.SavedE[v429] = v436b
-				args.Leaping.Place[v429] = v437b
-				args.Leaping.E[v429] = int32(0)
-				v429++
+			v423b := args.Stepping.Index[v5+1]
+			v424b := args.Stepping.OffsetX[v5+1]
+			v425b := args.Stepping.OffsetY[v5+1]
+			v426b := args.Stepping.SavedX[v5+1]
+			v427b := args.Stepping.SavedY[v5+1]
+			v428b := args.Stepping.SavedAt[v5+1]
+			v429b := args.Stepping.SavedE[v5+1]
+			v430b := args.Stepping.Place[v5+1]
+			if v418b {
+				args.Leaping.X[v422] = v11b
+				args.Leaping.Y[v422] = v13b
+				args.Leaping.N[v422] = v405b
+				args.Leaping.Index[v422] = v423b
+				args.Leaping.OffsetX[v422] = v424b
+				args.Leaping.OffsetY[v422] = v425b
+				args.Leaping.SavedX[v422] = v426b
+				args.Leaping.SavedY[v422] = v427b
+				args.Leaping.SavedAt[v422] = v428b
+				args.Leaping.SavedE[v422] = v429b
+				args.Leaping.Place[v422] = v430b
+				args.Leaping.E[v422] = int32(0)
+				v422++
 			}
-			args.Leaping.Count = v429
+			args.Leaping.Count = v422
 		}
-		v440a := args.Stepping.SavedX[v5]
-		v441a := v440a
-		v442a := args.Stepping.SavedY[v5]
-		v443a := v442a
-		v444a := args.Stepping.SavedAt[v5]
-		v445a := v444a
-		v446a := args.Stepping.SavedE[v5]
-		v447a := v446a
-		v440b := args.Stepping.SavedX[v5+1]
-		v441b := v440b
-		v442b := args.Stepping.SavedY[v5+1]
-		v443b := v442b
-		v444b := args.Stepping.SavedAt[v5+1]
-		v445b := v444b
-		v446b := args.Stepping.SavedE[v5+1]
-		v447b := v446b
-		v448 := choose(v420a || v420b, 1, 0)
-		if v448 != 0 {
-			v451a := v11a - v441a
-			v452a := v13a - v443a
-			v453a := float32(math.Abs(float64(v451a)))
-			v454a := float32(math.Abs(float64(v452a)))
-			v455a := v453a + v454a
-			v456 := args.Tolerance
-			v457a := v455a < v456
-			v459a := float64(v445a * float64(1.2))
-			v460a := v459a <= v412a
+		v433a := args.Stepping.SavedX[v5]
+		v434a := v433a
+		v435a := args.Stepping.SavedY[v5]
+		v436a := v435a
+		v437a := args.Stepping.SavedAt[v5]
+		v438a := v437a
+		v439a := args.Stepping.SavedE[v5]
+		v440a := v439a
+		v433b := args.Stepping.SavedX[v5+1]
+		v434b := v433b
+		v435b := args.Stepping.SavedY[v5+1]
+		v436b := v435b
+		v437b := args.Stepping.SavedAt[v5+1]
+		v438b := v437b
+		v439b := args.Stepping.SavedE[v5+1]
+		v440b := v439b
+		v441 := choose(v413a || v413b, 1, 0)
+		if v441 != 0 {
+			v444a := v11a - v434a
+			v445a := v13a - v436a
+			v446a := float32(math.Abs(float64(v444a)))
+			v447a := float32(math.Abs(float64(v445a)))
+			v448a := v446a + v447a
+			v449 := args.Tolerance
+			v450a := v448a < v449
+			v452a := float64(v438a * float64(1.2))
+			v453a := v452a <= v405a
+			v454a := v453a
+			v455a := v413a && v454a
+			v456a := v455a && v450a
+			v457a := int32(0) == v440a
+			v458a := v457a && v456a
+			v459a := v458a
+			v460a := v413a && !v458a
 			v461a := v460a
-			v462a := v420a && v461a
-			v463a := v462a && v457a
-			v464a := int32(0) == v447a
-			v465a := v464a && v463a
-			v466a := v465a
-			v467a := v420a && !v465a
-			v468a := v467a
-			v469 := args.LastStep
-			v470a := v412a < v469
-			v471a := v470a
-			v472a := v468a && !v471a
-			v474a := float64(v445a * float64(1.5))
-			v475a := v474a < v412a
-			v476a := v475a
-			v451b := v11b - v441b
-			v452b := v13b - v443b
-			v453b := float32(math.Abs(float64(v451b)))
-			v454b := float32(math.Abs(float64(v452b)))
-			v455b := v453b + v454b
-			v457b := v455b < v456
-			v459b := float64(v445b * float64(1.2))
-			v460b := v459b <= v412b
+			v462 := args.LastStep
+			v463a := v405a < v462
+			v464a := v463a
+			v465a := v461a && !v464a
+			v467a := float64(v438a * float64(1.5))
+			v468a := v467a < v405a
+			v469a := v468a
+			v444b := v11b - v434b
+			v445b := v13b - v436b
+			v446b := float32(math.Abs(float64(v444b)))
+			v447b := float32(math.Abs(float64(v445b)))
+			v448b := v446b + v447b
+			v450b := v448b < v449
+			v452b := float64(v438b * float64(1.2))
+			v453b := v452b <= v405b
+			v454b := v453b
+			v455b := v413b && v454b
+			v456b := v455b && v450b
+			v457b := int32(0) == v440b
+			v458b := v457b && v456b
+			v459b := v458b
+			v460b := v413b && !v458b
 			v461b := v460b
-			v462b := v420b && v461b
-			v463b := v462b && v457b
-			v464b := int32(0) == v447b
-			v465b := v464b && v463b
-			v466b := v465b
-			v467b := v420b && !v465b
-			v468b := v467b
-			v470b := v412b < v469
-			v471b := v470b
-			v472b := v468b && !v471b
-			v474b := float64(v445b * float64(1.5))
-			v475b := v474b < v412b
-			v476b := v475b
-			v477a := v468a && v476a
-			v479a := choose(v477a, v11a, v441a)
-			v480a := choose(v477a, v13a, v443a)
-			v441a = v479a
-			v443a = v480a
-			v481a := v477a
-			v482a := choose(v481a, v412a, v445a)
-			v445a = v482a
-			v483a := choose(v477a, int32(0), v447a)
-			v447a = v483a
-			v484a := v466a || v472a
-			v477b := v468b && v476b
-			v479b := choose(v477b, v11b, v441b)
-			v480b := choose(v477b, v13b, v443b)
-			v441b = v479b
-			v443b = v480b
-			v481b := v477b
-			v482b := choose(v481b, v412b, v445b)
-			v445b = v482b
-			v483b := choose(v477b, int32(0), v447b)
-			v447b = v483b
-			v484b := v466b || v472b
-			v485 := choose(v484a || v484b, 1, 0)
-			if v485 != 0 {
-				v487a := v472a
-				v489a := choose(v487a, float64(1.7976931348623157e+308), v412a)
-				v412a = v489a
-				v490a := v466a
-				v492a := choose(v490a, math.Float64frombits(0x7ff0000000000000), v412a)
-				v412a = v492a
-				v487b := v472b
-				v489b := choose(v487b, float64(1.7976931348623157e+308), v412b)
-				v412b = v489b
-				v490b := v466b
-				v492b := choose(v490b, math.Float64frombits(0x7ff0000000000000), v412b)
-				v412b = v492b
+			v463b := v405b < v462
+			v464b := v463b
+			v465b := v461b && !v464b
+			v467b := float64(v438b * float64(1.5))
+			v468b := v467b < v405b
+			v469b := v468b
+			v470a := v461a && v469a
+			v472a := choose(v470a, v11a, v434a)
+			v473a := choose(v470a, v13a, v436a)
+			v434a = v472a
+			v436a = v473a
+			v474a := v470a
+			v475a := choose(v474a, v405a, v438a)
+			v438a = v475a
+			v476a := choose(v470a, int32(0), v440a)
+			v440a = v476a
+			v477a := v459a || v465a
+			v470b := v461b && v469b
+			v472b := choose(v470b, v11b, v434b)
+			v473b := choose(v470b, v13b, v436b)
+			v434b = v472b
+			v436b = v473b
+			v474b := v470b
+			v475b := choose(v474b, v405b, v438b)
+			v438b = v475b
+			v476b := choose(v470b, int32(0), v440b)
+			v440b = v476b
+			v477b := v459b || v465b
+			v478 := choose(v477a || v477b, 1, 0)
+			if v478 != 0 {
+				v480a := v465a
+				v482a := choose(v480a, float64(1.7976931348623157e+308), v405a)
+				v405a = v482a
+				v483a := v459a
+				v485a := choose(v483a, math.Float64frombits(0x7ff0000000000000), v405a)
+				v405a = v485a
+				v480b := v465b
+				v482b := choose(v480b, float64(1.7976931348623157e+308), v405b)
+				v405b = v482b
+				v483b := v459b
+				v485b := choose(v483b, math.Float64frombits(0x7ff0000000000000), v405b)
+				v405b = v485b
 			}
-			v493a := v466a || v472a
-			v494a := v424a || v493a
-			v424a = v494a
-			v493b := v466b || v472b
-			v494b := v424b || v493b
-			v424b = v494b
+			v486a := v459a || v465a
+			v487a := v417a || v486a
+			v417a = v487a
+			v486b := v459b || v465b
+			v487b := v417b || v486b
+			v417b = v487b
 		}
-		v495 := choose(v424a || v424b, 1, 0)
+		v488 := choose(v417a || v417b, 1, 0)
+		if v488 != 0 {
+			v490 := args.Ended.Count
+			v491 := v490
+			v492a := args.Stepping.Index[v5]
+			if v417a {
+				args.Ended.X[v491] = v11a
+				args.Ended.Y[v491] = v13a
+				args.Ended.N[v491] = v405a
+				args.Ended.Index[v491] = v492a
+				v491++
+			}
+			v492b := args.Stepping.Index[v5+1]
+			if v417b {
+				args.Ended.X[v491] = v11b
+				args.Ended.Y[v491] = v13b
+				args.Ended.N[v491] = v405b
+				args.Ended.Index[v491] = v492b
+				v491++
+			}
+			args.Ended.Count = v491
+		}
+		v494a := v413a && !v417a
+		v494b := v413b && !v417b
+		v495 := choose(v494a || v494b, 1, 0)
 		if v495 != 0 {
-			v497 := args.Ended.Count
+			v497 := args.Stepping.Count
 			v498 := v497
 			v499a := args.Stepping.Index[v5]
-			if v424a {
-				args.Ended.X[v498] = v11a
-				args.Ended.Y[v498] = v13a
-				args.Ended.N[v498] = v412a
-				args.Ended.Index[v498] = v499a
+			v500a := args.Stepping.OffsetX[v5]
+			v501a := args.Stepping.OffsetY[v5]
+			v502a := args.Stepping.Place[v5]
+			if v494a {
+				args.Stepping.X[v498] = v11a
+				args.Stepping.Y[v498] = v13a
+				args.Stepping.N[v498] = v405a
+				args.Stepping.Index[v498] = v499a
+				args.Stepping.OffsetX[v498] = v500a
+				args.Stepping.OffsetY[v498] = v501a
+				args.Stepping.SavedX[v498] = v434a
+				args.Stepping.SavedY[v498] = v436a
+				args.Stepping.SavedAt[v498] = v438a
+				args.Stepping.SavedE[v498] = v440a
+				args.Stepping.Place[v498] = v502a
 				v498++
 			}
 			v499b := args.Stepping.Index[v5+1]
-			if v424b {
-				args.Ended.X[v498] = v11b
-				args.Ended.Y[v498] = v13b
-				args.Ended.N[v498] = v412b
-				args.Ended.Index[v498] = v499b
+			v500b := args.Stepping.OffsetX[v5+1]
+			v501b := args.Stepping.OffsetY[v5+1]
+			v502b := args.Stepping.Place[v5+1]
+			if v494b {
+				args.Stepping.X[v498] = v11b
+				args.Stepping.Y[v498] = v13b
+				args.Stepping.N[v498] = v405b
+				args.Stepping.Index[v498] = v499b
+				args.Stepping.OffsetX[v498] = v500b
+				args.Stepping.OffsetY[v498] = v501b
+				args.Stepping.SavedX[v498] = v434b
+				args.Stepping.SavedY[v498] = v436b
+				args.Stepping.SavedAt[v498] = v438b
+				args.Stepping.SavedE[v498] = v440b
+				args.Stepping.Place[v498] = v502b
 				v498++
 			}
-			args.Ended.Count = v498
+			args.Stepping.Count = v498
 		}
-		v501a := v420a && !v424a
-		v501b := v420b && !v424b
-		v502 := choose(v501a || v501b, 1, 0)
-		if v502 != 0 {
-			v504 := args.Stepping.Count
-			v505 := v504
-			v506a := args.Stepping.Index[v5]
-			v507a := args.Stepping.OffsetX[v5]
-			v508a := args.Stepping.OffsetY[v5]
-			v509a := args.Stepping.Place[v5]
-			if v501a {
-				args.Stepping.X[v505] = v11a
-				args.Stepping.Y[v505] = v13a
-				args.Stepping.N[v505] = v412a
-				args.Stepping.Index[v505] = v506a
-				args.Stepping.OffsetX[v505] = v507a
-				args.Stepping.OffsetY[v505] = v508a
-				args.Stepping.SavedX[v505] = v441a
-				args.Stepping.SavedY[v505] = v443a
-				args.Stepping.SavedAt[v505] = v445a
-				args.Stepping.SavedE[v505] = v447a
-				args.Stepping.Place[v505] = v509a
-				v505++
-			}
-			v506b := args.Stepping.Index[v5+1]
-			v507b := args.Stepping.OffsetX[v5+1]
-			v508b := args.Stepping.OffsetY[v5+1]
-			v509b := args.Stepping.Place[v5+1]
-			if v501b {
-				args.Stepping.X[v505] = v11b
-				args.Stepping.Y[v505] = v13b
-				args.Stepping.N[v505] = v412b
-				args.Stepping.Index[v505] = v506b
-				args.Stepping.OffsetX[v505] = v507b
-				args.Stepping.OffsetY[v505] = v508b
-				args.Stepping.SavedX[v505] = v441b
-				args.Stepping.SavedY[v505] = v443b
-				args.Stepping.SavedAt[v505] = v445b
-				args.Stepping.SavedE[v505] = v447b
-				args.Stepping.Place[v505] = v509b
-				v505++
-			}
-			args.Stepping.Count = v505
-		}
-		v512 := v5 + 2
-		v5 = v512
+		v505 := v5 + 2
+		v5 = v505
 	}
 }
 
@@ -3007,490 +8306,490 @@ func step64Portable(args *layout.Job[float64]) {
 					v59 := v25 <= v53
 					v61 := v42 < float64(16384)
 					v62 := v59 && v61
-					v65 := choose(v62, v57, v11)
-					v66 := choose(v62, v58, v13)
-					v11 = v65
-					v13 = v66
-					v68 := v27 + float64(3)
-					v69 := choose(v62, v68, v27)
-					v27 = v69
-					v70 := choose(v62, 1, 0)
-					if v70 == 0 {
+					v64 := choose(v62, v57, v11)
+					v65 := choose(v62, v58, v13)
+					v11 = v64
+					v13 = v65
+					v67 := v27 + float64(3)
+					v68 := choose(v62, v67, v27)
+					v27 = v68
+					v69 := choose(v62, 1, 0)
+					if v69 == 0 {
 						break
 					}
-					v73 := v35 - 1
-					v35 = v73
+					v72 := v35 - 1
+					v35 = v72
 					if v35 == 0 {
 						break
 					}
 				}
-				v76 := 3
+				v75 := 3
 				for {
-					v77 := v11 + v11
-					v79 := v23 - v13*v13
-					v80 := v11*v11 + v79
-					v81 := v13*v77 + v24
-					v82 := float64(v13 * v13)
-					v83 := v11*v11 + v82
-					v84 := v25 <= v83
-					v86 := v83 < float64(16384)
-					v87 := v84 && v86
-					v90 := choose(v87, v80, v11)
-					v91 := choose(v87, v81, v13)
-					v11 = v90
-					v13 = v91
-					v93 := v27 + float64(1)
-					v94 := choose(v87, v93, v27)
-					v27 = v94
-					v96 := v76 - 1
-					v76 = v96
-					if v76 == 0 {
+					v76 := v11 + v11
+					v78 := v23 - v13*v13
+					v79 := v11*v11 + v78
+					v80 := v13*v76 + v24
+					v81 := float64(v13 * v13)
+					v82 := v11*v11 + v81
+					v83 := v25 <= v82
+					v85 := v82 < float64(16384)
+					v86 := v83 && v85
+					v88 := choose(v86, v79, v11)
+					v89 := choose(v86, v80, v13)
+					v11 = v88
+					v13 = v89
+					v91 := v27 + float64(1)
+					v92 := choose(v86, v91, v27)
+					v27 = v92
+					v94 := v75 - 1
+					v75 = v94
+					if v75 == 0 {
 						break
 					}
 				}
 			} else {
-				v99 := 7
+				v97 := 7
 				for {
-					v100 := args.Formula.AbsRe
-					v101 := args.Formula.AbsIm
-					v106 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v100))
-					v107 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v101))
-					v108 := args.Formula.NegateIm
-					v109 := math.Float64frombits(math.Float64bits(v107) ^ math.Float64bits(v108))
-					v110 := v106 + v106
-					v112 := v23 - v109*v109
-					v113 := v106*v106 + v112
-					v114 := v109*v110 + v24
-					v115 := float64(v13 * v13)
-					v116 := v11*v11 + v115
-					v117 := float64(v114 * v114)
-					v118 := v113*v113 + v117
-					v119 := choose(v118 < v116, v118, v116)
-					v120 := args.Formula.AbsRe
-					v121 := args.Formula.AbsIm
-					v126 := math.Float64frombits(math.Float64bits(v113) &^ math.Float64bits(v120))
-					v127 := math.Float64frombits(math.Float64bits(v114) &^ math.Float64bits(v121))
-					v128 := args.Formula.NegateIm
-					v129 := math.Float64frombits(math.Float64bits(v127) ^ math.Float64bits(v128))
-					v130 := v126 + v126
-					v132 := v23 - v129*v129
-					v133 := v126*v126 + v132
-					v134 := v129*v130 + v24
-					v135 := float64(v134 * v134)
-					v136 := v133*v133 + v135
-					v137 := choose(v136 < v119, v136, v119)
-					v138 := args.Formula.AbsRe
-					v139 := args.Formula.AbsIm
-					v144 := math.Float64frombits(math.Float64bits(v133) &^ math.Float64bits(v138))
-					v145 := math.Float64frombits(math.Float64bits(v134) &^ math.Float64bits(v139))
-					v146 := args.Formula.NegateIm
-					v147 := math.Float64frombits(math.Float64bits(v145) ^ math.Float64bits(v146))
-					v148 := v144 + v144
-					v150 := v23 - v147*v147
-					v151 := v144*v144 + v150
-					v152 := v147*v148 + v24
-					v153 := v25 <= v137
-					v155 := v116 < float64(16384)
-					v156 := v153 && v155
-					v159 := choose(v156, v151, v11)
-					v160 := choose(v156, v152, v13)
-					v11 = v159
-					v13 = v160
-					v162 := v27 + float64(3)
-					v163 := choose(v156, v162, v27)
-					v27 = v163
-					v164 := choose(v156, 1, 0)
-					if v164 == 0 {
+					v98 := args.Formula.AbsRe
+					v99 := args.Formula.AbsIm
+					v104 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v98))
+					v105 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v99))
+					v106 := args.Formula.NegateIm
+					v107 := math.Float64frombits(math.Float64bits(v105) ^ math.Float64bits(v106))
+					v108 := v104 + v104
+					v110 := v23 - v107*v107
+					v111 := v104*v104 + v110
+					v112 := v107*v108 + v24
+					v113 := float64(v13 * v13)
+					v114 := v11*v11 + v113
+					v115 := float64(v112 * v112)
+					v116 := v111*v111 + v115
+					v117 := choose(v116 < v114, v116, v114)
+					v118 := args.Formula.AbsRe
+					v119 := args.Formula.AbsIm
+					v124 := math.Float64frombits(math.Float64bits(v111) &^ math.Float64bits(v118))
+					v125 := math.Float64frombits(math.Float64bits(v112) &^ math.Float64bits(v119))
+					v126 := args.Formula.NegateIm
+					v127 := math.Float64frombits(math.Float64bits(v125) ^ math.Float64bits(v126))
+					v128 := v124 + v124
+					v130 := v23 - v127*v127
+					v131 := v124*v124 + v130
+					v132 := v127*v128 + v24
+					v133 := float64(v132 * v132)
+					v134 := v131*v131 + v133
+					v135 := choose(v134 < v117, v134, v117)
+					v136 := args.Formula.AbsRe
+					v137 := args.Formula.AbsIm
+					v142 := math.Float64frombits(math.Float64bits(v131) &^ math.Float64bits(v136))
+					v143 := math.Float64frombits(math.Float64bits(v132) &^ math.Float64bits(v137))
+					v144 := args.Formula.NegateIm
+					v145 := math.Float64frombits(math.Float64bits(v143) ^ math.Float64bits(v144))
+					v146 := v142 + v142
+					v148 := v23 - v145*v145
+					v149 := v142*v142 + v148
+					v150 := v145*v146 + v24
+					v151 := v25 <= v135
+					v153 := v114 < float64(16384)
+					v154 := v151 && v153
+					v156 := choose(v154, v149, v11)
+					v157 := choose(v154, v150, v13)
+					v11 = v156
+					v13 = v157
+					v159 := v27 + float64(3)
+					v160 := choose(v154, v159, v27)
+					v27 = v160
+					v161 := choose(v154, 1, 0)
+					if v161 == 0 {
 						break
 					}
-					v167 := v99 - 1
-					v99 = v167
-					if v99 == 0 {
+					v164 := v97 - 1
+					v97 = v164
+					if v97 == 0 {
 						break
 					}
 				}
-				v170 := 3
+				v167 := 3
 				for {
-					v171 := args.Formula.AbsRe
-					v172 := args.Formula.AbsIm
-					v177 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v171))
-					v178 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v172))
-					v179 := args.Formula.NegateIm
-					v180 := math.Float64frombits(math.Float64bits(v178) ^ math.Float64bits(v179))
-					v181 := v177 + v177
-					v183 := v23 - v180*v180
-					v184 := v177*v177 + v183
-					v185 := v180*v181 + v24
-					v186 := float64(v13 * v13)
-					v187 := v11*v11 + v186
-					v188 := v25 <= v187
-					v190 := v187 < float64(16384)
-					v191 := v188 && v190
-					v194 := choose(v191, v184, v11)
-					v195 := choose(v191, v185, v13)
-					v11 = v194
-					v13 = v195
-					v197 := v27 + float64(1)
-					v198 := choose(v191, v197, v27)
-					v27 = v198
-					v200 := v170 - 1
-					v170 = v200
-					if v170 == 0 {
+					v168 := args.Formula.AbsRe
+					v169 := args.Formula.AbsIm
+					v174 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v168))
+					v175 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v169))
+					v176 := args.Formula.NegateIm
+					v177 := math.Float64frombits(math.Float64bits(v175) ^ math.Float64bits(v176))
+					v178 := v174 + v174
+					v180 := v23 - v177*v177
+					v181 := v174*v174 + v180
+					v182 := v177*v178 + v24
+					v183 := float64(v13 * v13)
+					v184 := v11*v11 + v183
+					v185 := v25 <= v184
+					v187 := v184 < float64(16384)
+					v188 := v185 && v187
+					v190 := choose(v188, v181, v11)
+					v191 := choose(v188, v182, v13)
+					v11 = v190
+					v13 = v191
+					v193 := v27 + float64(1)
+					v194 := choose(v188, v193, v27)
+					v27 = v194
+					v196 := v167 - 1
+					v167 = v196
+					if v167 == 0 {
 						break
 					}
 				}
 			}
 		} else {
 			if v31 < 3 {
-				v204 := 7
+				v200 := 7
 				for {
-					v205 := v11 + v11
-					v207 := float64(v13 * v13)
-					v208 := v11*v11 - v207
-					v209 := float64(v13 * v205)
-					v210 := args.Formula.AbsReAfter
-					v211 := args.Formula.AbsImAfter
-					v216 := math.Float64frombits(math.Float64bits(v208) &^ math.Float64bits(v210))
-					v217 := math.Float64frombits(math.Float64bits(v209) &^ math.Float64bits(v211))
-					v218 := v216 + v23
-					v219 := v217 + v24
-					v220 := float64(v13 * v13)
-					v221 := v11*v11 + v220
-					v222 := float64(v219 * v219)
-					v223 := v218*v218 + v222
-					v224 := choose(v223 < v221, v223, v221)
-					v225 := v218 + v218
-					v227 := float64(v219 * v219)
-					v228 := v218*v218 - v227
-					v229 := float64(v219 * v225)
-					v230 := args.Formula.AbsReAfter
-					v231 := args.Formula.AbsImAfter
-					v236 := math.Float64frombits(math.Float64bits(v228) &^ math.Float64bits(v230))
-					v237 := math.Float64frombits(math.Float64bits(v229) &^ math.Float64bits(v231))
-					v238 := v236 + v23
-					v239 := v237 + v24
-					v240 := float64(v239 * v239)
-					v241 := v238*v238 + v240
-					v242 := choose(v241 < v224, v241, v224)
-					v243 := v238 + v238
-					v245 := float64(v239 * v239)
-					v246 := v238*v238 - v245
-					v247 := float64(v239 * v243)
-					v248 := args.Formula.AbsReAfter
-					v249 := args.Formula.AbsImAfter
-					v254 := math.Float64frombits(math.Float64bits(v246) &^ math.Float64bits(v248))
-					v255 := math.Float64frombits(math.Float64bits(v247) &^ math.Float64bits(v249))
-					v256 := v254 + v23
-					v257 := v255 + v24
-					v258 := v25 <= v242
-					v260 := v221 < float64(16384)
-					v261 := v258 && v260
-					v264 := choose(v261, v256, v11)
-					v265 := choose(v261, v257, v13)
-					v11 = v264
-					v13 = v265
-					v267 := v27 + float64(3)
-					v268 := choose(v261, v267, v27)
-					v27 = v268
-					v269 := choose(v261, 1, 0)
-					if v269 == 0 {
+					v201 := v11 + v11
+					v203 := float64(v13 * v13)
+					v204 := v11*v11 - v203
+					v205 := float64(v13 * v201)
+					v206 := args.Formula.AbsReAfter
+					v207 := args.Formula.AbsImAfter
+					v212 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v206))
+					v213 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v207))
+					v214 := v212 + v23
+					v215 := v213 + v24
+					v216 := float64(v13 * v13)
+					v217 := v11*v11 + v216
+					v218 := float64(v215 * v215)
+					v219 := v214*v214 + v218
+					v220 := choose(v219 < v217, v219, v217)
+					v221 := v214 + v214
+					v223 := float64(v215 * v215)
+					v224 := v214*v214 - v223
+					v225 := float64(v215 * v221)
+					v226 := args.Formula.AbsReAfter
+					v227 := args.Formula.AbsImAfter
+					v232 := math.Float64frombits(math.Float64bits(v224) &^ math.Float64bits(v226))
+					v233 := math.Float64frombits(math.Float64bits(v225) &^ math.Float64bits(v227))
+					v234 := v232 + v23
+					v235 := v233 + v24
+					v236 := float64(v235 * v235)
+					v237 := v234*v234 + v236
+					v238 := choose(v237 < v220, v237, v220)
+					v239 := v234 + v234
+					v241 := float64(v235 * v235)
+					v242 := v234*v234 - v241
+					v243 := float64(v235 * v239)
+					v244 := args.Formula.AbsReAfter
+					v245 := args.Formula.AbsImAfter
+					v250 := math.Float64frombits(math.Float64bits(v242) &^ math.Float64bits(v244))
+					v251 := math.Float64frombits(math.Float64bits(v243) &^ math.Float64bits(v245))
+					v252 := v250 + v23
+					v253 := v251 + v24
+					v254 := v25 <= v238
+					v256 := v217 < float64(16384)
+					v257 := v254 && v256
+					v259 := choose(v257, v252, v11)
+					v260 := choose(v257, v253, v13)
+					v11 = v259
+					v13 = v260
+					v262 := v27 + float64(3)
+					v263 := choose(v257, v262, v27)
+					v27 = v263
+					v264 := choose(v257, 1, 0)
+					if v264 == 0 {
 						break
 					}
-					v272 := v204 - 1
-					v204 = v272
-					if v204 == 0 {
+					v267 := v200 - 1
+					v200 = v267
+					if v200 == 0 {
 						break
 					}
 				}
-				v275 := 3
+				v270 := 3
 				for {
-					v276 := v11 + v11
-					v278 := float64(v13 * v13)
-					v279 := v11*v11 - v278
-					v280 := float64(v13 * v276)
-					v281 := args.Formula.AbsReAfter
-					v282 := args.Formula.AbsImAfter
-					v287 := math.Float64frombits(math.Float64bits(v279) &^ math.Float64bits(v281))
-					v288 := math.Float64frombits(math.Float64bits(v280) &^ math.Float64bits(v282))
-					v289 := v287 + v23
-					v290 := v288 + v24
-					v291 := float64(v13 * v13)
-					v292 := v11*v11 + v291
-					v293 := v25 <= v292
-					v295 := v292 < float64(16384)
-					v296 := v293 && v295
-					v299 := choose(v296, v289, v11)
-					v300 := choose(v296, v290, v13)
-					v11 = v299
-					v13 = v300
-					v302 := v27 + float64(1)
-					v303 := choose(v296, v302, v27)
-					v27 = v303
-					v305 := v275 - 1
-					v275 = v305
-					if v275 == 0 {
+					v271 := v11 + v11
+					v273 := float64(v13 * v13)
+					v274 := v11*v11 - v273
+					v275 := float64(v13 * v271)
+					v276 := args.Formula.AbsReAfter
+					v277 := args.Formula.AbsImAfter
+					v282 := math.Float64frombits(math.Float64bits(v274) &^ math.Float64bits(v276))
+					v283 := math.Float64frombits(math.Float64bits(v275) &^ math.Float64bits(v277))
+					v284 := v282 + v23
+					v285 := v283 + v24
+					v286 := float64(v13 * v13)
+					v287 := v11*v11 + v286
+					v288 := v25 <= v287
+					v290 := v287 < float64(16384)
+					v291 := v288 && v290
+					v293 := choose(v291, v284, v11)
+					v294 := choose(v291, v285, v13)
+					v11 = v293
+					v13 = v294
+					v296 := v27 + float64(1)
+					v297 := choose(v291, v296, v27)
+					v27 = v297
+					v299 := v270 - 1
+					v270 = v299
+					if v270 == 0 {
 						break
 					}
 				}
 			} else {
-				v308 := 8
+				v302 := 8
 				for {
-					v310 := 3
+					v304 := 3
 					for {
-						v312 := v11
-						v313 := v13
-						v314 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v314 != 0 {
-							v316 := args.Formula.AbsRe
-							v317 := args.Formula.AbsIm
-							v322 := math.Float64frombits(math.Float64bits(v312) &^ math.Float64bits(v316))
-							v323 := math.Float64frombits(math.Float64bits(v313) &^ math.Float64bits(v317))
-							v324 := args.Formula.NegateIm
-							v325 := math.Float64frombits(math.Float64bits(v323) ^ math.Float64bits(v324))
-							v312 = v322
-							v313 = v325
+						v306 := v11
+						v307 := v13
+						v308 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v308 != 0 {
+							v310 := args.Formula.AbsRe
+							v311 := args.Formula.AbsIm
+							v316 := math.Float64frombits(math.Float64bits(v306) &^ math.Float64bits(v310))
+							v317 := math.Float64frombits(math.Float64bits(v307) &^ math.Float64bits(v311))
+							v318 := args.Formula.NegateIm
+							v319 := math.Float64frombits(math.Float64bits(v317) ^ math.Float64bits(v318))
+							v306 = v316
+							v307 = v319
 						}
-						v327 := v312 + v312
-						v329 := float64(v313 * v313)
-						v330 := v312*v312 - v329
-						v331 := float64(v313 * v327)
-						v333 := v330
-						v334 := v331
-						v335 := int(args.Formula.Power)
-						if v335 != 2 {
-							v337 := choose(args.Formula.Stages[0], 1, 0)
-							if v337 != 0 {
-								v339 := float64(v334 * v313)
-								v340 := v333*v312 - v339
-								v341 := float64(v333 * v313)
-								v342 := v334*v312 + v341
-								v333 = v340
-								v334 = v342
+						v321 := v306 + v306
+						v323 := float64(v307 * v307)
+						v324 := v306*v306 - v323
+						v325 := float64(v307 * v321)
+						v327 := v324
+						v328 := v325
+						v329 := int(args.Formula.Power)
+						if v329 != 2 {
+							v331 := choose(args.Formula.Stages[0], 1, 0)
+							if v331 != 0 {
+								v333 := float64(v328 * v307)
+								v334 := v327*v306 - v333
+								v335 := float64(v327 * v307)
+								v336 := v328*v306 + v335
+								v327 = v334
+								v328 = v336
 							}
-							v344 := choose(args.Formula.Stages[1], 1, 0)
-							if v344 != 0 {
-								v346 := v333 + v333
-								v348 := float64(v334 * v334)
-								v349 := v333*v333 - v348
-								v350 := float64(v334 * v346)
-								v333 = v349
-								v334 = v350
+							v338 := choose(args.Formula.Stages[1], 1, 0)
+							if v338 != 0 {
+								v340 := v327 + v327
+								v342 := float64(v328 * v328)
+								v343 := v327*v327 - v342
+								v344 := float64(v328 * v340)
+								v327 = v343
+								v328 = v344
 							}
-							v352 := choose(args.Formula.Stages[2], 1, 0)
-							if v352 != 0 {
-								v354 := float64(v334 * v313)
-								v355 := v333*v312 - v354
-								v356 := float64(v333 * v313)
-								v357 := v334*v312 + v356
-								v333 = v355
-								v334 = v357
+							v346 := choose(args.Formula.Stages[2], 1, 0)
+							if v346 != 0 {
+								v348 := float64(v328 * v307)
+								v349 := v327*v306 - v348
+								v350 := float64(v327 * v307)
+								v351 := v328*v306 + v350
+								v327 = v349
+								v328 = v351
 							}
-							v359 := choose(args.Formula.Stages[3], 1, 0)
-							if v359 != 0 {
-								v361 := v333 + v333
-								v363 := float64(v334 * v334)
-								v364 := v333*v333 - v363
-								v365 := float64(v334 * v361)
-								v333 = v364
-								v334 = v365
+							v353 := choose(args.Formula.Stages[3], 1, 0)
+							if v353 != 0 {
+								v355 := v327 + v327
+								v357 := float64(v328 * v328)
+								v358 := v327*v327 - v357
+								v359 := float64(v328 * v355)
+								v327 = v358
+								v328 = v359
 							}
 						}
-						v368 := v333
-						v369 := v334
-						v370 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v370 != 0 {
-							v372 := args.Formula.AbsReAfter
-							v373 := args.Formula.AbsImAfter
-							v378 := math.Float64frombits(math.Float64bits(v368) &^ math.Float64bits(v372))
-							v379 := math.Float64frombits(math.Float64bits(v369) &^ math.Float64bits(v373))
-							v368 = v378
-							v369 = v379
+						v362 := v327
+						v363 := v328
+						v364 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v364 != 0 {
+							v366 := args.Formula.AbsReAfter
+							v367 := args.Formula.AbsImAfter
+							v372 := math.Float64frombits(math.Float64bits(v362) &^ math.Float64bits(v366))
+							v373 := math.Float64frombits(math.Float64bits(v363) &^ math.Float64bits(v367))
+							v362 = v372
+							v363 = v373
 						}
-						v381 := v368 + v23
-						v382 := v369 + v24
-						v383 := float64(v13 * v13)
-						v384 := v11*v11 + v383
-						v385 := v25 <= v384
-						v387 := v384 < float64(16384)
-						v388 := v385 && v387
-						v391 := choose(v388, v381, v11)
-						v392 := choose(v388, v382, v13)
-						v11 = v391
-						v13 = v392
-						v394 := v27 + float64(1)
-						v395 := choose(v388, v394, v27)
-						v27 = v395
-						v397 := v310 - 1
-						v310 = v397
-						if v310 == 0 {
+						v375 := v362 + v23
+						v376 := v363 + v24
+						v377 := float64(v13 * v13)
+						v378 := v11*v11 + v377
+						v379 := v25 <= v378
+						v381 := v378 < float64(16384)
+						v382 := v379 && v381
+						v384 := choose(v382, v375, v11)
+						v385 := choose(v382, v376, v13)
+						v11 = v384
+						v13 = v385
+						v387 := v27 + float64(1)
+						v388 := choose(v382, v387, v27)
+						v27 = v388
+						v390 := v304 - 1
+						v304 = v390
+						if v304 == 0 {
 							break
 						}
 					}
-					v399 := float64(v13 * v13)
-					v400 := v11*v11 + v399
-					v401 := float64(v13 * v13)
-					v402 := v11*v11 + v401
-					v403 := v25 <= v402
-					v405 := v400 < float64(16384)
-					v406 := v403 && v405
-					v407 := choose(v406, 1, 0)
-					if v407 == 0 {
+					v392 := float64(v13 * v13)
+					v393 := v11*v11 + v392
+					v394 := float64(v13 * v13)
+					v395 := v11*v11 + v394
+					v396 := v25 <= v395
+					v398 := v393 < float64(16384)
+					v399 := v396 && v398
+					v400 := choose(v399, 1, 0)
+					if v400 == 0 {
 						break
 					}
-					v410 := v308 - 1
-					v308 = v410
-					if v308 == 0 {
+					v403 := v302 - 1
+					v302 = v403
+					if v302 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v412 := args.Stepping.N[v5]
-		v413 := v412
-		v414 := v413 + v27
-		v413 = v414
-		v415 := float64(v13 * v13)
-		v416 := v11*v11 + v415
-		v417 := v25 <= v416
-		v419 := v416 < float64(16384)
-		v420 := v417 && v419
+		v405 := args.Stepping.N[v5]
+		v406 := v405
+		v407 := v406 + v27
+		v406 = v407
+		v408 := float64(v13 * v13)
+		v409 := v11*v11 + v408
+		v410 := v25 <= v409
+		v412 := v409 < float64(16384)
+		v413 := v410 && v412
+		v414 := v413
+		v416 := v409 < float64(16384)
+		v417 := v28 && !v416
+		v418 := v417
+		v419 := v418
+		v420 := v409 < v25
 		v421 := v420
-		v423 := v416 < float64(16384)
-		v424 := v28 && !v423
-		v425 := v424
-		v426 := v425
-		v427 := v416 < v25
-		v428 := v427
-		v429 := choose(v428, 1, 0)
-		if v429 != 0 {
-			v431 := args.Leaping.Count
-			v432 := v431
-			v433 := args.Stepping.Index[v5]
-			v434 := args.Stepping.OffsetX[v5]
-			v435 := args.Stepping.OffsetY[v5]
-			v436 := args.Stepping.SavedX[v5]
-			v437 := args.Stepping.SavedY[v5]
-			v438 := args.Stepping.SavedAt[v5]
-			v439 := args.Stepping.SavedE[v5]
-			v440 := args.Stepping.Place[v5]
-			if v428 {
-				args.Leaping.X[v432] = v11
-				args.Leaping.Y[v432] = v13
-				args.Leaping.N[v432] = v413
-				args.Leaping.Index[v432] = v433
-				args.Leaping.OffsetX[v432] = v434
-				args.Leaping.OffsetY[v432] = v435
-				args.Leaping.SavedX[v432] = v436
-				args.Leaping.SavedY[v432] = v437
-				args.Leaping.SavedAt[v432] = v438
-				args.Leaping.SavedE[v432] = v439
-				args.Leaping.Place[v432] = v440
-				args.Leaping.E[v432] = int32(0)
-				v432++
+		v422 := choose(v421, 1, 0)
+		if v422 != 0 {
+			v424 := args.Leaping.Count
+			v425 := v424
+			v426 := args.Stepping.Index[v5]
+			v427 := args.Stepping.OffsetX[v5]
+			v428 := args.Stepping.OffsetY[v5]
+			v429 := args.Stepping.SavedX[v5]
+			v430 := args.Stepping.SavedY[v5]
+			v431 := args.Stepping.SavedAt[v5]
+			v432 := args.Stepping.SavedE[v5]
+			v433 := args.Stepping.Place[v5]
+			if v421 {
+				args.Leaping.X[v425] = v11
+				args.Leaping.Y[v425] = v13
+				args.Leaping.N[v425] = v406
+				args.Leaping.Index[v425] = v426
+				args.Leaping.OffsetX[v425] = v427
+				args.Leaping.OffsetY[v425] = v428
+				args.Leaping.SavedX[v425] = v429
+				args.Leaping.SavedY[v425] = v430
+				args.Leaping.SavedAt[v425] = v431
+				args.Leaping.SavedE[v425] = v432
+				args.Leaping.Place[v425] = v433
+				args.Leaping.E[v425] = int32(0)
+				v425++
 			}
-			args.Leaping.Count = v432
+			args.Leaping.Count = v425
 		}
-		v443 := args.Stepping.SavedX[v5]
-		v444 := v443
-		v445 := args.Stepping.SavedY[v5]
-		v446 := v445
-		v447 := args.Stepping.SavedAt[v5]
-		v448 := v447
-		v449 := args.Stepping.SavedE[v5]
-		v450 := v449
-		v451 := choose(v421, 1, 0)
-		if v451 != 0 {
-			v454 := v11 - v444
-			v455 := v13 - v446
-			v456 := float64(math.Abs(float64(v454)))
-			v457 := float64(math.Abs(float64(v455)))
-			v458 := v456 + v457
-			v459 := args.Tolerance
-			v460 := v458 < v459
-			v462 := float64(v448 * float64(1.2))
-			v463 := v462 <= v413
-			v464 := v463
-			v465 := v421 && v464
-			v466 := v460
-			v467 := v465 && v466
-			v468 := int32(0) == v450
-			v469 := v468 && v467
-			v470 := v469
-			v471 := v421 && !v469
-			v472 := v471
-			v473 := args.LastStep
-			v474 := v413 < v473
+		v436 := args.Stepping.SavedX[v5]
+		v437 := v436
+		v438 := args.Stepping.SavedY[v5]
+		v439 := v438
+		v440 := args.Stepping.SavedAt[v5]
+		v441 := v440
+		v442 := args.Stepping.SavedE[v5]
+		v443 := v442
+		v444 := choose(v414, 1, 0)
+		if v444 != 0 {
+			v447 := v11 - v437
+			v448 := v13 - v439
+			v449 := float64(math.Abs(float64(v447)))
+			v450 := float64(math.Abs(float64(v448)))
+			v451 := v449 + v450
+			v452 := args.Tolerance
+			v453 := v451 < v452
+			v455 := float64(v441 * float64(1.2))
+			v456 := v455 <= v406
+			v457 := v456
+			v458 := v414 && v457
+			v459 := v453
+			v460 := v458 && v459
+			v461 := int32(0) == v443
+			v462 := v461 && v460
+			v463 := v462
+			v464 := v414 && !v462
+			v465 := v464
+			v466 := args.LastStep
+			v467 := v406 < v466
+			v468 := v467
+			v469 := v465 && !v468
+			v471 := float64(v441 * float64(1.5))
+			v472 := v471 < v406
+			v473 := v472
+			v474 := v465 && v473
 			v475 := v474
-			v476 := v472 && !v475
-			v478 := float64(v448 * float64(1.5))
-			v479 := v478 < v413
-			v480 := v479
-			v481 := v472 && v480
-			v482 := v481
-			v484 := choose(v482, v11, v444)
-			v485 := choose(v482, v13, v446)
-			v444 = v484
-			v446 = v485
-			v486 := v481
-			v487 := choose(v486, v413, v448)
-			v448 = v487
-			v488 := choose(v481, int32(0), v450)
-			v450 = v488
-			v489 := v470 || v476
-			v490 := choose(v489, 1, 0)
-			if v490 != 0 {
-				v492 := v476
-				v494 := choose(v492, float64(1.7976931348623157e+308), v413)
-				v413 = v494
-				v495 := v470
-				v497 := choose(v495, math.Float64frombits(0x7ff0000000000000), v413)
-				v413 = v497
+			v477 := choose(v475, v11, v437)
+			v478 := choose(v475, v13, v439)
+			v437 = v477
+			v439 = v478
+			v479 := v474
+			v480 := choose(v479, v406, v441)
+			v441 = v480
+			v481 := choose(v474, int32(0), v443)
+			v443 = v481
+			v482 := v463 || v469
+			v483 := choose(v482, 1, 0)
+			if v483 != 0 {
+				v485 := v469
+				v487 := choose(v485, float64(1.7976931348623157e+308), v406)
+				v406 = v487
+				v488 := v463
+				v490 := choose(v488, math.Float64frombits(0x7ff0000000000000), v406)
+				v406 = v490
 			}
-			v498 := v470 || v476
-			v499 := v426 || v498
-			v426 = v499
+			v491 := v463 || v469
+			v492 := v419 || v491
+			v419 = v492
 		}
-		v500 := choose(v426, 1, 0)
+		v493 := choose(v419, 1, 0)
+		if v493 != 0 {
+			v495 := args.Ended.Count
+			v496 := v495
+			v497 := args.Stepping.Index[v5]
+			if v419 {
+				args.Ended.X[v496] = v11
+				args.Ended.Y[v496] = v13
+				args.Ended.N[v496] = v406
+				args.Ended.Index[v496] = v497
+				v496++
+			}
+			args.Ended.Count = v496
+		}
+		v499 := v414 && !v419
+		v500 := choose(v499, 1, 0)
 		if v500 != 0 {
-			v502 := args.Ended.Count
+			v502 := args.Stepping.Count
 			v503 := v502
 			v504 := args.Stepping.Index[v5]
-			if v426 {
-				args.Ended.X[v503] = v11
-				args.Ended.Y[v503] = v13
-				args.Ended.N[v503] = v413
-				args.Ended.Index[v503] = v504
+			v505 := args.Stepping.OffsetX[v5]
+			v506 := args.Stepping.OffsetY[v5]
+			v507 := args.Stepping.Place[v5]
+			if v499 {
+				args.Stepping.X[v503] = v11
+				args.Stepping.Y[v503] = v13
+				args.Stepping.N[v503] = v406
+				args.Stepping.Index[v503] = v504
+				args.Stepping.OffsetX[v503] = v505
+				args.Stepping.OffsetY[v503] = v506
+				args.Stepping.SavedX[v503] = v437
+				args.Stepping.SavedY[v503] = v439
+				args.Stepping.SavedAt[v503] = v441
+				args.Stepping.SavedE[v503] = v443
+				args.Stepping.Place[v503] = v507
 				v503++
 			}
-			args.Ended.Count = v503
+			args.Stepping.Count = v503
 		}
-		v506 := v421 && !v426
-		v507 := choose(v506, 1, 0)
-		if v507 != 0 {
-			v509 := args.Stepping.Count
-			v510 := v509
-			v511 := args.Stepping.Index[v5]
-			v512 := args.Stepping.OffsetX[v5]
-			v513 := args.Stepping.OffsetY[v5]
-			v514 := args.Stepping.Place[v5]
-			if v506 {
-				args.Stepping.X[v510] = v11
-				args.Stepping.Y[v510] = v13
-				args.Stepping.N[v510] = v413
-				args.Stepping.Index[v510] = v511
-				args.Stepping.OffsetX[v510] = v512
-				args.Stepping.OffsetY[v510] = v513
-				args.Stepping.SavedX[v510] = v444
-				args.Stepping.SavedY[v510] = v446
-				args.Stepping.SavedAt[v510] = v448
-				args.Stepping.SavedE[v510] = v450
-				args.Stepping.Place[v510] = v514
-				v510++
-			}
-			args.Stepping.Count = v510
-		}
-		v517 := v5 + 1
-		v5 = v517
+		v510 := v5 + 1
+		v5 = v510
 	}
 }
 
@@ -3554,736 +8853,2823 @@ func stepDetailed32Portable(args *layout.Job[float32]) {
 		v55 := v54
 		v56 := args.Stepping.MeasureUntil[v5]
 		v57 := v56
-		v58 := int(args.Formula.Shape)
-		if v58 == 0 {
-			v61 := 8
-			for {
-				v63 := 3
-				for {
-					v64 := v11 + v11
-					v65 := v13 + v13
-					v66 := v31 - v13*v13
-					v67 := v11*v11 + v66
-					v68 := v13*v64 + v32
-					v69 := v24 - v17*v65
-					v70 := v15*v65 + float32(0)
-					v71 := v15*v64 + v69
-					v72 := v17*v64 + v70
-					v73 := float32(v13 * v13)
-					v74 := v11*v11 + v73
-					v75 := v35 <= v74
-					v77 := v74 < float32(16384)
-					v78 := v75 && v77
-					v80 := choose(args.Texture, 1, 0)
-					if v80 != 0 {
-						v83 := int32(0) + int32(127)
-						v85 := choose(v83 > int32(0), v83, int32(0))
-						v87 := choose(v85 < int32(254), v85, int32(254))
-						v89 := v87 << int32(23)
-						v90 := math.Float32frombits(uint32(v89))
-						v91 := float32(v11 * v90)
-						v92 := float32(v13 * v90)
-						v93 := float32(v92 * v92)
-						v94 := v91*v91 + v93
-						v96 := v94 + float32(8.673617379884035e-19)
-						v97 := int32(math.Float32bits(v96))
-						v99 := v97 - int32(1060439283)
-						v101 := v99 >> int32(23)
-						v102 := int32(math.Float32bits(v96))
-						v104 := v101 << int32(23)
-						v105 := v102 - v104
-						v106 := math.Float32frombits(uint32(v105))
-						v108 := v106 - float32(1)
-						v110 := v106 + float32(1)
-						v111 := v108 / v110
-						v112 := float32(v111 * v111)
-						v115 := v112*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v117 := v115*v112 + float32(0.9617967009544373)
-						v119 := v117*v112 + float32(2.885390043258667)
-						v120 := float32(v101)
-						v121 := v119*v111 + v120
-						v124 := v121*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v126 := choose(v124 > float32(0), v124, float32(0))
-						v128 := choose(v126 < float32(1), v126, float32(1))
-						v131 := v128*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v133 := v131*v128 + float32(0)
-						v135 := v133*v128 + float32(0.15000000596046448)
-						v137 := v91 + v91
-						v139 := float32(v92 * v92)
-						v140 := v91*v91 - v139
-						v141 := float32(v92 * v137)
-						v142 := float32(1) / v96
-						v143 := float32(v140 * v142)
-						v144 := float32(v141 * v142)
-						v146 := choose(v96 < float32(16384), v96, float32(16384))
-						v148 := v146 + float32(1)
-						v150 := v146 + float32(1)
-						v151 := float32(v148 * v150)
-						v153 := v146 - float32(1)
-						v155 := v143*v144 + float32(0.5)
-						v157 := float32(v153 * float32(64))
-						v158 := v157*v153 + v151
-						v159 := v151 / v158
-						v160 := v155 - v43
-						v161 := v160*v135 + v43
-						v162 := choose(v78, v161, v43)
-						v43 = v162
-						v163 := v159 - v45
-						v164 := v163*v135 + v45
-						v165 := choose(v78, v164, v45)
-						v45 = v165
-					}
-					v166 := choose(args.Periodic, 1, 0)
-					if v166 != 0 {
-						v169 := float64(0) < v57
-						v170 := v169
-						v171 := v78 && v170
-						v172 := choose(v171, 1, 0)
-						if v172 != 0 {
-							v174 := float64(v37)
-							v175 := v41 + v174
-							v176 := int32(0) - v55
-							v178 := choose(v176 < int32(40), v176, int32(40))
-							v180 := v178 + int32(127)
-							v182 := choose(v180 > int32(0), v180, int32(0))
-							v184 := choose(v182 < int32(254), v182, int32(254))
-							v186 := v184 << int32(23)
-							v187 := math.Float32frombits(uint32(v186))
-							v188 := float32(v11 * v187)
-							v189 := float32(v13 * v187)
-							v190 := v188 - v49
-							v191 := v189 - v51
-							v192 := float32(math.Abs(float64(v190)))
-							v193 := float32(math.Abs(float64(v191)))
-							v194 := v192 + v193
-							v195 := float32(math.Abs(float64(v49)))
-							v196 := float32(math.Abs(float64(v51)))
-							v197 := v195 + v196
-							v199 := float32(v197 * float32(0.0078125))
-							v200 := v194 <= v199
-							v201 := v171 && v200
-							v203 := v47 == int32(0)
-							v204 := v203 && v201
-							v205 := v175 - v53
-							v206 := int32(v205)
-							v207 := choose(v204, v206, v47)
-							v47 = v207
-							v208 := v171 && !v201
-							v209 := float32(v189 * v189)
-							v210 := v188*v188 + v209
-							v211 := float32(v51 * v51)
-							v212 := v49*v49 + v211
-							v213 := v210 < v212
-							v214 := v208 && v213
-							v215 := float32(math.Abs(float64(v11)))
-							v216 := float32(math.Abs(float64(v13)))
-							v217 := choose(v215 > v216, v215, v216)
-							v218 := int32(math.Float32bits(v217))
-							v220 := v218 >> int32(23)
-							v222 := v220 - int32(127)
-							v224 := v222 == int32(-127)
-							v226 := int32(127) - v222
-							v228 := v226 << int32(23)
-							v229 := math.Float32frombits(uint32(v228))
-							v230 := float32(v11 * v229)
-							v231 := float32(v13 * v229)
-							v232 := int32(0) + v222
-							v234 := choose(v232 > int32(-67108864), v232, int32(-67108864))
-							v236 := choose(v224, int32(-67108864), v234)
-							v238 := choose(v214, v230, v49)
-							v239 := choose(v214, v231, v51)
-							v49 = v238
-							v51 = v239
-							v240 := v214
-							v241 := choose(v240, v41, v53)
-							v53 = v241
-							v242 := choose(v214, v236, v55)
-							v55 = v242
-							v243 := v214
-							v244 := choose(v243, v175, v53)
-							v53 = v244
-							v246 := choose(v214, int32(0), v47)
-							v47 = v246
+		v58 := int(args.Form)
+		if v58 < 4 {
+			if v58 < 2 {
+				if v58 < 1 {
+					v63 := 8
+					for {
+						v65 := 3
+						for {
+							v66 := v11 + v11
+							v68 := v31 - v13*v13
+							v69 := v11*v11 + v68
+							v70 := v13*v66 + v32
+							v71 := float32(v13 * v13)
+							v72 := v11*v11 + v71
+							v73 := v35 <= v72
+							v75 := v72 < float32(16384)
+							v76 := v73 && v75
+							v78 := choose(args.Texture, 1, 0)
+							if v78 != 0 {
+								v81 := int32(0) + int32(127)
+								v83 := choose(v81 > int32(0), v81, int32(0))
+								v85 := choose(v83 < int32(254), v83, int32(254))
+								v87 := v85 << int32(23)
+								v88 := math.Float32frombits(uint32(v87))
+								v89 := float32(v11 * v88)
+								v90 := float32(v13 * v88)
+								v91 := float32(v90 * v90)
+								v92 := v89*v89 + v91
+								v94 := v92 + float32(8.673617379884035e-19)
+								v96 := float32(0.15000000596046448)
+								v98 := float32(16) < v94
+								v99 := v98 && v76
+								v100 := choose(v99, 1, 0)
+								if v100 != 0 {
+									v102 := int32(math.Float32bits(v94))
+									v104 := v102 - int32(1060439283)
+									v106 := v104 >> int32(23)
+									v107 := int32(math.Float32bits(v94))
+									v109 := v106 << int32(23)
+									v110 := v107 - v109
+									v111 := math.Float32frombits(uint32(v110))
+									v113 := v111 - float32(1)
+									v115 := v111 + float32(1)
+									v116 := v113 / v115
+									v117 := float32(v116 * v116)
+									v120 := v117*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v122 := v120*v117 + float32(0.9617967009544373)
+									v124 := v122*v117 + float32(2.885390043258667)
+									v125 := float32(v106)
+									v126 := v124*v116 + v125
+									v129 := v126*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v131 := choose(v129 > float32(0), v129, float32(0))
+									v133 := choose(v131 < float32(1), v131, float32(1))
+									v136 := v133*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v138 := v136*v133 + float32(0)
+									v140 := v138*v133 + float32(0.15000000596046448)
+									v141 := choose(v98, v140, v96)
+									v96 = v141
+								}
+								v143 := v89 + v89
+								v145 := float32(v90 * v90)
+								v146 := v89*v89 - v145
+								v147 := float32(v90 * v143)
+								v148 := float32(1) / v94
+								v149 := float32(v146 * v148)
+								v150 := float32(v147 * v148)
+								v152 := choose(v94 < float32(16384), v94, float32(16384))
+								v154 := v152 + float32(1)
+								v156 := v152 + float32(1)
+								v157 := float32(v154 * v156)
+								v159 := v152 - float32(1)
+								v161 := v149*v150 + float32(0.5)
+								v163 := float32(v159 * float32(64))
+								v164 := v163*v159 + v157
+								v165 := v157 / v164
+								v166 := v161 - v43
+								v167 := v166*v96 + v43
+								v168 := choose(v76, v167, v43)
+								v43 = v168
+								v169 := v165 - v45
+								v170 := v169*v96 + v45
+								v171 := choose(v76, v170, v45)
+								v45 = v171
+							}
+							v172 := choose(args.Periodic, 1, 0)
+							if v172 != 0 {
+								v175 := float64(0) < v57
+								v176 := v175
+								v177 := v76 && v176
+								v178 := choose(v177, 1, 0)
+								if v178 != 0 {
+									v180 := float64(v37)
+									v181 := v41 + v180
+									v182 := int32(0) - v55
+									v184 := choose(v182 < int32(40), v182, int32(40))
+									v186 := v184 + int32(127)
+									v188 := choose(v186 > int32(0), v186, int32(0))
+									v190 := choose(v188 < int32(254), v188, int32(254))
+									v192 := v190 << int32(23)
+									v193 := math.Float32frombits(uint32(v192))
+									v194 := float32(v11 * v193)
+									v195 := float32(v13 * v193)
+									v196 := v194 - v49
+									v197 := v195 - v51
+									v198 := float32(math.Abs(float64(v196)))
+									v199 := float32(math.Abs(float64(v197)))
+									v200 := v198 + v199
+									v201 := float32(math.Abs(float64(v49)))
+									v202 := float32(math.Abs(float64(v51)))
+									v203 := v201 + v202
+									v205 := float32(v203 * float32(0.0078125))
+									v206 := v200 <= v205
+									v207 := v177 && v206
+									v209 := v47 == int32(0)
+									v210 := v209 && v207
+									v211 := v181 - v53
+									v212 := int32(v211)
+									v213 := choose(v210, v212, v47)
+									v47 = v213
+									v214 := v177 && !v207
+									v215 := float32(v195 * v195)
+									v216 := v194*v194 + v215
+									v217 := float32(v51 * v51)
+									v218 := v49*v49 + v217
+									v219 := v216 < v218
+									v220 := v214 && v219
+									v221 := float32(math.Abs(float64(v11)))
+									v222 := float32(math.Abs(float64(v13)))
+									v223 := choose(v221 > v222, v221, v222)
+									v224 := int32(math.Float32bits(v223))
+									v226 := v224 >> int32(23)
+									v228 := v226 - int32(127)
+									v230 := v228 == int32(-127)
+									v232 := int32(127) - v228
+									v234 := v232 << int32(23)
+									v235 := math.Float32frombits(uint32(v234))
+									v236 := float32(v11 * v235)
+									v237 := float32(v13 * v235)
+									v238 := int32(0) + v228
+									v240 := choose(v238 > int32(-67108864), v238, int32(-67108864))
+									v242 := choose(v230, int32(-67108864), v240)
+									v244 := choose(v220, v236, v49)
+									v245 := choose(v220, v237, v51)
+									v49 = v244
+									v51 = v245
+									v246 := v220
+									v247 := choose(v246, v41, v53)
+									v53 = v247
+									v248 := choose(v220, v242, v55)
+									v55 = v248
+									v249 := v220
+									v250 := choose(v249, v181, v53)
+									v53 = v250
+									v252 := choose(v220, int32(0), v47)
+									v47 = v252
+								}
+							}
+							v254 := choose(v76, v69, v11)
+							v255 := choose(v76, v70, v13)
+							v11 = v254
+							v13 = v255
+							v257 := v37 + float32(1)
+							v258 := choose(v76, v257, v37)
+							v37 = v258
+							v260 := v65 - 1
+							v65 = v260
+							if v65 == 0 {
+								break
+							}
+						}
+						v262 := float32(v13 * v13)
+						v263 := v11*v11 + v262
+						v264 := float32(v13 * v13)
+						v265 := v11*v11 + v264
+						v266 := v35 <= v265
+						v268 := v263 < float32(16384)
+						v269 := v266 && v268
+						v270 := choose(v269, 1, 0)
+						if v270 == 0 {
+							break
+						}
+						v273 := v63 - 1
+						v63 = v273
+						if v63 == 0 {
+							break
 						}
 					}
-					v248 := choose(v78, v67, v11)
-					v249 := choose(v78, v68, v13)
-					v250 := choose(v78, v71, v15)
-					v251 := choose(v78, v72, v17)
-					v11 = v248
-					v13 = v249
-					v15 = v250
-					v17 = v251
-					v253 := v37 + float32(1)
-					v254 := choose(v78, v253, v37)
-					v37 = v254
-					v256 := v63 - 1
-					v63 = v256
-					if v63 == 0 {
-						break
+				} else {
+					v275 := choose(args.Observed, 1, 0)
+					if v275 != 0 {
+						v278 := 8
+						for {
+							v280 := 3
+							for {
+								v281 := v11 + v11
+								v282 := v13 + v13
+								v283 := v31 - v13*v13
+								v284 := v11*v11 + v283
+								v285 := v13*v281 + v32
+								v286 := v24 - v17*v282
+								v287 := v15*v282 + float32(0)
+								v288 := v15*v281 + v286
+								v289 := v17*v281 + v287
+								v290 := float32(v13 * v13)
+								v291 := v11*v11 + v290
+								v292 := v35 <= v291
+								v294 := v291 < float32(16384)
+								v295 := v292 && v294
+								v297 := choose(args.Texture, 1, 0)
+								if v297 != 0 {
+									v300 := int32(0) + int32(127)
+									v302 := choose(v300 > int32(0), v300, int32(0))
+									v304 := choose(v302 < int32(254), v302, int32(254))
+									v306 := v304 << int32(23)
+									v307 := math.Float32frombits(uint32(v306))
+									v308 := float32(v11 * v307)
+									v309 := float32(v13 * v307)
+									v310 := float32(v309 * v309)
+									v311 := v308*v308 + v310
+									v313 := v311 + float32(8.673617379884035e-19)
+									v315 := float32(0.15000000596046448)
+									v317 := float32(16) < v313
+									v318 := v317 && v295
+									v319 := choose(v318, 1, 0)
+									if v319 != 0 {
+										v321 := int32(math.Float32bits(v313))
+										v323 := v321 - int32(1060439283)
+										v325 := v323 >> int32(23)
+										v326 := int32(math.Float32bits(v313))
+										v328 := v325 << int32(23)
+										v329 := v326 - v328
+										v330 := math.Float32frombits(uint32(v329))
+										v332 := v330 - float32(1)
+										v334 := v330 + float32(1)
+										v335 := v332 / v334
+										v336 := float32(v335 * v335)
+										v339 := v336*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v341 := v339*v336 + float32(0.9617967009544373)
+										v343 := v341*v336 + float32(2.885390043258667)
+										v344 := float32(v325)
+										v345 := v343*v335 + v344
+										v348 := v345*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v350 := choose(v348 > float32(0), v348, float32(0))
+										v352 := choose(v350 < float32(1), v350, float32(1))
+										v355 := v352*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v357 := v355*v352 + float32(0)
+										v359 := v357*v352 + float32(0.15000000596046448)
+										v360 := choose(v317, v359, v315)
+										v315 = v360
+									}
+									v362 := v308 + v308
+									v364 := float32(v309 * v309)
+									v365 := v308*v308 - v364
+									v366 := float32(v309 * v362)
+									v367 := float32(1) / v313
+									v368 := float32(v365 * v367)
+									v369 := float32(v366 * v367)
+									v371 := choose(v313 < float32(16384), v313, float32(16384))
+									v373 := v371 + float32(1)
+									v375 := v371 + float32(1)
+									v376 := float32(v373 * v375)
+									v378 := v371 - float32(1)
+									v380 := v368*v369 + float32(0.5)
+									v382 := float32(v378 * float32(64))
+									v383 := v382*v378 + v376
+									v384 := v376 / v383
+									v385 := v380 - v43
+									v386 := v385*v315 + v43
+									v387 := choose(v295, v386, v43)
+									v43 = v387
+									v388 := v384 - v45
+									v389 := v388*v315 + v45
+									v390 := choose(v295, v389, v45)
+									v45 = v390
+								}
+								v391 := choose(args.Periodic, 1, 0)
+								if v391 != 0 {
+									v394 := float64(0) < v57
+									v395 := v394
+									v396 := v295 && v395
+									v397 := choose(v396, 1, 0)
+									if v397 != 0 {
+										v399 := float64(v37)
+										v400 := v41 + v399
+										v401 := int32(0) - v55
+										v403 := choose(v401 < int32(40), v401, int32(40))
+										v405 := v403 + int32(127)
+										v407 := choose(v405 > int32(0), v405, int32(0))
+										v409 := choose(v407 < int32(254), v407, int32(254))
+										v411 := v409 << int32(23)
+										v412 := math.Float32frombits(uint32(v411))
+										v413 := float32(v11 * v412)
+										v414 := float32(v13 * v412)
+										v415 := v413 - v49
+										v416 := v414 - v51
+										v417 := float32(math.Abs(float64(v415)))
+										v418 := float32(math.Abs(float64(v416)))
+										v419 := v417 + v418
+										v420 := float32(math.Abs(float64(v49)))
+										v421 := float32(math.Abs(float64(v51)))
+										v422 := v420 + v421
+										v424 := float32(v422 * float32(0.0078125))
+										v425 := v419 <= v424
+										v426 := v396 && v425
+										v428 := v47 == int32(0)
+										v429 := v428 && v426
+										v430 := v400 - v53
+										v431 := int32(v430)
+										v432 := choose(v429, v431, v47)
+										v47 = v432
+										v433 := v396 && !v426
+										v434 := float32(v414 * v414)
+										v435 := v413*v413 + v434
+										v436 := float32(v51 * v51)
+										v437 := v49*v49 + v436
+										v438 := v435 < v437
+										v439 := v433 && v438
+										v440 := float32(math.Abs(float64(v11)))
+										v441 := float32(math.Abs(float64(v13)))
+										v442 := choose(v440 > v441, v440, v441)
+										v443 := int32(math.Float32bits(v442))
+										v445 := v443 >> int32(23)
+										v447 := v445 - int32(127)
+										v449 := v447 == int32(-127)
+										v451 := int32(127) - v447
+										v453 := v451 << int32(23)
+										v454 := math.Float32frombits(uint32(v453))
+										v455 := float32(v11 * v454)
+										v456 := float32(v13 * v454)
+										v457 := int32(0) + v447
+										v459 := choose(v457 > int32(-67108864), v457, int32(-67108864))
+										v461 := choose(v449, int32(-67108864), v459)
+										v463 := choose(v439, v455, v49)
+										v464 := choose(v439, v456, v51)
+										v49 = v463
+										v51 = v464
+										v465 := v439
+										v466 := choose(v465, v41, v53)
+										v53 = v466
+										v467 := choose(v439, v461, v55)
+										v55 = v467
+										v468 := v439
+										v469 := choose(v468, v400, v53)
+										v53 = v469
+										v471 := choose(v439, int32(0), v47)
+										v47 = v471
+									}
+								}
+								v473 := choose(v295, v284, v11)
+								v474 := choose(v295, v285, v13)
+								v475 := choose(v295, v288, v15)
+								v476 := choose(v295, v289, v17)
+								v11 = v473
+								v13 = v474
+								v15 = v475
+								v17 = v476
+								v478 := v37 + float32(1)
+								v479 := choose(v295, v478, v37)
+								v37 = v479
+								v481 := v280 - 1
+								v280 = v481
+								if v280 == 0 {
+									break
+								}
+							}
+							v483 := float32(v13 * v13)
+							v484 := v11*v11 + v483
+							v485 := float32(v13 * v13)
+							v486 := v11*v11 + v485
+							v487 := v35 <= v486
+							v489 := v484 < float32(16384)
+							v490 := v487 && v489
+							v491 := choose(v490, 1, 0)
+							if v491 == 0 {
+								break
+							}
+							v494 := v278 - 1
+							v278 = v494
+							if v278 == 0 {
+								break
+							}
+						}
+					} else {
+						v497 := 7
+						for {
+							v498 := v11 + v11
+							v499 := v13 + v13
+							v500 := v31 - v13*v13
+							v501 := v11*v11 + v500
+							v502 := v13*v498 + v32
+							v503 := v24 - v17*v499
+							v504 := v15*v499 + float32(0)
+							v505 := v15*v498 + v503
+							v506 := v17*v498 + v504
+							v507 := float32(v13 * v13)
+							v508 := v11*v11 + v507
+							v509 := float32(v502 * v502)
+							v510 := v501*v501 + v509
+							v511 := choose(v510 < v508, v510, v508)
+							v512 := v501 + v501
+							v513 := v502 + v502
+							v514 := v31 - v502*v502
+							v515 := v501*v501 + v514
+							v516 := v502*v512 + v32
+							v517 := v24 - v506*v513
+							v518 := v505*v513 + float32(0)
+							v519 := v505*v512 + v517
+							v520 := v506*v512 + v518
+							v521 := float32(v516 * v516)
+							v522 := v515*v515 + v521
+							v523 := choose(v522 < v511, v522, v511)
+							v524 := v515 + v515
+							v525 := v516 + v516
+							v526 := v31 - v516*v516
+							v527 := v515*v515 + v526
+							v528 := v516*v524 + v32
+							v529 := v24 - v520*v525
+							v530 := v519*v525 + float32(0)
+							v531 := v519*v524 + v529
+							v532 := v520*v524 + v530
+							v533 := v35 <= v523
+							v535 := v508 < float32(16384)
+							v536 := v533 && v535
+							v538 := choose(v536, v527, v11)
+							v539 := choose(v536, v528, v13)
+							v540 := choose(v536, v531, v15)
+							v541 := choose(v536, v532, v17)
+							v11 = v538
+							v13 = v539
+							v15 = v540
+							v17 = v541
+							v543 := v37 + float32(3)
+							v544 := choose(v536, v543, v37)
+							v37 = v544
+							v545 := choose(v536, 1, 0)
+							if v545 == 0 {
+								break
+							}
+							v548 := v497 - 1
+							v497 = v548
+							if v497 == 0 {
+								break
+							}
+						}
+						v551 := 3
+						for {
+							v552 := v11 + v11
+							v553 := v13 + v13
+							v554 := v31 - v13*v13
+							v555 := v11*v11 + v554
+							v556 := v13*v552 + v32
+							v557 := v24 - v17*v553
+							v558 := v15*v553 + float32(0)
+							v559 := v15*v552 + v557
+							v560 := v17*v552 + v558
+							v561 := float32(v13 * v13)
+							v562 := v11*v11 + v561
+							v563 := v35 <= v562
+							v565 := v562 < float32(16384)
+							v566 := v563 && v565
+							v568 := choose(v566, v555, v11)
+							v569 := choose(v566, v556, v13)
+							v570 := choose(v566, v559, v15)
+							v571 := choose(v566, v560, v17)
+							v11 = v568
+							v13 = v569
+							v15 = v570
+							v17 = v571
+							v573 := v37 + float32(1)
+							v574 := choose(v566, v573, v37)
+							v37 = v574
+							v576 := v551 - 1
+							v551 = v576
+							if v551 == 0 {
+								break
+							}
+						}
 					}
 				}
-				v258 := float32(v13 * v13)
-				v259 := v11*v11 + v258
-				v260 := float32(v13 * v13)
-				v261 := v11*v11 + v260
-				v262 := v35 <= v261
-				v264 := v259 < float32(16384)
-				v265 := v262 && v264
-				v266 := choose(v265, 1, 0)
-				if v266 == 0 {
-					break
-				}
-				v269 := v61 - 1
-				v61 = v269
-				if v61 == 0 {
-					break
+			} else {
+				if v58 < 3 {
+					v580 := 8
+					for {
+						v582 := 3
+						for {
+							v583 := args.Formula.AbsRe
+							v584 := args.Formula.AbsIm
+							v589 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v583))
+							v590 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v584))
+							v591 := args.Formula.NegateIm
+							v592 := math.Float32frombits(math.Float32bits(v590) ^ math.Float32bits(v591))
+							v593 := v589 + v589
+							v595 := v31 - v592*v592
+							v596 := v589*v589 + v595
+							v597 := v592*v593 + v32
+							v598 := float32(v13 * v13)
+							v599 := v11*v11 + v598
+							v600 := v35 <= v599
+							v602 := v599 < float32(16384)
+							v603 := v600 && v602
+							v605 := choose(args.Texture, 1, 0)
+							if v605 != 0 {
+								v608 := int32(0) + int32(127)
+								v610 := choose(v608 > int32(0), v608, int32(0))
+								v612 := choose(v610 < int32(254), v610, int32(254))
+								v614 := v612 << int32(23)
+								v615 := math.Float32frombits(uint32(v614))
+								v616 := float32(v11 * v615)
+								v617 := float32(v13 * v615)
+								v618 := float32(v617 * v617)
+								v619 := v616*v616 + v618
+								v621 := v619 + float32(8.673617379884035e-19)
+								v623 := float32(0.15000000596046448)
+								v625 := float32(16) < v621
+								v626 := v625 && v603
+								v627 := choose(v626, 1, 0)
+								if v627 != 0 {
+									v629 := int32(math.Float32bits(v621))
+									v631 := v629 - int32(1060439283)
+									v633 := v631 >> int32(23)
+									v634 := int32(math.Float32bits(v621))
+									v636 := v633 << int32(23)
+									v637 := v634 - v636
+									v638 := math.Float32frombits(uint32(v637))
+									v640 := v638 - float32(1)
+									v642 := v638 + float32(1)
+									v643 := v640 / v642
+									v644 := float32(v643 * v643)
+									v647 := v644*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v649 := v647*v644 + float32(0.9617967009544373)
+									v651 := v649*v644 + float32(2.885390043258667)
+									v652 := float32(v633)
+									v653 := v651*v643 + v652
+									v656 := v653*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v658 := choose(v656 > float32(0), v656, float32(0))
+									v660 := choose(v658 < float32(1), v658, float32(1))
+									v663 := v660*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v665 := v663*v660 + float32(0)
+									v667 := v665*v660 + float32(0.15000000596046448)
+									v668 := choose(v625, v667, v623)
+									v623 = v668
+								}
+								v670 := v616 + v616
+								v672 := float32(v617 * v617)
+								v673 := v616*v616 - v672
+								v674 := float32(v617 * v670)
+								v675 := float32(1) / v621
+								v676 := float32(v673 * v675)
+								v677 := float32(v674 * v675)
+								v679 := choose(v621 < float32(16384), v621, float32(16384))
+								v681 := v679 + float32(1)
+								v683 := v679 + float32(1)
+								v684 := float32(v681 * v683)
+								v686 := v679 - float32(1)
+								v688 := v676*v677 + float32(0.5)
+								v690 := float32(v686 * float32(64))
+								v691 := v690*v686 + v684
+								v692 := v684 / v691
+								v693 := v688 - v43
+								v694 := v693*v623 + v43
+								v695 := choose(v603, v694, v43)
+								v43 = v695
+								v696 := v692 - v45
+								v697 := v696*v623 + v45
+								v698 := choose(v603, v697, v45)
+								v45 = v698
+							}
+							v699 := choose(args.Periodic, 1, 0)
+							if v699 != 0 {
+								v702 := float64(0) < v57
+								v703 := v702
+								v704 := v603 && v703
+								v705 := choose(v704, 1, 0)
+								if v705 != 0 {
+									v707 := float64(v37)
+									v708 := v41 + v707
+									v709 := int32(0) - v55
+									v711 := choose(v709 < int32(40), v709, int32(40))
+									v713 := v711 + int32(127)
+									v715 := choose(v713 > int32(0), v713, int32(0))
+									v717 := choose(v715 < int32(254), v715, int32(254))
+									v719 := v717 << int32(23)
+									v720 := math.Float32frombits(uint32(v719))
+									v721 := float32(v11 * v720)
+									v722 := float32(v13 * v720)
+									v723 := v721 - v49
+									v724 := v722 - v51
+									v725 := float32(math.Abs(float64(v723)))
+									v726 := float32(math.Abs(float64(v724)))
+									v727 := v725 + v726
+									v728 := float32(math.Abs(float64(v49)))
+									v729 := float32(math.Abs(float64(v51)))
+									v730 := v728 + v729
+									v732 := float32(v730 * float32(0.0078125))
+									v733 := v727 <= v732
+									v734 := v704 && v733
+									v736 := v47 == int32(0)
+									v737 := v736 && v734
+									v738 := v708 - v53
+									v739 := int32(v738)
+									v740 := choose(v737, v739, v47)
+									v47 = v740
+									v741 := v704 && !v734
+									v742 := float32(v722 * v722)
+									v743 := v721*v721 + v742
+									v744 := float32(v51 * v51)
+									v745 := v49*v49 + v744
+									v746 := v743 < v745
+									v747 := v741 && v746
+									v748 := float32(math.Abs(float64(v11)))
+									v749 := float32(math.Abs(float64(v13)))
+									v750 := choose(v748 > v749, v748, v749)
+									v751 := int32(math.Float32bits(v750))
+									v753 := v751 >> int32(23)
+									v755 := v753 - int32(127)
+									v757 := v755 == int32(-127)
+									v759 := int32(127) - v755
+									v761 := v759 << int32(23)
+									v762 := math.Float32frombits(uint32(v761))
+									v763 := float32(v11 * v762)
+									v764 := float32(v13 * v762)
+									v765 := int32(0) + v755
+									v767 := choose(v765 > int32(-67108864), v765, int32(-67108864))
+									v769 := choose(v757, int32(-67108864), v767)
+									v771 := choose(v747, v763, v49)
+									v772 := choose(v747, v764, v51)
+									v49 = v771
+									v51 = v772
+									v773 := v747
+									v774 := choose(v773, v41, v53)
+									v53 = v774
+									v775 := choose(v747, v769, v55)
+									v55 = v775
+									v776 := v747
+									v777 := choose(v776, v708, v53)
+									v53 = v777
+									v779 := choose(v747, int32(0), v47)
+									v47 = v779
+								}
+							}
+							v781 := choose(v603, v596, v11)
+							v782 := choose(v603, v597, v13)
+							v11 = v781
+							v13 = v782
+							v784 := v37 + float32(1)
+							v785 := choose(v603, v784, v37)
+							v37 = v785
+							v787 := v582 - 1
+							v582 = v787
+							if v582 == 0 {
+								break
+							}
+						}
+						v789 := float32(v13 * v13)
+						v790 := v11*v11 + v789
+						v791 := float32(v13 * v13)
+						v792 := v11*v11 + v791
+						v793 := v35 <= v792
+						v795 := v790 < float32(16384)
+						v796 := v793 && v795
+						v797 := choose(v796, 1, 0)
+						if v797 == 0 {
+							break
+						}
+						v800 := v580 - 1
+						v580 = v800
+						if v580 == 0 {
+							break
+						}
+					}
+				} else {
+					v802 := choose(args.Observed, 1, 0)
+					if v802 != 0 {
+						v805 := 8
+						for {
+							v807 := 3
+							for {
+								v808 := args.Formula.AbsRe
+								v809 := args.Formula.AbsIm
+								v810 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v808))
+								v811 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v809))
+								v814 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v810))
+								v815 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v811))
+								v816 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v810))
+								v817 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v811))
+								v818 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v808))
+								v819 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v809))
+								v820 := args.Formula.NegateIm
+								v821 := math.Float32frombits(math.Float32bits(v819) ^ math.Float32bits(v820))
+								v822 := math.Float32frombits(math.Float32bits(v815) ^ math.Float32bits(v820))
+								v823 := math.Float32frombits(math.Float32bits(v817) ^ math.Float32bits(v820))
+								v824 := v818 + v818
+								v825 := v821 + v821
+								v826 := v31 - v821*v821
+								v827 := v818*v818 + v826
+								v828 := v821*v824 + v32
+								v829 := v24 - v822*v825
+								v830 := v814*v825 + float32(0)
+								v831 := v814*v824 + v829
+								v832 := v822*v824 + v830
+								v833 := float32(0) - v823*v825
+								v834 := v816*v825 + v24
+								v835 := v816*v824 + v833
+								v836 := v823*v824 + v834
+								v837 := float32(v13 * v13)
+								v838 := v11*v11 + v837
+								v839 := v35 <= v838
+								v841 := v838 < float32(16384)
+								v842 := v839 && v841
+								v844 := choose(args.Texture, 1, 0)
+								if v844 != 0 {
+									v847 := int32(0) + int32(127)
+									v849 := choose(v847 > int32(0), v847, int32(0))
+									v851 := choose(v849 < int32(254), v849, int32(254))
+									v853 := v851 << int32(23)
+									v854 := math.Float32frombits(uint32(v853))
+									v855 := float32(v11 * v854)
+									v856 := float32(v13 * v854)
+									v857 := float32(v856 * v856)
+									v858 := v855*v855 + v857
+									v860 := v858 + float32(8.673617379884035e-19)
+									v862 := float32(0.15000000596046448)
+									v864 := float32(16) < v860
+									v865 := v864 && v842
+									v866 := choose(v865, 1, 0)
+									if v866 != 0 {
+										v868 := int32(math.Float32bits(v860))
+										v870 := v868 - int32(1060439283)
+										v872 := v870 >> int32(23)
+										v873 := int32(math.Float32bits(v860))
+										v875 := v872 << int32(23)
+										v876 := v873 - v875
+										v877 := math.Float32frombits(uint32(v876))
+										v879 := v877 - float32(1)
+										v881 := v877 + float32(1)
+										v882 := v879 / v881
+										v883 := float32(v882 * v882)
+										v886 := v883*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v888 := v886*v883 + float32(0.9617967009544373)
+										v890 := v888*v883 + float32(2.885390043258667)
+										v891 := float32(v872)
+										v892 := v890*v882 + v891
+										v895 := v892*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v897 := choose(v895 > float32(0), v895, float32(0))
+										v899 := choose(v897 < float32(1), v897, float32(1))
+										v902 := v899*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v904 := v902*v899 + float32(0)
+										v906 := v904*v899 + float32(0.15000000596046448)
+										v907 := choose(v864, v906, v862)
+										v862 = v907
+									}
+									v909 := v855 + v855
+									v911 := float32(v856 * v856)
+									v912 := v855*v855 - v911
+									v913 := float32(v856 * v909)
+									v914 := float32(1) / v860
+									v915 := float32(v912 * v914)
+									v916 := float32(v913 * v914)
+									v918 := choose(v860 < float32(16384), v860, float32(16384))
+									v920 := v918 + float32(1)
+									v922 := v918 + float32(1)
+									v923 := float32(v920 * v922)
+									v925 := v918 - float32(1)
+									v927 := v915*v916 + float32(0.5)
+									v929 := float32(v925 * float32(64))
+									v930 := v929*v925 + v923
+									v931 := v923 / v930
+									v932 := v927 - v43
+									v933 := v932*v862 + v43
+									v934 := choose(v842, v933, v43)
+									v43 = v934
+									v935 := v931 - v45
+									v936 := v935*v862 + v45
+									v937 := choose(v842, v936, v45)
+									v45 = v937
+								}
+								v938 := choose(args.Periodic, 1, 0)
+								if v938 != 0 {
+									v941 := float64(0) < v57
+									v942 := v941
+									v943 := v842 && v942
+									v944 := choose(v943, 1, 0)
+									if v944 != 0 {
+										v946 := float64(v37)
+										v947 := v41 + v946
+										v948 := int32(0) - v55
+										v950 := choose(v948 < int32(40), v948, int32(40))
+										v952 := v950 + int32(127)
+										v954 := choose(v952 > int32(0), v952, int32(0))
+										v956 := choose(v954 < int32(254), v954, int32(254))
+										v958 := v956 << int32(23)
+										v959 := math.Float32frombits(uint32(v958))
+										v960 := float32(v11 * v959)
+										v961 := float32(v13 * v959)
+										v962 := v960 - v49
+										v963 := v961 - v51
+										v964 := float32(math.Abs(float64(v962)))
+										v965 := float32(math.Abs(float64(v963)))
+										v966 := v964 + v965
+										v967 := float32(math.Abs(float64(v49)))
+										v968 := float32(math.Abs(float64(v51)))
+										v969 := v967 + v968
+										v971 := float32(v969 * float32(0.0078125))
+										v972 := v966 <= v971
+										v973 := v943 && v972
+										v975 := v47 == int32(0)
+										v976 := v975 && v973
+										v977 := v947 - v53
+										v978 := int32(v977)
+										v979 := choose(v976, v978, v47)
+										v47 = v979
+										v980 := v943 && !v973
+										v981 := float32(v961 * v961)
+										v982 := v960*v960 + v981
+										v983 := float32(v51 * v51)
+										v984 := v49*v49 + v983
+										v985 := v982 < v984
+										v986 := v980 && v985
+										v987 := float32(math.Abs(float64(v11)))
+										v988 := float32(math.Abs(float64(v13)))
+										v989 := choose(v987 > v988, v987, v988)
+										v990 := int32(math.Float32bits(v989))
+										v992 := v990 >> int32(23)
+										v994 := v992 - int32(127)
+										v996 := v994 == int32(-127)
+										v998 := int32(127) - v994
+										v1000 := v998 << int32(23)
+										v1001 := math.Float32frombits(uint32(v1000))
+										v1002 := float32(v11 * v1001)
+										v1003 := float32(v13 * v1001)
+										v1004 := int32(0) + v994
+										v1006 := choose(v1004 > int32(-67108864), v1004, int32(-67108864))
+										v1008 := choose(v996, int32(-67108864), v1006)
+										v1010 := choose(v986, v1002, v49)
+										v1011 := choose(v986, v1003, v51)
+										v49 = v1010
+										v51 = v1011
+										v1012 := v986
+										v1013 := choose(v1012, v41, v53)
+										v53 = v1013
+										v1014 := choose(v986, v1008, v55)
+										v55 = v1014
+										v1015 := v986
+										v1016 := choose(v1015, v947, v53)
+										v53 = v1016
+										v1018 := choose(v986, int32(0), v47)
+										v47 = v1018
+									}
+								}
+								v1020 := choose(v842, v827, v11)
+								v1021 := choose(v842, v828, v13)
+								v1022 := choose(v842, v831, v15)
+								v1023 := choose(v842, v832, v17)
+								v1024 := choose(v842, v835, v19)
+								v1025 := choose(v842, v836, v21)
+								v11 = v1020
+								v13 = v1021
+								v15 = v1022
+								v17 = v1023
+								v19 = v1024
+								v21 = v1025
+								v1027 := v37 + float32(1)
+								v1028 := choose(v842, v1027, v37)
+								v37 = v1028
+								v1030 := v807 - 1
+								v807 = v1030
+								if v807 == 0 {
+									break
+								}
+							}
+							v1032 := float32(v13 * v13)
+							v1033 := v11*v11 + v1032
+							v1034 := float32(v13 * v13)
+							v1035 := v11*v11 + v1034
+							v1036 := v35 <= v1035
+							v1038 := v1033 < float32(16384)
+							v1039 := v1036 && v1038
+							v1040 := choose(v1039, 1, 0)
+							if v1040 == 0 {
+								break
+							}
+							v1043 := v805 - 1
+							v805 = v1043
+							if v805 == 0 {
+								break
+							}
+						}
+					} else {
+						v1046 := 7
+						for {
+							v1047 := args.Formula.AbsRe
+							v1048 := args.Formula.AbsIm
+							v1049 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v1047))
+							v1050 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v1048))
+							v1053 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v1049))
+							v1054 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v1050))
+							v1055 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v1049))
+							v1056 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v1050))
+							v1057 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v1047))
+							v1058 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v1048))
+							v1059 := args.Formula.NegateIm
+							v1060 := math.Float32frombits(math.Float32bits(v1058) ^ math.Float32bits(v1059))
+							v1061 := math.Float32frombits(math.Float32bits(v1054) ^ math.Float32bits(v1059))
+							v1062 := math.Float32frombits(math.Float32bits(v1056) ^ math.Float32bits(v1059))
+							v1063 := v1057 + v1057
+							v1064 := v1060 + v1060
+							v1065 := v31 - v1060*v1060
+							v1066 := v1057*v1057 + v1065
+							v1067 := v1060*v1063 + v32
+							v1068 := v24 - v1061*v1064
+							v1069 := v1053*v1064 + float32(0)
+							v1070 := v1053*v1063 + v1068
+							v1071 := v1061*v1063 + v1069
+							v1072 := float32(0) - v1062*v1064
+							v1073 := v1055*v1064 + v24
+							v1074 := v1055*v1063 + v1072
+							v1075 := v1062*v1063 + v1073
+							v1076 := float32(v13 * v13)
+							v1077 := v11*v11 + v1076
+							v1078 := float32(v1067 * v1067)
+							v1079 := v1066*v1066 + v1078
+							v1080 := choose(v1079 < v1077, v1079, v1077)
+							v1081 := args.Formula.AbsRe
+							v1082 := args.Formula.AbsIm
+							v1083 := math.Float32frombits(math.Float32bits(v1066) & math.Float32bits(v1081))
+							v1084 := math.Float32frombits(math.Float32bits(v1067) & math.Float32bits(v1082))
+							v1087 := math.Float32frombits(math.Float32bits(v1070) ^ math.Float32bits(v1083))
+							v1088 := math.Float32frombits(math.Float32bits(v1071) ^ math.Float32bits(v1084))
+							v1089 := math.Float32frombits(math.Float32bits(v1074) ^ math.Float32bits(v1083))
+							v1090 := math.Float32frombits(math.Float32bits(v1075) ^ math.Float32bits(v1084))
+							v1091 := math.Float32frombits(math.Float32bits(v1066) &^ math.Float32bits(v1081))
+							v1092 := math.Float32frombits(math.Float32bits(v1067) &^ math.Float32bits(v1082))
+							v1093 := args.Formula.NegateIm
+							v1094 := math.Float32frombits(math.Float32bits(v1092) ^ math.Float32bits(v1093))
+							v1095 := math.Float32frombits(math.Float32bits(v1088) ^ math.Float32bits(v1093))
+							v1096 := math.Float32frombits(math.Float32bits(v1090) ^ math.Float32bits(v1093))
+							v1097 := v1091 + v1091
+							v1098 := v1094 + v1094
+							v1099 := v31 - v1094*v1094
+							v1100 := v1091*v1091 + v1099
+							v1101 := v1094*v1097 + v32
+							v1102 := v24 - v1095*v1098
+							v1103 := v1087*v1098 + float32(0)
+							v1104 := v1087*v1097 + v1102
+							v1105 := v1095*v1097 + v1103
+							v1106 := float32(0) - v1096*v1098
+							v1107 := v1089*v1098 + v24
+							v1108 := v1089*v1097 + v1106
+							v1109 := v1096*v1097 + v1107
+							v1110 := float32(v1101 * v1101)
+							v1111 := v1100*v1100 + v1110
+							v1112 := choose(v1111 < v1080, v1111, v1080)
+							v1113 := args.Formula.AbsRe
+							v1114 := args.Formula.AbsIm
+							v1115 := math.Float32frombits(math.Float32bits(v1100) & math.Float32bits(v1113))
+							v1116 := math.Float32frombits(math.Float32bits(v1101) & math.Float32bits(v1114))
+							v1119 := math.Float32frombits(math.Float32bits(v1104) ^ math.Float32bits(v1115))
+							v1120 := math.Float32frombits(math.Float32bits(v1105) ^ math.Float32bits(v1116))
+							v1121 := math.Float32frombits(math.Float32bits(v1108) ^ math.Float32bits(v1115))
+							v1122 := math.Float32frombits(math.Float32bits(v1109) ^ math.Float32bits(v1116))
+							v1123 := math.Float32frombits(math.Float32bits(v1100) &^ math.Float32bits(v1113))
+							v1124 := math.Float32frombits(math.Float32bits(v1101) &^ math.Float32bits(v1114))
+							v1125 := args.Formula.NegateIm
+							v1126 := math.Float32frombits(math.Float32bits(v1124) ^ math.Float32bits(v1125))
+							v1127 := math.Float32frombits(math.Float32bits(v1120) ^ math.Float32bits(v1125))
+							v1128 := math.Float32frombits(math.Float32bits(v1122) ^ math.Float32bits(v1125))
+							v1129 := v1123 + v1123
+							v1130 := v1126 + v1126
+							v1131 := v31 - v1126*v1126
+							v1132 := v1123*v1123 + v1131
+							v1133 := v1126*v1129 + v32
+							v1134 := v24 - v1127*v1130
+							v1135 := v1119*v1130 + float32(0)
+							v1136 := v1119*v1129 + v1134
+							v1137 := v1127*v1129 + v1135
+							v1138 := float32(0) - v1128*v1130
+							v1139 := v1121*v1130 + v24
+							v1140 := v1121*v1129 + v1138
+							v1141 := v1128*v1129 + v1139
+							v1142 := v35 <= v1112
+							v1144 := v1077 < float32(16384)
+							v1145 := v1142 && v1144
+							v1147 := choose(v1145, v1132, v11)
+							v1148 := choose(v1145, v1133, v13)
+							v1149 := choose(v1145, v1136, v15)
+							v1150 := choose(v1145, v1137, v17)
+							v1151 := choose(v1145, v1140, v19)
+							v1152 := choose(v1145, v1141, v21)
+							v11 = v1147
+							v13 = v1148
+							v15 = v1149
+							v17 = v1150
+							v19 = v1151
+							v21 = v1152
+							v1154 := v37 + float32(3)
+							v1155 := choose(v1145, v1154, v37)
+							v37 = v1155
+							v1156 := choose(v1145, 1, 0)
+							if v1156 == 0 {
+								break
+							}
+							v1159 := v1046 - 1
+							v1046 = v1159
+							if v1046 == 0 {
+								break
+							}
+						}
+						v1162 := 3
+						for {
+							v1163 := args.Formula.AbsRe
+							v1164 := args.Formula.AbsIm
+							v1165 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v1163))
+							v1166 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v1164))
+							v1169 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v1165))
+							v1170 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v1166))
+							v1171 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v1165))
+							v1172 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v1166))
+							v1173 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v1163))
+							v1174 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v1164))
+							v1175 := args.Formula.NegateIm
+							v1176 := math.Float32frombits(math.Float32bits(v1174) ^ math.Float32bits(v1175))
+							v1177 := math.Float32frombits(math.Float32bits(v1170) ^ math.Float32bits(v1175))
+							v1178 := math.Float32frombits(math.Float32bits(v1172) ^ math.Float32bits(v1175))
+							v1179 := v1173 + v1173
+							v1180 := v1176 + v1176
+							v1181 := v31 - v1176*v1176
+							v1182 := v1173*v1173 + v1181
+							v1183 := v1176*v1179 + v32
+							v1184 := v24 - v1177*v1180
+							v1185 := v1169*v1180 + float32(0)
+							v1186 := v1169*v1179 + v1184
+							v1187 := v1177*v1179 + v1185
+							v1188 := float32(0) - v1178*v1180
+							v1189 := v1171*v1180 + v24
+							v1190 := v1171*v1179 + v1188
+							v1191 := v1178*v1179 + v1189
+							v1192 := float32(v13 * v13)
+							v1193 := v11*v11 + v1192
+							v1194 := v35 <= v1193
+							v1196 := v1193 < float32(16384)
+							v1197 := v1194 && v1196
+							v1199 := choose(v1197, v1182, v11)
+							v1200 := choose(v1197, v1183, v13)
+							v1201 := choose(v1197, v1186, v15)
+							v1202 := choose(v1197, v1187, v17)
+							v1203 := choose(v1197, v1190, v19)
+							v1204 := choose(v1197, v1191, v21)
+							v11 = v1199
+							v13 = v1200
+							v15 = v1201
+							v17 = v1202
+							v19 = v1203
+							v21 = v1204
+							v1206 := v37 + float32(1)
+							v1207 := choose(v1197, v1206, v37)
+							v37 = v1207
+							v1209 := v1162 - 1
+							v1162 = v1209
+							if v1162 == 0 {
+								break
+							}
+						}
+					}
 				}
 			}
 		} else {
-			v272 := 8
-			for {
-				v274 := 3
-				for {
-					v276 := v11
-					v277 := v13
-					v278 := v15
-					v279 := v17
-					v280 := v19
-					v281 := v21
-					v282 := choose(args.Formula.FoldedBefore, 1, 0)
-					if v282 != 0 {
-						v284 := args.Formula.AbsRe
-						v285 := args.Formula.AbsIm
-						v286 := math.Float32frombits(math.Float32bits(v276) & math.Float32bits(v284))
-						v287 := math.Float32frombits(math.Float32bits(v277) & math.Float32bits(v285))
-						v290 := math.Float32frombits(math.Float32bits(v278) ^ math.Float32bits(v286))
-						v291 := math.Float32frombits(math.Float32bits(v279) ^ math.Float32bits(v287))
-						v292 := math.Float32frombits(math.Float32bits(v280) ^ math.Float32bits(v286))
-						v293 := math.Float32frombits(math.Float32bits(v281) ^ math.Float32bits(v287))
-						v294 := math.Float32frombits(math.Float32bits(v276) &^ math.Float32bits(v284))
-						v295 := math.Float32frombits(math.Float32bits(v277) &^ math.Float32bits(v285))
-						v296 := args.Formula.NegateIm
-						v297 := math.Float32frombits(math.Float32bits(v295) ^ math.Float32bits(v296))
-						v298 := math.Float32frombits(math.Float32bits(v291) ^ math.Float32bits(v296))
-						v299 := math.Float32frombits(math.Float32bits(v293) ^ math.Float32bits(v296))
-						v276 = v294
-						v277 = v297
-						v278 = v290
-						v279 = v298
-						v280 = v292
-						v281 = v299
-					}
-					v301 := v276 + v276
-					v302 := v277 + v277
-					v303 := float32(v277 * v277)
-					v304 := v276*v276 - v303
-					v305 := float32(v277 * v301)
-					v306 := float32(v279 * v302)
-					v307 := v278*v301 - v306
-					v308 := float32(v278 * v302)
-					v309 := v279*v301 + v308
-					v310 := float32(v281 * v302)
-					v311 := v280*v301 - v310
-					v312 := float32(v280 * v302)
-					v313 := v281*v301 + v312
-					v315 := v304
-					v316 := v305
-					v317 := v307
-					v318 := v309
-					v319 := v311
-					v320 := v313
-					v321 := int(args.Formula.Power)
-					if v321 != 2 {
-						v323 := choose(args.Formula.Stages[0], 1, 0)
-						if v323 != 0 {
-							v325 := float32(v316 * v277)
-							v326 := v315*v276 - v325
-							v327 := float32(v315 * v277)
-							v328 := v316*v276 + v327
-							v329 := float32(v318 * v277)
-							v330 := v317*v276 - v329
-							v331 := float32(v317 * v277)
-							v332 := v318*v276 + v331
-							v333 := v330 - v279*v316
-							v334 := v278*v316 + v332
-							v335 := v278*v315 + v333
-							v336 := v279*v315 + v334
-							v337 := float32(v320 * v277)
-							v338 := v319*v276 - v337
-							v339 := float32(v319 * v277)
-							v340 := v320*v276 + v339
-							v341 := v338 - v281*v316
-							v342 := v280*v316 + v340
-							v343 := v280*v315 + v341
-							v344 := v281*v315 + v342
-							v315 = v326
-							v316 = v328
-							v317 = v335
-							v318 = v336
-							v319 = v343
-							v320 = v344
+			if v58 < 6 {
+				if v58 < 5 {
+					v1214 := 8
+					for {
+						v1216 := 3
+						for {
+							v1217 := v11 + v11
+							v1219 := float32(v13 * v13)
+							v1220 := v11*v11 - v1219
+							v1221 := float32(v13 * v1217)
+							v1222 := args.Formula.AbsReAfter
+							v1223 := args.Formula.AbsImAfter
+							v1228 := math.Float32frombits(math.Float32bits(v1220) &^ math.Float32bits(v1222))
+							v1229 := math.Float32frombits(math.Float32bits(v1221) &^ math.Float32bits(v1223))
+							v1230 := v1228 + v31
+							v1231 := v1229 + v32
+							v1232 := float32(v13 * v13)
+							v1233 := v11*v11 + v1232
+							v1234 := v35 <= v1233
+							v1236 := v1233 < float32(16384)
+							v1237 := v1234 && v1236
+							v1239 := choose(args.Texture, 1, 0)
+							if v1239 != 0 {
+								v1242 := int32(0) + int32(127)
+								v1244 := choose(v1242 > int32(0), v1242, int32(0))
+								v1246 := choose(v1244 < int32(254), v1244, int32(254))
+								v1248 := v1246 << int32(23)
+								v1249 := math.Float32frombits(uint32(v1248))
+								v1250 := float32(v11 * v1249)
+								v1251 := float32(v13 * v1249)
+								v1252 := float32(v1251 * v1251)
+								v1253 := v1250*v1250 + v1252
+								v1255 := v1253 + float32(8.673617379884035e-19)
+								v1257 := float32(0.15000000596046448)
+								v1259 := float32(16) < v1255
+								v1260 := v1259 && v1237
+								v1261 := choose(v1260, 1, 0)
+								if v1261 != 0 {
+									v1263 := int32(math.Float32bits(v1255))
+									v1265 := v1263 - int32(1060439283)
+									v1267 := v1265 >> int32(23)
+									v1268 := int32(math.Float32bits(v1255))
+									v1270 := v1267 << int32(23)
+									v1271 := v1268 - v1270
+									v1272 := math.Float32frombits(uint32(v1271))
+									v1274 := v1272 - float32(1)
+									v1276 := v1272 + float32(1)
+									v1277 := v1274 / v1276
+									v1278 := float32(v1277 * v1277)
+									v1281 := v1278*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v1283 := v1281*v1278 + float32(0.9617967009544373)
+									v1285 := v1283*v1278 + float32(2.885390043258667)
+									v1286 := float32(v1267)
+									v1287 := v1285*v1277 + v1286
+									v1290 := v1287*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v1292 := choose(v1290 > float32(0), v1290, float32(0))
+									v1294 := choose(v1292 < float32(1), v1292, float32(1))
+									v1297 := v1294*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v1299 := v1297*v1294 + float32(0)
+									v1301 := v1299*v1294 + float32(0.15000000596046448)
+									v1302 := choose(v1259, v1301, v1257)
+									v1257 = v1302
+								}
+								v1304 := v1250 + v1250
+								v1306 := float32(v1251 * v1251)
+								v1307 := v1250*v1250 - v1306
+								v1308 := float32(v1251 * v1304)
+								v1309 := float32(1) / v1255
+								v1310 := float32(v1307 * v1309)
+								v1311 := float32(v1308 * v1309)
+								v1313 := choose(v1255 < float32(16384), v1255, float32(16384))
+								v1315 := v1313 + float32(1)
+								v1317 := v1313 + float32(1)
+								v1318 := float32(v1315 * v1317)
+								v1320 := v1313 - float32(1)
+								v1322 := v1310*v1311 + float32(0.5)
+								v1324 := float32(v1320 * float32(64))
+								v1325 := v1324*v1320 + v1318
+								v1326 := v1318 / v1325
+								v1327 := v1322 - v43
+								v1328 := v1327*v1257 + v43
+								v1329 := choose(v1237, v1328, v43)
+								v43 = v1329
+								v1330 := v1326 - v45
+								v1331 := v1330*v1257 + v45
+								v1332 := choose(v1237, v1331, v45)
+								v45 = v1332
+							}
+							v1333 := choose(args.Periodic, 1, 0)
+							if v1333 != 0 {
+								v1336 := float64(0) < v57
+								v1337 := v1336
+								v1338 := v1237 && v1337
+								v1339 := choose(v1338, 1, 0)
+								if v1339 != 0 {
+									v1341 := float64(v37)
+									v1342 := v41 + v1341
+									v1343 := int32(0) - v55
+									v1345 := choose(v1343 < int32(40), v1343, int32(40))
+									v1347 := v1345 + int32(127)
+									v1349 := choose(v1347 > int32(0), v1347, int32(0))
+									v1351 := choose(v1349 < int32(254), v1349, int32(254))
+									v1353 := v1351 << int32(23)
+									v1354 := math.Float32frombits(uint32(v1353))
+									v1355 := float32(v11 * v1354)
+									v1356 := float32(v13 * v1354)
+									v1357 := v1355 - v49
+									v1358 := v1356 - v51
+									v1359 := float32(math.Abs(float64(v1357)))
+									v1360 := float32(math.Abs(float64(v1358)))
+									v1361 := v1359 + v1360
+									v1362 := float32(math.Abs(float64(v49)))
+									v1363 := float32(math.Abs(float64(v51)))
+									v1364 := v1362 + v1363
+									v1366 := float32(v1364 * float32(0.0078125))
+									v1367 := v1361 <= v1366
+									v1368 := v1338 && v1367
+									v1370 := v47 == int32(0)
+									v1371 := v1370 && v1368
+									v1372 := v1342 - v53
+									v1373 := int32(v1372)
+									v1374 := choose(v1371, v1373, v47)
+									v47 = v1374
+									v1375 := v1338 && !v1368
+									v1376 := float32(v1356 * v1356)
+									v1377 := v1355*v1355 + v1376
+									v1378 := float32(v51 * v51)
+									v1379 := v49*v49 + v1378
+									v1380 := v1377 < v1379
+									v1381 := v1375 && v1380
+									v1382 := float32(math.Abs(float64(v11)))
+									v1383 := float32(math.Abs(float64(v13)))
+									v1384 := choose(v1382 > v1383, v1382, v1383)
+									v1385 := int32(math.Float32bits(v1384))
+									v1387 := v1385 >> int32(23)
+									v1389 := v1387 - int32(127)
+									v1391 := v1389 == int32(-127)
+									v1393 := int32(127) - v1389
+									v1395 := v1393 << int32(23)
+									v1396 := math.Float32frombits(uint32(v1395))
+									v1397 := float32(v11 * v1396)
+									v1398 := float32(v13 * v1396)
+									v1399 := int32(0) + v1389
+									v1401 := choose(v1399 > int32(-67108864), v1399, int32(-67108864))
+									v1403 := choose(v1391, int32(-67108864), v1401)
+									v1405 := choose(v1381, v1397, v49)
+									v1406 := choose(v1381, v1398, v51)
+									v49 = v1405
+									v51 = v1406
+									v1407 := v1381
+									v1408 := choose(v1407, v41, v53)
+									v53 = v1408
+									v1409 := choose(v1381, v1403, v55)
+									v55 = v1409
+									v1410 := v1381
+									v1411 := choose(v1410, v1342, v53)
+									v53 = v1411
+									v1413 := choose(v1381, int32(0), v47)
+									v47 = v1413
+								}
+							}
+							v1415 := choose(v1237, v1230, v11)
+							v1416 := choose(v1237, v1231, v13)
+							v11 = v1415
+							v13 = v1416
+							v1418 := v37 + float32(1)
+							v1419 := choose(v1237, v1418, v37)
+							v37 = v1419
+							v1421 := v1216 - 1
+							v1216 = v1421
+							if v1216 == 0 {
+								break
+							}
 						}
-						v346 := choose(args.Formula.Stages[1], 1, 0)
-						if v346 != 0 {
-							v348 := v315 + v315
-							v349 := v316 + v316
-							v350 := float32(v316 * v316)
-							v351 := v315*v315 - v350
-							v352 := float32(v316 * v348)
-							v353 := float32(v318 * v349)
-							v354 := v317*v348 - v353
-							v355 := float32(v317 * v349)
-							v356 := v318*v348 + v355
-							v357 := float32(v320 * v349)
-							v358 := v319*v348 - v357
-							v359 := float32(v319 * v349)
-							v360 := v320*v348 + v359
-							v315 = v351
-							v316 = v352
-							v317 = v354
-							v318 = v356
-							v319 = v358
-							v320 = v360
+						v1423 := float32(v13 * v13)
+						v1424 := v11*v11 + v1423
+						v1425 := float32(v13 * v13)
+						v1426 := v11*v11 + v1425
+						v1427 := v35 <= v1426
+						v1429 := v1424 < float32(16384)
+						v1430 := v1427 && v1429
+						v1431 := choose(v1430, 1, 0)
+						if v1431 == 0 {
+							break
 						}
-						v362 := choose(args.Formula.Stages[2], 1, 0)
-						if v362 != 0 {
-							v364 := float32(v316 * v277)
-							v365 := v315*v276 - v364
-							v366 := float32(v315 * v277)
-							v367 := v316*v276 + v366
-							v368 := float32(v318 * v277)
-							v369 := v317*v276 - v368
-							v370 := float32(v317 * v277)
-							v371 := v318*v276 + v370
-							v372 := v369 - v279*v316
-							v373 := v278*v316 + v371
-							v374 := v278*v315 + v372
-							v375 := v279*v315 + v373
-							v376 := float32(v320 * v277)
-							v377 := v319*v276 - v376
-							v378 := float32(v319 * v277)
-							v379 := v320*v276 + v378
-							v380 := v377 - v281*v316
-							v381 := v280*v316 + v379
-							v382 := v280*v315 + v380
-							v383 := v281*v315 + v381
-							v315 = v365
-							v316 = v367
-							v317 = v374
-							v318 = v375
-							v319 = v382
-							v320 = v383
-						}
-						v385 := choose(args.Formula.Stages[3], 1, 0)
-						if v385 != 0 {
-							v387 := v315 + v315
-							v388 := v316 + v316
-							v389 := float32(v316 * v316)
-							v390 := v315*v315 - v389
-							v391 := float32(v316 * v387)
-							v392 := float32(v318 * v388)
-							v393 := v317*v387 - v392
-							v394 := float32(v317 * v388)
-							v395 := v318*v387 + v394
-							v396 := float32(v320 * v388)
-							v397 := v319*v387 - v396
-							v398 := float32(v319 * v388)
-							v399 := v320*v387 + v398
-							v315 = v390
-							v316 = v391
-							v317 = v393
-							v318 = v395
-							v319 = v397
-							v320 = v399
-						}
-					}
-					v402 := v315
-					v403 := v316
-					v404 := v317
-					v405 := v318
-					v406 := v319
-					v407 := v320
-					v408 := choose(args.Formula.FoldedAfter, 1, 0)
-					if v408 != 0 {
-						v410 := args.Formula.AbsReAfter
-						v411 := args.Formula.AbsImAfter
-						v412 := math.Float32frombits(math.Float32bits(v402) & math.Float32bits(v410))
-						v413 := math.Float32frombits(math.Float32bits(v403) & math.Float32bits(v411))
-						v416 := math.Float32frombits(math.Float32bits(v404) ^ math.Float32bits(v412))
-						v417 := math.Float32frombits(math.Float32bits(v405) ^ math.Float32bits(v413))
-						v418 := math.Float32frombits(math.Float32bits(v406) ^ math.Float32bits(v412))
-						v419 := math.Float32frombits(math.Float32bits(v407) ^ math.Float32bits(v413))
-						v420 := math.Float32frombits(math.Float32bits(v402) &^ math.Float32bits(v410))
-						v421 := math.Float32frombits(math.Float32bits(v403) &^ math.Float32bits(v411))
-						v402 = v420
-						v403 = v421
-						v404 = v416
-						v405 = v417
-						v406 = v418
-						v407 = v419
-					}
-					v423 := v402 + v31
-					v424 := v403 + v32
-					v425 := v404 + v24
-					v426 := v405 + float32(0)
-					v427 := v406 + float32(0)
-					v428 := v407 + v24
-					v429 := float32(v13 * v13)
-					v430 := v11*v11 + v429
-					v431 := v35 <= v430
-					v433 := v430 < float32(16384)
-					v434 := v431 && v433
-					v436 := choose(args.Texture, 1, 0)
-					if v436 != 0 {
-						v439 := int32(0) + int32(127)
-						v441 := choose(v439 > int32(0), v439, int32(0))
-						v443 := choose(v441 < int32(254), v441, int32(254))
-						v445 := v443 << int32(23)
-						v446 := math.Float32frombits(uint32(v445))
-						v447 := float32(v11 * v446)
-						v448 := float32(v13 * v446)
-						v449 := float32(v448 * v448)
-						v450 := v447*v447 + v449
-						v452 := v450 + float32(8.673617379884035e-19)
-						v453 := int32(math.Float32bits(v452))
-						v455 := v453 - int32(1060439283)
-						v457 := v455 >> int32(23)
-						v458 := int32(math.Float32bits(v452))
-						v460 := v457 << int32(23)
-						v461 := v458 - v460
-						v462 := math.Float32frombits(uint32(v461))
-						v464 := v462 - float32(1)
-						v466 := v462 + float32(1)
-						v467 := v464 / v466
-						v468 := float32(v467 * v467)
-						v471 := v468*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v473 := v471*v468 + float32(0.9617967009544373)
-						v475 := v473*v468 + float32(2.885390043258667)
-						v476 := float32(v457)
-						v477 := v475*v467 + v476
-						v480 := v477*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v482 := choose(v480 > float32(0), v480, float32(0))
-						v484 := choose(v482 < float32(1), v482, float32(1))
-						v487 := v484*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v489 := v487*v484 + float32(0)
-						v491 := v489*v484 + float32(0.15000000596046448)
-						v493 := v447 + v447
-						v495 := float32(v448 * v448)
-						v496 := v447*v447 - v495
-						v497 := float32(v448 * v493)
-						v498 := float32(1) / v452
-						v499 := float32(v496 * v498)
-						v500 := float32(v497 * v498)
-						v502 := choose(v452 < float32(16384), v452, float32(16384))
-						v504 := v502 + float32(1)
-						v506 := v502 + float32(1)
-						v507 := float32(v504 * v506)
-						v509 := v502 - float32(1)
-						v511 := v499*v500 + float32(0.5)
-						v513 := float32(v509 * float32(64))
-						v514 := v513*v509 + v507
-						v515 := v507 / v514
-						v516 := v511 - v43
-						v517 := v516*v491 + v43
-						v518 := choose(v434, v517, v43)
-						v43 = v518
-						v519 := v515 - v45
-						v520 := v519*v491 + v45
-						v521 := choose(v434, v520, v45)
-						v45 = v521
-					}
-					v522 := choose(args.Periodic, 1, 0)
-					if v522 != 0 {
-						v525 := float64(0) < v57
-						v526 := v525
-						v527 := v434 && v526
-						v528 := choose(v527, 1, 0)
-						if v528 != 0 {
-							v530 := float64(v37)
-							v531 := v41 + v530
-							v532 := int32(0) - v55
-							v534 := choose(v532 < int32(40), v532, int32(40))
-							v536 := v534 + int32(127)
-							v538 := choose(v536 > int32(0), v536, int32(0))
-							v540 := choose(v538 < int32(254), v538, int32(254))
-							v542 := v540 << int32(23)
-							v543 := math.Float32frombits(uint32(v542))
-							v544 := float32(v11 * v543)
-							v545 := float32(v13 * v543)
-							v546 := v544 - v49
-							v547 := v545 - v51
-							v548 := float32(math.Abs(float64(v546)))
-							v549 := float32(math.Abs(float64(v547)))
-							v550 := v548 + v549
-							v551 := float32(math.Abs(float64(v49)))
-							v552 := float32(math.Abs(float64(v51)))
-							v553 := v551 + v552
-							v555 := float32(v553 * float32(0.0078125))
-							v556 := v550 <= v555
-							v557 := v527 && v556
-							v559 := v47 == int32(0)
-							v560 := v559 && v557
-							v561 := v531 - v53
-							v562 := int32(v561)
-							v563 := choose(v560, v562, v47)
-							v47 = v563
-							v564 := v527 && !v557
-							v565 := float32(v545 * v545)
-							v566 := v544*v544 + v565
-							v567 := float32(v51 * v51)
-							v568 := v49*v49 + v567
-							v569 := v566 < v568
-							v570 := v564 && v569
-							v571 := float32(math.Abs(float64(v11)))
-							v572 := float32(math.Abs(float64(v13)))
-							v573 := choose(v571 > v572, v571, v572)
-							v574 := int32(math.Float32bits(v573))
-							v576 := v574 >> int32(23)
-							v578 := v576 - int32(127)
-							v580 := v578 == int32(-127)
-							v582 := int32(127) - v578
-							v584 := v582 << int32(23)
-							v585 := math.Float32frombits(uint32(v584))
-							v586 := float32(v11 * v585)
-							v587 := float32(v13 * v585)
-							v588 := int32(0) + v578
-							v590 := choose(v588 > int32(-67108864), v588, int32(-67108864))
-							v592 := choose(v580, int32(-67108864), v590)
-							v594 := choose(v570, v586, v49)
-							v595 := choose(v570, v587, v51)
-							v49 = v594
-							v51 = v595
-							v596 := v570
-							v597 := choose(v596, v41, v53)
-							v53 = v597
-							v598 := choose(v570, v592, v55)
-							v55 = v598
-							v599 := v570
-							v600 := choose(v599, v531, v53)
-							v53 = v600
-							v602 := choose(v570, int32(0), v47)
-							v47 = v602
+						v1434 := v1214 - 1
+						v1214 = v1434
+						if v1214 == 0 {
+							break
 						}
 					}
-					v604 := choose(v434, v423, v11)
-					v605 := choose(v434, v424, v13)
-					v606 := choose(v434, v425, v15)
-					v607 := choose(v434, v426, v17)
-					v608 := choose(v434, v427, v19)
-					v609 := choose(v434, v428, v21)
-					v11 = v604
-					v13 = v605
-					v15 = v606
-					v17 = v607
-					v19 = v608
-					v21 = v609
-					v611 := v37 + float32(1)
-					v612 := choose(v434, v611, v37)
-					v37 = v612
-					v614 := v274 - 1
-					v274 = v614
-					if v274 == 0 {
-						break
+				} else {
+					v1436 := choose(args.Observed, 1, 0)
+					if v1436 != 0 {
+						v1439 := 8
+						for {
+							v1441 := 3
+							for {
+								v1442 := v11 + v11
+								v1443 := v13 + v13
+								v1444 := float32(v13 * v13)
+								v1445 := v11*v11 - v1444
+								v1446 := float32(v13 * v1442)
+								v1447 := float32(v17 * v1443)
+								v1448 := v15*v1442 - v1447
+								v1449 := float32(v15 * v1443)
+								v1450 := v17*v1442 + v1449
+								v1451 := float32(v21 * v1443)
+								v1452 := v19*v1442 - v1451
+								v1453 := float32(v19 * v1443)
+								v1454 := v21*v1442 + v1453
+								v1455 := args.Formula.AbsReAfter
+								v1456 := args.Formula.AbsImAfter
+								v1457 := math.Float32frombits(math.Float32bits(v1445) & math.Float32bits(v1455))
+								v1458 := math.Float32frombits(math.Float32bits(v1446) & math.Float32bits(v1456))
+								v1461 := math.Float32frombits(math.Float32bits(v1448) ^ math.Float32bits(v1457))
+								v1462 := math.Float32frombits(math.Float32bits(v1450) ^ math.Float32bits(v1458))
+								v1463 := math.Float32frombits(math.Float32bits(v1452) ^ math.Float32bits(v1457))
+								v1464 := math.Float32frombits(math.Float32bits(v1454) ^ math.Float32bits(v1458))
+								v1465 := math.Float32frombits(math.Float32bits(v1445) &^ math.Float32bits(v1455))
+								v1466 := math.Float32frombits(math.Float32bits(v1446) &^ math.Float32bits(v1456))
+								v1467 := v1465 + v31
+								v1468 := v1466 + v32
+								v1469 := v1461 + v24
+								v1470 := v1462 + float32(0)
+								v1471 := v1463 + float32(0)
+								v1472 := v1464 + v24
+								v1473 := float32(v13 * v13)
+								v1474 := v11*v11 + v1473
+								v1475 := v35 <= v1474
+								v1477 := v1474 < float32(16384)
+								v1478 := v1475 && v1477
+								v1480 := choose(args.Texture, 1, 0)
+								if v1480 != 0 {
+									v1483 := int32(0) + int32(127)
+									v1485 := choose(v1483 > int32(0), v1483, int32(0))
+									v1487 := choose(v1485 < int32(254), v1485, int32(254))
+									v1489 := v1487 << int32(23)
+									v1490 := math.Float32frombits(uint32(v1489))
+									v1491 := float32(v11 * v1490)
+									v1492 := float32(v13 * v1490)
+									v1493 := float32(v1492 * v1492)
+									v1494 := v1491*v1491 + v1493
+									v1496 := v1494 + float32(8.673617379884035e-19)
+									v1498 := float32(0.15000000596046448)
+									v1500 := float32(16) < v1496
+									v1501 := v1500 && v1478
+									v1502 := choose(v1501, 1, 0)
+									if v1502 != 0 {
+										v1504 := int32(math.Float32bits(v1496))
+										v1506 := v1504 - int32(1060439283)
+										v1508 := v1506 >> int32(23)
+										v1509 := int32(math.Float32bits(v1496))
+										v1511 := v1508 << int32(23)
+										v1512 := v1509 - v1511
+										v1513 := math.Float32frombits(uint32(v1512))
+										v1515 := v1513 - float32(1)
+										v1517 := v1513 + float32(1)
+										v1518 := v1515 / v1517
+										v1519 := float32(v1518 * v1518)
+										v1522 := v1519*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v1524 := v1522*v1519 + float32(0.9617967009544373)
+										v1526 := v1524*v1519 + float32(2.885390043258667)
+										v1527 := float32(v1508)
+										v1528 := v1526*v1518 + v1527
+										v1531 := v1528*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v1533 := choose(v1531 > float32(0), v1531, float32(0))
+										v1535 := choose(v1533 < float32(1), v1533, float32(1))
+										v1538 := v1535*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v1540 := v1538*v1535 + float32(0)
+										v1542 := v1540*v1535 + float32(0.15000000596046448)
+										v1543 := choose(v1500, v1542, v1498)
+										v1498 = v1543
+									}
+									v1545 := v1491 + v1491
+									v1547 := float32(v1492 * v1492)
+									v1548 := v1491*v1491 - v1547
+									v1549 := float32(v1492 * v1545)
+									v1550 := float32(1) / v1496
+									v1551 := float32(v1548 * v1550)
+									v1552 := float32(v1549 * v1550)
+									v1554 := choose(v1496 < float32(16384), v1496, float32(16384))
+									v1556 := v1554 + float32(1)
+									v1558 := v1554 + float32(1)
+									v1559 := float32(v1556 * v1558)
+									v1561 := v1554 - float32(1)
+									v1563 := v1551*v1552 + float32(0.5)
+									v1565 := float32(v1561 * float32(64))
+									v1566 := v1565*v1561 + v1559
+									v1567 := v1559 / v1566
+									v1568 := v1563 - v43
+									v1569 := v1568*v1498 + v43
+									v1570 := choose(v1478, v1569, v43)
+									v43 = v1570
+									v1571 := v1567 - v45
+									v1572 := v1571*v1498 + v45
+									v1573 := choose(v1478, v1572, v45)
+									v45 = v1573
+								}
+								v1574 := choose(args.Periodic, 1, 0)
+								if v1574 != 0 {
+									v1577 := float64(0) < v57
+									v1578 := v1577
+									v1579 := v1478 && v1578
+									v1580 := choose(v1579, 1, 0)
+									if v1580 != 0 {
+										v1582 := float64(v37)
+										v1583 := v41 + v1582
+										v1584 := int32(0) - v55
+										v1586 := choose(v1584 < int32(40), v1584, int32(40))
+										v1588 := v1586 + int32(127)
+										v1590 := choose(v1588 > int32(0), v1588, int32(0))
+										v1592 := choose(v1590 < int32(254), v1590, int32(254))
+										v1594 := v1592 << int32(23)
+										v1595 := math.Float32frombits(uint32(v1594))
+										v1596 := float32(v11 * v1595)
+										v1597 := float32(v13 * v1595)
+										v1598 := v1596 - v49
+										v1599 := v1597 - v51
+										v1600 := float32(math.Abs(float64(v1598)))
+										v1601 := float32(math.Abs(float64(v1599)))
+										v1602 := v1600 + v1601
+										v1603 := float32(math.Abs(float64(v49)))
+										v1604 := float32(math.Abs(float64(v51)))
+										v1605 := v1603 + v1604
+										v1607 := float32(v1605 * float32(0.0078125))
+										v1608 := v1602 <= v1607
+										v1609 := v1579 && v1608
+										v1611 := v47 == int32(0)
+										v1612 := v1611 && v1609
+										v1613 := v1583 - v53
+										v1614 := int32(v1613)
+										v1615 := choose(v1612, v1614, v47)
+										v47 = v1615
+										v1616 := v1579 && !v1609
+										v1617 := float32(v1597 * v1597)
+										v1618 := v1596*v1596 + v1617
+										v1619 := float32(v51 * v51)
+										v1620 := v49*v49 + v1619
+										v1621 := v1618 < v1620
+										v1622 := v1616 && v1621
+										v1623 := float32(math.Abs(float64(v11)))
+										v1624 := float32(math.Abs(float64(v13)))
+										v1625 := choose(v1623 > v1624, v1623, v1624)
+										v1626 := int32(math.Float32bits(v1625))
+										v1628 := v1626 >> int32(23)
+										v1630 := v1628 - int32(127)
+										v1632 := v1630 == int32(-127)
+										v1634 := int32(127) - v1630
+										v1636 := v1634 << int32(23)
+										v1637 := math.Float32frombits(uint32(v1636))
+										v1638 := float32(v11 * v1637)
+										v1639 := float32(v13 * v1637)
+										v1640 := int32(0) + v1630
+										v1642 := choose(v1640 > int32(-67108864), v1640, int32(-67108864))
+										v1644 := choose(v1632, int32(-67108864), v1642)
+										v1646 := choose(v1622, v1638, v49)
+										v1647 := choose(v1622, v1639, v51)
+										v49 = v1646
+										v51 = v1647
+										v1648 := v1622
+										v1649 := choose(v1648, v41, v53)
+										v53 = v1649
+										v1650 := choose(v1622, v1644, v55)
+										v55 = v1650
+										v1651 := v1622
+										v1652 := choose(v1651, v1583, v53)
+										v53 = v1652
+										v1654 := choose(v1622, int32(0), v47)
+										v47 = v1654
+									}
+								}
+								v1656 := choose(v1478, v1467, v11)
+								v1657 := choose(v1478, v1468, v13)
+								v1658 := choose(v1478, v1469, v15)
+								v1659 := choose(v1478, v1470, v17)
+								v1660 := choose(v1478, v1471, v19)
+								v1661 := choose(v1478, v1472, v21)
+								v11 = v1656
+								v13 = v1657
+								v15 = v1658
+								v17 = v1659
+								v19 = v1660
+								v21 = v1661
+								v1663 := v37 + float32(1)
+								v1664 := choose(v1478, v1663, v37)
+								v37 = v1664
+								v1666 := v1441 - 1
+								v1441 = v1666
+								if v1441 == 0 {
+									break
+								}
+							}
+							v1668 := float32(v13 * v13)
+							v1669 := v11*v11 + v1668
+							v1670 := float32(v13 * v13)
+							v1671 := v11*v11 + v1670
+							v1672 := v35 <= v1671
+							v1674 := v1669 < float32(16384)
+							v1675 := v1672 && v1674
+							v1676 := choose(v1675, 1, 0)
+							if v1676 == 0 {
+								break
+							}
+							v1679 := v1439 - 1
+							v1439 = v1679
+							if v1439 == 0 {
+								break
+							}
+						}
+					} else {
+						v1682 := 7
+						for {
+							v1683 := v11 + v11
+							v1684 := v13 + v13
+							v1685 := float32(v13 * v13)
+							v1686 := v11*v11 - v1685
+							v1687 := float32(v13 * v1683)
+							v1688 := float32(v17 * v1684)
+							v1689 := v15*v1683 - v1688
+							v1690 := float32(v15 * v1684)
+							v1691 := v17*v1683 + v1690
+							v1692 := float32(v21 * v1684)
+							v1693 := v19*v1683 - v1692
+							v1694 := float32(v19 * v1684)
+							v1695 := v21*v1683 + v1694
+							v1696 := args.Formula.AbsReAfter
+							v1697 := args.Formula.AbsImAfter
+							v1698 := math.Float32frombits(math.Float32bits(v1686) & math.Float32bits(v1696))
+							v1699 := math.Float32frombits(math.Float32bits(v1687) & math.Float32bits(v1697))
+							v1702 := math.Float32frombits(math.Float32bits(v1689) ^ math.Float32bits(v1698))
+							v1703 := math.Float32frombits(math.Float32bits(v1691) ^ math.Float32bits(v1699))
+							v1704 := math.Float32frombits(math.Float32bits(v1693) ^ math.Float32bits(v1698))
+							v1705 := math.Float32frombits(math.Float32bits(v1695) ^ math.Float32bits(v1699))
+							v1706 := math.Float32frombits(math.Float32bits(v1686) &^ math.Float32bits(v1696))
+							v1707 := math.Float32frombits(math.Float32bits(v1687) &^ math.Float32bits(v1697))
+							v1708 := v1706 + v31
+							v1709 := v1707 + v32
+							v1710 := v1702 + v24
+							v1711 := v1703 + float32(0)
+							v1712 := v1704 + float32(0)
+							v1713 := v1705 + v24
+							v1714 := float32(v13 * v13)
+							v1715 := v11*v11 + v1714
+							v1716 := float32(v1709 * v1709)
+							v1717 := v1708*v1708 + v1716
+							v1718 := choose(v1717 < v1715, v1717, v1715)
+							v1719 := v1708 + v1708
+							v1720 := v1709 + v1709
+							v1721 := float32(v1709 * v1709)
+							v1722 := v1708*v1708 - v1721
+							v1723 := float32(v1709 * v1719)
+							v1724 := float32(v1711 * v1720)
+							v1725 := v1710*v1719 - v1724
+							v1726 := float32(v1710 * v1720)
+							v1727 := v1711*v1719 + v1726
+							v1728 := float32(v1713 * v1720)
+							v1729 := v1712*v1719 - v1728
+							v1730 := float32(v1712 * v1720)
+							v1731 := v1713*v1719 + v1730
+							v1732 := args.Formula.AbsReAfter
+							v1733 := args.Formula.AbsImAfter
+							v1734 := math.Float32frombits(math.Float32bits(v1722) & math.Float32bits(v1732))
+							v1735 := math.Float32frombits(math.Float32bits(v1723) & math.Float32bits(v1733))
+							v1738 := math.Float32frombits(math.Float32bits(v1725) ^ math.Float32bits(v1734))
+							v1739 := math.Float32frombits(math.Float32bits(v1727) ^ math.Float32bits(v1735))
+							v1740 := math.Float32frombits(math.Float32bits(v1729) ^ math.Float32bits(v1734))
+							v1741 := math.Float32frombits(math.Float32bits(v1731) ^ math.Float32bits(v1735))
+							v1742 := math.Float32frombits(math.Float32bits(v1722) &^ math.Float32bits(v1732))
+							v1743 := math.Float32frombits(math.Float32bits(v1723) &^ math.Float32bits(v1733))
+							v1744 := v1742 + v31
+							v1745 := v1743 + v32
+							v1746 := v1738 + v24
+							v1747 := v1739 + float32(0)
+							v1748 := v1740 + float32(0)
+							v1749 := v1741 + v24
+							v1750 := float32(v1745 * v1745)
+							v1751 := v1744*v1744 + v1750
+							v1752 := choose(v1751 < v1718, v1751, v1718)
+							v1753 := v1744 + v1744
+							v1754 := v1745 + v1745
+							v1755 := float32(v1745 * v1745)
+							v1756 := v1744*v1744 - v1755
+							v1757 := float32(v1745 * v1753)
+							v1758 := float32(v1747 * v1754)
+							v1759 := v1746*v1753 - v1758
+							v1760 := float32(v1746 * v1754)
+							v1761 := v1747*v1753 + v1760
+							v1762 := float32(v1749 * v1754)
+							v1763 := v1748*v1753 - v1762
+							v1764 := float32(v1748 * v1754)
+							v1765 := v1749*v1753 + v1764
+							v1766 := args.Formula.AbsReAfter
+							v1767 := args.Formula.AbsImAfter
+							v1768 := math.Float32frombits(math.Float32bits(v1756) & math.Float32bits(v1766))
+							v1769 := math.Float32frombits(math.Float32bits(v1757) & math.Float32bits(v1767))
+							v1772 := math.Float32frombits(math.Float32bits(v1759) ^ math.Float32bits(v1768))
+							v1773 := math.Float32frombits(math.Float32bits(v1761) ^ math.Float32bits(v1769))
+							v1774 := math.Float32frombits(math.Float32bits(v1763) ^ math.Float32bits(v1768))
+							v1775 := math.Float32frombits(math.Float32bits(v1765) ^ math.Float32bits(v1769))
+							v1776 := math.Float32frombits(math.Float32bits(v1756) &^ math.Float32bits(v1766))
+							v1777 := math.Float32frombits(math.Float32bits(v1757) &^ math.Float32bits(v1767))
+							v1778 := v1776 + v31
+							v1779 := v1777 + v32
+							v1780 := v1772 + v24
+							v1781 := v1773 + float32(0)
+							v1782 := v1774 + float32(0)
+							v1783 := v1775 + v24
+							v1784 := v35 <= v1752
+							v1786 := v1715 < float32(16384)
+							v1787 := v1784 && v1786
+							v1789 := choose(v1787, v1778, v11)
+							v1790 := choose(v1787, v1779, v13)
+							v1791 := choose(v1787, v1780, v15)
+							v1792 := choose(v1787, v1781, v17)
+							v1793 := choose(v1787, v1782, v19)
+							v1794 := choose(v1787, v1783, v21)
+							v11 = v1789
+							v13 = v1790
+							v15 = v1791
+							v17 = v1792
+							v19 = v1793
+							v21 = v1794
+							v1796 := v37 + float32(3)
+							v1797 := choose(v1787, v1796, v37)
+							v37 = v1797
+							v1798 := choose(v1787, 1, 0)
+							if v1798 == 0 {
+								break
+							}
+							v1801 := v1682 - 1
+							v1682 = v1801
+							if v1682 == 0 {
+								break
+							}
+						}
+						v1804 := 3
+						for {
+							v1805 := v11 + v11
+							v1806 := v13 + v13
+							v1807 := float32(v13 * v13)
+							v1808 := v11*v11 - v1807
+							v1809 := float32(v13 * v1805)
+							v1810 := float32(v17 * v1806)
+							v1811 := v15*v1805 - v1810
+							v1812 := float32(v15 * v1806)
+							v1813 := v17*v1805 + v1812
+							v1814 := float32(v21 * v1806)
+							v1815 := v19*v1805 - v1814
+							v1816 := float32(v19 * v1806)
+							v1817 := v21*v1805 + v1816
+							v1818 := args.Formula.AbsReAfter
+							v1819 := args.Formula.AbsImAfter
+							v1820 := math.Float32frombits(math.Float32bits(v1808) & math.Float32bits(v1818))
+							v1821 := math.Float32frombits(math.Float32bits(v1809) & math.Float32bits(v1819))
+							v1824 := math.Float32frombits(math.Float32bits(v1811) ^ math.Float32bits(v1820))
+							v1825 := math.Float32frombits(math.Float32bits(v1813) ^ math.Float32bits(v1821))
+							v1826 := math.Float32frombits(math.Float32bits(v1815) ^ math.Float32bits(v1820))
+							v1827 := math.Float32frombits(math.Float32bits(v1817) ^ math.Float32bits(v1821))
+							v1828 := math.Float32frombits(math.Float32bits(v1808) &^ math.Float32bits(v1818))
+							v1829 := math.Float32frombits(math.Float32bits(v1809) &^ math.Float32bits(v1819))
+							v1830 := v1828 + v31
+							v1831 := v1829 + v32
+							v1832 := v1824 + v24
+							v1833 := v1825 + float32(0)
+							v1834 := v1826 + float32(0)
+							v1835 := v1827 + v24
+							v1836 := float32(v13 * v13)
+							v1837 := v11*v11 + v1836
+							v1838 := v35 <= v1837
+							v1840 := v1837 < float32(16384)
+							v1841 := v1838 && v1840
+							v1843 := choose(v1841, v1830, v11)
+							v1844 := choose(v1841, v1831, v13)
+							v1845 := choose(v1841, v1832, v15)
+							v1846 := choose(v1841, v1833, v17)
+							v1847 := choose(v1841, v1834, v19)
+							v1848 := choose(v1841, v1835, v21)
+							v11 = v1843
+							v13 = v1844
+							v15 = v1845
+							v17 = v1846
+							v19 = v1847
+							v21 = v1848
+							v1850 := v37 + float32(1)
+							v1851 := choose(v1841, v1850, v37)
+							v37 = v1851
+							v1853 := v1804 - 1
+							v1804 = v1853
+							if v1804 == 0 {
+								break
+							}
+						}
 					}
 				}
-				v616 := float32(v13 * v13)
-				v617 := v11*v11 + v616
-				v618 := float32(v13 * v13)
-				v619 := v11*v11 + v618
-				v620 := v35 <= v619
-				v622 := v617 < float32(16384)
-				v623 := v620 && v622
-				v624 := choose(v623, 1, 0)
-				if v624 == 0 {
-					break
+			} else {
+				if v58 < 7 {
+					v1857 := 8
+					for {
+						v1859 := 3
+						for {
+							v1861 := v11
+							v1862 := v13
+							v1863 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v1863 != 0 {
+								v1865 := args.Formula.AbsRe
+								v1866 := args.Formula.AbsIm
+								v1871 := math.Float32frombits(math.Float32bits(v1861) &^ math.Float32bits(v1865))
+								v1872 := math.Float32frombits(math.Float32bits(v1862) &^ math.Float32bits(v1866))
+								v1873 := args.Formula.NegateIm
+								v1874 := math.Float32frombits(math.Float32bits(v1872) ^ math.Float32bits(v1873))
+								v1861 = v1871
+								v1862 = v1874
+							}
+							v1876 := v1861 + v1861
+							v1878 := float32(v1862 * v1862)
+							v1879 := v1861*v1861 - v1878
+							v1880 := float32(v1862 * v1876)
+							v1882 := v1879
+							v1883 := v1880
+							v1884 := int(args.Formula.Power)
+							if v1884 != 2 {
+								v1886 := choose(args.Formula.Stages[0], 1, 0)
+								if v1886 != 0 {
+									v1888 := float32(v1883 * v1862)
+									v1889 := v1882*v1861 - v1888
+									v1890 := float32(v1882 * v1862)
+									v1891 := v1883*v1861 + v1890
+									v1882 = v1889
+									v1883 = v1891
+								}
+								v1893 := choose(args.Formula.Stages[1], 1, 0)
+								if v1893 != 0 {
+									v1895 := v1882 + v1882
+									v1897 := float32(v1883 * v1883)
+									v1898 := v1882*v1882 - v1897
+									v1899 := float32(v1883 * v1895)
+									v1882 = v1898
+									v1883 = v1899
+								}
+								v1901 := choose(args.Formula.Stages[2], 1, 0)
+								if v1901 != 0 {
+									v1903 := float32(v1883 * v1862)
+									v1904 := v1882*v1861 - v1903
+									v1905 := float32(v1882 * v1862)
+									v1906 := v1883*v1861 + v1905
+									v1882 = v1904
+									v1883 = v1906
+								}
+								v1908 := choose(args.Formula.Stages[3], 1, 0)
+								if v1908 != 0 {
+									v1910 := v1882 + v1882
+									v1912 := float32(v1883 * v1883)
+									v1913 := v1882*v1882 - v1912
+									v1914 := float32(v1883 * v1910)
+									v1882 = v1913
+									v1883 = v1914
+								}
+							}
+							v1917 := v1882
+							v1918 := v1883
+							v1919 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v1919 != 0 {
+								v1921 := args.Formula.AbsReAfter
+								v1922 := args.Formula.AbsImAfter
+								v1927 := math.Float32frombits(math.Float32bits(v1917) &^ math.Float32bits(v1921))
+								v1928 := math.Float32frombits(math.Float32bits(v1918) &^ math.Float32bits(v1922))
+								v1917 = v1927
+								v1918 = v1928
+							}
+							v1930 := v1917 + v31
+							v1931 := v1918 + v32
+							v1932 := float32(v13 * v13)
+							v1933 := v11*v11 + v1932
+							v1934 := v35 <= v1933
+							v1936 := v1933 < float32(16384)
+							v1937 := v1934 && v1936
+							v1939 := choose(args.Texture, 1, 0)
+							if v1939 != 0 {
+								v1942 := int32(0) + int32(127)
+								v1944 := choose(v1942 > int32(0), v1942, int32(0))
+								v1946 := choose(v1944 < int32(254), v1944, int32(254))
+								v1948 := v1946 << int32(23)
+								v1949 := math.Float32frombits(uint32(v1948))
+								v1950 := float32(v11 * v1949)
+								v1951 := float32(v13 * v1949)
+								v1952 := float32(v1951 * v1951)
+								v1953 := v1950*v1950 + v1952
+								v1955 := v1953 + float32(8.673617379884035e-19)
+								v1957 := float32(0.15000000596046448)
+								v1959 := float32(16) < v1955
+								v1960 := v1959 && v1937
+								v1961 := choose(v1960, 1, 0)
+								if v1961 != 0 {
+									v1963 := int32(math.Float32bits(v1955))
+									v1965 := v1963 - int32(1060439283)
+									v1967 := v1965 >> int32(23)
+									v1968 := int32(math.Float32bits(v1955))
+									v1970 := v1967 << int32(23)
+									v1971 := v1968 - v1970
+									v1972 := math.Float32frombits(uint32(v1971))
+									v1974 := v1972 - float32(1)
+									v1976 := v1972 + float32(1)
+									v1977 := v1974 / v1976
+									v1978 := float32(v1977 * v1977)
+									v1981 := v1978*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v1983 := v1981*v1978 + float32(0.9617967009544373)
+									v1985 := v1983*v1978 + float32(2.885390043258667)
+									v1986 := float32(v1967)
+									v1987 := v1985*v1977 + v1986
+									v1990 := v1987*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v1992 := choose(v1990 > float32(0), v1990, float32(0))
+									v1994 := choose(v1992 < float32(1), v1992, float32(1))
+									v1997 := v1994*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v1999 := v1997*v1994 + float32(0)
+									v2001 := v1999*v1994 + float32(0.15000000596046448)
+									v2002 := choose(v1959, v2001, v1957)
+									v1957 = v2002
+								}
+								v2004 := v1950 + v1950
+								v2006 := float32(v1951 * v1951)
+								v2007 := v1950*v1950 - v2006
+								v2008 := float32(v1951 * v2004)
+								v2009 := float32(1) / v1955
+								v2010 := float32(v2007 * v2009)
+								v2011 := float32(v2008 * v2009)
+								v2013 := choose(v1955 < float32(16384), v1955, float32(16384))
+								v2015 := v2013 + float32(1)
+								v2017 := v2013 + float32(1)
+								v2018 := float32(v2015 * v2017)
+								v2020 := v2013 - float32(1)
+								v2022 := v2010*v2011 + float32(0.5)
+								v2024 := float32(v2020 * float32(64))
+								v2025 := v2024*v2020 + v2018
+								v2026 := v2018 / v2025
+								v2027 := v2022 - v43
+								v2028 := v2027*v1957 + v43
+								v2029 := choose(v1937, v2028, v43)
+								v43 = v2029
+								v2030 := v2026 - v45
+								v2031 := v2030*v1957 + v45
+								v2032 := choose(v1937, v2031, v45)
+								v45 = v2032
+							}
+							v2033 := choose(args.Periodic, 1, 0)
+							if v2033 != 0 {
+								v2036 := float64(0) < v57
+								v2037 := v2036
+								v2038 := v1937 && v2037
+								v2039 := choose(v2038, 1, 0)
+								if v2039 != 0 {
+									v2041 := float64(v37)
+									v2042 := v41 + v2041
+									v2043 := int32(0) - v55
+									v2045 := choose(v2043 < int32(40), v2043, int32(40))
+									v2047 := v2045 + int32(127)
+									v2049 := choose(v2047 > int32(0), v2047, int32(0))
+									v2051 := choose(v2049 < int32(254), v2049, int32(254))
+									v2053 := v2051 << int32(23)
+									v2054 := math.Float32frombits(uint32(v2053))
+									v2055 := float32(v11 * v2054)
+									v2056 := float32(v13 * v2054)
+									v2057 := v2055 - v49
+									v2058 := v2056 - v51
+									v2059 := float32(math.Abs(float64(v2057)))
+									v2060 := float32(math.Abs(float64(v2058)))
+									v2061 := v2059 + v2060
+									v2062 := float32(math.Abs(float64(v49)))
+									v2063 := float32(math.Abs(float64(v51)))
+									v2064 := v2062 + v2063
+									v2066 := float32(v2064 * float32(0.0078125))
+									v2067 := v2061 <= v2066
+									v2068 := v2038 && v2067
+									v2070 := v47 == int32(0)
+									v2071 := v2070 && v2068
+									v2072 := v2042 - v53
+									v2073 := int32(v2072)
+									v2074 := choose(v2071, v2073, v47)
+									v47 = v2074
+									v2075 := v2038 && !v2068
+									v2076 := float32(v2056 * v2056)
+									v2077 := v2055*v2055 + v2076
+									v2078 := float32(v51 * v51)
+									v2079 := v49*v49 + v2078
+									v2080 := v2077 < v2079
+									v2081 := v2075 && v2080
+									v2082 := float32(math.Abs(float64(v11)))
+									v2083 := float32(math.Abs(float64(v13)))
+									v2084 := choose(v2082 > v2083, v2082, v2083)
+									v2085 := int32(math.Float32bits(v2084))
+									v2087 := v2085 >> int32(23)
+									v2089 := v2087 - int32(127)
+									v2091 := v2089 == int32(-127)
+									v2093 := int32(127) - v2089
+									v2095 := v2093 << int32(23)
+									v2096 := math.Float32frombits(uint32(v2095))
+									v2097 := float32(v11 * v2096)
+									v2098 := float32(v13 * v2096)
+									v2099 := int32(0) + v2089
+									v2101 := choose(v2099 > int32(-67108864), v2099, int32(-67108864))
+									v2103 := choose(v2091, int32(-67108864), v2101)
+									v2105 := choose(v2081, v2097, v49)
+									v2106 := choose(v2081, v2098, v51)
+									v49 = v2105
+									v51 = v2106
+									v2107 := v2081
+									v2108 := choose(v2107, v41, v53)
+									v53 = v2108
+									v2109 := choose(v2081, v2103, v55)
+									v55 = v2109
+									v2110 := v2081
+									v2111 := choose(v2110, v2042, v53)
+									v53 = v2111
+									v2113 := choose(v2081, int32(0), v47)
+									v47 = v2113
+								}
+							}
+							v2115 := choose(v1937, v1930, v11)
+							v2116 := choose(v1937, v1931, v13)
+							v11 = v2115
+							v13 = v2116
+							v2118 := v37 + float32(1)
+							v2119 := choose(v1937, v2118, v37)
+							v37 = v2119
+							v2121 := v1859 - 1
+							v1859 = v2121
+							if v1859 == 0 {
+								break
+							}
+						}
+						v2123 := float32(v13 * v13)
+						v2124 := v11*v11 + v2123
+						v2125 := float32(v13 * v13)
+						v2126 := v11*v11 + v2125
+						v2127 := v35 <= v2126
+						v2129 := v2124 < float32(16384)
+						v2130 := v2127 && v2129
+						v2131 := choose(v2130, 1, 0)
+						if v2131 == 0 {
+							break
+						}
+						v2134 := v1857 - 1
+						v1857 = v2134
+						if v1857 == 0 {
+							break
+						}
+					}
+				} else {
+					if v58 < 8 {
+						v2138 := 8
+						for {
+							v2140 := 3
+							for {
+								v2142 := v11
+								v2143 := v13
+								v2144 := v15
+								v2145 := v17
+								v2146 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v2146 != 0 {
+									v2148 := args.Formula.AbsRe
+									v2149 := args.Formula.AbsIm
+									v2150 := math.Float32frombits(math.Float32bits(v2142) & math.Float32bits(v2148))
+									v2151 := math.Float32frombits(math.Float32bits(v2143) & math.Float32bits(v2149))
+									v2154 := math.Float32frombits(math.Float32bits(v2144) ^ math.Float32bits(v2150))
+									v2155 := math.Float32frombits(math.Float32bits(v2145) ^ math.Float32bits(v2151))
+									v2156 := math.Float32frombits(math.Float32bits(v2142) &^ math.Float32bits(v2148))
+									v2157 := math.Float32frombits(math.Float32bits(v2143) &^ math.Float32bits(v2149))
+									v2158 := args.Formula.NegateIm
+									v2159 := math.Float32frombits(math.Float32bits(v2157) ^ math.Float32bits(v2158))
+									v2160 := math.Float32frombits(math.Float32bits(v2155) ^ math.Float32bits(v2158))
+									v2142 = v2156
+									v2143 = v2159
+									v2144 = v2154
+									v2145 = v2160
+								}
+								v2162 := v2142 + v2142
+								v2164 := float32(v2143 * v2143)
+								v2165 := v2142*v2142 - v2164
+								v2166 := float32(v2143 * v2162)
+								v2168 := v2165
+								v2169 := v2166
+								v2170 := int(args.Formula.Power)
+								if v2170 != 2 {
+									v2172 := choose(args.Formula.Stages[0], 1, 0)
+									if v2172 != 0 {
+										v2174 := float32(v2169 * v2143)
+										v2175 := v2168*v2142 - v2174
+										v2176 := float32(v2168 * v2143)
+										v2177 := v2169*v2142 + v2176
+										v2168 = v2175
+										v2169 = v2177
+									}
+									v2179 := choose(args.Formula.Stages[1], 1, 0)
+									if v2179 != 0 {
+										v2181 := v2168 + v2168
+										v2183 := float32(v2169 * v2169)
+										v2184 := v2168*v2168 - v2183
+										v2185 := float32(v2169 * v2181)
+										v2168 = v2184
+										v2169 = v2185
+									}
+									v2187 := choose(args.Formula.Stages[2], 1, 0)
+									if v2187 != 0 {
+										v2189 := float32(v2169 * v2143)
+										v2190 := v2168*v2142 - v2189
+										v2191 := float32(v2168 * v2143)
+										v2192 := v2169*v2142 + v2191
+										v2168 = v2190
+										v2169 = v2192
+									}
+									v2194 := choose(args.Formula.Stages[3], 1, 0)
+									if v2194 != 0 {
+										v2196 := v2168 + v2168
+										v2198 := float32(v2169 * v2169)
+										v2199 := v2168*v2168 - v2198
+										v2200 := float32(v2169 * v2196)
+										v2168 = v2199
+										v2169 = v2200
+									}
+								}
+								v2203 := v2142
+								v2204 := v2143
+								if v2170 != 2 {
+									v2205 := v2203 + v2203
+									v2207 := float32(v2204 * v2204)
+									v2208 := v2203*v2203 - v2207
+									v2209 := float32(v2204 * v2205)
+									v2203 = v2208
+									v2204 = v2209
+									v2211 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v2211 != 0 {
+										v2213 := float32(v2204 * v2143)
+										v2214 := v2203*v2142 - v2213
+										v2215 := float32(v2203 * v2143)
+										v2216 := v2204*v2142 + v2215
+										v2203 = v2214
+										v2204 = v2216
+									}
+									v2218 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v2218 != 0 {
+										v2220 := v2203 + v2203
+										v2222 := float32(v2204 * v2204)
+										v2223 := v2203*v2203 - v2222
+										v2224 := float32(v2204 * v2220)
+										v2203 = v2223
+										v2204 = v2224
+									}
+									v2226 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v2226 != 0 {
+										v2228 := float32(v2204 * v2143)
+										v2229 := v2203*v2142 - v2228
+										v2230 := float32(v2203 * v2143)
+										v2231 := v2204*v2142 + v2230
+										v2203 = v2229
+										v2204 = v2231
+									}
+									v2233 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v2233 != 0 {
+										v2235 := v2203 + v2203
+										v2237 := float32(v2204 * v2204)
+										v2238 := v2203*v2203 - v2237
+										v2239 := float32(v2204 * v2235)
+										v2203 = v2238
+										v2204 = v2239
+									}
+								}
+								v2241 := args.Formula.Power
+								v2242 := float32(v2241)
+								v2243 := float32(v2203 * v2242)
+								v2244 := float32(v2204 * v2242)
+								v2245 := float32(v2145 * v2244)
+								v2246 := v2144*v2243 - v2245
+								v2247 := float32(v2144 * v2244)
+								v2248 := v2145*v2243 + v2247
+								v2250 := v2168
+								v2251 := v2169
+								v2252 := v2246
+								v2253 := v2248
+								v2254 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v2254 != 0 {
+									v2256 := args.Formula.AbsReAfter
+									v2257 := args.Formula.AbsImAfter
+									v2258 := math.Float32frombits(math.Float32bits(v2250) & math.Float32bits(v2256))
+									v2259 := math.Float32frombits(math.Float32bits(v2251) & math.Float32bits(v2257))
+									v2262 := math.Float32frombits(math.Float32bits(v2252) ^ math.Float32bits(v2258))
+									v2263 := math.Float32frombits(math.Float32bits(v2253) ^ math.Float32bits(v2259))
+									v2264 := math.Float32frombits(math.Float32bits(v2250) &^ math.Float32bits(v2256))
+									v2265 := math.Float32frombits(math.Float32bits(v2251) &^ math.Float32bits(v2257))
+									v2250 = v2264
+									v2251 = v2265
+									v2252 = v2262
+									v2253 = v2263
+								}
+								v2267 := v2250 + v31
+								v2268 := v2251 + v32
+								v2269 := v2252 + v24
+								v2270 := v2253 + float32(0)
+								v2271 := float32(v13 * v13)
+								v2272 := v11*v11 + v2271
+								v2273 := v35 <= v2272
+								v2275 := v2272 < float32(16384)
+								v2276 := v2273 && v2275
+								v2278 := choose(args.Texture, 1, 0)
+								if v2278 != 0 {
+									v2281 := int32(0) + int32(127)
+									v2283 := choose(v2281 > int32(0), v2281, int32(0))
+									v2285 := choose(v2283 < int32(254), v2283, int32(254))
+									v2287 := v2285 << int32(23)
+									v2288 := math.Float32frombits(uint32(v2287))
+									v2289 := float32(v11 * v2288)
+									v2290 := float32(v13 * v2288)
+									v2291 := float32(v2290 * v2290)
+									v2292 := v2289*v2289 + v2291
+									v2294 := v2292 + float32(8.673617379884035e-19)
+									v2296 := float32(0.15000000596046448)
+									v2298 := float32(16) < v2294
+									v2299 := v2298 && v2276
+									v2300 := choose(v2299, 1, 0)
+									if v2300 != 0 {
+										v2302 := int32(math.Float32bits(v2294))
+										v2304 := v2302 - int32(1060439283)
+										v2306 := v2304 >> int32(23)
+										v2307 := int32(math.Float32bits(v2294))
+										v2309 := v2306 << int32(23)
+										v2310 := v2307 - v2309
+										v2311 := math.Float32frombits(uint32(v2310))
+										v2313 := v2311 - float32(1)
+										v2315 := v2311 + float32(1)
+										v2316 := v2313 / v2315
+										v2317 := float32(v2316 * v2316)
+										v2320 := v2317*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v2322 := v2320*v2317 + float32(0.9617967009544373)
+										v2324 := v2322*v2317 + float32(2.885390043258667)
+										v2325 := float32(v2306)
+										v2326 := v2324*v2316 + v2325
+										v2329 := v2326*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v2331 := choose(v2329 > float32(0), v2329, float32(0))
+										v2333 := choose(v2331 < float32(1), v2331, float32(1))
+										v2336 := v2333*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v2338 := v2336*v2333 + float32(0)
+										v2340 := v2338*v2333 + float32(0.15000000596046448)
+										v2341 := choose(v2298, v2340, v2296)
+										v2296 = v2341
+									}
+									v2343 := v2289 + v2289
+									v2345 := float32(v2290 * v2290)
+									v2346 := v2289*v2289 - v2345
+									v2347 := float32(v2290 * v2343)
+									v2348 := float32(1) / v2294
+									v2349 := float32(v2346 * v2348)
+									v2350 := float32(v2347 * v2348)
+									v2352 := choose(v2294 < float32(16384), v2294, float32(16384))
+									v2354 := v2352 + float32(1)
+									v2356 := v2352 + float32(1)
+									v2357 := float32(v2354 * v2356)
+									v2359 := v2352 - float32(1)
+									v2361 := v2349*v2350 + float32(0.5)
+									v2363 := float32(v2359 * float32(64))
+									v2364 := v2363*v2359 + v2357
+									v2365 := v2357 / v2364
+									v2366 := v2361 - v43
+									v2367 := v2366*v2296 + v43
+									v2368 := choose(v2276, v2367, v43)
+									v43 = v2368
+									v2369 := v2365 - v45
+									v2370 := v2369*v2296 + v45
+									v2371 := choose(v2276, v2370, v45)
+									v45 = v2371
+								}
+								v2372 := choose(args.Periodic, 1, 0)
+								if v2372 != 0 {
+									v2375 := float64(0) < v57
+									v2376 := v2375
+									v2377 := v2276 && v2376
+									v2378 := choose(v2377, 1, 0)
+									if v2378 != 0 {
+										v2380 := float64(v37)
+										v2381 := v41 + v2380
+										v2382 := int32(0) - v55
+										v2384 := choose(v2382 < int32(40), v2382, int32(40))
+										v2386 := v2384 + int32(127)
+										v2388 := choose(v2386 > int32(0), v2386, int32(0))
+										v2390 := choose(v2388 < int32(254), v2388, int32(254))
+										v2392 := v2390 << int32(23)
+										v2393 := math.Float32frombits(uint32(v2392))
+										v2394 := float32(v11 * v2393)
+										v2395 := float32(v13 * v2393)
+										v2396 := v2394 - v49
+										v2397 := v2395 - v51
+										v2398 := float32(math.Abs(float64(v2396)))
+										v2399 := float32(math.Abs(float64(v2397)))
+										v2400 := v2398 + v2399
+										v2401 := float32(math.Abs(float64(v49)))
+										v2402 := float32(math.Abs(float64(v51)))
+										v2403 := v2401 + v2402
+										v2405 := float32(v2403 * float32(0.0078125))
+										v2406 := v2400 <= v2405
+										v2407 := v2377 && v2406
+										v2409 := v47 == int32(0)
+										v2410 := v2409 && v2407
+										v2411 := v2381 - v53
+										v2412 := int32(v2411)
+										v2413 := choose(v2410, v2412, v47)
+										v47 = v2413
+										v2414 := v2377 && !v2407
+										v2415 := float32(v2395 * v2395)
+										v2416 := v2394*v2394 + v2415
+										v2417 := float32(v51 * v51)
+										v2418 := v49*v49 + v2417
+										v2419 := v2416 < v2418
+										v2420 := v2414 && v2419
+										v2421 := float32(math.Abs(float64(v11)))
+										v2422 := float32(math.Abs(float64(v13)))
+										v2423 := choose(v2421 > v2422, v2421, v2422)
+										v2424 := int32(math.Float32bits(v2423))
+										v2426 := v2424 >> int32(23)
+										v2428 := v2426 - int32(127)
+										v2430 := v2428 == int32(-127)
+										v2432 := int32(127) - v2428
+										v2434 := v2432 << int32(23)
+										v2435 := math.Float32frombits(uint32(v2434))
+										v2436 := float32(v11 * v2435)
+										v2437 := float32(v13 * v2435)
+										v2438 := int32(0) + v2428
+										v2440 := choose(v2438 > int32(-67108864), v2438, int32(-67108864))
+										v2442 := choose(v2430, int32(-67108864), v2440)
+										v2444 := choose(v2420, v2436, v49)
+										v2445 := choose(v2420, v2437, v51)
+										v49 = v2444
+										v51 = v2445
+										v2446 := v2420
+										v2447 := choose(v2446, v41, v53)
+										v53 = v2447
+										v2448 := choose(v2420, v2442, v55)
+										v55 = v2448
+										v2449 := v2420
+										v2450 := choose(v2449, v2381, v53)
+										v53 = v2450
+										v2452 := choose(v2420, int32(0), v47)
+										v47 = v2452
+									}
+								}
+								v2454 := choose(v2276, v2267, v11)
+								v2455 := choose(v2276, v2268, v13)
+								v2456 := choose(v2276, v2269, v15)
+								v2457 := choose(v2276, v2270, v17)
+								v11 = v2454
+								v13 = v2455
+								v15 = v2456
+								v17 = v2457
+								v2459 := v37 + float32(1)
+								v2460 := choose(v2276, v2459, v37)
+								v37 = v2460
+								v2462 := v2140 - 1
+								v2140 = v2462
+								if v2140 == 0 {
+									break
+								}
+							}
+							v2464 := float32(v13 * v13)
+							v2465 := v11*v11 + v2464
+							v2466 := float32(v13 * v13)
+							v2467 := v11*v11 + v2466
+							v2468 := v35 <= v2467
+							v2470 := v2465 < float32(16384)
+							v2471 := v2468 && v2470
+							v2472 := choose(v2471, 1, 0)
+							if v2472 == 0 {
+								break
+							}
+							v2475 := v2138 - 1
+							v2138 = v2475
+							if v2138 == 0 {
+								break
+							}
+						}
+					} else {
+						v2478 := 8
+						for {
+							v2480 := 3
+							for {
+								v2482 := v11
+								v2483 := v13
+								v2484 := v15
+								v2485 := v17
+								v2486 := v19
+								v2487 := v21
+								v2488 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v2488 != 0 {
+									v2490 := args.Formula.AbsRe
+									v2491 := args.Formula.AbsIm
+									v2492 := math.Float32frombits(math.Float32bits(v2482) & math.Float32bits(v2490))
+									v2493 := math.Float32frombits(math.Float32bits(v2483) & math.Float32bits(v2491))
+									v2496 := math.Float32frombits(math.Float32bits(v2484) ^ math.Float32bits(v2492))
+									v2497 := math.Float32frombits(math.Float32bits(v2485) ^ math.Float32bits(v2493))
+									v2498 := math.Float32frombits(math.Float32bits(v2486) ^ math.Float32bits(v2492))
+									v2499 := math.Float32frombits(math.Float32bits(v2487) ^ math.Float32bits(v2493))
+									v2500 := math.Float32frombits(math.Float32bits(v2482) &^ math.Float32bits(v2490))
+									v2501 := math.Float32frombits(math.Float32bits(v2483) &^ math.Float32bits(v2491))
+									v2502 := args.Formula.NegateIm
+									v2503 := math.Float32frombits(math.Float32bits(v2501) ^ math.Float32bits(v2502))
+									v2504 := math.Float32frombits(math.Float32bits(v2497) ^ math.Float32bits(v2502))
+									v2505 := math.Float32frombits(math.Float32bits(v2499) ^ math.Float32bits(v2502))
+									v2482 = v2500
+									v2483 = v2503
+									v2484 = v2496
+									v2485 = v2504
+									v2486 = v2498
+									v2487 = v2505
+								}
+								v2507 := v2482 + v2482
+								v2509 := float32(v2483 * v2483)
+								v2510 := v2482*v2482 - v2509
+								v2511 := float32(v2483 * v2507)
+								v2513 := v2510
+								v2514 := v2511
+								v2515 := int(args.Formula.Power)
+								if v2515 != 2 {
+									v2517 := choose(args.Formula.Stages[0], 1, 0)
+									if v2517 != 0 {
+										v2519 := float32(v2514 * v2483)
+										v2520 := v2513*v2482 - v2519
+										v2521 := float32(v2513 * v2483)
+										v2522 := v2514*v2482 + v2521
+										v2513 = v2520
+										v2514 = v2522
+									}
+									v2524 := choose(args.Formula.Stages[1], 1, 0)
+									if v2524 != 0 {
+										v2526 := v2513 + v2513
+										v2528 := float32(v2514 * v2514)
+										v2529 := v2513*v2513 - v2528
+										v2530 := float32(v2514 * v2526)
+										v2513 = v2529
+										v2514 = v2530
+									}
+									v2532 := choose(args.Formula.Stages[2], 1, 0)
+									if v2532 != 0 {
+										v2534 := float32(v2514 * v2483)
+										v2535 := v2513*v2482 - v2534
+										v2536 := float32(v2513 * v2483)
+										v2537 := v2514*v2482 + v2536
+										v2513 = v2535
+										v2514 = v2537
+									}
+									v2539 := choose(args.Formula.Stages[3], 1, 0)
+									if v2539 != 0 {
+										v2541 := v2513 + v2513
+										v2543 := float32(v2514 * v2514)
+										v2544 := v2513*v2513 - v2543
+										v2545 := float32(v2514 * v2541)
+										v2513 = v2544
+										v2514 = v2545
+									}
+								}
+								v2548 := v2482
+								v2549 := v2483
+								if v2515 != 2 {
+									v2550 := v2548 + v2548
+									v2552 := float32(v2549 * v2549)
+									v2553 := v2548*v2548 - v2552
+									v2554 := float32(v2549 * v2550)
+									v2548 = v2553
+									v2549 = v2554
+									v2556 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v2556 != 0 {
+										v2558 := float32(v2549 * v2483)
+										v2559 := v2548*v2482 - v2558
+										v2560 := float32(v2548 * v2483)
+										v2561 := v2549*v2482 + v2560
+										v2548 = v2559
+										v2549 = v2561
+									}
+									v2563 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v2563 != 0 {
+										v2565 := v2548 + v2548
+										v2567 := float32(v2549 * v2549)
+										v2568 := v2548*v2548 - v2567
+										v2569 := float32(v2549 * v2565)
+										v2548 = v2568
+										v2549 = v2569
+									}
+									v2571 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v2571 != 0 {
+										v2573 := float32(v2549 * v2483)
+										v2574 := v2548*v2482 - v2573
+										v2575 := float32(v2548 * v2483)
+										v2576 := v2549*v2482 + v2575
+										v2548 = v2574
+										v2549 = v2576
+									}
+									v2578 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v2578 != 0 {
+										v2580 := v2548 + v2548
+										v2582 := float32(v2549 * v2549)
+										v2583 := v2548*v2548 - v2582
+										v2584 := float32(v2549 * v2580)
+										v2548 = v2583
+										v2549 = v2584
+									}
+								}
+								v2586 := args.Formula.Power
+								v2587 := float32(v2586)
+								v2588 := float32(v2548 * v2587)
+								v2589 := float32(v2549 * v2587)
+								v2590 := float32(v2485 * v2589)
+								v2591 := v2484*v2588 - v2590
+								v2592 := float32(v2484 * v2589)
+								v2593 := v2485*v2588 + v2592
+								v2594 := float32(v2487 * v2589)
+								v2595 := v2486*v2588 - v2594
+								v2596 := float32(v2486 * v2589)
+								v2597 := v2487*v2588 + v2596
+								v2599 := v2513
+								v2600 := v2514
+								v2601 := v2591
+								v2602 := v2593
+								v2603 := v2595
+								v2604 := v2597
+								v2605 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v2605 != 0 {
+									v2607 := args.Formula.AbsReAfter
+									v2608 := args.Formula.AbsImAfter
+									v2609 := math.Float32frombits(math.Float32bits(v2599) & math.Float32bits(v2607))
+									v2610 := math.Float32frombits(math.Float32bits(v2600) & math.Float32bits(v2608))
+									v2613 := math.Float32frombits(math.Float32bits(v2601) ^ math.Float32bits(v2609))
+									v2614 := math.Float32frombits(math.Float32bits(v2602) ^ math.Float32bits(v2610))
+									v2615 := math.Float32frombits(math.Float32bits(v2603) ^ math.Float32bits(v2609))
+									v2616 := math.Float32frombits(math.Float32bits(v2604) ^ math.Float32bits(v2610))
+									v2617 := math.Float32frombits(math.Float32bits(v2599) &^ math.Float32bits(v2607))
+									v2618 := math.Float32frombits(math.Float32bits(v2600) &^ math.Float32bits(v2608))
+									v2599 = v2617
+									v2600 = v2618
+									v2601 = v2613
+									v2602 = v2614
+									v2603 = v2615
+									v2604 = v2616
+								}
+								v2620 := v2599 + v31
+								v2621 := v2600 + v32
+								v2622 := v2601 + v24
+								v2623 := v2602 + float32(0)
+								v2624 := v2603 + float32(0)
+								v2625 := v2604 + v24
+								v2626 := float32(v13 * v13)
+								v2627 := v11*v11 + v2626
+								v2628 := v35 <= v2627
+								v2630 := v2627 < float32(16384)
+								v2631 := v2628 && v2630
+								v2633 := choose(args.Texture, 1, 0)
+								if v2633 != 0 {
+									v2636 := int32(0) + int32(127)
+									v2638 := choose(v2636 > int32(0), v2636, int32(0))
+									v2640 := choose(v2638 < int32(254), v2638, int32(254))
+									v2642 := v2640 << int32(23)
+									v2643 := math.Float32frombits(uint32(v2642))
+									v2644 := float32(v11 * v2643)
+									v2645 := float32(v13 * v2643)
+									v2646 := float32(v2645 * v2645)
+									v2647 := v2644*v2644 + v2646
+									v2649 := v2647 + float32(8.673617379884035e-19)
+									v2651 := float32(0.15000000596046448)
+									v2653 := float32(16) < v2649
+									v2654 := v2653 && v2631
+									v2655 := choose(v2654, 1, 0)
+									if v2655 != 0 {
+										v2657 := int32(math.Float32bits(v2649))
+										v2659 := v2657 - int32(1060439283)
+										v2661 := v2659 >> int32(23)
+										v2662 := int32(math.Float32bits(v2649))
+										v2664 := v2661 << int32(23)
+										v2665 := v2662 - v2664
+										v2666 := math.Float32frombits(uint32(v2665))
+										v2668 := v2666 - float32(1)
+										v2670 := v2666 + float32(1)
+										v2671 := v2668 / v2670
+										v2672 := float32(v2671 * v2671)
+										v2675 := v2672*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v2677 := v2675*v2672 + float32(0.9617967009544373)
+										v2679 := v2677*v2672 + float32(2.885390043258667)
+										v2680 := float32(v2661)
+										v2681 := v2679*v2671 + v2680
+										v2684 := v2681*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v2686 := choose(v2684 > float32(0), v2684, float32(0))
+										v2688 := choose(v2686 < float32(1), v2686, float32(1))
+										v2691 := v2688*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v2693 := v2691*v2688 + float32(0)
+										v2695 := v2693*v2688 + float32(0.15000000596046448)
+										v2696 := choose(v2653, v2695, v2651)
+										v2651 = v2696
+									}
+									v2698 := v2644 + v2644
+									v2700 := float32(v2645 * v2645)
+									v2701 := v2644*v2644 - v2700
+									v2702 := float32(v2645 * v2698)
+									v2703 := float32(1) / v2649
+									v2704 := float32(v2701 * v2703)
+									v2705 := float32(v2702 * v2703)
+									v2707 := choose(v2649 < float32(16384), v2649, float32(16384))
+									v2709 := v2707 + float32(1)
+									v2711 := v2707 + float32(1)
+									v2712 := float32(v2709 * v2711)
+									v2714 := v2707 - float32(1)
+									v2716 := v2704*v2705 + float32(0.5)
+									v2718 := float32(v2714 * float32(64))
+									v2719 := v2718*v2714 + v2712
+									v2720 := v2712 / v2719
+									v2721 := v2716 - v43
+									v2722 := v2721*v2651 + v43
+									v2723 := choose(v2631, v2722, v43)
+									v43 = v2723
+									v2724 := v2720 - v45
+									v2725 := v2724*v2651 + v45
+									v2726 := choose(v2631, v2725, v45)
+									v45 = v2726
+								}
+								v2727 := choose(args.Periodic, 1, 0)
+								if v2727 != 0 {
+									v2730 := float64(0) < v57
+									v2731 := v2730
+									v2732 := v2631 && v2731
+									v2733 := choose(v2732, 1, 0)
+									if v2733 != 0 {
+										v2735 := float64(v37)
+										v2736 := v41 + v2735
+										v2737 := int32(0) - v55
+										v2739 := choose(v2737 < int32(40), v2737, int32(40))
+										v2741 := v2739 + int32(127)
+										v2743 := choose(v2741 > int32(0), v2741, int32(0))
+										v2745 := choose(v2743 < int32(254), v2743, int32(254))
+										v2747 := v2745 << int32(23)
+										v2748 := math.Float32frombits(uint32(v2747))
+										v2749 := float32(v11 * v2748)
+										v2750 := float32(v13 * v2748)
+										v2751 := v2749 - v49
+										v2752 := v2750 - v51
+										v2753 := float32(math.Abs(float64(v2751)))
+										v2754 := float32(math.Abs(float64(v2752)))
+										v2755 := v2753 + v2754
+										v2756 := float32(math.Abs(float64(v49)))
+										v2757 := float32(math.Abs(float64(v51)))
+										v2758 := v2756 + v2757
+										v2760 := float32(v2758 * float32(0.0078125))
+										v2761 := v2755 <= v2760
+										v2762 := v2732 && v2761
+										v2764 := v47 == int32(0)
+										v2765 := v2764 && v2762
+										v2766 := v2736 - v53
+										v2767 := int32(v2766)
+										v2768 := choose(v2765, v2767, v47)
+										v47 = v2768
+										v2769 := v2732 && !v2762
+										v2770 := float32(v2750 * v2750)
+										v2771 := v2749*v2749 + v2770
+										v2772 := float32(v51 * v51)
+										v2773 := v49*v49 + v2772
+										v2774 := v2771 < v2773
+										v2775 := v2769 && v2774
+										v2776 := float32(math.Abs(float64(v11)))
+										v2777 := float32(math.Abs(float64(v13)))
+										v2778 := choose(v2776 > v2777, v2776, v2777)
+										v2779 := int32(math.Float32bits(v2778))
+										v2781 := v2779 >> int32(23)
+										v2783 := v2781 - int32(127)
+										v2785 := v2783 == int32(-127)
+										v2787 := int32(127) - v2783
+										v2789 := v2787 << int32(23)
+										v2790 := math.Float32frombits(uint32(v2789))
+										v2791 := float32(v11 * v2790)
+										v2792 := float32(v13 * v2790)
+										v2793 := int32(0) + v2783
+										v2795 := choose(v2793 > int32(-67108864), v2793, int32(-67108864))
+										v2797 := choose(v2785, int32(-67108864), v2795)
+										v2799 := choose(v2775, v2791, v49)
+										v2800 := choose(v2775, v2792, v51)
+										v49 = v2799
+										v51 = v2800
+										v2801 := v2775
+										v2802 := choose(v2801, v41, v53)
+										v53 = v2802
+										v2803 := choose(v2775, v2797, v55)
+										v55 = v2803
+										v2804 := v2775
+										v2805 := choose(v2804, v2736, v53)
+										v53 = v2805
+										v2807 := choose(v2775, int32(0), v47)
+										v47 = v2807
+									}
+								}
+								v2809 := choose(v2631, v2620, v11)
+								v2810 := choose(v2631, v2621, v13)
+								v2811 := choose(v2631, v2622, v15)
+								v2812 := choose(v2631, v2623, v17)
+								v2813 := choose(v2631, v2624, v19)
+								v2814 := choose(v2631, v2625, v21)
+								v11 = v2809
+								v13 = v2810
+								v15 = v2811
+								v17 = v2812
+								v19 = v2813
+								v21 = v2814
+								v2816 := v37 + float32(1)
+								v2817 := choose(v2631, v2816, v37)
+								v37 = v2817
+								v2819 := v2480 - 1
+								v2480 = v2819
+								if v2480 == 0 {
+									break
+								}
+							}
+							v2821 := float32(v13 * v13)
+							v2822 := v11*v11 + v2821
+							v2823 := float32(v13 * v13)
+							v2824 := v11*v11 + v2823
+							v2825 := v35 <= v2824
+							v2827 := v2822 < float32(16384)
+							v2828 := v2825 && v2827
+							v2829 := choose(v2828, 1, 0)
+							if v2829 == 0 {
+								break
+							}
+							v2832 := v2478 - 1
+							v2478 = v2832
+							if v2478 == 0 {
+								break
+							}
+						}
+					}
 				}
-				v627 := v272 - 1
-				v272 = v627
-				if v272 == 0 {
-					break
+			}
+		}
+		v2834 := float64(v37)
+		v2835 := v41 + v2834
+		v41 = v2835
+		v2836 := float32(v13 * v13)
+		v2837 := v11*v11 + v2836
+		v2838 := v35 <= v2837
+		v2840 := v2837 < float32(16384)
+		v2841 := v2838 && v2840
+		v2843 := v2837 < float32(16384)
+		v2844 := v9 && !v2843
+		v2845 := v2844
+		v2846 := v2837 < v35
+		v2847 := choose(v2846, 1, 0)
+		if v2847 != 0 {
+			v2849 := args.Leaping.Count
+			v2850 := v2849
+			v2851 := args.Stepping.Index[v5]
+			v2852 := args.Stepping.OffsetX[v5]
+			v2853 := args.Stepping.OffsetY[v5]
+			v2854 := args.Stepping.Place[v5]
+			if v2846 {
+				args.Leaping.X[v2850] = v11
+				args.Leaping.Y[v2850] = v13
+				args.Leaping.N[v2850] = v41
+				args.Leaping.Index[v2850] = v2851
+				args.Leaping.XByX[v2850] = v15
+				args.Leaping.YByX[v2850] = v17
+				args.Leaping.XByY[v2850] = v19
+				args.Leaping.YByY[v2850] = v21
+				args.Leaping.Stripe[v2850] = v43
+				args.Leaping.Trap[v2850] = v45
+				args.Leaping.Period[v2850] = v47
+				args.Leaping.OffsetX[v2850] = v2852
+				args.Leaping.OffsetY[v2850] = v2853
+				args.Leaping.SavedX[v2850] = v49
+				args.Leaping.SavedY[v2850] = v51
+				args.Leaping.SavedAt[v2850] = v53
+				args.Leaping.SavedE[v2850] = v55
+				args.Leaping.Place[v2850] = v2854
+				args.Leaping.MeasureUntil[v2850] = v57
+				args.Leaping.E[v2850] = int32(0)
+				v2850++
+			}
+			args.Leaping.Count = v2850
+		}
+		v2857 := choose(v2841, 1, 0)
+		if v2857 != 0 {
+			v2860 := v11 - v49
+			v2861 := v13 - v51
+			v2862 := float32(math.Abs(float64(v2860)))
+			v2863 := float32(math.Abs(float64(v2861)))
+			v2864 := v2862 + v2863
+			v2865 := args.Tolerance
+			v2866 := v2864 < v2865
+			v2868 := float64(v53 * float64(1.2))
+			v2869 := v2868 <= v41
+			v2870 := v2869
+			v2871 := v2841 && v2870
+			v2872 := v2871 && v2866
+			v2873 := int32(0) == v55
+			v2874 := v2873 && v2872
+			v2875 := v2874
+			v2876 := v2841 && !v2874
+			v2877 := v2876
+			v2878 := choose(args.Periodic, 1, 0)
+			if v2878 != 0 {
+				v2881 := float64(0) < v57
+				v2882 := v2881
+				v2883 := v2841 && v2882
+				v2884 := v2875 && !v2883
+				v2885 := v41 < v57
+				v2886 := v2885
+				v2887 := v2883 && !v2886
+				v2875 = v2887
+				v2888 := v2877 && !v2883
+				v2877 = v2888
+				v2889 := v41 - v53
+				v2891 := v41 + float64(2)
+				v2893 := v2889*float64(2) + v2891
+				v2894 := v2884
+				v2895 := choose(v2894, v2893, v57)
+				v57 = v2895
+				v2900 := choose(v2884, float32(128), v49)
+				v2901 := choose(v2884, float32(128), v51)
+				v49 = v2900
+				v51 = v2901
+				v2902 := v2884
+				v2903 := choose(v2902, v41, v53)
+				v53 = v2903
+				v2904 := choose(v2884, int32(0), v55)
+				v55 = v2904
+			}
+			v2905 := args.LastStep
+			v2906 := v41 < v2905
+			v2907 := v2906
+			v2908 := v2877 && !v2907
+			v2910 := float64(v53 * float64(1.5))
+			v2911 := v2910 < v41
+			v2912 := v2911
+			v2913 := v2877 && v2912
+			v2915 := choose(v2913, v11, v49)
+			v2916 := choose(v2913, v13, v51)
+			v49 = v2915
+			v51 = v2916
+			v2917 := v2913
+			v2918 := choose(v2917, v41, v53)
+			v53 = v2918
+			v2919 := choose(v2913, int32(0), v55)
+			v55 = v2919
+			v2920 := v2875 || v2908
+			v2921 := choose(v2920, 1, 0)
+			if v2921 != 0 {
+				v2923 := v2908
+				v2925 := choose(v2923, float64(1.7976931348623157e+308), v41)
+				v41 = v2925
+				v2926 := v2875
+				v2928 := choose(v2926, math.Float64frombits(0x7ff0000000000000), v41)
+				v41 = v2928
+			}
+			v2929 := v2875 || v2908
+			v2930 := v2845 || v2929
+			v2845 = v2930
+		}
+		v2931 := choose(v2845, 1, 0)
+		if v2931 != 0 {
+			v2933 := args.Ended.Count
+			v2934 := v2933
+			v2935 := args.Stepping.Index[v5]
+			if v2845 {
+				args.Ended.X[v2934] = v11
+				args.Ended.Y[v2934] = v13
+				args.Ended.N[v2934] = v41
+				args.Ended.Index[v2934] = v2935
+				args.Ended.XByX[v2934] = v15
+				args.Ended.YByX[v2934] = v17
+				args.Ended.XByY[v2934] = v19
+				args.Ended.YByY[v2934] = v21
+				args.Ended.Stripe[v2934] = v43
+				args.Ended.Trap[v2934] = v45
+				args.Ended.Period[v2934] = v47
+				v2934++
+			}
+			args.Ended.Count = v2934
+		}
+		v2937 := v2841 && !v2845
+		v2938 := v2937
+		v2939 := choose(args.Sprints, 1, 0)
+		if v2939 != 0 {
+			v2942 := float64(0) < v57
+			v2943 := v2942
+			v2944 := v2937 && v2943
+			v2938 = v2944
+			v2945 := v2937 && !v2938
+			v2946 := choose(v2945, 1, 0)
+			if v2946 != 0 {
+				v2948 := args.Sprinting.Count
+				v2949 := v2948
+				v2950 := args.Stepping.Index[v5]
+				v2951 := args.Stepping.OffsetX[v5]
+				v2952 := args.Stepping.OffsetY[v5]
+				v2953 := args.Stepping.Place[v5]
+				if v2945 {
+					args.Sprinting.X[v2949] = v11
+					args.Sprinting.Y[v2949] = v13
+					args.Sprinting.N[v2949] = v41
+					args.Sprinting.Index[v2949] = v2950
+					args.Sprinting.XByX[v2949] = v15
+					args.Sprinting.YByX[v2949] = v17
+					args.Sprinting.XByY[v2949] = v19
+					args.Sprinting.YByY[v2949] = v21
+					args.Sprinting.Stripe[v2949] = v43
+					args.Sprinting.Trap[v2949] = v45
+					args.Sprinting.Period[v2949] = v47
+					args.Sprinting.OffsetX[v2949] = v2951
+					args.Sprinting.OffsetY[v2949] = v2952
+					args.Sprinting.SavedX[v2949] = v49
+					args.Sprinting.SavedY[v2949] = v51
+					args.Sprinting.SavedAt[v2949] = v53
+					args.Sprinting.SavedE[v2949] = v55
+					args.Sprinting.Place[v2949] = v2953
+					args.Sprinting.MeasureUntil[v2949] = v57
+					v2949++
 				}
+				args.Sprinting.Count = v2949
 			}
 		}
-		v629 := float64(v37)
-		v630 := v41 + v629
-		v41 = v630
-		v631 := float32(v13 * v13)
-		v632 := v11*v11 + v631
-		v633 := v35 <= v632
-		v635 := v632 < float32(16384)
-		v636 := v633 && v635
-		v638 := v632 < float32(16384)
-		v639 := v9 && !v638
-		v640 := v639
-		v641 := v632 < v35
-		v642 := choose(v641, 1, 0)
-		if v642 != 0 {
-			v644 := args.Leaping.Count
-			v645 := v644
-			v646 := args.Stepping.Index[v5]
-			v647 := args.Stepping.OffsetX[v5]
-			v648 := args.Stepping.OffsetY[v5]
-			v649 := args.Stepping.Place[v5]
-			if v641 {
-				args.Leaping.X[v645] = v11
-				args.Leaping.Y[v645] = v13
-				args.Leaping.N[v645] = v41
-				args.Leaping.Index[v645] = v646
-				args.Leaping.XByX[v645] = v15
-				args.Leaping.YByX[v645] = v17
-				args.Leaping.XByY[v645] = v19
-				args.Leaping.YByY[v645] = v21
-				args.Leaping.Stripe[v645] = v43
-				args.Leaping.Trap[v645] = v45
-				args.Leaping.Period[v645] = v47
-				args.Leaping.OffsetX[v645] = v647
-				args.Leaping.OffsetY[v645] = v648
-				args.Leaping.SavedX[v645] = v49
-				args.Leaping.SavedY[v645] = v51
-				args.Leaping.SavedAt[v645] = v53
-				args.Leaping.SavedE[v645] = v55
-				args.Leaping.Place[v645] = v649
-				args.Leaping.MeasureUntil[v645] = v57
-				args.Leaping.E[v645] = int32(0)
-				v645++
+		v2955 := choose(v2938, 1, 0)
+		if v2955 != 0 {
+			v2957 := args.Stepping.Count
+			v2958 := v2957
+			v2959 := args.Stepping.Index[v5]
+			v2960 := args.Stepping.OffsetX[v5]
+			v2961 := args.Stepping.OffsetY[v5]
+			v2962 := args.Stepping.Place[v5]
+			if v2938 {
+				args.Stepping.X[v2958] = v11
+				args.Stepping.Y[v2958] = v13
+				args.Stepping.N[v2958] = v41
+				args.Stepping.Index[v2958] = v2959
+				args.Stepping.XByX[v2958] = v15
+				args.Stepping.YByX[v2958] = v17
+				args.Stepping.XByY[v2958] = v19
+				args.Stepping.YByY[v2958] = v21
+				args.Stepping.Stripe[v2958] = v43
+				args.Stepping.Trap[v2958] = v45
+				args.Stepping.Period[v2958] = v47
+				args.Stepping.OffsetX[v2958] = v2960
+				args.Stepping.OffsetY[v2958] = v2961
+				args.Stepping.SavedX[v2958] = v49
+				args.Stepping.SavedY[v2958] = v51
+				args.Stepping.SavedAt[v2958] = v53
+				args.Stepping.SavedE[v2958] = v55
+				args.Stepping.Place[v2958] = v2962
+				args.Stepping.MeasureUntil[v2958] = v57
+				v2958++
 			}
-			args.Leaping.Count = v645
+			args.Stepping.Count = v2958
 		}
-		v652 := choose(v636, 1, 0)
-		if v652 != 0 {
-			v655 := v11 - v49
-			v656 := v13 - v51
-			v657 := float32(math.Abs(float64(v655)))
-			v658 := float32(math.Abs(float64(v656)))
-			v659 := v657 + v658
-			v660 := args.Tolerance
-			v661 := v659 < v660
-			v663 := float64(v53 * float64(1.2))
-			v664 := v663 <= v41
-			v665 := v664
-			v666 := v636 && v665
-			v667 := v666 && v661
-			v668 := int32(0) == v55
-			v669 := v668 && v667
-			v670 := v669
-			v671 := v636 && !v669
-			v672 := v671
-			v673 := choose(args.Periodic, 1, 0)
-			if v673 != 0 {
-				v676 := float64(0) < v57
-				v677 := v676
-				v678 := v636 && v677
-				v679 := v670 && !v678
-				v680 := v41 < v57
-				v681 := v680
-				v682 := v678 && !v681
-				v670 = v682
-				v683 := v672 && !v678
-				v672 = v683
-				v684 := v41 - v53
-				v686 := v41 + float64(2)
-				v688 := v684*float64(2) + v686
-				v689 := v679
-				v690 := choose(v689, v688, v57)
-				v57 = v690
-				v695 := choose(v679, float32(128), v49)
-				v696 := choose(v679, float32(128), v51)
-				v49 = v695
-				v51 = v696
-				v697 := v679
-				v698 := choose(v697, v41, v53)
-				v53 = v698
-				v699 := choose(v679, int32(0), v55)
-				v55 = v699
-			}
-			v700 := args.LastStep
-			v701 := v41 < v700
-			v702 := v701
-			v703 := v672 && !v702
-			v705 := float64(v53 * float64(1.5))
-			v706 := v705 < v41
-			v707 := v706
-			v708 := v672 && v707
-			v710 := choose(v708, v11, v49)
-			v711 := choose(v708, v13, v51)
-			v49 = v710
-			v51 = v711
-			v712 := v708
-			v713 := choose(v712, v41, v53)
-			v53 = v713
-			v714 := choose(v708, int32(0), v55)
-			v55 = v714
-			v715 := v670 || v703
-			v716 := choose(v715, 1, 0)
-			if v716 != 0 {
-				v718 := v703
-				v720 := choose(v718, float64(1.7976931348623157e+308), v41)
-				v41 = v720
-				v721 := v670
-				v723 := choose(v721, math.Float64frombits(0x7ff0000000000000), v41)
-				v41 = v723
-			}
-			v724 := v670 || v703
-			v725 := v640 || v724
-			v640 = v725
-		}
-		v726 := choose(v640, 1, 0)
-		if v726 != 0 {
-			v728 := args.Ended.Count
-			v729 := v728
-			v730 := args.Stepping.Index[v5]
-			if v640 {
-				args.Ended.X[v729] = v11
-				args.Ended.Y[v729] = v13
-				args.Ended.N[v729] = v41
-				args.Ended.Index[v729] = v730
-				args.Ended.XByX[v729] = v15
-				args.Ended.YByX[v729] = v17
-				args.Ended.XByY[v729] = v19
-				args.Ended.YByY[v729] = v21
-				args.Ended.Stripe[v729] = v43
-				args.Ended.Trap[v729] = v45
-				args.Ended.Period[v729] = v47
-				v729++
-			}
-			args.Ended.Count = v729
-		}
-		v732 := v636 && !v640
-		v733 := choose(v732, 1, 0)
-		if v733 != 0 {
-			v735 := args.Stepping.Count
-			v736 := v735
-			v737 := args.Stepping.Index[v5]
-			v738 := args.Stepping.OffsetX[v5]
-			v739 := args.Stepping.OffsetY[v5]
-			v740 := args.Stepping.Place[v5]
-			if v732 {
-				args.Stepping.X[v736] = v11
-				args.Stepping.Y[v736] = v13
-				args.Stepping.N[v736] = v41
-				args.Stepping.Index[v736] = v737
-				args.Stepping.XByX[v736] = v15
-				args.Stepping.YByX[v736] = v17
-				args.Stepping.XByY[v736] = v19
-				args.Stepping.YByY[v736] = v21
-				args.Stepping.Stripe[v736] = v43
-				args.Stepping.Trap[v736] = v45
-				args.Stepping.Period[v736] = v47
-				args.Stepping.OffsetX[v736] = v738
-				args.Stepping.OffsetY[v736] = v739
-				args.Stepping.SavedX[v736] = v49
-				args.Stepping.SavedY[v736] = v51
-				args.Stepping.SavedAt[v736] = v53
-				args.Stepping.SavedE[v736] = v55
-				args.Stepping.Place[v736] = v740
-				args.Stepping.MeasureUntil[v736] = v57
-				v736++
-			}
-			args.Stepping.Count = v736
-		}
-		v743 := v5 + 1
-		v5 = v743
+		v2965 := v5 + 1
+		v5 = v2965
 	}
 }
 
@@ -4348,746 +11734,2845 @@ func stepDetailed64Portable(args *layout.Job[float64]) {
 		v56 := v55
 		v57 := args.Stepping.MeasureUntil[v5]
 		v58 := v57
-		v59 := int(args.Formula.Shape)
-		if v59 == 0 {
-			v62 := 8
-			for {
-				v64 := 3
-				for {
-					v65 := v11 + v11
-					v66 := v13 + v13
-					v67 := v31 - v13*v13
-					v68 := v11*v11 + v67
-					v69 := v13*v65 + v32
-					v70 := v24 - v17*v66
-					v71 := v15*v66 + float64(0)
-					v72 := v15*v65 + v70
-					v73 := v17*v65 + v71
-					v74 := float64(v13 * v13)
-					v75 := v11*v11 + v74
-					v76 := v35 <= v75
-					v78 := v75 < float64(16384)
-					v79 := v76 && v78
-					v81 := choose(args.Texture, 1, 0)
-					if v81 != 0 {
-						v84 := int32(0) + int32(1023)
-						v86 := choose(v84 > int32(0), v84, int32(0))
-						v88 := choose(v86 < int32(2046), v86, int32(2046))
-						v90 := v88 << int32(20)
-						v91 := math.Float64frombits(uint64(v90) << 32)
-						v92 := float64(v11 * v91)
-						v93 := float64(v13 * v91)
-						v94 := float32(v92)
-						v95 := float32(v93)
-						v96 := float32(v95 * v95)
-						v97 := v94*v94 + v96
-						v99 := v97 + float32(8.673617379884035e-19)
-						v100 := int32(math.Float32bits(v99))
-						v102 := v100 - int32(1060439283)
-						v104 := v102 >> int32(23)
-						v105 := int32(math.Float32bits(v99))
-						v107 := v104 << int32(23)
-						v108 := v105 - v107
-						v109 := math.Float32frombits(uint32(v108))
-						v111 := v109 - float32(1)
-						v113 := v109 + float32(1)
-						v114 := v111 / v113
-						v115 := float32(v114 * v114)
-						v118 := v115*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v120 := v118*v115 + float32(0.9617967009544373)
-						v122 := v120*v115 + float32(2.885390043258667)
-						v123 := float32(v104)
-						v124 := v122*v114 + v123
-						v127 := v124*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v129 := choose(v127 > float32(0), v127, float32(0))
-						v131 := choose(v129 < float32(1), v129, float32(1))
-						v134 := v131*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v136 := v134*v131 + float32(0)
-						v138 := v136*v131 + float32(0.15000000596046448)
-						v140 := v94 + v94
-						v142 := float32(v95 * v95)
-						v143 := v94*v94 - v142
-						v144 := float32(v95 * v140)
-						v145 := float32(1) / v99
-						v146 := float32(v143 * v145)
-						v147 := float32(v144 * v145)
-						v149 := choose(v99 < float32(16384), v99, float32(16384))
-						v151 := v149 + float32(1)
-						v153 := v149 + float32(1)
-						v154 := float32(v151 * v153)
-						v156 := v149 - float32(1)
-						v158 := v146*v147 + float32(0.5)
-						v160 := float32(v156 * float32(64))
-						v161 := v160*v156 + v154
-						v162 := v154 / v161
-						v163 := v158 - v44
-						v164 := v163*v138 + v44
-						v165 := v79
-						v166 := choose(v165, v164, v44)
-						v44 = v166
-						v167 := v162 - v46
-						v168 := v167*v138 + v46
-						v169 := v79
-						v170 := choose(v169, v168, v46)
-						v46 = v170
-					}
-					v171 := choose(args.Periodic, 1, 0)
-					if v171 != 0 {
-						v174 := float64(0) < v58
-						v175 := v79 && v174
-						v176 := choose(v175, 1, 0)
-						if v176 != 0 {
-							v178 := v42 + v37
-							v179 := int32(0) - v56
-							v181 := choose(v179 < int32(40), v179, int32(40))
-							v183 := v181 + int32(1023)
-							v185 := choose(v183 > int32(0), v183, int32(0))
-							v187 := choose(v185 < int32(2046), v185, int32(2046))
-							v189 := v187 << int32(20)
-							v190 := math.Float64frombits(uint64(v189) << 32)
-							v191 := float64(v11 * v190)
-							v192 := float64(v13 * v190)
-							v193 := v191 - v50
-							v194 := v192 - v52
-							v195 := float64(math.Abs(float64(v193)))
-							v196 := float64(math.Abs(float64(v194)))
-							v197 := v195 + v196
-							v198 := float64(math.Abs(float64(v50)))
-							v199 := float64(math.Abs(float64(v52)))
-							v200 := v198 + v199
-							v202 := float64(v200 * float64(0.0078125))
-							v203 := v197 <= v202
-							v204 := v175 && v203
-							v206 := v48 == int32(0)
-							v207 := v204
-							v208 := v206 && v207
-							v209 := v178 - v54
-							v210 := int32(v209)
-							v211 := choose(v208, v210, v48)
-							v48 = v211
-							v212 := v175 && !v204
-							v213 := float64(v192 * v192)
-							v214 := v191*v191 + v213
-							v215 := float64(v52 * v52)
-							v216 := v50*v50 + v215
-							v217 := v214 < v216
-							v218 := v212 && v217
-							v219 := float64(math.Abs(float64(v11)))
-							v220 := float64(math.Abs(float64(v13)))
-							v221 := choose(v219 > v220, v219, v220)
-							v222 := int32(math.Float64bits(v221) >> 32)
-							v224 := v222 >> int32(20)
-							v226 := v224 - int32(1023)
-							v228 := v226 == int32(-1023)
-							v230 := int32(1023) - v226
-							v232 := v230 << int32(20)
-							v233 := math.Float64frombits(uint64(v232) << 32)
-							v234 := float64(v11 * v233)
-							v235 := float64(v13 * v233)
-							v236 := int32(0) + v226
-							v238 := choose(v236 > int32(-67108864), v236, int32(-67108864))
-							v240 := choose(v228, int32(-67108864), v238)
-							v242 := choose(v218, v234, v50)
-							v243 := choose(v218, v235, v52)
-							v50 = v242
-							v52 = v243
-							v244 := choose(v218, v42, v54)
-							v54 = v244
-							v245 := v218
-							v246 := choose(v245, v240, v56)
-							v56 = v246
-							v247 := choose(v218, v178, v54)
-							v54 = v247
-							v248 := v218
-							v250 := choose(v248, int32(0), v48)
-							v48 = v250
+		v59 := int(args.Form)
+		if v59 < 4 {
+			if v59 < 2 {
+				if v59 < 1 {
+					v64 := 8
+					for {
+						v66 := 3
+						for {
+							v67 := v11 + v11
+							v69 := v31 - v13*v13
+							v70 := v11*v11 + v69
+							v71 := v13*v67 + v32
+							v72 := float64(v13 * v13)
+							v73 := v11*v11 + v72
+							v74 := v35 <= v73
+							v76 := v73 < float64(16384)
+							v77 := v74 && v76
+							v79 := choose(args.Texture, 1, 0)
+							if v79 != 0 {
+								v82 := int32(0) + int32(1023)
+								v84 := choose(v82 > int32(0), v82, int32(0))
+								v86 := choose(v84 < int32(2046), v84, int32(2046))
+								v88 := v86 << int32(20)
+								v89 := math.Float64frombits(uint64(v88) << 32)
+								v90 := float64(v11 * v89)
+								v91 := float64(v13 * v89)
+								v92 := float32(v90)
+								v93 := float32(v91)
+								v94 := v77
+								v95 := float32(v93 * v93)
+								v96 := v92*v92 + v95
+								v98 := v96 + float32(8.673617379884035e-19)
+								v100 := float32(0.15000000596046448)
+								v102 := float32(16) < v98
+								v103 := v102 && v94
+								v104 := choose(v103, 1, 0)
+								if v104 != 0 {
+									v106 := int32(math.Float32bits(v98))
+									v108 := v106 - int32(1060439283)
+									v110 := v108 >> int32(23)
+									v111 := int32(math.Float32bits(v98))
+									v113 := v110 << int32(23)
+									v114 := v111 - v113
+									v115 := math.Float32frombits(uint32(v114))
+									v117 := v115 - float32(1)
+									v119 := v115 + float32(1)
+									v120 := v117 / v119
+									v121 := float32(v120 * v120)
+									v124 := v121*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v126 := v124*v121 + float32(0.9617967009544373)
+									v128 := v126*v121 + float32(2.885390043258667)
+									v129 := float32(v110)
+									v130 := v128*v120 + v129
+									v133 := v130*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v135 := choose(v133 > float32(0), v133, float32(0))
+									v137 := choose(v135 < float32(1), v135, float32(1))
+									v140 := v137*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v142 := v140*v137 + float32(0)
+									v144 := v142*v137 + float32(0.15000000596046448)
+									v145 := choose(v102, v144, v100)
+									v100 = v145
+								}
+								v147 := v92 + v92
+								v149 := float32(v93 * v93)
+								v150 := v92*v92 - v149
+								v151 := float32(v93 * v147)
+								v152 := float32(1) / v98
+								v153 := float32(v150 * v152)
+								v154 := float32(v151 * v152)
+								v156 := choose(v98 < float32(16384), v98, float32(16384))
+								v158 := v156 + float32(1)
+								v160 := v156 + float32(1)
+								v161 := float32(v158 * v160)
+								v163 := v156 - float32(1)
+								v165 := v153*v154 + float32(0.5)
+								v167 := float32(v163 * float32(64))
+								v168 := v167*v163 + v161
+								v169 := v161 / v168
+								v170 := v165 - v44
+								v171 := v170*v100 + v44
+								v172 := choose(v94, v171, v44)
+								v44 = v172
+								v173 := v169 - v46
+								v174 := v173*v100 + v46
+								v175 := choose(v94, v174, v46)
+								v46 = v175
+							}
+							v176 := choose(args.Periodic, 1, 0)
+							if v176 != 0 {
+								v179 := float64(0) < v58
+								v180 := v77 && v179
+								v181 := choose(v180, 1, 0)
+								if v181 != 0 {
+									v183 := v42 + v37
+									v184 := int32(0) - v56
+									v186 := choose(v184 < int32(40), v184, int32(40))
+									v188 := v186 + int32(1023)
+									v190 := choose(v188 > int32(0), v188, int32(0))
+									v192 := choose(v190 < int32(2046), v190, int32(2046))
+									v194 := v192 << int32(20)
+									v195 := math.Float64frombits(uint64(v194) << 32)
+									v196 := float64(v11 * v195)
+									v197 := float64(v13 * v195)
+									v198 := v196 - v50
+									v199 := v197 - v52
+									v200 := float64(math.Abs(float64(v198)))
+									v201 := float64(math.Abs(float64(v199)))
+									v202 := v200 + v201
+									v203 := float64(math.Abs(float64(v50)))
+									v204 := float64(math.Abs(float64(v52)))
+									v205 := v203 + v204
+									v207 := float64(v205 * float64(0.0078125))
+									v208 := v202 <= v207
+									v209 := v180 && v208
+									v211 := v48 == int32(0)
+									v212 := v209
+									v213 := v211 && v212
+									v214 := v183 - v54
+									v215 := int32(v214)
+									v216 := choose(v213, v215, v48)
+									v48 = v216
+									v217 := v180 && !v209
+									v218 := float64(v197 * v197)
+									v219 := v196*v196 + v218
+									v220 := float64(v52 * v52)
+									v221 := v50*v50 + v220
+									v222 := v219 < v221
+									v223 := v217 && v222
+									v224 := float64(math.Abs(float64(v11)))
+									v225 := float64(math.Abs(float64(v13)))
+									v226 := choose(v224 > v225, v224, v225)
+									v227 := int32(math.Float64bits(v226) >> 32)
+									v229 := v227 >> int32(20)
+									v231 := v229 - int32(1023)
+									v233 := v231 == int32(-1023)
+									v235 := int32(1023) - v231
+									v237 := v235 << int32(20)
+									v238 := math.Float64frombits(uint64(v237) << 32)
+									v239 := float64(v11 * v238)
+									v240 := float64(v13 * v238)
+									v241 := int32(0) + v231
+									v243 := choose(v241 > int32(-67108864), v241, int32(-67108864))
+									v245 := choose(v233, int32(-67108864), v243)
+									v247 := choose(v223, v239, v50)
+									v248 := choose(v223, v240, v52)
+									v50 = v247
+									v52 = v248
+									v249 := choose(v223, v42, v54)
+									v54 = v249
+									v250 := v223
+									v251 := choose(v250, v245, v56)
+									v56 = v251
+									v252 := choose(v223, v183, v54)
+									v54 = v252
+									v253 := v223
+									v255 := choose(v253, int32(0), v48)
+									v48 = v255
+								}
+							}
+							v257 := choose(v77, v70, v11)
+							v258 := choose(v77, v71, v13)
+							v11 = v257
+							v13 = v258
+							v260 := v37 + float64(1)
+							v261 := choose(v77, v260, v37)
+							v37 = v261
+							v263 := v66 - 1
+							v66 = v263
+							if v66 == 0 {
+								break
+							}
+						}
+						v265 := float64(v13 * v13)
+						v266 := v11*v11 + v265
+						v267 := float64(v13 * v13)
+						v268 := v11*v11 + v267
+						v269 := v35 <= v268
+						v271 := v266 < float64(16384)
+						v272 := v269 && v271
+						v273 := choose(v272, 1, 0)
+						if v273 == 0 {
+							break
+						}
+						v276 := v64 - 1
+						v64 = v276
+						if v64 == 0 {
+							break
 						}
 					}
-					v252 := choose(v79, v68, v11)
-					v253 := choose(v79, v69, v13)
-					v254 := choose(v79, v72, v15)
-					v255 := choose(v79, v73, v17)
-					v11 = v252
-					v13 = v253
-					v15 = v254
-					v17 = v255
-					v257 := v37 + float64(1)
-					v258 := choose(v79, v257, v37)
-					v37 = v258
-					v260 := v64 - 1
-					v64 = v260
-					if v64 == 0 {
-						break
+				} else {
+					v278 := choose(args.Observed, 1, 0)
+					if v278 != 0 {
+						v281 := 8
+						for {
+							v283 := 3
+							for {
+								v284 := v11 + v11
+								v285 := v13 + v13
+								v286 := v31 - v13*v13
+								v287 := v11*v11 + v286
+								v288 := v13*v284 + v32
+								v289 := v24 - v17*v285
+								v290 := v15*v285 + float64(0)
+								v291 := v15*v284 + v289
+								v292 := v17*v284 + v290
+								v293 := float64(v13 * v13)
+								v294 := v11*v11 + v293
+								v295 := v35 <= v294
+								v297 := v294 < float64(16384)
+								v298 := v295 && v297
+								v300 := choose(args.Texture, 1, 0)
+								if v300 != 0 {
+									v303 := int32(0) + int32(1023)
+									v305 := choose(v303 > int32(0), v303, int32(0))
+									v307 := choose(v305 < int32(2046), v305, int32(2046))
+									v309 := v307 << int32(20)
+									v310 := math.Float64frombits(uint64(v309) << 32)
+									v311 := float64(v11 * v310)
+									v312 := float64(v13 * v310)
+									v313 := float32(v311)
+									v314 := float32(v312)
+									v315 := v298
+									v316 := float32(v314 * v314)
+									v317 := v313*v313 + v316
+									v319 := v317 + float32(8.673617379884035e-19)
+									v321 := float32(0.15000000596046448)
+									v323 := float32(16) < v319
+									v324 := v323 && v315
+									v325 := choose(v324, 1, 0)
+									if v325 != 0 {
+										v327 := int32(math.Float32bits(v319))
+										v329 := v327 - int32(1060439283)
+										v331 := v329 >> int32(23)
+										v332 := int32(math.Float32bits(v319))
+										v334 := v331 << int32(23)
+										v335 := v332 - v334
+										v336 := math.Float32frombits(uint32(v335))
+										v338 := v336 - float32(1)
+										v340 := v336 + float32(1)
+										v341 := v338 / v340
+										v342 := float32(v341 * v341)
+										v345 := v342*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v347 := v345*v342 + float32(0.9617967009544373)
+										v349 := v347*v342 + float32(2.885390043258667)
+										v350 := float32(v331)
+										v351 := v349*v341 + v350
+										v354 := v351*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v356 := choose(v354 > float32(0), v354, float32(0))
+										v358 := choose(v356 < float32(1), v356, float32(1))
+										v361 := v358*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v363 := v361*v358 + float32(0)
+										v365 := v363*v358 + float32(0.15000000596046448)
+										v366 := choose(v323, v365, v321)
+										v321 = v366
+									}
+									v368 := v313 + v313
+									v370 := float32(v314 * v314)
+									v371 := v313*v313 - v370
+									v372 := float32(v314 * v368)
+									v373 := float32(1) / v319
+									v374 := float32(v371 * v373)
+									v375 := float32(v372 * v373)
+									v377 := choose(v319 < float32(16384), v319, float32(16384))
+									v379 := v377 + float32(1)
+									v381 := v377 + float32(1)
+									v382 := float32(v379 * v381)
+									v384 := v377 - float32(1)
+									v386 := v374*v375 + float32(0.5)
+									v388 := float32(v384 * float32(64))
+									v389 := v388*v384 + v382
+									v390 := v382 / v389
+									v391 := v386 - v44
+									v392 := v391*v321 + v44
+									v393 := choose(v315, v392, v44)
+									v44 = v393
+									v394 := v390 - v46
+									v395 := v394*v321 + v46
+									v396 := choose(v315, v395, v46)
+									v46 = v396
+								}
+								v397 := choose(args.Periodic, 1, 0)
+								if v397 != 0 {
+									v400 := float64(0) < v58
+									v401 := v298 && v400
+									v402 := choose(v401, 1, 0)
+									if v402 != 0 {
+										v404 := v42 + v37
+										v405 := int32(0) - v56
+										v407 := choose(v405 < int32(40), v405, int32(40))
+										v409 := v407 + int32(1023)
+										v411 := choose(v409 > int32(0), v409, int32(0))
+										v413 := choose(v411 < int32(2046), v411, int32(2046))
+										v415 := v413 << int32(20)
+										v416 := math.Float64frombits(uint64(v415) << 32)
+										v417 := float64(v11 * v416)
+										v418 := float64(v13 * v416)
+										v419 := v417 - v50
+										v420 := v418 - v52
+										v421 := float64(math.Abs(float64(v419)))
+										v422 := float64(math.Abs(float64(v420)))
+										v423 := v421 + v422
+										v424 := float64(math.Abs(float64(v50)))
+										v425 := float64(math.Abs(float64(v52)))
+										v426 := v424 + v425
+										v428 := float64(v426 * float64(0.0078125))
+										v429 := v423 <= v428
+										v430 := v401 && v429
+										v432 := v48 == int32(0)
+										v433 := v430
+										v434 := v432 && v433
+										v435 := v404 - v54
+										v436 := int32(v435)
+										v437 := choose(v434, v436, v48)
+										v48 = v437
+										v438 := v401 && !v430
+										v439 := float64(v418 * v418)
+										v440 := v417*v417 + v439
+										v441 := float64(v52 * v52)
+										v442 := v50*v50 + v441
+										v443 := v440 < v442
+										v444 := v438 && v443
+										v445 := float64(math.Abs(float64(v11)))
+										v446 := float64(math.Abs(float64(v13)))
+										v447 := choose(v445 > v446, v445, v446)
+										v448 := int32(math.Float64bits(v447) >> 32)
+										v450 := v448 >> int32(20)
+										v452 := v450 - int32(1023)
+										v454 := v452 == int32(-1023)
+										v456 := int32(1023) - v452
+										v458 := v456 << int32(20)
+										v459 := math.Float64frombits(uint64(v458) << 32)
+										v460 := float64(v11 * v459)
+										v461 := float64(v13 * v459)
+										v462 := int32(0) + v452
+										v464 := choose(v462 > int32(-67108864), v462, int32(-67108864))
+										v466 := choose(v454, int32(-67108864), v464)
+										v468 := choose(v444, v460, v50)
+										v469 := choose(v444, v461, v52)
+										v50 = v468
+										v52 = v469
+										v470 := choose(v444, v42, v54)
+										v54 = v470
+										v471 := v444
+										v472 := choose(v471, v466, v56)
+										v56 = v472
+										v473 := choose(v444, v404, v54)
+										v54 = v473
+										v474 := v444
+										v476 := choose(v474, int32(0), v48)
+										v48 = v476
+									}
+								}
+								v478 := choose(v298, v287, v11)
+								v479 := choose(v298, v288, v13)
+								v480 := choose(v298, v291, v15)
+								v481 := choose(v298, v292, v17)
+								v11 = v478
+								v13 = v479
+								v15 = v480
+								v17 = v481
+								v483 := v37 + float64(1)
+								v484 := choose(v298, v483, v37)
+								v37 = v484
+								v486 := v283 - 1
+								v283 = v486
+								if v283 == 0 {
+									break
+								}
+							}
+							v488 := float64(v13 * v13)
+							v489 := v11*v11 + v488
+							v490 := float64(v13 * v13)
+							v491 := v11*v11 + v490
+							v492 := v35 <= v491
+							v494 := v489 < float64(16384)
+							v495 := v492 && v494
+							v496 := choose(v495, 1, 0)
+							if v496 == 0 {
+								break
+							}
+							v499 := v281 - 1
+							v281 = v499
+							if v281 == 0 {
+								break
+							}
+						}
+					} else {
+						v502 := 7
+						for {
+							v503 := v11 + v11
+							v504 := v13 + v13
+							v505 := v31 - v13*v13
+							v506 := v11*v11 + v505
+							v507 := v13*v503 + v32
+							v508 := v24 - v17*v504
+							v509 := v15*v504 + float64(0)
+							v510 := v15*v503 + v508
+							v511 := v17*v503 + v509
+							v512 := float64(v13 * v13)
+							v513 := v11*v11 + v512
+							v514 := float64(v507 * v507)
+							v515 := v506*v506 + v514
+							v516 := choose(v515 < v513, v515, v513)
+							v517 := v506 + v506
+							v518 := v507 + v507
+							v519 := v31 - v507*v507
+							v520 := v506*v506 + v519
+							v521 := v507*v517 + v32
+							v522 := v24 - v511*v518
+							v523 := v510*v518 + float64(0)
+							v524 := v510*v517 + v522
+							v525 := v511*v517 + v523
+							v526 := float64(v521 * v521)
+							v527 := v520*v520 + v526
+							v528 := choose(v527 < v516, v527, v516)
+							v529 := v520 + v520
+							v530 := v521 + v521
+							v531 := v31 - v521*v521
+							v532 := v520*v520 + v531
+							v533 := v521*v529 + v32
+							v534 := v24 - v525*v530
+							v535 := v524*v530 + float64(0)
+							v536 := v524*v529 + v534
+							v537 := v525*v529 + v535
+							v538 := v35 <= v528
+							v540 := v513 < float64(16384)
+							v541 := v538 && v540
+							v543 := choose(v541, v532, v11)
+							v544 := choose(v541, v533, v13)
+							v545 := choose(v541, v536, v15)
+							v546 := choose(v541, v537, v17)
+							v11 = v543
+							v13 = v544
+							v15 = v545
+							v17 = v546
+							v548 := v37 + float64(3)
+							v549 := choose(v541, v548, v37)
+							v37 = v549
+							v550 := choose(v541, 1, 0)
+							if v550 == 0 {
+								break
+							}
+							v553 := v502 - 1
+							v502 = v553
+							if v502 == 0 {
+								break
+							}
+						}
+						v556 := 3
+						for {
+							v557 := v11 + v11
+							v558 := v13 + v13
+							v559 := v31 - v13*v13
+							v560 := v11*v11 + v559
+							v561 := v13*v557 + v32
+							v562 := v24 - v17*v558
+							v563 := v15*v558 + float64(0)
+							v564 := v15*v557 + v562
+							v565 := v17*v557 + v563
+							v566 := float64(v13 * v13)
+							v567 := v11*v11 + v566
+							v568 := v35 <= v567
+							v570 := v567 < float64(16384)
+							v571 := v568 && v570
+							v573 := choose(v571, v560, v11)
+							v574 := choose(v571, v561, v13)
+							v575 := choose(v571, v564, v15)
+							v576 := choose(v571, v565, v17)
+							v11 = v573
+							v13 = v574
+							v15 = v575
+							v17 = v576
+							v578 := v37 + float64(1)
+							v579 := choose(v571, v578, v37)
+							v37 = v579
+							v581 := v556 - 1
+							v556 = v581
+							if v556 == 0 {
+								break
+							}
+						}
 					}
 				}
-				v262 := float64(v13 * v13)
-				v263 := v11*v11 + v262
-				v264 := float64(v13 * v13)
-				v265 := v11*v11 + v264
-				v266 := v35 <= v265
-				v268 := v263 < float64(16384)
-				v269 := v266 && v268
-				v270 := choose(v269, 1, 0)
-				if v270 == 0 {
-					break
-				}
-				v273 := v62 - 1
-				v62 = v273
-				if v62 == 0 {
-					break
+			} else {
+				if v59 < 3 {
+					v585 := 8
+					for {
+						v587 := 3
+						for {
+							v588 := args.Formula.AbsRe
+							v589 := args.Formula.AbsIm
+							v594 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v588))
+							v595 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v589))
+							v596 := args.Formula.NegateIm
+							v597 := math.Float64frombits(math.Float64bits(v595) ^ math.Float64bits(v596))
+							v598 := v594 + v594
+							v600 := v31 - v597*v597
+							v601 := v594*v594 + v600
+							v602 := v597*v598 + v32
+							v603 := float64(v13 * v13)
+							v604 := v11*v11 + v603
+							v605 := v35 <= v604
+							v607 := v604 < float64(16384)
+							v608 := v605 && v607
+							v610 := choose(args.Texture, 1, 0)
+							if v610 != 0 {
+								v613 := int32(0) + int32(1023)
+								v615 := choose(v613 > int32(0), v613, int32(0))
+								v617 := choose(v615 < int32(2046), v615, int32(2046))
+								v619 := v617 << int32(20)
+								v620 := math.Float64frombits(uint64(v619) << 32)
+								v621 := float64(v11 * v620)
+								v622 := float64(v13 * v620)
+								v623 := float32(v621)
+								v624 := float32(v622)
+								v625 := v608
+								v626 := float32(v624 * v624)
+								v627 := v623*v623 + v626
+								v629 := v627 + float32(8.673617379884035e-19)
+								v631 := float32(0.15000000596046448)
+								v633 := float32(16) < v629
+								v634 := v633 && v625
+								v635 := choose(v634, 1, 0)
+								if v635 != 0 {
+									v637 := int32(math.Float32bits(v629))
+									v639 := v637 - int32(1060439283)
+									v641 := v639 >> int32(23)
+									v642 := int32(math.Float32bits(v629))
+									v644 := v641 << int32(23)
+									v645 := v642 - v644
+									v646 := math.Float32frombits(uint32(v645))
+									v648 := v646 - float32(1)
+									v650 := v646 + float32(1)
+									v651 := v648 / v650
+									v652 := float32(v651 * v651)
+									v655 := v652*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v657 := v655*v652 + float32(0.9617967009544373)
+									v659 := v657*v652 + float32(2.885390043258667)
+									v660 := float32(v641)
+									v661 := v659*v651 + v660
+									v664 := v661*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v666 := choose(v664 > float32(0), v664, float32(0))
+									v668 := choose(v666 < float32(1), v666, float32(1))
+									v671 := v668*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v673 := v671*v668 + float32(0)
+									v675 := v673*v668 + float32(0.15000000596046448)
+									v676 := choose(v633, v675, v631)
+									v631 = v676
+								}
+								v678 := v623 + v623
+								v680 := float32(v624 * v624)
+								v681 := v623*v623 - v680
+								v682 := float32(v624 * v678)
+								v683 := float32(1) / v629
+								v684 := float32(v681 * v683)
+								v685 := float32(v682 * v683)
+								v687 := choose(v629 < float32(16384), v629, float32(16384))
+								v689 := v687 + float32(1)
+								v691 := v687 + float32(1)
+								v692 := float32(v689 * v691)
+								v694 := v687 - float32(1)
+								v696 := v684*v685 + float32(0.5)
+								v698 := float32(v694 * float32(64))
+								v699 := v698*v694 + v692
+								v700 := v692 / v699
+								v701 := v696 - v44
+								v702 := v701*v631 + v44
+								v703 := choose(v625, v702, v44)
+								v44 = v703
+								v704 := v700 - v46
+								v705 := v704*v631 + v46
+								v706 := choose(v625, v705, v46)
+								v46 = v706
+							}
+							v707 := choose(args.Periodic, 1, 0)
+							if v707 != 0 {
+								v710 := float64(0) < v58
+								v711 := v608 && v710
+								v712 := choose(v711, 1, 0)
+								if v712 != 0 {
+									v714 := v42 + v37
+									v715 := int32(0) - v56
+									v717 := choose(v715 < int32(40), v715, int32(40))
+									v719 := v717 + int32(1023)
+									v721 := choose(v719 > int32(0), v719, int32(0))
+									v723 := choose(v721 < int32(2046), v721, int32(2046))
+									v725 := v723 << int32(20)
+									v726 := math.Float64frombits(uint64(v725) << 32)
+									v727 := float64(v11 * v726)
+									v728 := float64(v13 * v726)
+									v729 := v727 - v50
+									v730 := v728 - v52
+									v731 := float64(math.Abs(float64(v729)))
+									v732 := float64(math.Abs(float64(v730)))
+									v733 := v731 + v732
+									v734 := float64(math.Abs(float64(v50)))
+									v735 := float64(math.Abs(float64(v52)))
+									v736 := v734 + v735
+									v738 := float64(v736 * float64(0.0078125))
+									v739 := v733 <= v738
+									v740 := v711 && v739
+									v742 := v48 == int32(0)
+									v743 := v740
+									v744 := v742 && v743
+									v745 := v714 - v54
+									v746 := int32(v745)
+									v747 := choose(v744, v746, v48)
+									v48 = v747
+									v748 := v711 && !v740
+									v749 := float64(v728 * v728)
+									v750 := v727*v727 + v749
+									v751 := float64(v52 * v52)
+									v752 := v50*v50 + v751
+									v753 := v750 < v752
+									v754 := v748 && v753
+									v755 := float64(math.Abs(float64(v11)))
+									v756 := float64(math.Abs(float64(v13)))
+									v757 := choose(v755 > v756, v755, v756)
+									v758 := int32(math.Float64bits(v757) >> 32)
+									v760 := v758 >> int32(20)
+									v762 := v760 - int32(1023)
+									v764 := v762 == int32(-1023)
+									v766 := int32(1023) - v762
+									v768 := v766 << int32(20)
+									v769 := math.Float64frombits(uint64(v768) << 32)
+									v770 := float64(v11 * v769)
+									v771 := float64(v13 * v769)
+									v772 := int32(0) + v762
+									v774 := choose(v772 > int32(-67108864), v772, int32(-67108864))
+									v776 := choose(v764, int32(-67108864), v774)
+									v778 := choose(v754, v770, v50)
+									v779 := choose(v754, v771, v52)
+									v50 = v778
+									v52 = v779
+									v780 := choose(v754, v42, v54)
+									v54 = v780
+									v781 := v754
+									v782 := choose(v781, v776, v56)
+									v56 = v782
+									v783 := choose(v754, v714, v54)
+									v54 = v783
+									v784 := v754
+									v786 := choose(v784, int32(0), v48)
+									v48 = v786
+								}
+							}
+							v788 := choose(v608, v601, v11)
+							v789 := choose(v608, v602, v13)
+							v11 = v788
+							v13 = v789
+							v791 := v37 + float64(1)
+							v792 := choose(v608, v791, v37)
+							v37 = v792
+							v794 := v587 - 1
+							v587 = v794
+							if v587 == 0 {
+								break
+							}
+						}
+						v796 := float64(v13 * v13)
+						v797 := v11*v11 + v796
+						v798 := float64(v13 * v13)
+						v799 := v11*v11 + v798
+						v800 := v35 <= v799
+						v802 := v797 < float64(16384)
+						v803 := v800 && v802
+						v804 := choose(v803, 1, 0)
+						if v804 == 0 {
+							break
+						}
+						v807 := v585 - 1
+						v585 = v807
+						if v585 == 0 {
+							break
+						}
+					}
+				} else {
+					v809 := choose(args.Observed, 1, 0)
+					if v809 != 0 {
+						v812 := 8
+						for {
+							v814 := 3
+							for {
+								v815 := args.Formula.AbsRe
+								v816 := args.Formula.AbsIm
+								v817 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v815))
+								v818 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v816))
+								v821 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v817))
+								v822 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v818))
+								v823 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v817))
+								v824 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v818))
+								v825 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v815))
+								v826 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v816))
+								v827 := args.Formula.NegateIm
+								v828 := math.Float64frombits(math.Float64bits(v826) ^ math.Float64bits(v827))
+								v829 := math.Float64frombits(math.Float64bits(v822) ^ math.Float64bits(v827))
+								v830 := math.Float64frombits(math.Float64bits(v824) ^ math.Float64bits(v827))
+								v831 := v825 + v825
+								v832 := v828 + v828
+								v833 := v31 - v828*v828
+								v834 := v825*v825 + v833
+								v835 := v828*v831 + v32
+								v836 := v24 - v829*v832
+								v837 := v821*v832 + float64(0)
+								v838 := v821*v831 + v836
+								v839 := v829*v831 + v837
+								v840 := float64(0) - v830*v832
+								v841 := v823*v832 + v24
+								v842 := v823*v831 + v840
+								v843 := v830*v831 + v841
+								v844 := float64(v13 * v13)
+								v845 := v11*v11 + v844
+								v846 := v35 <= v845
+								v848 := v845 < float64(16384)
+								v849 := v846 && v848
+								v851 := choose(args.Texture, 1, 0)
+								if v851 != 0 {
+									v854 := int32(0) + int32(1023)
+									v856 := choose(v854 > int32(0), v854, int32(0))
+									v858 := choose(v856 < int32(2046), v856, int32(2046))
+									v860 := v858 << int32(20)
+									v861 := math.Float64frombits(uint64(v860) << 32)
+									v862 := float64(v11 * v861)
+									v863 := float64(v13 * v861)
+									v864 := float32(v862)
+									v865 := float32(v863)
+									v866 := v849
+									v867 := float32(v865 * v865)
+									v868 := v864*v864 + v867
+									v870 := v868 + float32(8.673617379884035e-19)
+									v872 := float32(0.15000000596046448)
+									v874 := float32(16) < v870
+									v875 := v874 && v866
+									v876 := choose(v875, 1, 0)
+									if v876 != 0 {
+										v878 := int32(math.Float32bits(v870))
+										v880 := v878 - int32(1060439283)
+										v882 := v880 >> int32(23)
+										v883 := int32(math.Float32bits(v870))
+										v885 := v882 << int32(23)
+										v886 := v883 - v885
+										v887 := math.Float32frombits(uint32(v886))
+										v889 := v887 - float32(1)
+										v891 := v887 + float32(1)
+										v892 := v889 / v891
+										v893 := float32(v892 * v892)
+										v896 := v893*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v898 := v896*v893 + float32(0.9617967009544373)
+										v900 := v898*v893 + float32(2.885390043258667)
+										v901 := float32(v882)
+										v902 := v900*v892 + v901
+										v905 := v902*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v907 := choose(v905 > float32(0), v905, float32(0))
+										v909 := choose(v907 < float32(1), v907, float32(1))
+										v912 := v909*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v914 := v912*v909 + float32(0)
+										v916 := v914*v909 + float32(0.15000000596046448)
+										v917 := choose(v874, v916, v872)
+										v872 = v917
+									}
+									v919 := v864 + v864
+									v921 := float32(v865 * v865)
+									v922 := v864*v864 - v921
+									v923 := float32(v865 * v919)
+									v924 := float32(1) / v870
+									v925 := float32(v922 * v924)
+									v926 := float32(v923 * v924)
+									v928 := choose(v870 < float32(16384), v870, float32(16384))
+									v930 := v928 + float32(1)
+									v932 := v928 + float32(1)
+									v933 := float32(v930 * v932)
+									v935 := v928 - float32(1)
+									v937 := v925*v926 + float32(0.5)
+									v939 := float32(v935 * float32(64))
+									v940 := v939*v935 + v933
+									v941 := v933 / v940
+									v942 := v937 - v44
+									v943 := v942*v872 + v44
+									v944 := choose(v866, v943, v44)
+									v44 = v944
+									v945 := v941 - v46
+									v946 := v945*v872 + v46
+									v947 := choose(v866, v946, v46)
+									v46 = v947
+								}
+								v948 := choose(args.Periodic, 1, 0)
+								if v948 != 0 {
+									v951 := float64(0) < v58
+									v952 := v849 && v951
+									v953 := choose(v952, 1, 0)
+									if v953 != 0 {
+										v955 := v42 + v37
+										v956 := int32(0) - v56
+										v958 := choose(v956 < int32(40), v956, int32(40))
+										v960 := v958 + int32(1023)
+										v962 := choose(v960 > int32(0), v960, int32(0))
+										v964 := choose(v962 < int32(2046), v962, int32(2046))
+										v966 := v964 << int32(20)
+										v967 := math.Float64frombits(uint64(v966) << 32)
+										v968 := float64(v11 * v967)
+										v969 := float64(v13 * v967)
+										v970 := v968 - v50
+										v971 := v969 - v52
+										v972 := float64(math.Abs(float64(v970)))
+										v973 := float64(math.Abs(float64(v971)))
+										v974 := v972 + v973
+										v975 := float64(math.Abs(float64(v50)))
+										v976 := float64(math.Abs(float64(v52)))
+										v977 := v975 + v976
+										v979 := float64(v977 * float64(0.0078125))
+										v980 := v974 <= v979
+										v981 := v952 && v980
+										v983 := v48 == int32(0)
+										v984 := v981
+										v985 := v983 && v984
+										v986 := v955 - v54
+										v987 := int32(v986)
+										v988 := choose(v985, v987, v48)
+										v48 = v988
+										v989 := v952 && !v981
+										v990 := float64(v969 * v969)
+										v991 := v968*v968 + v990
+										v992 := float64(v52 * v52)
+										v993 := v50*v50 + v992
+										v994 := v991 < v993
+										v995 := v989 && v994
+										v996 := float64(math.Abs(float64(v11)))
+										v997 := float64(math.Abs(float64(v13)))
+										v998 := choose(v996 > v997, v996, v997)
+										v999 := int32(math.Float64bits(v998) >> 32)
+										v1001 := v999 >> int32(20)
+										v1003 := v1001 - int32(1023)
+										v1005 := v1003 == int32(-1023)
+										v1007 := int32(1023) - v1003
+										v1009 := v1007 << int32(20)
+										v1010 := math.Float64frombits(uint64(v1009) << 32)
+										v1011 := float64(v11 * v1010)
+										v1012 := float64(v13 * v1010)
+										v1013 := int32(0) + v1003
+										v1015 := choose(v1013 > int32(-67108864), v1013, int32(-67108864))
+										v1017 := choose(v1005, int32(-67108864), v1015)
+										v1019 := choose(v995, v1011, v50)
+										v1020 := choose(v995, v1012, v52)
+										v50 = v1019
+										v52 = v1020
+										v1021 := choose(v995, v42, v54)
+										v54 = v1021
+										v1022 := v995
+										v1023 := choose(v1022, v1017, v56)
+										v56 = v1023
+										v1024 := choose(v995, v955, v54)
+										v54 = v1024
+										v1025 := v995
+										v1027 := choose(v1025, int32(0), v48)
+										v48 = v1027
+									}
+								}
+								v1029 := choose(v849, v834, v11)
+								v1030 := choose(v849, v835, v13)
+								v1031 := choose(v849, v838, v15)
+								v1032 := choose(v849, v839, v17)
+								v1033 := choose(v849, v842, v19)
+								v1034 := choose(v849, v843, v21)
+								v11 = v1029
+								v13 = v1030
+								v15 = v1031
+								v17 = v1032
+								v19 = v1033
+								v21 = v1034
+								v1036 := v37 + float64(1)
+								v1037 := choose(v849, v1036, v37)
+								v37 = v1037
+								v1039 := v814 - 1
+								v814 = v1039
+								if v814 == 0 {
+									break
+								}
+							}
+							v1041 := float64(v13 * v13)
+							v1042 := v11*v11 + v1041
+							v1043 := float64(v13 * v13)
+							v1044 := v11*v11 + v1043
+							v1045 := v35 <= v1044
+							v1047 := v1042 < float64(16384)
+							v1048 := v1045 && v1047
+							v1049 := choose(v1048, 1, 0)
+							if v1049 == 0 {
+								break
+							}
+							v1052 := v812 - 1
+							v812 = v1052
+							if v812 == 0 {
+								break
+							}
+						}
+					} else {
+						v1055 := 7
+						for {
+							v1056 := args.Formula.AbsRe
+							v1057 := args.Formula.AbsIm
+							v1058 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v1056))
+							v1059 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v1057))
+							v1062 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v1058))
+							v1063 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v1059))
+							v1064 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v1058))
+							v1065 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v1059))
+							v1066 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v1056))
+							v1067 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v1057))
+							v1068 := args.Formula.NegateIm
+							v1069 := math.Float64frombits(math.Float64bits(v1067) ^ math.Float64bits(v1068))
+							v1070 := math.Float64frombits(math.Float64bits(v1063) ^ math.Float64bits(v1068))
+							v1071 := math.Float64frombits(math.Float64bits(v1065) ^ math.Float64bits(v1068))
+							v1072 := v1066 + v1066
+							v1073 := v1069 + v1069
+							v1074 := v31 - v1069*v1069
+							v1075 := v1066*v1066 + v1074
+							v1076 := v1069*v1072 + v32
+							v1077 := v24 - v1070*v1073
+							v1078 := v1062*v1073 + float64(0)
+							v1079 := v1062*v1072 + v1077
+							v1080 := v1070*v1072 + v1078
+							v1081 := float64(0) - v1071*v1073
+							v1082 := v1064*v1073 + v24
+							v1083 := v1064*v1072 + v1081
+							v1084 := v1071*v1072 + v1082
+							v1085 := float64(v13 * v13)
+							v1086 := v11*v11 + v1085
+							v1087 := float64(v1076 * v1076)
+							v1088 := v1075*v1075 + v1087
+							v1089 := choose(v1088 < v1086, v1088, v1086)
+							v1090 := args.Formula.AbsRe
+							v1091 := args.Formula.AbsIm
+							v1092 := math.Float64frombits(math.Float64bits(v1075) & math.Float64bits(v1090))
+							v1093 := math.Float64frombits(math.Float64bits(v1076) & math.Float64bits(v1091))
+							v1096 := math.Float64frombits(math.Float64bits(v1079) ^ math.Float64bits(v1092))
+							v1097 := math.Float64frombits(math.Float64bits(v1080) ^ math.Float64bits(v1093))
+							v1098 := math.Float64frombits(math.Float64bits(v1083) ^ math.Float64bits(v1092))
+							v1099 := math.Float64frombits(math.Float64bits(v1084) ^ math.Float64bits(v1093))
+							v1100 := math.Float64frombits(math.Float64bits(v1075) &^ math.Float64bits(v1090))
+							v1101 := math.Float64frombits(math.Float64bits(v1076) &^ math.Float64bits(v1091))
+							v1102 := args.Formula.NegateIm
+							v1103 := math.Float64frombits(math.Float64bits(v1101) ^ math.Float64bits(v1102))
+							v1104 := math.Float64frombits(math.Float64bits(v1097) ^ math.Float64bits(v1102))
+							v1105 := math.Float64frombits(math.Float64bits(v1099) ^ math.Float64bits(v1102))
+							v1106 := v1100 + v1100
+							v1107 := v1103 + v1103
+							v1108 := v31 - v1103*v1103
+							v1109 := v1100*v1100 + v1108
+							v1110 := v1103*v1106 + v32
+							v1111 := v24 - v1104*v1107
+							v1112 := v1096*v1107 + float64(0)
+							v1113 := v1096*v1106 + v1111
+							v1114 := v1104*v1106 + v1112
+							v1115 := float64(0) - v1105*v1107
+							v1116 := v1098*v1107 + v24
+							v1117 := v1098*v1106 + v1115
+							v1118 := v1105*v1106 + v1116
+							v1119 := float64(v1110 * v1110)
+							v1120 := v1109*v1109 + v1119
+							v1121 := choose(v1120 < v1089, v1120, v1089)
+							v1122 := args.Formula.AbsRe
+							v1123 := args.Formula.AbsIm
+							v1124 := math.Float64frombits(math.Float64bits(v1109) & math.Float64bits(v1122))
+							v1125 := math.Float64frombits(math.Float64bits(v1110) & math.Float64bits(v1123))
+							v1128 := math.Float64frombits(math.Float64bits(v1113) ^ math.Float64bits(v1124))
+							v1129 := math.Float64frombits(math.Float64bits(v1114) ^ math.Float64bits(v1125))
+							v1130 := math.Float64frombits(math.Float64bits(v1117) ^ math.Float64bits(v1124))
+							v1131 := math.Float64frombits(math.Float64bits(v1118) ^ math.Float64bits(v1125))
+							v1132 := math.Float64frombits(math.Float64bits(v1109) &^ math.Float64bits(v1122))
+							v1133 := math.Float64frombits(math.Float64bits(v1110) &^ math.Float64bits(v1123))
+							v1134 := args.Formula.NegateIm
+							v1135 := math.Float64frombits(math.Float64bits(v1133) ^ math.Float64bits(v1134))
+							v1136 := math.Float64frombits(math.Float64bits(v1129) ^ math.Float64bits(v1134))
+							v1137 := math.Float64frombits(math.Float64bits(v1131) ^ math.Float64bits(v1134))
+							v1138 := v1132 + v1132
+							v1139 := v1135 + v1135
+							v1140 := v31 - v1135*v1135
+							v1141 := v1132*v1132 + v1140
+							v1142 := v1135*v1138 + v32
+							v1143 := v24 - v1136*v1139
+							v1144 := v1128*v1139 + float64(0)
+							v1145 := v1128*v1138 + v1143
+							v1146 := v1136*v1138 + v1144
+							v1147 := float64(0) - v1137*v1139
+							v1148 := v1130*v1139 + v24
+							v1149 := v1130*v1138 + v1147
+							v1150 := v1137*v1138 + v1148
+							v1151 := v35 <= v1121
+							v1153 := v1086 < float64(16384)
+							v1154 := v1151 && v1153
+							v1156 := choose(v1154, v1141, v11)
+							v1157 := choose(v1154, v1142, v13)
+							v1158 := choose(v1154, v1145, v15)
+							v1159 := choose(v1154, v1146, v17)
+							v1160 := choose(v1154, v1149, v19)
+							v1161 := choose(v1154, v1150, v21)
+							v11 = v1156
+							v13 = v1157
+							v15 = v1158
+							v17 = v1159
+							v19 = v1160
+							v21 = v1161
+							v1163 := v37 + float64(3)
+							v1164 := choose(v1154, v1163, v37)
+							v37 = v1164
+							v1165 := choose(v1154, 1, 0)
+							if v1165 == 0 {
+								break
+							}
+							v1168 := v1055 - 1
+							v1055 = v1168
+							if v1055 == 0 {
+								break
+							}
+						}
+						v1171 := 3
+						for {
+							v1172 := args.Formula.AbsRe
+							v1173 := args.Formula.AbsIm
+							v1174 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v1172))
+							v1175 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v1173))
+							v1178 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v1174))
+							v1179 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v1175))
+							v1180 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v1174))
+							v1181 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v1175))
+							v1182 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v1172))
+							v1183 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v1173))
+							v1184 := args.Formula.NegateIm
+							v1185 := math.Float64frombits(math.Float64bits(v1183) ^ math.Float64bits(v1184))
+							v1186 := math.Float64frombits(math.Float64bits(v1179) ^ math.Float64bits(v1184))
+							v1187 := math.Float64frombits(math.Float64bits(v1181) ^ math.Float64bits(v1184))
+							v1188 := v1182 + v1182
+							v1189 := v1185 + v1185
+							v1190 := v31 - v1185*v1185
+							v1191 := v1182*v1182 + v1190
+							v1192 := v1185*v1188 + v32
+							v1193 := v24 - v1186*v1189
+							v1194 := v1178*v1189 + float64(0)
+							v1195 := v1178*v1188 + v1193
+							v1196 := v1186*v1188 + v1194
+							v1197 := float64(0) - v1187*v1189
+							v1198 := v1180*v1189 + v24
+							v1199 := v1180*v1188 + v1197
+							v1200 := v1187*v1188 + v1198
+							v1201 := float64(v13 * v13)
+							v1202 := v11*v11 + v1201
+							v1203 := v35 <= v1202
+							v1205 := v1202 < float64(16384)
+							v1206 := v1203 && v1205
+							v1208 := choose(v1206, v1191, v11)
+							v1209 := choose(v1206, v1192, v13)
+							v1210 := choose(v1206, v1195, v15)
+							v1211 := choose(v1206, v1196, v17)
+							v1212 := choose(v1206, v1199, v19)
+							v1213 := choose(v1206, v1200, v21)
+							v11 = v1208
+							v13 = v1209
+							v15 = v1210
+							v17 = v1211
+							v19 = v1212
+							v21 = v1213
+							v1215 := v37 + float64(1)
+							v1216 := choose(v1206, v1215, v37)
+							v37 = v1216
+							v1218 := v1171 - 1
+							v1171 = v1218
+							if v1171 == 0 {
+								break
+							}
+						}
+					}
 				}
 			}
 		} else {
-			v276 := 8
-			for {
-				v278 := 3
-				for {
-					v280 := v11
-					v281 := v13
-					v282 := v15
-					v283 := v17
-					v284 := v19
-					v285 := v21
-					v286 := choose(args.Formula.FoldedBefore, 1, 0)
-					if v286 != 0 {
-						v288 := args.Formula.AbsRe
-						v289 := args.Formula.AbsIm
-						v290 := math.Float64frombits(math.Float64bits(v280) & math.Float64bits(v288))
-						v291 := math.Float64frombits(math.Float64bits(v281) & math.Float64bits(v289))
-						v294 := math.Float64frombits(math.Float64bits(v282) ^ math.Float64bits(v290))
-						v295 := math.Float64frombits(math.Float64bits(v283) ^ math.Float64bits(v291))
-						v296 := math.Float64frombits(math.Float64bits(v284) ^ math.Float64bits(v290))
-						v297 := math.Float64frombits(math.Float64bits(v285) ^ math.Float64bits(v291))
-						v298 := math.Float64frombits(math.Float64bits(v280) &^ math.Float64bits(v288))
-						v299 := math.Float64frombits(math.Float64bits(v281) &^ math.Float64bits(v289))
-						v300 := args.Formula.NegateIm
-						v301 := math.Float64frombits(math.Float64bits(v299) ^ math.Float64bits(v300))
-						v302 := math.Float64frombits(math.Float64bits(v295) ^ math.Float64bits(v300))
-						v303 := math.Float64frombits(math.Float64bits(v297) ^ math.Float64bits(v300))
-						v280 = v298
-						v281 = v301
-						v282 = v294
-						v283 = v302
-						v284 = v296
-						v285 = v303
-					}
-					v305 := v280 + v280
-					v306 := v281 + v281
-					v307 := float64(v281 * v281)
-					v308 := v280*v280 - v307
-					v309 := float64(v281 * v305)
-					v310 := float64(v283 * v306)
-					v311 := v282*v305 - v310
-					v312 := float64(v282 * v306)
-					v313 := v283*v305 + v312
-					v314 := float64(v285 * v306)
-					v315 := v284*v305 - v314
-					v316 := float64(v284 * v306)
-					v317 := v285*v305 + v316
-					v319 := v308
-					v320 := v309
-					v321 := v311
-					v322 := v313
-					v323 := v315
-					v324 := v317
-					v325 := int(args.Formula.Power)
-					if v325 != 2 {
-						v327 := choose(args.Formula.Stages[0], 1, 0)
-						if v327 != 0 {
-							v329 := float64(v320 * v281)
-							v330 := v319*v280 - v329
-							v331 := float64(v319 * v281)
-							v332 := v320*v280 + v331
-							v333 := float64(v322 * v281)
-							v334 := v321*v280 - v333
-							v335 := float64(v321 * v281)
-							v336 := v322*v280 + v335
-							v337 := v334 - v283*v320
-							v338 := v282*v320 + v336
-							v339 := v282*v319 + v337
-							v340 := v283*v319 + v338
-							v341 := float64(v324 * v281)
-							v342 := v323*v280 - v341
-							v343 := float64(v323 * v281)
-							v344 := v324*v280 + v343
-							v345 := v342 - v285*v320
-							v346 := v284*v320 + v344
-							v347 := v284*v319 + v345
-							v348 := v285*v319 + v346
-							v319 = v330
-							v320 = v332
-							v321 = v339
-							v322 = v340
-							v323 = v347
-							v324 = v348
+			if v59 < 6 {
+				if v59 < 5 {
+					v1223 := 8
+					for {
+						v1225 := 3
+						for {
+							v1226 := v11 + v11
+							v1228 := float64(v13 * v13)
+							v1229 := v11*v11 - v1228
+							v1230 := float64(v13 * v1226)
+							v1231 := args.Formula.AbsReAfter
+							v1232 := args.Formula.AbsImAfter
+							v1237 := math.Float64frombits(math.Float64bits(v1229) &^ math.Float64bits(v1231))
+							v1238 := math.Float64frombits(math.Float64bits(v1230) &^ math.Float64bits(v1232))
+							v1239 := v1237 + v31
+							v1240 := v1238 + v32
+							v1241 := float64(v13 * v13)
+							v1242 := v11*v11 + v1241
+							v1243 := v35 <= v1242
+							v1245 := v1242 < float64(16384)
+							v1246 := v1243 && v1245
+							v1248 := choose(args.Texture, 1, 0)
+							if v1248 != 0 {
+								v1251 := int32(0) + int32(1023)
+								v1253 := choose(v1251 > int32(0), v1251, int32(0))
+								v1255 := choose(v1253 < int32(2046), v1253, int32(2046))
+								v1257 := v1255 << int32(20)
+								v1258 := math.Float64frombits(uint64(v1257) << 32)
+								v1259 := float64(v11 * v1258)
+								v1260 := float64(v13 * v1258)
+								v1261 := float32(v1259)
+								v1262 := float32(v1260)
+								v1263 := v1246
+								v1264 := float32(v1262 * v1262)
+								v1265 := v1261*v1261 + v1264
+								v1267 := v1265 + float32(8.673617379884035e-19)
+								v1269 := float32(0.15000000596046448)
+								v1271 := float32(16) < v1267
+								v1272 := v1271 && v1263
+								v1273 := choose(v1272, 1, 0)
+								if v1273 != 0 {
+									v1275 := int32(math.Float32bits(v1267))
+									v1277 := v1275 - int32(1060439283)
+									v1279 := v1277 >> int32(23)
+									v1280 := int32(math.Float32bits(v1267))
+									v1282 := v1279 << int32(23)
+									v1283 := v1280 - v1282
+									v1284 := math.Float32frombits(uint32(v1283))
+									v1286 := v1284 - float32(1)
+									v1288 := v1284 + float32(1)
+									v1289 := v1286 / v1288
+									v1290 := float32(v1289 * v1289)
+									v1293 := v1290*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v1295 := v1293*v1290 + float32(0.9617967009544373)
+									v1297 := v1295*v1290 + float32(2.885390043258667)
+									v1298 := float32(v1279)
+									v1299 := v1297*v1289 + v1298
+									v1302 := v1299*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v1304 := choose(v1302 > float32(0), v1302, float32(0))
+									v1306 := choose(v1304 < float32(1), v1304, float32(1))
+									v1309 := v1306*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v1311 := v1309*v1306 + float32(0)
+									v1313 := v1311*v1306 + float32(0.15000000596046448)
+									v1314 := choose(v1271, v1313, v1269)
+									v1269 = v1314
+								}
+								v1316 := v1261 + v1261
+								v1318 := float32(v1262 * v1262)
+								v1319 := v1261*v1261 - v1318
+								v1320 := float32(v1262 * v1316)
+								v1321 := float32(1) / v1267
+								v1322 := float32(v1319 * v1321)
+								v1323 := float32(v1320 * v1321)
+								v1325 := choose(v1267 < float32(16384), v1267, float32(16384))
+								v1327 := v1325 + float32(1)
+								v1329 := v1325 + float32(1)
+								v1330 := float32(v1327 * v1329)
+								v1332 := v1325 - float32(1)
+								v1334 := v1322*v1323 + float32(0.5)
+								v1336 := float32(v1332 * float32(64))
+								v1337 := v1336*v1332 + v1330
+								v1338 := v1330 / v1337
+								v1339 := v1334 - v44
+								v1340 := v1339*v1269 + v44
+								v1341 := choose(v1263, v1340, v44)
+								v44 = v1341
+								v1342 := v1338 - v46
+								v1343 := v1342*v1269 + v46
+								v1344 := choose(v1263, v1343, v46)
+								v46 = v1344
+							}
+							v1345 := choose(args.Periodic, 1, 0)
+							if v1345 != 0 {
+								v1348 := float64(0) < v58
+								v1349 := v1246 && v1348
+								v1350 := choose(v1349, 1, 0)
+								if v1350 != 0 {
+									v1352 := v42 + v37
+									v1353 := int32(0) - v56
+									v1355 := choose(v1353 < int32(40), v1353, int32(40))
+									v1357 := v1355 + int32(1023)
+									v1359 := choose(v1357 > int32(0), v1357, int32(0))
+									v1361 := choose(v1359 < int32(2046), v1359, int32(2046))
+									v1363 := v1361 << int32(20)
+									v1364 := math.Float64frombits(uint64(v1363) << 32)
+									v1365 := float64(v11 * v1364)
+									v1366 := float64(v13 * v1364)
+									v1367 := v1365 - v50
+									v1368 := v1366 - v52
+									v1369 := float64(math.Abs(float64(v1367)))
+									v1370 := float64(math.Abs(float64(v1368)))
+									v1371 := v1369 + v1370
+									v1372 := float64(math.Abs(float64(v50)))
+									v1373 := float64(math.Abs(float64(v52)))
+									v1374 := v1372 + v1373
+									v1376 := float64(v1374 * float64(0.0078125))
+									v1377 := v1371 <= v1376
+									v1378 := v1349 && v1377
+									v1380 := v48 == int32(0)
+									v1381 := v1378
+									v1382 := v1380 && v1381
+									v1383 := v1352 - v54
+									v1384 := int32(v1383)
+									v1385 := choose(v1382, v1384, v48)
+									v48 = v1385
+									v1386 := v1349 && !v1378
+									v1387 := float64(v1366 * v1366)
+									v1388 := v1365*v1365 + v1387
+									v1389 := float64(v52 * v52)
+									v1390 := v50*v50 + v1389
+									v1391 := v1388 < v1390
+									v1392 := v1386 && v1391
+									v1393 := float64(math.Abs(float64(v11)))
+									v1394 := float64(math.Abs(float64(v13)))
+									v1395 := choose(v1393 > v1394, v1393, v1394)
+									v1396 := int32(math.Float64bits(v1395) >> 32)
+									v1398 := v1396 >> int32(20)
+									v1400 := v1398 - int32(1023)
+									v1402 := v1400 == int32(-1023)
+									v1404 := int32(1023) - v1400
+									v1406 := v1404 << int32(20)
+									v1407 := math.Float64frombits(uint64(v1406) << 32)
+									v1408 := float64(v11 * v1407)
+									v1409 := float64(v13 * v1407)
+									v1410 := int32(0) + v1400
+									v1412 := choose(v1410 > int32(-67108864), v1410, int32(-67108864))
+									v1414 := choose(v1402, int32(-67108864), v1412)
+									v1416 := choose(v1392, v1408, v50)
+									v1417 := choose(v1392, v1409, v52)
+									v50 = v1416
+									v52 = v1417
+									v1418 := choose(v1392, v42, v54)
+									v54 = v1418
+									v1419 := v1392
+									v1420 := choose(v1419, v1414, v56)
+									v56 = v1420
+									v1421 := choose(v1392, v1352, v54)
+									v54 = v1421
+									v1422 := v1392
+									v1424 := choose(v1422, int32(0), v48)
+									v48 = v1424
+								}
+							}
+							v1426 := choose(v1246, v1239, v11)
+							v1427 := choose(v1246, v1240, v13)
+							v11 = v1426
+							v13 = v1427
+							v1429 := v37 + float64(1)
+							v1430 := choose(v1246, v1429, v37)
+							v37 = v1430
+							v1432 := v1225 - 1
+							v1225 = v1432
+							if v1225 == 0 {
+								break
+							}
 						}
-						v350 := choose(args.Formula.Stages[1], 1, 0)
-						if v350 != 0 {
-							v352 := v319 + v319
-							v353 := v320 + v320
-							v354 := float64(v320 * v320)
-							v355 := v319*v319 - v354
-							v356 := float64(v320 * v352)
-							v357 := float64(v322 * v353)
-							v358 := v321*v352 - v357
-							v359 := float64(v321 * v353)
-							v360 := v322*v352 + v359
-							v361 := float64(v324 * v353)
-							v362 := v323*v352 - v361
-							v363 := float64(v323 * v353)
-							v364 := v324*v352 + v363
-							v319 = v355
-							v320 = v356
-							v321 = v358
-							v322 = v360
-							v323 = v362
-							v324 = v364
+						v1434 := float64(v13 * v13)
+						v1435 := v11*v11 + v1434
+						v1436 := float64(v13 * v13)
+						v1437 := v11*v11 + v1436
+						v1438 := v35 <= v1437
+						v1440 := v1435 < float64(16384)
+						v1441 := v1438 && v1440
+						v1442 := choose(v1441, 1, 0)
+						if v1442 == 0 {
+							break
 						}
-						v366 := choose(args.Formula.Stages[2], 1, 0)
-						if v366 != 0 {
-							v368 := float64(v320 * v281)
-							v369 := v319*v280 - v368
-							v370 := float64(v319 * v281)
-							v371 := v320*v280 + v370
-							v372 := float64(v322 * v281)
-							v373 := v321*v280 - v372
-							v374 := float64(v321 * v281)
-							v375 := v322*v280 + v374
-							v376 := v373 - v283*v320
-							v377 := v282*v320 + v375
-							v378 := v282*v319 + v376
-							v379 := v283*v319 + v377
-							v380 := float64(v324 * v281)
-							v381 := v323*v280 - v380
-							v382 := float64(v323 * v281)
-							v383 := v324*v280 + v382
-							v384 := v381 - v285*v320
-							v385 := v284*v320 + v383
-							v386 := v284*v319 + v384
-							v387 := v285*v319 + v385
-							v319 = v369
-							v320 = v371
-							v321 = v378
-							v322 = v379
-							v323 = v386
-							v324 = v387
-						}
-						v389 := choose(args.Formula.Stages[3], 1, 0)
-						if v389 != 0 {
-							v391 := v319 + v319
-							v392 := v320 + v320
-							v393 := float64(v320 * v320)
-							v394 := v319*v319 - v393
-							v395 := float64(v320 * v391)
-							v396 := float64(v322 * v392)
-							v397 := v321*v391 - v396
-							v398 := float64(v321 * v392)
-							v399 := v322*v391 + v398
-							v400 := float64(v324 * v392)
-							v401 := v323*v391 - v400
-							v402 := float64(v323 * v392)
-							v403 := v324*v391 + v402
-							v319 = v394
-							v320 = v395
-							v321 = v397
-							v322 = v399
-							v323 = v401
-							v324 = v403
-						}
-					}
-					v406 := v319
-					v407 := v320
-					v408 := v321
-					v409 := v322
-					v410 := v323
-					v411 := v324
-					v412 := choose(args.Formula.FoldedAfter, 1, 0)
-					if v412 != 0 {
-						v414 := args.Formula.AbsReAfter
-						v415 := args.Formula.AbsImAfter
-						v416 := math.Float64frombits(math.Float64bits(v406) & math.Float64bits(v414))
-						v417 := math.Float64frombits(math.Float64bits(v407) & math.Float64bits(v415))
-						v420 := math.Float64frombits(math.Float64bits(v408) ^ math.Float64bits(v416))
-						v421 := math.Float64frombits(math.Float64bits(v409) ^ math.Float64bits(v417))
-						v422 := math.Float64frombits(math.Float64bits(v410) ^ math.Float64bits(v416))
-						v423 := math.Float64frombits(math.Float64bits(v411) ^ math.Float64bits(v417))
-						v424 := math.Float64frombits(math.Float64bits(v406) &^ math.Float64bits(v414))
-						v425 := math.Float64frombits(math.Float64bits(v407) &^ math.Float64bits(v415))
-						v406 = v424
-						v407 = v425
-						v408 = v420
-						v409 = v421
-						v410 = v422
-						v411 = v423
-					}
-					v427 := v406 + v31
-					v428 := v407 + v32
-					v429 := v408 + v24
-					v430 := v409 + float64(0)
-					v431 := v410 + float64(0)
-					v432 := v411 + v24
-					v433 := float64(v13 * v13)
-					v434 := v11*v11 + v433
-					v435 := v35 <= v434
-					v437 := v434 < float64(16384)
-					v438 := v435 && v437
-					v440 := choose(args.Texture, 1, 0)
-					if v440 != 0 {
-						v443 := int32(0) + int32(1023)
-						v445 := choose(v443 > int32(0), v443, int32(0))
-						v447 := choose(v445 < int32(2046), v445, int32(2046))
-						v449 := v447 << int32(20)
-						v450 := math.Float64frombits(uint64(v449) << 32)
-						v451 := float64(v11 * v450)
-						v452 := float64(v13 * v450)
-						v453 := float32(v451)
-						v454 := float32(v452)
-						v455 := float32(v454 * v454)
-						v456 := v453*v453 + v455
-						v458 := v456 + float32(8.673617379884035e-19)
-						v459 := int32(math.Float32bits(v458))
-						v461 := v459 - int32(1060439283)
-						v463 := v461 >> int32(23)
-						v464 := int32(math.Float32bits(v458))
-						v466 := v463 << int32(23)
-						v467 := v464 - v466
-						v468 := math.Float32frombits(uint32(v467))
-						v470 := v468 - float32(1)
-						v472 := v468 + float32(1)
-						v473 := v470 / v472
-						v474 := float32(v473 * v473)
-						v477 := v474*float32(0.41219857335090637) + float32(0.5770780444145203)
-						v479 := v477*v474 + float32(0.9617967009544373)
-						v481 := v479*v474 + float32(2.885390043258667)
-						v482 := float32(v463)
-						v483 := v481*v473 + v482
-						v486 := v483*float32(0.10000000149011612) - float32(0.4000000059604645)
-						v488 := choose(v486 > float32(0), v486, float32(0))
-						v490 := choose(v488 < float32(1), v488, float32(1))
-						v493 := v490*float32(0.30000001192092896) + float32(-0.44999998807907104)
-						v495 := v493*v490 + float32(0)
-						v497 := v495*v490 + float32(0.15000000596046448)
-						v499 := v453 + v453
-						v501 := float32(v454 * v454)
-						v502 := v453*v453 - v501
-						v503 := float32(v454 * v499)
-						v504 := float32(1) / v458
-						v505 := float32(v502 * v504)
-						v506 := float32(v503 * v504)
-						v508 := choose(v458 < float32(16384), v458, float32(16384))
-						v510 := v508 + float32(1)
-						v512 := v508 + float32(1)
-						v513 := float32(v510 * v512)
-						v515 := v508 - float32(1)
-						v517 := v505*v506 + float32(0.5)
-						v519 := float32(v515 * float32(64))
-						v520 := v519*v515 + v513
-						v521 := v513 / v520
-						v522 := v517 - v44
-						v523 := v522*v497 + v44
-						v524 := v438
-						v525 := choose(v524, v523, v44)
-						v44 = v525
-						v526 := v521 - v46
-						v527 := v526*v497 + v46
-						v528 := v438
-						v529 := choose(v528, v527, v46)
-						v46 = v529
-					}
-					v530 := choose(args.Periodic, 1, 0)
-					if v530 != 0 {
-						v533 := float64(0) < v58
-						v534 := v438 && v533
-						v535 := choose(v534, 1, 0)
-						if v535 != 0 {
-							v537 := v42 + v37
-							v538 := int32(0) - v56
-							v540 := choose(v538 < int32(40), v538, int32(40))
-							v542 := v540 + int32(1023)
-							v544 := choose(v542 > int32(0), v542, int32(0))
-							v546 := choose(v544 < int32(2046), v544, int32(2046))
-							v548 := v546 << int32(20)
-							v549 := math.Float64frombits(uint64(v548) << 32)
-							v550 := float64(v11 * v549)
-							v551 := float64(v13 * v549)
-							v552 := v550 - v50
-							v553 := v551 - v52
-							v554 := float64(math.Abs(float64(v552)))
-							v555 := float64(math.Abs(float64(v553)))
-							v556 := v554 + v555
-							v557 := float64(math.Abs(float64(v50)))
-							v558 := float64(math.Abs(float64(v52)))
-							v559 := v557 + v558
-							v561 := float64(v559 * float64(0.0078125))
-							v562 := v556 <= v561
-							v563 := v534 && v562
-							v565 := v48 == int32(0)
-							v566 := v563
-							v567 := v565 && v566
-							v568 := v537 - v54
-							v569 := int32(v568)
-							v570 := choose(v567, v569, v48)
-							v48 = v570
-							v571 := v534 && !v563
-							v572 := float64(v551 * v551)
-							v573 := v550*v550 + v572
-							v574 := float64(v52 * v52)
-							v575 := v50*v50 + v574
-							v576 := v573 < v575
-							v577 := v571 && v576
-							v578 := float64(math.Abs(float64(v11)))
-							v579 := float64(math.Abs(float64(v13)))
-							v580 := choose(v578 > v579, v578, v579)
-							v581 := int32(math.Float64bits(v580) >> 32)
-							v583 := v581 >> int32(20)
-							v585 := v583 - int32(1023)
-							v587 := v585 == int32(-1023)
-							v589 := int32(1023) - v585
-							v591 := v589 << int32(20)
-							v592 := math.Float64frombits(uint64(v591) << 32)
-							v593 := float64(v11 * v592)
-							v594 := float64(v13 * v592)
-							v595 := int32(0) + v585
-							v597 := choose(v595 > int32(-67108864), v595, int32(-67108864))
-							v599 := choose(v587, int32(-67108864), v597)
-							v601 := choose(v577, v593, v50)
-							v602 := choose(v577, v594, v52)
-							v50 = v601
-							v52 = v602
-							v603 := choose(v577, v42, v54)
-							v54 = v603
-							v604 := v577
-							v605 := choose(v604, v599, v56)
-							v56 = v605
-							v606 := choose(v577, v537, v54)
-							v54 = v606
-							v607 := v577
-							v609 := choose(v607, int32(0), v48)
-							v48 = v609
+						v1445 := v1223 - 1
+						v1223 = v1445
+						if v1223 == 0 {
+							break
 						}
 					}
-					v611 := choose(v438, v427, v11)
-					v612 := choose(v438, v428, v13)
-					v613 := choose(v438, v429, v15)
-					v614 := choose(v438, v430, v17)
-					v615 := choose(v438, v431, v19)
-					v616 := choose(v438, v432, v21)
-					v11 = v611
-					v13 = v612
-					v15 = v613
-					v17 = v614
-					v19 = v615
-					v21 = v616
-					v618 := v37 + float64(1)
-					v619 := choose(v438, v618, v37)
-					v37 = v619
-					v621 := v278 - 1
-					v278 = v621
-					if v278 == 0 {
-						break
+				} else {
+					v1447 := choose(args.Observed, 1, 0)
+					if v1447 != 0 {
+						v1450 := 8
+						for {
+							v1452 := 3
+							for {
+								v1453 := v11 + v11
+								v1454 := v13 + v13
+								v1455 := float64(v13 * v13)
+								v1456 := v11*v11 - v1455
+								v1457 := float64(v13 * v1453)
+								v1458 := float64(v17 * v1454)
+								v1459 := v15*v1453 - v1458
+								v1460 := float64(v15 * v1454)
+								v1461 := v17*v1453 + v1460
+								v1462 := float64(v21 * v1454)
+								v1463 := v19*v1453 - v1462
+								v1464 := float64(v19 * v1454)
+								v1465 := v21*v1453 + v1464
+								v1466 := args.Formula.AbsReAfter
+								v1467 := args.Formula.AbsImAfter
+								v1468 := math.Float64frombits(math.Float64bits(v1456) & math.Float64bits(v1466))
+								v1469 := math.Float64frombits(math.Float64bits(v1457) & math.Float64bits(v1467))
+								v1472 := math.Float64frombits(math.Float64bits(v1459) ^ math.Float64bits(v1468))
+								v1473 := math.Float64frombits(math.Float64bits(v1461) ^ math.Float64bits(v1469))
+								v1474 := math.Float64frombits(math.Float64bits(v1463) ^ math.Float64bits(v1468))
+								v1475 := math.Float64frombits(math.Float64bits(v1465) ^ math.Float64bits(v1469))
+								v1476 := math.Float64frombits(math.Float64bits(v1456) &^ math.Float64bits(v1466))
+								v1477 := math.Float64frombits(math.Float64bits(v1457) &^ math.Float64bits(v1467))
+								v1478 := v1476 + v31
+								v1479 := v1477 + v32
+								v1480 := v1472 + v24
+								v1481 := v1473 + float64(0)
+								v1482 := v1474 + float64(0)
+								v1483 := v1475 + v24
+								v1484 := float64(v13 * v13)
+								v1485 := v11*v11 + v1484
+								v1486 := v35 <= v1485
+								v1488 := v1485 < float64(16384)
+								v1489 := v1486 && v1488
+								v1491 := choose(args.Texture, 1, 0)
+								if v1491 != 0 {
+									v1494 := int32(0) + int32(1023)
+									v1496 := choose(v1494 > int32(0), v1494, int32(0))
+									v1498 := choose(v1496 < int32(2046), v1496, int32(2046))
+									v1500 := v1498 << int32(20)
+									v1501 := math.Float64frombits(uint64(v1500) << 32)
+									v1502 := float64(v11 * v1501)
+									v1503 := float64(v13 * v1501)
+									v1504 := float32(v1502)
+									v1505 := float32(v1503)
+									v1506 := v1489
+									v1507 := float32(v1505 * v1505)
+									v1508 := v1504*v1504 + v1507
+									v1510 := v1508 + float32(8.673617379884035e-19)
+									v1512 := float32(0.15000000596046448)
+									v1514 := float32(16) < v1510
+									v1515 := v1514 && v1506
+									v1516 := choose(v1515, 1, 0)
+									if v1516 != 0 {
+										v1518 := int32(math.Float32bits(v1510))
+										v1520 := v1518 - int32(1060439283)
+										v1522 := v1520 >> int32(23)
+										v1523 := int32(math.Float32bits(v1510))
+										v1525 := v1522 << int32(23)
+										v1526 := v1523 - v1525
+										v1527 := math.Float32frombits(uint32(v1526))
+										v1529 := v1527 - float32(1)
+										v1531 := v1527 + float32(1)
+										v1532 := v1529 / v1531
+										v1533 := float32(v1532 * v1532)
+										v1536 := v1533*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v1538 := v1536*v1533 + float32(0.9617967009544373)
+										v1540 := v1538*v1533 + float32(2.885390043258667)
+										v1541 := float32(v1522)
+										v1542 := v1540*v1532 + v1541
+										v1545 := v1542*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v1547 := choose(v1545 > float32(0), v1545, float32(0))
+										v1549 := choose(v1547 < float32(1), v1547, float32(1))
+										v1552 := v1549*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v1554 := v1552*v1549 + float32(0)
+										v1556 := v1554*v1549 + float32(0.15000000596046448)
+										v1557 := choose(v1514, v1556, v1512)
+										v1512 = v1557
+									}
+									v1559 := v1504 + v1504
+									v1561 := float32(v1505 * v1505)
+									v1562 := v1504*v1504 - v1561
+									v1563 := float32(v1505 * v1559)
+									v1564 := float32(1) / v1510
+									v1565 := float32(v1562 * v1564)
+									v1566 := float32(v1563 * v1564)
+									v1568 := choose(v1510 < float32(16384), v1510, float32(16384))
+									v1570 := v1568 + float32(1)
+									v1572 := v1568 + float32(1)
+									v1573 := float32(v1570 * v1572)
+									v1575 := v1568 - float32(1)
+									v1577 := v1565*v1566 + float32(0.5)
+									v1579 := float32(v1575 * float32(64))
+									v1580 := v1579*v1575 + v1573
+									v1581 := v1573 / v1580
+									v1582 := v1577 - v44
+									v1583 := v1582*v1512 + v44
+									v1584 := choose(v1506, v1583, v44)
+									v44 = v1584
+									v1585 := v1581 - v46
+									v1586 := v1585*v1512 + v46
+									v1587 := choose(v1506, v1586, v46)
+									v46 = v1587
+								}
+								v1588 := choose(args.Periodic, 1, 0)
+								if v1588 != 0 {
+									v1591 := float64(0) < v58
+									v1592 := v1489 && v1591
+									v1593 := choose(v1592, 1, 0)
+									if v1593 != 0 {
+										v1595 := v42 + v37
+										v1596 := int32(0) - v56
+										v1598 := choose(v1596 < int32(40), v1596, int32(40))
+										v1600 := v1598 + int32(1023)
+										v1602 := choose(v1600 > int32(0), v1600, int32(0))
+										v1604 := choose(v1602 < int32(2046), v1602, int32(2046))
+										v1606 := v1604 << int32(20)
+										v1607 := math.Float64frombits(uint64(v1606) << 32)
+										v1608 := float64(v11 * v1607)
+										v1609 := float64(v13 * v1607)
+										v1610 := v1608 - v50
+										v1611 := v1609 - v52
+										v1612 := float64(math.Abs(float64(v1610)))
+										v1613 := float64(math.Abs(float64(v1611)))
+										v1614 := v1612 + v1613
+										v1615 := float64(math.Abs(float64(v50)))
+										v1616 := float64(math.Abs(float64(v52)))
+										v1617 := v1615 + v1616
+										v1619 := float64(v1617 * float64(0.0078125))
+										v1620 := v1614 <= v1619
+										v1621 := v1592 && v1620
+										v1623 := v48 == int32(0)
+										v1624 := v1621
+										v1625 := v1623 && v1624
+										v1626 := v1595 - v54
+										v1627 := int32(v1626)
+										v1628 := choose(v1625, v1627, v48)
+										v48 = v1628
+										v1629 := v1592 && !v1621
+										v1630 := float64(v1609 * v1609)
+										v1631 := v1608*v1608 + v1630
+										v1632 := float64(v52 * v52)
+										v1633 := v50*v50 + v1632
+										v1634 := v1631 < v1633
+										v1635 := v1629 && v1634
+										v1636 := float64(math.Abs(float64(v11)))
+										v1637 := float64(math.Abs(float64(v13)))
+										v1638 := choose(v1636 > v1637, v1636, v1637)
+										v1639 := int32(math.Float64bits(v1638) >> 32)
+										v1641 := v1639 >> int32(20)
+										v1643 := v1641 - int32(1023)
+										v1645 := v1643 == int32(-1023)
+										v1647 := int32(1023) - v1643
+										v1649 := v1647 << int32(20)
+										v1650 := math.Float64frombits(uint64(v1649) << 32)
+										v1651 := float64(v11 * v1650)
+										v1652 := float64(v13 * v1650)
+										v1653 := int32(0) + v1643
+										v1655 := choose(v1653 > int32(-67108864), v1653, int32(-67108864))
+										v1657 := choose(v1645, int32(-67108864), v1655)
+										v1659 := choose(v1635, v1651, v50)
+										v1660 := choose(v1635, v1652, v52)
+										v50 = v1659
+										v52 = v1660
+										v1661 := choose(v1635, v42, v54)
+										v54 = v1661
+										v1662 := v1635
+										v1663 := choose(v1662, v1657, v56)
+										v56 = v1663
+										v1664 := choose(v1635, v1595, v54)
+										v54 = v1664
+										v1665 := v1635
+										v1667 := choose(v1665, int32(0), v48)
+										v48 = v1667
+									}
+								}
+								v1669 := choose(v1489, v1478, v11)
+								v1670 := choose(v1489, v1479, v13)
+								v1671 := choose(v1489, v1480, v15)
+								v1672 := choose(v1489, v1481, v17)
+								v1673 := choose(v1489, v1482, v19)
+								v1674 := choose(v1489, v1483, v21)
+								v11 = v1669
+								v13 = v1670
+								v15 = v1671
+								v17 = v1672
+								v19 = v1673
+								v21 = v1674
+								v1676 := v37 + float64(1)
+								v1677 := choose(v1489, v1676, v37)
+								v37 = v1677
+								v1679 := v1452 - 1
+								v1452 = v1679
+								if v1452 == 0 {
+									break
+								}
+							}
+							v1681 := float64(v13 * v13)
+							v1682 := v11*v11 + v1681
+							v1683 := float64(v13 * v13)
+							v1684 := v11*v11 + v1683
+							v1685 := v35 <= v1684
+							v1687 := v1682 < float64(16384)
+							v1688 := v1685 && v1687
+							v1689 := choose(v1688, 1, 0)
+							if v1689 == 0 {
+								break
+							}
+							v1692 := v1450 - 1
+							v1450 = v1692
+							if v1450 == 0 {
+								break
+							}
+						}
+					} else {
+						v1695 := 7
+						for {
+							v1696 := v11 + v11
+							v1697 := v13 + v13
+							v1698 := float64(v13 * v13)
+							v1699 := v11*v11 - v1698
+							v1700 := float64(v13 * v1696)
+							v1701 := float64(v17 * v1697)
+							v1702 := v15*v1696 - v1701
+							v1703 := float64(v15 * v1697)
+							v1704 := v17*v1696 + v1703
+							v1705 := float64(v21 * v1697)
+							v1706 := v19*v1696 - v1705
+							v1707 := float64(v19 * v1697)
+							v1708 := v21*v1696 + v1707
+							v1709 := args.Formula.AbsReAfter
+							v1710 := args.Formula.AbsImAfter
+							v1711 := math.Float64frombits(math.Float64bits(v1699) & math.Float64bits(v1709))
+							v1712 := math.Float64frombits(math.Float64bits(v1700) & math.Float64bits(v1710))
+							v1715 := math.Float64frombits(math.Float64bits(v1702) ^ math.Float64bits(v1711))
+							v1716 := math.Float64frombits(math.Float64bits(v1704) ^ math.Float64bits(v1712))
+							v1717 := math.Float64frombits(math.Float64bits(v1706) ^ math.Float64bits(v1711))
+							v1718 := math.Float64frombits(math.Float64bits(v1708) ^ math.Float64bits(v1712))
+							v1719 := math.Float64frombits(math.Float64bits(v1699) &^ math.Float64bits(v1709))
+							v1720 := math.Float64frombits(math.Float64bits(v1700) &^ math.Float64bits(v1710))
+							v1721 := v1719 + v31
+							v1722 := v1720 + v32
+							v1723 := v1715 + v24
+							v1724 := v1716 + float64(0)
+							v1725 := v1717 + float64(0)
+							v1726 := v1718 + v24
+							v1727 := float64(v13 * v13)
+							v1728 := v11*v11 + v1727
+							v1729 := float64(v1722 * v1722)
+							v1730 := v1721*v1721 + v1729
+							v1731 := choose(v1730 < v1728, v1730, v1728)
+							v1732 := v1721 + v1721
+							v1733 := v1722 + v1722
+							v1734 := float64(v1722 * v1722)
+							v1735 := v1721*v1721 - v1734
+							v1736 := float64(v1722 * v1732)
+							v1737 := float64(v1724 * v1733)
+							v1738 := v1723*v1732 - v1737
+							v1739 := float64(v1723 * v1733)
+							v1740 := v1724*v1732 + v1739
+							v1741 := float64(v1726 * v1733)
+							v1742 := v1725*v1732 - v1741
+							v1743 := float64(v1725 * v1733)
+							v1744 := v1726*v1732 + v1743
+							v1745 := args.Formula.AbsReAfter
+							v1746 := args.Formula.AbsImAfter
+							v1747 := math.Float64frombits(math.Float64bits(v1735) & math.Float64bits(v1745))
+							v1748 := math.Float64frombits(math.Float64bits(v1736) & math.Float64bits(v1746))
+							v1751 := math.Float64frombits(math.Float64bits(v1738) ^ math.Float64bits(v1747))
+							v1752 := math.Float64frombits(math.Float64bits(v1740) ^ math.Float64bits(v1748))
+							v1753 := math.Float64frombits(math.Float64bits(v1742) ^ math.Float64bits(v1747))
+							v1754 := math.Float64frombits(math.Float64bits(v1744) ^ math.Float64bits(v1748))
+							v1755 := math.Float64frombits(math.Float64bits(v1735) &^ math.Float64bits(v1745))
+							v1756 := math.Float64frombits(math.Float64bits(v1736) &^ math.Float64bits(v1746))
+							v1757 := v1755 + v31
+							v1758 := v1756 + v32
+							v1759 := v1751 + v24
+							v1760 := v1752 + float64(0)
+							v1761 := v1753 + float64(0)
+							v1762 := v1754 + v24
+							v1763 := float64(v1758 * v1758)
+							v1764 := v1757*v1757 + v1763
+							v1765 := choose(v1764 < v1731, v1764, v1731)
+							v1766 := v1757 + v1757
+							v1767 := v1758 + v1758
+							v1768 := float64(v1758 * v1758)
+							v1769 := v1757*v1757 - v1768
+							v1770 := float64(v1758 * v1766)
+							v1771 := float64(v1760 * v1767)
+							v1772 := v1759*v1766 - v1771
+							v1773 := float64(v1759 * v1767)
+							v1774 := v1760*v1766 + v1773
+							v1775 := float64(v1762 * v1767)
+							v1776 := v1761*v1766 - v1775
+							v1777 := float64(v1761 * v1767)
+							v1778 := v1762*v1766 + v1777
+							v1779 := args.Formula.AbsReAfter
+							v1780 := args.Formula.AbsImAfter
+							v1781 := math.Float64frombits(math.Float64bits(v1769) & math.Float64bits(v1779))
+							v1782 := math.Float64frombits(math.Float64bits(v1770) & math.Float64bits(v1780))
+							v1785 := math.Float64frombits(math.Float64bits(v1772) ^ math.Float64bits(v1781))
+							v1786 := math.Float64frombits(math.Float64bits(v1774) ^ math.Float64bits(v1782))
+							v1787 := math.Float64frombits(math.Float64bits(v1776) ^ math.Float64bits(v1781))
+							v1788 := math.Float64frombits(math.Float64bits(v1778) ^ math.Float64bits(v1782))
+							v1789 := math.Float64frombits(math.Float64bits(v1769) &^ math.Float64bits(v1779))
+							v1790 := math.Float64frombits(math.Float64bits(v1770) &^ math.Float64bits(v1780))
+							v1791 := v1789 + v31
+							v1792 := v1790 + v32
+							v1793 := v1785 + v24
+							v1794 := v1786 + float64(0)
+							v1795 := v1787 + float64(0)
+							v1796 := v1788 + v24
+							v1797 := v35 <= v1765
+							v1799 := v1728 < float64(16384)
+							v1800 := v1797 && v1799
+							v1802 := choose(v1800, v1791, v11)
+							v1803 := choose(v1800, v1792, v13)
+							v1804 := choose(v1800, v1793, v15)
+							v1805 := choose(v1800, v1794, v17)
+							v1806 := choose(v1800, v1795, v19)
+							v1807 := choose(v1800, v1796, v21)
+							v11 = v1802
+							v13 = v1803
+							v15 = v1804
+							v17 = v1805
+							v19 = v1806
+							v21 = v1807
+							v1809 := v37 + float64(3)
+							v1810 := choose(v1800, v1809, v37)
+							v37 = v1810
+							v1811 := choose(v1800, 1, 0)
+							if v1811 == 0 {
+								break
+							}
+							v1814 := v1695 - 1
+							v1695 = v1814
+							if v1695 == 0 {
+								break
+							}
+						}
+						v1817 := 3
+						for {
+							v1818 := v11 + v11
+							v1819 := v13 + v13
+							v1820 := float64(v13 * v13)
+							v1821 := v11*v11 - v1820
+							v1822 := float64(v13 * v1818)
+							v1823 := float64(v17 * v1819)
+							v1824 := v15*v1818 - v1823
+							v1825 := float64(v15 * v1819)
+							v1826 := v17*v1818 + v1825
+							v1827 := float64(v21 * v1819)
+							v1828 := v19*v1818 - v1827
+							v1829 := float64(v19 * v1819)
+							v1830 := v21*v1818 + v1829
+							v1831 := args.Formula.AbsReAfter
+							v1832 := args.Formula.AbsImAfter
+							v1833 := math.Float64frombits(math.Float64bits(v1821) & math.Float64bits(v1831))
+							v1834 := math.Float64frombits(math.Float64bits(v1822) & math.Float64bits(v1832))
+							v1837 := math.Float64frombits(math.Float64bits(v1824) ^ math.Float64bits(v1833))
+							v1838 := math.Float64frombits(math.Float64bits(v1826) ^ math.Float64bits(v1834))
+							v1839 := math.Float64frombits(math.Float64bits(v1828) ^ math.Float64bits(v1833))
+							v1840 := math.Float64frombits(math.Float64bits(v1830) ^ math.Float64bits(v1834))
+							v1841 := math.Float64frombits(math.Float64bits(v1821) &^ math.Float64bits(v1831))
+							v1842 := math.Float64frombits(math.Float64bits(v1822) &^ math.Float64bits(v1832))
+							v1843 := v1841 + v31
+							v1844 := v1842 + v32
+							v1845 := v1837 + v24
+							v1846 := v1838 + float64(0)
+							v1847 := v1839 + float64(0)
+							v1848 := v1840 + v24
+							v1849 := float64(v13 * v13)
+							v1850 := v11*v11 + v1849
+							v1851 := v35 <= v1850
+							v1853 := v1850 < float64(16384)
+							v1854 := v1851 && v1853
+							v1856 := choose(v1854, v1843, v11)
+							v1857 := choose(v1854, v1844, v13)
+							v1858 := choose(v1854, v1845, v15)
+							v1859 := choose(v1854, v1846, v17)
+							v1860 := choose(v1854, v1847, v19)
+							v1861 := choose(v1854, v1848, v21)
+							v11 = v1856
+							v13 = v1857
+							v15 = v1858
+							v17 = v1859
+							v19 = v1860
+							v21 = v1861
+							v1863 := v37 + float64(1)
+							v1864 := choose(v1854, v1863, v37)
+							v37 = v1864
+							v1866 := v1817 - 1
+							v1817 = v1866
+							if v1817 == 0 {
+								break
+							}
+						}
 					}
 				}
-				v623 := float64(v13 * v13)
-				v624 := v11*v11 + v623
-				v625 := float64(v13 * v13)
-				v626 := v11*v11 + v625
-				v627 := v35 <= v626
-				v629 := v624 < float64(16384)
-				v630 := v627 && v629
-				v631 := choose(v630, 1, 0)
-				if v631 == 0 {
-					break
+			} else {
+				if v59 < 7 {
+					v1870 := 8
+					for {
+						v1872 := 3
+						for {
+							v1874 := v11
+							v1875 := v13
+							v1876 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v1876 != 0 {
+								v1878 := args.Formula.AbsRe
+								v1879 := args.Formula.AbsIm
+								v1884 := math.Float64frombits(math.Float64bits(v1874) &^ math.Float64bits(v1878))
+								v1885 := math.Float64frombits(math.Float64bits(v1875) &^ math.Float64bits(v1879))
+								v1886 := args.Formula.NegateIm
+								v1887 := math.Float64frombits(math.Float64bits(v1885) ^ math.Float64bits(v1886))
+								v1874 = v1884
+								v1875 = v1887
+							}
+							v1889 := v1874 + v1874
+							v1891 := float64(v1875 * v1875)
+							v1892 := v1874*v1874 - v1891
+							v1893 := float64(v1875 * v1889)
+							v1895 := v1892
+							v1896 := v1893
+							v1897 := int(args.Formula.Power)
+							if v1897 != 2 {
+								v1899 := choose(args.Formula.Stages[0], 1, 0)
+								if v1899 != 0 {
+									v1901 := float64(v1896 * v1875)
+									v1902 := v1895*v1874 - v1901
+									v1903 := float64(v1895 * v1875)
+									v1904 := v1896*v1874 + v1903
+									v1895 = v1902
+									v1896 = v1904
+								}
+								v1906 := choose(args.Formula.Stages[1], 1, 0)
+								if v1906 != 0 {
+									v1908 := v1895 + v1895
+									v1910 := float64(v1896 * v1896)
+									v1911 := v1895*v1895 - v1910
+									v1912 := float64(v1896 * v1908)
+									v1895 = v1911
+									v1896 = v1912
+								}
+								v1914 := choose(args.Formula.Stages[2], 1, 0)
+								if v1914 != 0 {
+									v1916 := float64(v1896 * v1875)
+									v1917 := v1895*v1874 - v1916
+									v1918 := float64(v1895 * v1875)
+									v1919 := v1896*v1874 + v1918
+									v1895 = v1917
+									v1896 = v1919
+								}
+								v1921 := choose(args.Formula.Stages[3], 1, 0)
+								if v1921 != 0 {
+									v1923 := v1895 + v1895
+									v1925 := float64(v1896 * v1896)
+									v1926 := v1895*v1895 - v1925
+									v1927 := float64(v1896 * v1923)
+									v1895 = v1926
+									v1896 = v1927
+								}
+							}
+							v1930 := v1895
+							v1931 := v1896
+							v1932 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v1932 != 0 {
+								v1934 := args.Formula.AbsReAfter
+								v1935 := args.Formula.AbsImAfter
+								v1940 := math.Float64frombits(math.Float64bits(v1930) &^ math.Float64bits(v1934))
+								v1941 := math.Float64frombits(math.Float64bits(v1931) &^ math.Float64bits(v1935))
+								v1930 = v1940
+								v1931 = v1941
+							}
+							v1943 := v1930 + v31
+							v1944 := v1931 + v32
+							v1945 := float64(v13 * v13)
+							v1946 := v11*v11 + v1945
+							v1947 := v35 <= v1946
+							v1949 := v1946 < float64(16384)
+							v1950 := v1947 && v1949
+							v1952 := choose(args.Texture, 1, 0)
+							if v1952 != 0 {
+								v1955 := int32(0) + int32(1023)
+								v1957 := choose(v1955 > int32(0), v1955, int32(0))
+								v1959 := choose(v1957 < int32(2046), v1957, int32(2046))
+								v1961 := v1959 << int32(20)
+								v1962 := math.Float64frombits(uint64(v1961) << 32)
+								v1963 := float64(v11 * v1962)
+								v1964 := float64(v13 * v1962)
+								v1965 := float32(v1963)
+								v1966 := float32(v1964)
+								v1967 := v1950
+								v1968 := float32(v1966 * v1966)
+								v1969 := v1965*v1965 + v1968
+								v1971 := v1969 + float32(8.673617379884035e-19)
+								v1973 := float32(0.15000000596046448)
+								v1975 := float32(16) < v1971
+								v1976 := v1975 && v1967
+								v1977 := choose(v1976, 1, 0)
+								if v1977 != 0 {
+									v1979 := int32(math.Float32bits(v1971))
+									v1981 := v1979 - int32(1060439283)
+									v1983 := v1981 >> int32(23)
+									v1984 := int32(math.Float32bits(v1971))
+									v1986 := v1983 << int32(23)
+									v1987 := v1984 - v1986
+									v1988 := math.Float32frombits(uint32(v1987))
+									v1990 := v1988 - float32(1)
+									v1992 := v1988 + float32(1)
+									v1993 := v1990 / v1992
+									v1994 := float32(v1993 * v1993)
+									v1997 := v1994*float32(0.41219857335090637) + float32(0.5770780444145203)
+									v1999 := v1997*v1994 + float32(0.9617967009544373)
+									v2001 := v1999*v1994 + float32(2.885390043258667)
+									v2002 := float32(v1983)
+									v2003 := v2001*v1993 + v2002
+									v2006 := v2003*float32(0.10000000149011612) - float32(0.4000000059604645)
+									v2008 := choose(v2006 > float32(0), v2006, float32(0))
+									v2010 := choose(v2008 < float32(1), v2008, float32(1))
+									v2013 := v2010*float32(0.30000001192092896) + float32(-0.44999998807907104)
+									v2015 := v2013*v2010 + float32(0)
+									v2017 := v2015*v2010 + float32(0.15000000596046448)
+									v2018 := choose(v1975, v2017, v1973)
+									v1973 = v2018
+								}
+								v2020 := v1965 + v1965
+								v2022 := float32(v1966 * v1966)
+								v2023 := v1965*v1965 - v2022
+								v2024 := float32(v1966 * v2020)
+								v2025 := float32(1) / v1971
+								v2026 := float32(v2023 * v2025)
+								v2027 := float32(v2024 * v2025)
+								v2029 := choose(v1971 < float32(16384), v1971, float32(16384))
+								v2031 := v2029 + float32(1)
+								v2033 := v2029 + float32(1)
+								v2034 := float32(v2031 * v2033)
+								v2036 := v2029 - float32(1)
+								v2038 := v2026*v2027 + float32(0.5)
+								v2040 := float32(v2036 * float32(64))
+								v2041 := v2040*v2036 + v2034
+								v2042 := v2034 / v2041
+								v2043 := v2038 - v44
+								v2044 := v2043*v1973 + v44
+								v2045 := choose(v1967, v2044, v44)
+								v44 = v2045
+								v2046 := v2042 - v46
+								v2047 := v2046*v1973 + v46
+								v2048 := choose(v1967, v2047, v46)
+								v46 = v2048
+							}
+							v2049 := choose(args.Periodic, 1, 0)
+							if v2049 != 0 {
+								v2052 := float64(0) < v58
+								v2053 := v1950 && v2052
+								v2054 := choose(v2053, 1, 0)
+								if v2054 != 0 {
+									v2056 := v42 + v37
+									v2057 := int32(0) - v56
+									v2059 := choose(v2057 < int32(40), v2057, int32(40))
+									v2061 := v2059 + int32(1023)
+									v2063 := choose(v2061 > int32(0), v2061, int32(0))
+									v2065 := choose(v2063 < int32(2046), v2063, int32(2046))
+									v2067 := v2065 << int32(20)
+									v2068 := math.Float64frombits(uint64(v2067) << 32)
+									v2069 := float64(v11 * v2068)
+									v2070 := float64(v13 * v2068)
+									v2071 := v2069 - v50
+									v2072 := v2070 - v52
+									v2073 := float64(math.Abs(float64(v2071)))
+									v2074 := float64(math.Abs(float64(v2072)))
+									v2075 := v2073 + v2074
+									v2076 := float64(math.Abs(float64(v50)))
+									v2077 := float64(math.Abs(float64(v52)))
+									v2078 := v2076 + v2077
+									v2080 := float64(v2078 * float64(0.0078125))
+									v2081 := v2075 <= v2080
+									v2082 := v2053 && v2081
+									v2084 := v48 == int32(0)
+									v2085 := v2082
+									v2086 := v2084 && v2085
+									v2087 := v2056 - v54
+									v2088 := int32(v2087)
+									v2089 := choose(v2086, v2088, v48)
+									v48 = v2089
+									v2090 := v2053 && !v2082
+									v2091 := float64(v2070 * v2070)
+									v2092 := v2069*v2069 + v2091
+									v2093 := float64(v52 * v52)
+									v2094 := v50*v50 + v2093
+									v2095 := v2092 < v2094
+									v2096 := v2090 && v2095
+									v2097 := float64(math.Abs(float64(v11)))
+									v2098 := float64(math.Abs(float64(v13)))
+									v2099 := choose(v2097 > v2098, v2097, v2098)
+									v2100 := int32(math.Float64bits(v2099) >> 32)
+									v2102 := v2100 >> int32(20)
+									v2104 := v2102 - int32(1023)
+									v2106 := v2104 == int32(-1023)
+									v2108 := int32(1023) - v2104
+									v2110 := v2108 << int32(20)
+									v2111 := math.Float64frombits(uint64(v2110) << 32)
+									v2112 := float64(v11 * v2111)
+									v2113 := float64(v13 * v2111)
+									v2114 := int32(0) + v2104
+									v2116 := choose(v2114 > int32(-67108864), v2114, int32(-67108864))
+									v2118 := choose(v2106, int32(-67108864), v2116)
+									v2120 := choose(v2096, v2112, v50)
+									v2121 := choose(v2096, v2113, v52)
+									v50 = v2120
+									v52 = v2121
+									v2122 := choose(v2096, v42, v54)
+									v54 = v2122
+									v2123 := v2096
+									v2124 := choose(v2123, v2118, v56)
+									v56 = v2124
+									v2125 := choose(v2096, v2056, v54)
+									v54 = v2125
+									v2126 := v2096
+									v2128 := choose(v2126, int32(0), v48)
+									v48 = v2128
+								}
+							}
+							v2130 := choose(v1950, v1943, v11)
+							v2131 := choose(v1950, v1944, v13)
+							v11 = v2130
+							v13 = v2131
+							v2133 := v37 + float64(1)
+							v2134 := choose(v1950, v2133, v37)
+							v37 = v2134
+							v2136 := v1872 - 1
+							v1872 = v2136
+							if v1872 == 0 {
+								break
+							}
+						}
+						v2138 := float64(v13 * v13)
+						v2139 := v11*v11 + v2138
+						v2140 := float64(v13 * v13)
+						v2141 := v11*v11 + v2140
+						v2142 := v35 <= v2141
+						v2144 := v2139 < float64(16384)
+						v2145 := v2142 && v2144
+						v2146 := choose(v2145, 1, 0)
+						if v2146 == 0 {
+							break
+						}
+						v2149 := v1870 - 1
+						v1870 = v2149
+						if v1870 == 0 {
+							break
+						}
+					}
+				} else {
+					if v59 < 8 {
+						v2153 := 8
+						for {
+							v2155 := 3
+							for {
+								v2157 := v11
+								v2158 := v13
+								v2159 := v15
+								v2160 := v17
+								v2161 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v2161 != 0 {
+									v2163 := args.Formula.AbsRe
+									v2164 := args.Formula.AbsIm
+									v2165 := math.Float64frombits(math.Float64bits(v2157) & math.Float64bits(v2163))
+									v2166 := math.Float64frombits(math.Float64bits(v2158) & math.Float64bits(v2164))
+									v2169 := math.Float64frombits(math.Float64bits(v2159) ^ math.Float64bits(v2165))
+									v2170 := math.Float64frombits(math.Float64bits(v2160) ^ math.Float64bits(v2166))
+									v2171 := math.Float64frombits(math.Float64bits(v2157) &^ math.Float64bits(v2163))
+									v2172 := math.Float64frombits(math.Float64bits(v2158) &^ math.Float64bits(v2164))
+									v2173 := args.Formula.NegateIm
+									v2174 := math.Float64frombits(math.Float64bits(v2172) ^ math.Float64bits(v2173))
+									v2175 := math.Float64frombits(math.Float64bits(v2170) ^ math.Float64bits(v2173))
+									v2157 = v2171
+									v2158 = v2174
+									v2159 = v2169
+									v2160 = v2175
+								}
+								v2177 := v2157 + v2157
+								v2179 := float64(v2158 * v2158)
+								v2180 := v2157*v2157 - v2179
+								v2181 := float64(v2158 * v2177)
+								v2183 := v2180
+								v2184 := v2181
+								v2185 := int(args.Formula.Power)
+								if v2185 != 2 {
+									v2187 := choose(args.Formula.Stages[0], 1, 0)
+									if v2187 != 0 {
+										v2189 := float64(v2184 * v2158)
+										v2190 := v2183*v2157 - v2189
+										v2191 := float64(v2183 * v2158)
+										v2192 := v2184*v2157 + v2191
+										v2183 = v2190
+										v2184 = v2192
+									}
+									v2194 := choose(args.Formula.Stages[1], 1, 0)
+									if v2194 != 0 {
+										v2196 := v2183 + v2183
+										v2198 := float64(v2184 * v2184)
+										v2199 := v2183*v2183 - v2198
+										v2200 := float64(v2184 * v2196)
+										v2183 = v2199
+										v2184 = v2200
+									}
+									v2202 := choose(args.Formula.Stages[2], 1, 0)
+									if v2202 != 0 {
+										v2204 := float64(v2184 * v2158)
+										v2205 := v2183*v2157 - v2204
+										v2206 := float64(v2183 * v2158)
+										v2207 := v2184*v2157 + v2206
+										v2183 = v2205
+										v2184 = v2207
+									}
+									v2209 := choose(args.Formula.Stages[3], 1, 0)
+									if v2209 != 0 {
+										v2211 := v2183 + v2183
+										v2213 := float64(v2184 * v2184)
+										v2214 := v2183*v2183 - v2213
+										v2215 := float64(v2184 * v2211)
+										v2183 = v2214
+										v2184 = v2215
+									}
+								}
+								v2218 := v2157
+								v2219 := v2158
+								if v2185 != 2 {
+									v2220 := v2218 + v2218
+									v2222 := float64(v2219 * v2219)
+									v2223 := v2218*v2218 - v2222
+									v2224 := float64(v2219 * v2220)
+									v2218 = v2223
+									v2219 = v2224
+									v2226 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v2226 != 0 {
+										v2228 := float64(v2219 * v2158)
+										v2229 := v2218*v2157 - v2228
+										v2230 := float64(v2218 * v2158)
+										v2231 := v2219*v2157 + v2230
+										v2218 = v2229
+										v2219 = v2231
+									}
+									v2233 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v2233 != 0 {
+										v2235 := v2218 + v2218
+										v2237 := float64(v2219 * v2219)
+										v2238 := v2218*v2218 - v2237
+										v2239 := float64(v2219 * v2235)
+										v2218 = v2238
+										v2219 = v2239
+									}
+									v2241 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v2241 != 0 {
+										v2243 := float64(v2219 * v2158)
+										v2244 := v2218*v2157 - v2243
+										v2245 := float64(v2218 * v2158)
+										v2246 := v2219*v2157 + v2245
+										v2218 = v2244
+										v2219 = v2246
+									}
+									v2248 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v2248 != 0 {
+										v2250 := v2218 + v2218
+										v2252 := float64(v2219 * v2219)
+										v2253 := v2218*v2218 - v2252
+										v2254 := float64(v2219 * v2250)
+										v2218 = v2253
+										v2219 = v2254
+									}
+								}
+								v2256 := args.Formula.Power
+								v2257 := float64(v2256)
+								v2258 := float64(v2218 * v2257)
+								v2259 := float64(v2219 * v2257)
+								v2260 := float64(v2160 * v2259)
+								v2261 := v2159*v2258 - v2260
+								v2262 := float64(v2159 * v2259)
+								v2263 := v2160*v2258 + v2262
+								v2265 := v2183
+								v2266 := v2184
+								v2267 := v2261
+								v2268 := v2263
+								v2269 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v2269 != 0 {
+									v2271 := args.Formula.AbsReAfter
+									v2272 := args.Formula.AbsImAfter
+									v2273 := math.Float64frombits(math.Float64bits(v2265) & math.Float64bits(v2271))
+									v2274 := math.Float64frombits(math.Float64bits(v2266) & math.Float64bits(v2272))
+									v2277 := math.Float64frombits(math.Float64bits(v2267) ^ math.Float64bits(v2273))
+									v2278 := math.Float64frombits(math.Float64bits(v2268) ^ math.Float64bits(v2274))
+									v2279 := math.Float64frombits(math.Float64bits(v2265) &^ math.Float64bits(v2271))
+									v2280 := math.Float64frombits(math.Float64bits(v2266) &^ math.Float64bits(v2272))
+									v2265 = v2279
+									v2266 = v2280
+									v2267 = v2277
+									v2268 = v2278
+								}
+								v2282 := v2265 + v31
+								v2283 := v2266 + v32
+								v2284 := v2267 + v24
+								v2285 := v2268 + float64(0)
+								v2286 := float64(v13 * v13)
+								v2287 := v11*v11 + v2286
+								v2288 := v35 <= v2287
+								v2290 := v2287 < float64(16384)
+								v2291 := v2288 && v2290
+								v2293 := choose(args.Texture, 1, 0)
+								if v2293 != 0 {
+									v2296 := int32(0) + int32(1023)
+									v2298 := choose(v2296 > int32(0), v2296, int32(0))
+									v2300 := choose(v2298 < int32(2046), v2298, int32(2046))
+									v2302 := v2300 << int32(20)
+									v2303 := math.Float64frombits(uint64(v2302) << 32)
+									v2304 := float64(v11 * v2303)
+									v2305 := float64(v13 * v2303)
+									v2306 := float32(v2304)
+									v2307 := float32(v2305)
+									v2308 := v2291
+									v2309 := float32(v2307 * v2307)
+									v2310 := v2306*v2306 + v2309
+									v2312 := v2310 + float32(8.673617379884035e-19)
+									v2314 := float32(0.15000000596046448)
+									v2316 := float32(16) < v2312
+									v2317 := v2316 && v2308
+									v2318 := choose(v2317, 1, 0)
+									if v2318 != 0 {
+										v2320 := int32(math.Float32bits(v2312))
+										v2322 := v2320 - int32(1060439283)
+										v2324 := v2322 >> int32(23)
+										v2325 := int32(math.Float32bits(v2312))
+										v2327 := v2324 << int32(23)
+										v2328 := v2325 - v2327
+										v2329 := math.Float32frombits(uint32(v2328))
+										v2331 := v2329 - float32(1)
+										v2333 := v2329 + float32(1)
+										v2334 := v2331 / v2333
+										v2335 := float32(v2334 * v2334)
+										v2338 := v2335*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v2340 := v2338*v2335 + float32(0.9617967009544373)
+										v2342 := v2340*v2335 + float32(2.885390043258667)
+										v2343 := float32(v2324)
+										v2344 := v2342*v2334 + v2343
+										v2347 := v2344*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v2349 := choose(v2347 > float32(0), v2347, float32(0))
+										v2351 := choose(v2349 < float32(1), v2349, float32(1))
+										v2354 := v2351*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v2356 := v2354*v2351 + float32(0)
+										v2358 := v2356*v2351 + float32(0.15000000596046448)
+										v2359 := choose(v2316, v2358, v2314)
+										v2314 = v2359
+									}
+									v2361 := v2306 + v2306
+									v2363 := float32(v2307 * v2307)
+									v2364 := v2306*v2306 - v2363
+									v2365 := float32(v2307 * v2361)
+									v2366 := float32(1) / v2312
+									v2367 := float32(v2364 * v2366)
+									v2368 := float32(v2365 * v2366)
+									v2370 := choose(v2312 < float32(16384), v2312, float32(16384))
+									v2372 := v2370 + float32(1)
+									v2374 := v2370 + float32(1)
+									v2375 := float32(v2372 * v2374)
+									v2377 := v2370 - float32(1)
+									v2379 := v2367*v2368 + float32(0.5)
+									v2381 := float32(v2377 * float32(64))
+									v2382 := v2381*v2377 + v2375
+									v2383 := v2375 / v2382
+									v2384 := v2379 - v44
+									v2385 := v2384*v2314 + v44
+									v2386 := choose(v2308, v2385, v44)
+									v44 = v2386
+									v2387 := v2383 - v46
+									v2388 := v2387*v2314 + v46
+									v2389 := choose(v2308, v2388, v46)
+									v46 = v2389
+								}
+								v2390 := choose(args.Periodic, 1, 0)
+								if v2390 != 0 {
+									v2393 := float64(0) < v58
+									v2394 := v2291 && v2393
+									v2395 := choose(v2394, 1, 0)
+									if v2395 != 0 {
+										v2397 := v42 + v37
+										v2398 := int32(0) - v56
+										v2400 := choose(v2398 < int32(40), v2398, int32(40))
+										v2402 := v2400 + int32(1023)
+										v2404 := choose(v2402 > int32(0), v2402, int32(0))
+										v2406 := choose(v2404 < int32(2046), v2404, int32(2046))
+										v2408 := v2406 << int32(20)
+										v2409 := math.Float64frombits(uint64(v2408) << 32)
+										v2410 := float64(v11 * v2409)
+										v2411 := float64(v13 * v2409)
+										v2412 := v2410 - v50
+										v2413 := v2411 - v52
+										v2414 := float64(math.Abs(float64(v2412)))
+										v2415 := float64(math.Abs(float64(v2413)))
+										v2416 := v2414 + v2415
+										v2417 := float64(math.Abs(float64(v50)))
+										v2418 := float64(math.Abs(float64(v52)))
+										v2419 := v2417 + v2418
+										v2421 := float64(v2419 * float64(0.0078125))
+										v2422 := v2416 <= v2421
+										v2423 := v2394 && v2422
+										v2425 := v48 == int32(0)
+										v2426 := v2423
+										v2427 := v2425 && v2426
+										v2428 := v2397 - v54
+										v2429 := int32(v2428)
+										v2430 := choose(v2427, v2429, v48)
+										v48 = v2430
+										v2431 := v2394 && !v2423
+										v2432 := float64(v2411 * v2411)
+										v2433 := v2410*v2410 + v2432
+										v2434 := float64(v52 * v52)
+										v2435 := v50*v50 + v2434
+										v2436 := v2433 < v2435
+										v2437 := v2431 && v2436
+										v2438 := float64(math.Abs(float64(v11)))
+										v2439 := float64(math.Abs(float64(v13)))
+										v2440 := choose(v2438 > v2439, v2438, v2439)
+										v2441 := int32(math.Float64bits(v2440) >> 32)
+										v2443 := v2441 >> int32(20)
+										v2445 := v2443 - int32(1023)
+										v2447 := v2445 == int32(-1023)
+										v2449 := int32(1023) - v2445
+										v2451 := v2449 << int32(20)
+										v2452 := math.Float64frombits(uint64(v2451) << 32)
+										v2453 := float64(v11 * v2452)
+										v2454 := float64(v13 * v2452)
+										v2455 := int32(0) + v2445
+										v2457 := choose(v2455 > int32(-67108864), v2455, int32(-67108864))
+										v2459 := choose(v2447, int32(-67108864), v2457)
+										v2461 := choose(v2437, v2453, v50)
+										v2462 := choose(v2437, v2454, v52)
+										v50 = v2461
+										v52 = v2462
+										v2463 := choose(v2437, v42, v54)
+										v54 = v2463
+										v2464 := v2437
+										v2465 := choose(v2464, v2459, v56)
+										v56 = v2465
+										v2466 := choose(v2437, v2397, v54)
+										v54 = v2466
+										v2467 := v2437
+										v2469 := choose(v2467, int32(0), v48)
+										v48 = v2469
+									}
+								}
+								v2471 := choose(v2291, v2282, v11)
+								v2472 := choose(v2291, v2283, v13)
+								v2473 := choose(v2291, v2284, v15)
+								v2474 := choose(v2291, v2285, v17)
+								v11 = v2471
+								v13 = v2472
+								v15 = v2473
+								v17 = v2474
+								v2476 := v37 + float64(1)
+								v2477 := choose(v2291, v2476, v37)
+								v37 = v2477
+								v2479 := v2155 - 1
+								v2155 = v2479
+								if v2155 == 0 {
+									break
+								}
+							}
+							v2481 := float64(v13 * v13)
+							v2482 := v11*v11 + v2481
+							v2483 := float64(v13 * v13)
+							v2484 := v11*v11 + v2483
+							v2485 := v35 <= v2484
+							v2487 := v2482 < float64(16384)
+							v2488 := v2485 && v2487
+							v2489 := choose(v2488, 1, 0)
+							if v2489 == 0 {
+								break
+							}
+							v2492 := v2153 - 1
+							v2153 = v2492
+							if v2153 == 0 {
+								break
+							}
+						}
+					} else {
+						v2495 := 8
+						for {
+							v2497 := 3
+							for {
+								v2499 := v11
+								v2500 := v13
+								v2501 := v15
+								v2502 := v17
+								v2503 := v19
+								v2504 := v21
+								v2505 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v2505 != 0 {
+									v2507 := args.Formula.AbsRe
+									v2508 := args.Formula.AbsIm
+									v2509 := math.Float64frombits(math.Float64bits(v2499) & math.Float64bits(v2507))
+									v2510 := math.Float64frombits(math.Float64bits(v2500) & math.Float64bits(v2508))
+									v2513 := math.Float64frombits(math.Float64bits(v2501) ^ math.Float64bits(v2509))
+									v2514 := math.Float64frombits(math.Float64bits(v2502) ^ math.Float64bits(v2510))
+									v2515 := math.Float64frombits(math.Float64bits(v2503) ^ math.Float64bits(v2509))
+									v2516 := math.Float64frombits(math.Float64bits(v2504) ^ math.Float64bits(v2510))
+									v2517 := math.Float64frombits(math.Float64bits(v2499) &^ math.Float64bits(v2507))
+									v2518 := math.Float64frombits(math.Float64bits(v2500) &^ math.Float64bits(v2508))
+									v2519 := args.Formula.NegateIm
+									v2520 := math.Float64frombits(math.Float64bits(v2518) ^ math.Float64bits(v2519))
+									v2521 := math.Float64frombits(math.Float64bits(v2514) ^ math.Float64bits(v2519))
+									v2522 := math.Float64frombits(math.Float64bits(v2516) ^ math.Float64bits(v2519))
+									v2499 = v2517
+									v2500 = v2520
+									v2501 = v2513
+									v2502 = v2521
+									v2503 = v2515
+									v2504 = v2522
+								}
+								v2524 := v2499 + v2499
+								v2526 := float64(v2500 * v2500)
+								v2527 := v2499*v2499 - v2526
+								v2528 := float64(v2500 * v2524)
+								v2530 := v2527
+								v2531 := v2528
+								v2532 := int(args.Formula.Power)
+								if v2532 != 2 {
+									v2534 := choose(args.Formula.Stages[0], 1, 0)
+									if v2534 != 0 {
+										v2536 := float64(v2531 * v2500)
+										v2537 := v2530*v2499 - v2536
+										v2538 := float64(v2530 * v2500)
+										v2539 := v2531*v2499 + v2538
+										v2530 = v2537
+										v2531 = v2539
+									}
+									v2541 := choose(args.Formula.Stages[1], 1, 0)
+									if v2541 != 0 {
+										v2543 := v2530 + v2530
+										v2545 := float64(v2531 * v2531)
+										v2546 := v2530*v2530 - v2545
+										v2547 := float64(v2531 * v2543)
+										v2530 = v2546
+										v2531 = v2547
+									}
+									v2549 := choose(args.Formula.Stages[2], 1, 0)
+									if v2549 != 0 {
+										v2551 := float64(v2531 * v2500)
+										v2552 := v2530*v2499 - v2551
+										v2553 := float64(v2530 * v2500)
+										v2554 := v2531*v2499 + v2553
+										v2530 = v2552
+										v2531 = v2554
+									}
+									v2556 := choose(args.Formula.Stages[3], 1, 0)
+									if v2556 != 0 {
+										v2558 := v2530 + v2530
+										v2560 := float64(v2531 * v2531)
+										v2561 := v2530*v2530 - v2560
+										v2562 := float64(v2531 * v2558)
+										v2530 = v2561
+										v2531 = v2562
+									}
+								}
+								v2565 := v2499
+								v2566 := v2500
+								if v2532 != 2 {
+									v2567 := v2565 + v2565
+									v2569 := float64(v2566 * v2566)
+									v2570 := v2565*v2565 - v2569
+									v2571 := float64(v2566 * v2567)
+									v2565 = v2570
+									v2566 = v2571
+									v2573 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v2573 != 0 {
+										v2575 := float64(v2566 * v2500)
+										v2576 := v2565*v2499 - v2575
+										v2577 := float64(v2565 * v2500)
+										v2578 := v2566*v2499 + v2577
+										v2565 = v2576
+										v2566 = v2578
+									}
+									v2580 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v2580 != 0 {
+										v2582 := v2565 + v2565
+										v2584 := float64(v2566 * v2566)
+										v2585 := v2565*v2565 - v2584
+										v2586 := float64(v2566 * v2582)
+										v2565 = v2585
+										v2566 = v2586
+									}
+									v2588 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v2588 != 0 {
+										v2590 := float64(v2566 * v2500)
+										v2591 := v2565*v2499 - v2590
+										v2592 := float64(v2565 * v2500)
+										v2593 := v2566*v2499 + v2592
+										v2565 = v2591
+										v2566 = v2593
+									}
+									v2595 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v2595 != 0 {
+										v2597 := v2565 + v2565
+										v2599 := float64(v2566 * v2566)
+										v2600 := v2565*v2565 - v2599
+										v2601 := float64(v2566 * v2597)
+										v2565 = v2600
+										v2566 = v2601
+									}
+								}
+								v2603 := args.Formula.Power
+								v2604 := float64(v2603)
+								v2605 := float64(v2565 * v2604)
+								v2606 := float64(v2566 * v2604)
+								v2607 := float64(v2502 * v2606)
+								v2608 := v2501*v2605 - v2607
+								v2609 := float64(v2501 * v2606)
+								v2610 := v2502*v2605 + v2609
+								v2611 := float64(v2504 * v2606)
+								v2612 := v2503*v2605 - v2611
+								v2613 := float64(v2503 * v2606)
+								v2614 := v2504*v2605 + v2613
+								v2616 := v2530
+								v2617 := v2531
+								v2618 := v2608
+								v2619 := v2610
+								v2620 := v2612
+								v2621 := v2614
+								v2622 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v2622 != 0 {
+									v2624 := args.Formula.AbsReAfter
+									v2625 := args.Formula.AbsImAfter
+									v2626 := math.Float64frombits(math.Float64bits(v2616) & math.Float64bits(v2624))
+									v2627 := math.Float64frombits(math.Float64bits(v2617) & math.Float64bits(v2625))
+									v2630 := math.Float64frombits(math.Float64bits(v2618) ^ math.Float64bits(v2626))
+									v2631 := math.Float64frombits(math.Float64bits(v2619) ^ math.Float64bits(v2627))
+									v2632 := math.Float64frombits(math.Float64bits(v2620) ^ math.Float64bits(v2626))
+									v2633 := math.Float64frombits(math.Float64bits(v2621) ^ math.Float64bits(v2627))
+									v2634 := math.Float64frombits(math.Float64bits(v2616) &^ math.Float64bits(v2624))
+									v2635 := math.Float64frombits(math.Float64bits(v2617) &^ math.Float64bits(v2625))
+									v2616 = v2634
+									v2617 = v2635
+									v2618 = v2630
+									v2619 = v2631
+									v2620 = v2632
+									v2621 = v2633
+								}
+								v2637 := v2616 + v31
+								v2638 := v2617 + v32
+								v2639 := v2618 + v24
+								v2640 := v2619 + float64(0)
+								v2641 := v2620 + float64(0)
+								v2642 := v2621 + v24
+								v2643 := float64(v13 * v13)
+								v2644 := v11*v11 + v2643
+								v2645 := v35 <= v2644
+								v2647 := v2644 < float64(16384)
+								v2648 := v2645 && v2647
+								v2650 := choose(args.Texture, 1, 0)
+								if v2650 != 0 {
+									v2653 := int32(0) + int32(1023)
+									v2655 := choose(v2653 > int32(0), v2653, int32(0))
+									v2657 := choose(v2655 < int32(2046), v2655, int32(2046))
+									v2659 := v2657 << int32(20)
+									v2660 := math.Float64frombits(uint64(v2659) << 32)
+									v2661 := float64(v11 * v2660)
+									v2662 := float64(v13 * v2660)
+									v2663 := float32(v2661)
+									v2664 := float32(v2662)
+									v2665 := v2648
+									v2666 := float32(v2664 * v2664)
+									v2667 := v2663*v2663 + v2666
+									v2669 := v2667 + float32(8.673617379884035e-19)
+									v2671 := float32(0.15000000596046448)
+									v2673 := float32(16) < v2669
+									v2674 := v2673 && v2665
+									v2675 := choose(v2674, 1, 0)
+									if v2675 != 0 {
+										v2677 := int32(math.Float32bits(v2669))
+										v2679 := v2677 - int32(1060439283)
+										v2681 := v2679 >> int32(23)
+										v2682 := int32(math.Float32bits(v2669))
+										v2684 := v2681 << int32(23)
+										v2685 := v2682 - v2684
+										v2686 := math.Float32frombits(uint32(v2685))
+										v2688 := v2686 - float32(1)
+										v2690 := v2686 + float32(1)
+										v2691 := v2688 / v2690
+										v2692 := float32(v2691 * v2691)
+										v2695 := v2692*float32(0.41219857335090637) + float32(0.5770780444145203)
+										v2697 := v2695*v2692 + float32(0.9617967009544373)
+										v2699 := v2697*v2692 + float32(2.885390043258667)
+										v2700 := float32(v2681)
+										v2701 := v2699*v2691 + v2700
+										v2704 := v2701*float32(0.10000000149011612) - float32(0.4000000059604645)
+										v2706 := choose(v2704 > float32(0), v2704, float32(0))
+										v2708 := choose(v2706 < float32(1), v2706, float32(1))
+										v2711 := v2708*float32(0.30000001192092896) + float32(-0.44999998807907104)
+										v2713 := v2711*v2708 + float32(0)
+										v2715 := v2713*v2708 + float32(0.15000000596046448)
+										v2716 := choose(v2673, v2715, v2671)
+										v2671 = v2716
+									}
+									v2718 := v2663 + v2663
+									v2720 := float32(v2664 * v2664)
+									v2721 := v2663*v2663 - v2720
+									v2722 := float32(v2664 * v2718)
+									v2723 := float32(1) / v2669
+									v2724 := float32(v2721 * v2723)
+									v2725 := float32(v2722 * v2723)
+									v2727 := choose(v2669 < float32(16384), v2669, float32(16384))
+									v2729 := v2727 + float32(1)
+									v2731 := v2727 + float32(1)
+									v2732 := float32(v2729 * v2731)
+									v2734 := v2727 - float32(1)
+									v2736 := v2724*v2725 + float32(0.5)
+									v2738 := float32(v2734 * float32(64))
+									v2739 := v2738*v2734 + v2732
+									v2740 := v2732 / v2739
+									v2741 := v2736 - v44
+									v2742 := v2741*v2671 + v44
+									v2743 := choose(v2665, v2742, v44)
+									v44 = v2743
+									v2744 := v2740 - v46
+									v2745 := v2744*v2671 + v46
+									v2746 := choose(v2665, v2745, v46)
+									v46 = v2746
+								}
+								v2747 := choose(args.Periodic, 1, 0)
+								if v2747 != 0 {
+									v2750 := float64(0) < v58
+									v2751 := v2648 && v2750
+									v2752 := choose(v2751, 1, 0)
+									if v2752 != 0 {
+										v2754 := v42 + v37
+										v2755 := int32(0) - v56
+										v2757 := choose(v2755 < int32(40), v2755, int32(40))
+										v2759 := v2757 + int32(1023)
+										v2761 := choose(v2759 > int32(0), v2759, int32(0))
+										v2763 := choose(v2761 < int32(2046), v2761, int32(2046))
+										v2765 := v2763 << int32(20)
+										v2766 := math.Float64frombits(uint64(v2765) << 32)
+										v2767 := float64(v11 * v2766)
+										v2768 := float64(v13 * v2766)
+										v2769 := v2767 - v50
+										v2770 := v2768 - v52
+										v2771 := float64(math.Abs(float64(v2769)))
+										v2772 := float64(math.Abs(float64(v2770)))
+										v2773 := v2771 + v2772
+										v2774 := float64(math.Abs(float64(v50)))
+										v2775 := float64(math.Abs(float64(v52)))
+										v2776 := v2774 + v2775
+										v2778 := float64(v2776 * float64(0.0078125))
+										v2779 := v2773 <= v2778
+										v2780 := v2751 && v2779
+										v2782 := v48 == int32(0)
+										v2783 := v2780
+										v2784 := v2782 && v2783
+										v2785 := v2754 - v54
+										v2786 := int32(v2785)
+										v2787 := choose(v2784, v2786, v48)
+										v48 = v2787
+										v2788 := v2751 && !v2780
+										v2789 := float64(v2768 * v2768)
+										v2790 := v2767*v2767 + v2789
+										v2791 := float64(v52 * v52)
+										v2792 := v50*v50 + v2791
+										v2793 := v2790 < v2792
+										v2794 := v2788 && v2793
+										v2795 := float64(math.Abs(float64(v11)))
+										v2796 := float64(math.Abs(float64(v13)))
+										v2797 := choose(v2795 > v2796, v2795, v2796)
+										v2798 := int32(math.Float64bits(v2797) >> 32)
+										v2800 := v2798 >> int32(20)
+										v2802 := v2800 - int32(1023)
+										v2804 := v2802 == int32(-1023)
+										v2806 := int32(1023) - v2802
+										v2808 := v2806 << int32(20)
+										v2809 := math.Float64frombits(uint64(v2808) << 32)
+										v2810 := float64(v11 * v2809)
+										v2811 := float64(v13 * v2809)
+										v2812 := int32(0) + v2802
+										v2814 := choose(v2812 > int32(-67108864), v2812, int32(-67108864))
+										v2816 := choose(v2804, int32(-67108864), v2814)
+										v2818 := choose(v2794, v2810, v50)
+										v2819 := choose(v2794, v2811, v52)
+										v50 = v2818
+										v52 = v2819
+										v2820 := choose(v2794, v42, v54)
+										v54 = v2820
+										v2821 := v2794
+										v2822 := choose(v2821, v2816, v56)
+										v56 = v2822
+										v2823 := choose(v2794, v2754, v54)
+										v54 = v2823
+										v2824 := v2794
+										v2826 := choose(v2824, int32(0), v48)
+										v48 = v2826
+									}
+								}
+								v2828 := choose(v2648, v2637, v11)
+								v2829 := choose(v2648, v2638, v13)
+								v2830 := choose(v2648, v2639, v15)
+								v2831 := choose(v2648, v2640, v17)
+								v2832 := choose(v2648, v2641, v19)
+								v2833 := choose(v2648, v2642, v21)
+								v11 = v2828
+								v13 = v2829
+								v15 = v2830
+								v17 = v2831
+								v19 = v2832
+								v21 = v2833
+								v2835 := v37 + float64(1)
+								v2836 := choose(v2648, v2835, v37)
+								v37 = v2836
+								v2838 := v2497 - 1
+								v2497 = v2838
+								if v2497 == 0 {
+									break
+								}
+							}
+							v2840 := float64(v13 * v13)
+							v2841 := v11*v11 + v2840
+							v2842 := float64(v13 * v13)
+							v2843 := v11*v11 + v2842
+							v2844 := v35 <= v2843
+							v2846 := v2841 < float64(16384)
+							v2847 := v2844 && v2846
+							v2848 := choose(v2847, 1, 0)
+							if v2848 == 0 {
+								break
+							}
+							v2851 := v2495 - 1
+							v2495 = v2851
+							if v2495 == 0 {
+								break
+							}
+						}
+					}
 				}
-				v634 := v276 - 1
-				v276 = v634
-				if v276 == 0 {
-					break
+			}
+		}
+		v2853 := v42 + v37
+		v42 = v2853
+		v2854 := float64(v13 * v13)
+		v2855 := v11*v11 + v2854
+		v2856 := v35 <= v2855
+		v2858 := v2855 < float64(16384)
+		v2859 := v2856 && v2858
+		v2860 := v2859
+		v2862 := v2855 < float64(16384)
+		v2863 := v38 && !v2862
+		v2864 := v2863
+		v2865 := v2864
+		v2866 := v2855 < v35
+		v2867 := v2866
+		v2868 := choose(v2867, 1, 0)
+		if v2868 != 0 {
+			v2870 := args.Leaping.Count
+			v2871 := v2870
+			v2872 := args.Stepping.Index[v5]
+			v2873 := args.Stepping.OffsetX[v5]
+			v2874 := args.Stepping.OffsetY[v5]
+			v2875 := args.Stepping.Place[v5]
+			if v2867 {
+				args.Leaping.X[v2871] = v11
+				args.Leaping.Y[v2871] = v13
+				args.Leaping.N[v2871] = v42
+				args.Leaping.Index[v2871] = v2872
+				args.Leaping.XByX[v2871] = v15
+				args.Leaping.YByX[v2871] = v17
+				args.Leaping.XByY[v2871] = v19
+				args.Leaping.YByY[v2871] = v21
+				args.Leaping.Stripe[v2871] = v44
+				args.Leaping.Trap[v2871] = v46
+				args.Leaping.Period[v2871] = v48
+				args.Leaping.OffsetX[v2871] = v2873
+				args.Leaping.OffsetY[v2871] = v2874
+				args.Leaping.SavedX[v2871] = v50
+				args.Leaping.SavedY[v2871] = v52
+				args.Leaping.SavedAt[v2871] = v54
+				args.Leaping.SavedE[v2871] = v56
+				args.Leaping.Place[v2871] = v2875
+				args.Leaping.MeasureUntil[v2871] = v58
+				args.Leaping.E[v2871] = int32(0)
+				v2871++
+			}
+			args.Leaping.Count = v2871
+		}
+		v2878 := choose(v2860, 1, 0)
+		if v2878 != 0 {
+			v2881 := v11 - v50
+			v2882 := v13 - v52
+			v2883 := float64(math.Abs(float64(v2881)))
+			v2884 := float64(math.Abs(float64(v2882)))
+			v2885 := v2883 + v2884
+			v2886 := args.Tolerance
+			v2887 := v2885 < v2886
+			v2889 := float64(v54 * float64(1.2))
+			v2890 := v2889 <= v42
+			v2891 := v2890
+			v2892 := v2860 && v2891
+			v2893 := v2887
+			v2894 := v2892 && v2893
+			v2895 := int32(0) == v56
+			v2896 := v2895 && v2894
+			v2897 := v2896
+			v2898 := v2860 && !v2896
+			v2899 := v2898
+			v2900 := choose(args.Periodic, 1, 0)
+			if v2900 != 0 {
+				v2903 := float64(0) < v58
+				v2904 := v2903
+				v2905 := v2860 && v2904
+				v2906 := v2897 && !v2905
+				v2907 := v42 < v58
+				v2908 := v2907
+				v2909 := v2905 && !v2908
+				v2897 = v2909
+				v2910 := v2899 && !v2905
+				v2899 = v2910
+				v2911 := v42 - v54
+				v2913 := v42 + float64(2)
+				v2915 := v2911*float64(2) + v2913
+				v2916 := v2906
+				v2917 := choose(v2916, v2915, v58)
+				v58 = v2917
+				v2921 := v2906
+				v2923 := choose(v2921, float64(128), v50)
+				v2924 := choose(v2921, float64(128), v52)
+				v50 = v2923
+				v52 = v2924
+				v2925 := v2906
+				v2926 := choose(v2925, v42, v54)
+				v54 = v2926
+				v2927 := choose(v2906, int32(0), v56)
+				v56 = v2927
+			}
+			v2928 := args.LastStep
+			v2929 := v42 < v2928
+			v2930 := v2929
+			v2931 := v2899 && !v2930
+			v2933 := float64(v54 * float64(1.5))
+			v2934 := v2933 < v42
+			v2935 := v2934
+			v2936 := v2899 && v2935
+			v2937 := v2936
+			v2939 := choose(v2937, v11, v50)
+			v2940 := choose(v2937, v13, v52)
+			v50 = v2939
+			v52 = v2940
+			v2941 := v2936
+			v2942 := choose(v2941, v42, v54)
+			v54 = v2942
+			v2943 := choose(v2936, int32(0), v56)
+			v56 = v2943
+			v2944 := v2897 || v2931
+			v2945 := choose(v2944, 1, 0)
+			if v2945 != 0 {
+				v2947 := v2931
+				v2949 := choose(v2947, float64(1.7976931348623157e+308), v42)
+				v42 = v2949
+				v2950 := v2897
+				v2952 := choose(v2950, math.Float64frombits(0x7ff0000000000000), v42)
+				v42 = v2952
+			}
+			v2953 := v2897 || v2931
+			v2954 := v2865 || v2953
+			v2865 = v2954
+		}
+		v2955 := choose(v2865, 1, 0)
+		if v2955 != 0 {
+			v2957 := args.Ended.Count
+			v2958 := v2957
+			v2959 := args.Stepping.Index[v5]
+			if v2865 {
+				args.Ended.X[v2958] = v11
+				args.Ended.Y[v2958] = v13
+				args.Ended.N[v2958] = v42
+				args.Ended.Index[v2958] = v2959
+				args.Ended.XByX[v2958] = v15
+				args.Ended.YByX[v2958] = v17
+				args.Ended.XByY[v2958] = v19
+				args.Ended.YByY[v2958] = v21
+				args.Ended.Stripe[v2958] = v44
+				args.Ended.Trap[v2958] = v46
+				args.Ended.Period[v2958] = v48
+				v2958++
+			}
+			args.Ended.Count = v2958
+		}
+		v2961 := v2860 && !v2865
+		v2962 := v2961
+		v2963 := choose(args.Sprints, 1, 0)
+		if v2963 != 0 {
+			v2966 := float64(0) < v58
+			v2967 := v2966
+			v2968 := v2961 && v2967
+			v2962 = v2968
+			v2969 := v2961 && !v2962
+			v2970 := choose(v2969, 1, 0)
+			if v2970 != 0 {
+				v2972 := args.Sprinting.Count
+				v2973 := v2972
+				v2974 := args.Stepping.Index[v5]
+				v2975 := args.Stepping.OffsetX[v5]
+				v2976 := args.Stepping.OffsetY[v5]
+				v2977 := args.Stepping.Place[v5]
+				if v2969 {
+					args.Sprinting.X[v2973] = v11
+					args.Sprinting.Y[v2973] = v13
+					args.Sprinting.N[v2973] = v42
+					args.Sprinting.Index[v2973] = v2974
+					args.Sprinting.XByX[v2973] = v15
+					args.Sprinting.YByX[v2973] = v17
+					args.Sprinting.XByY[v2973] = v19
+					args.Sprinting.YByY[v2973] = v21
+					args.Sprinting.Stripe[v2973] = v44
+					args.Sprinting.Trap[v2973] = v46
+					args.Sprinting.Period[v2973] = v48
+					args.Sprinting.OffsetX[v2973] = v2975
+					args.Sprinting.OffsetY[v2973] = v2976
+					args.Sprinting.SavedX[v2973] = v50
+					args.Sprinting.SavedY[v2973] = v52
+					args.Sprinting.SavedAt[v2973] = v54
+					args.Sprinting.SavedE[v2973] = v56
+					args.Sprinting.Place[v2973] = v2977
+					args.Sprinting.MeasureUntil[v2973] = v58
+					v2973++
 				}
+				args.Sprinting.Count = v2973
 			}
 		}
-		v636 := v42 + v37
-		v42 = v636
-		v637 := float64(v13 * v13)
-		v638 := v11*v11 + v637
-		v639 := v35 <= v638
-		v641 := v638 < float64(16384)
-		v642 := v639 && v641
-		v643 := v642
-		v645 := v638 < float64(16384)
-		v646 := v38 && !v645
-		v647 := v646
-		v648 := v647
-		v649 := v638 < v35
-		v650 := v649
-		v651 := choose(v650, 1, 0)
-		if v651 != 0 {
-			v653 := args.Leaping.Count
-			v654 := v653
-			v655 := args.Stepping.Index[v5]
-			v656 := args.Stepping.OffsetX[v5]
-			v657 := args.Stepping.OffsetY[v5]
-			v658 := args.Stepping.Place[v5]
-			if v650 {
-				args.Leaping.X[v654] = v11
-				args.Leaping.Y[v654] = v13
-				args.Leaping.N[v654] = v42
-				args.Leaping.Index[v654] = v655
-				args.Leaping.XByX[v654] = v15
-				args.Leaping.YByX[v654] = v17
-				args.Leaping.XByY[v654] = v19
-				args.Leaping.YByY[v654] = v21
-				args.Leaping.Stripe[v654] = v44
-				args.Leaping.Trap[v654] = v46
-				args.Leaping.Period[v654] = v48
-				args.Leaping.OffsetX[v654] = v656
-				args.Leaping.OffsetY[v654] = v657
-				args.Leaping.SavedX[v654] = v50
-				args.Leaping.SavedY[v654] = v52
-				args.Leaping.SavedAt[v654] = v54
-				args.Leaping.SavedE[v654] = v56
-				args.Leaping.Place[v654] = v658
-				args.Leaping.MeasureUntil[v654] = v58
-				args.Leaping.E[v654] = int32(0)
-				v654++
+		v2979 := choose(v2962, 1, 0)
+		if v2979 != 0 {
+			v2981 := args.Stepping.Count
+			v2982 := v2981
+			v2983 := args.Stepping.Index[v5]
+			v2984 := args.Stepping.OffsetX[v5]
+			v2985 := args.Stepping.OffsetY[v5]
+			v2986 := args.Stepping.Place[v5]
+			if v2962 {
+				args.Stepping.X[v2982] = v11
+				args.Stepping.Y[v2982] = v13
+				args.Stepping.N[v2982] = v42
+				args.Stepping.Index[v2982] = v2983
+				args.Stepping.XByX[v2982] = v15
+				args.Stepping.YByX[v2982] = v17
+				args.Stepping.XByY[v2982] = v19
+				args.Stepping.YByY[v2982] = v21
+				args.Stepping.Stripe[v2982] = v44
+				args.Stepping.Trap[v2982] = v46
+				args.Stepping.Period[v2982] = v48
+				args.Stepping.OffsetX[v2982] = v2984
+				args.Stepping.OffsetY[v2982] = v2985
+				args.Stepping.SavedX[v2982] = v50
+				args.Stepping.SavedY[v2982] = v52
+				args.Stepping.SavedAt[v2982] = v54
+				args.Stepping.SavedE[v2982] = v56
+				args.Stepping.Place[v2982] = v2986
+				args.Stepping.MeasureUntil[v2982] = v58
+				v2982++
 			}
-			args.Leaping.Count = v654
+			args.Stepping.Count = v2982
 		}
-		v661 := choose(v643, 1, 0)
-		if v661 != 0 {
-			v664 := v11 - v50
-			v665 := v13 - v52
-			v666 := float64(math.Abs(float64(v664)))
-			v667 := float64(math.Abs(float64(v665)))
-			v668 := v666 + v667
-			v669 := args.Tolerance
-			v670 := v668 < v669
-			v672 := float64(v54 * float64(1.2))
-			v673 := v672 <= v42
-			v674 := v673
-			v675 := v643 && v674
-			v676 := v670
-			v677 := v675 && v676
-			v678 := int32(0) == v56
-			v679 := v678 && v677
-			v680 := v679
-			v681 := v643 && !v679
-			v682 := v681
-			v683 := choose(args.Periodic, 1, 0)
-			if v683 != 0 {
-				v686 := float64(0) < v58
-				v687 := v686
-				v688 := v643 && v687
-				v689 := v680 && !v688
-				v690 := v42 < v58
-				v691 := v690
-				v692 := v688 && !v691
-				v680 = v692
-				v693 := v682 && !v688
-				v682 = v693
-				v694 := v42 - v54
-				v696 := v42 + float64(2)
-				v698 := v694*float64(2) + v696
-				v699 := v689
-				v700 := choose(v699, v698, v58)
-				v58 = v700
-				v704 := v689
-				v706 := choose(v704, float64(128), v50)
-				v707 := choose(v704, float64(128), v52)
-				v50 = v706
-				v52 = v707
-				v708 := v689
-				v709 := choose(v708, v42, v54)
-				v54 = v709
-				v710 := choose(v689, int32(0), v56)
-				v56 = v710
-			}
-			v711 := args.LastStep
-			v712 := v42 < v711
-			v713 := v712
-			v714 := v682 && !v713
-			v716 := float64(v54 * float64(1.5))
-			v717 := v716 < v42
-			v718 := v717
-			v719 := v682 && v718
-			v720 := v719
-			v722 := choose(v720, v11, v50)
-			v723 := choose(v720, v13, v52)
-			v50 = v722
-			v52 = v723
-			v724 := v719
-			v725 := choose(v724, v42, v54)
-			v54 = v725
-			v726 := choose(v719, int32(0), v56)
-			v56 = v726
-			v727 := v680 || v714
-			v728 := choose(v727, 1, 0)
-			if v728 != 0 {
-				v730 := v714
-				v732 := choose(v730, float64(1.7976931348623157e+308), v42)
-				v42 = v732
-				v733 := v680
-				v735 := choose(v733, math.Float64frombits(0x7ff0000000000000), v42)
-				v42 = v735
-			}
-			v736 := v680 || v714
-			v737 := v648 || v736
-			v648 = v737
-		}
-		v738 := choose(v648, 1, 0)
-		if v738 != 0 {
-			v740 := args.Ended.Count
-			v741 := v740
-			v742 := args.Stepping.Index[v5]
-			if v648 {
-				args.Ended.X[v741] = v11
-				args.Ended.Y[v741] = v13
-				args.Ended.N[v741] = v42
-				args.Ended.Index[v741] = v742
-				args.Ended.XByX[v741] = v15
-				args.Ended.YByX[v741] = v17
-				args.Ended.XByY[v741] = v19
-				args.Ended.YByY[v741] = v21
-				args.Ended.Stripe[v741] = v44
-				args.Ended.Trap[v741] = v46
-				args.Ended.Period[v741] = v48
-				v741++
-			}
-			args.Ended.Count = v741
-		}
-		v744 := v643 && !v648
-		v745 := choose(v744, 1, 0)
-		if v745 != 0 {
-			v747 := args.Stepping.Count
-			v748 := v747
-			v749 := args.Stepping.Index[v5]
-			v750 := args.Stepping.OffsetX[v5]
-			v751 := args.Stepping.OffsetY[v5]
-			v752 := args.Stepping.Place[v5]
-			if v744 {
-				args.Stepping.X[v748] = v11
-				args.Stepping.Y[v748] = v13
-				args.Stepping.N[v748] = v42
-				args.Stepping.Index[v748] = v749
-				args.Stepping.XByX[v748] = v15
-				args.Stepping.YByX[v748] = v17
-				args.Stepping.XByY[v748] = v19
-				args.Stepping.YByY[v748] = v21
-				args.Stepping.Stripe[v748] = v44
-				args.Stepping.Trap[v748] = v46
-				args.Stepping.Period[v748] = v48
-				args.Stepping.OffsetX[v748] = v750
-				args.Stepping.OffsetY[v748] = v751
-				args.Stepping.SavedX[v748] = v50
-				args.Stepping.SavedY[v748] = v52
-				args.Stepping.SavedAt[v748] = v54
-				args.Stepping.SavedE[v748] = v56
-				args.Stepping.Place[v748] = v752
-				args.Stepping.MeasureUntil[v748] = v58
-				v748++
-			}
-			args.Stepping.Count = v748
-		}
-		v755 := v5 + 1
-		v5 = v755
+		v2989 := v5 + 1
+		v5 = v2989
 	}
 }

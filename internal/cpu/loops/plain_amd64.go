@@ -17,6 +17,18 @@ func sprintDirect64AVX2(args *layout.Job[float64])
 func sprintDirect64AVX512(args *layout.Job[float64])
 
 //go:noescape
+func sprintDetailed32AVX2(args *layout.Job[float32])
+
+//go:noescape
+func sprintDetailed32AVX512(args *layout.Job[float32])
+
+//go:noescape
+func sprintDetailed64AVX2(args *layout.Job[float64])
+
+//go:noescape
+func sprintDetailed64AVX512(args *layout.Job[float64])
+
+//go:noescape
 func stepDirect32AVX2(args *layout.Job[float32])
 
 //go:noescape
@@ -57,6 +69,10 @@ func init() {
 	SprintDirect32[2] = sprintDirect32AVX512
 	SprintDirect64[1] = sprintDirect64AVX2
 	SprintDirect64[2] = sprintDirect64AVX512
+	SprintDetailed32[1] = sprintDetailed32AVX2
+	SprintDetailed32[2] = sprintDetailed32AVX512
+	SprintDetailed64[1] = sprintDetailed64AVX2
+	SprintDetailed64[2] = sprintDetailed64AVX512
 	StepDirect32[1] = stepDirect32AVX2
 	StepDirect32[2] = stepDirect32AVX512
 	StepDirect64[1] = stepDirect64AVX2
