@@ -45,7 +45,7 @@ type Gauge struct {
 // GaugeOf returns the weights for a colouring.
 func GaugeOf(c scene.Coloring) Gauge {
 	return Gauge{
-		Cycles: float32(busyness(c.Palette)), Rise: 0.05,
+		Cycles: float32(max(busyness(c.Palette), hardness(c.Palette))), Rise: 0.05,
 		Stripes: float32(0.6 * c.Stripes), Traps: float32(0.6 * c.Traps),
 		Slope: float32(0.3 * max(c.Distance, c.Relief)),
 	}

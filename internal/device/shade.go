@@ -6,7 +6,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/lucasb-eyer/go-colorful"
 
-	"cardioid/internal/palette"
 	"cardioid/internal/scene"
 )
 
@@ -142,21 +141,6 @@ func NewLook(c scene.Coloring) Look {
 		look.Tone.Transfer, look.Quantiles = scene.Linear, resampled(c.Range.Quantiles)
 	}
 	return look
-}
-
-// busyness returns how many times more quickly than an ordinary palette one runs through its colours, as a power of 2.
-// Other programs' palettes may have a thousand unrelated colours.
-func busyness(p palette.Palette) float64 {
-	const ordinary = 8 * 255
-	var path float64
-	for i, stop := range p.Stops {
-		a, b := stop.Color, p.Stops[(i+1)%len(p.Stops)].Color
-		path += float64(max(max(a.R, b.R)-min(a.R, b.R), max(a.G, b.G)-min(a.G, b.G), max(a.B, b.B)-min(a.B, b.B)))
-	}
-	if path <= ordinary {
-		return 1
-	}
-	return math.Exp2(math.Ceil(math.Log2(2 * path / ordinary)))
 }
 
 // Ranks is the length of a Look's Quantiles.

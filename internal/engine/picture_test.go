@@ -210,3 +210,18 @@ func TestAdaptiveLooksLikeSixteenSamples(t *testing.T) {
 		}
 	}
 }
+
+func TestHardEdgesOfAPaletteShowNoSteps(t *testing.T) {
+	for _, colors := range []string{"0 #000000, 0.5 #ffffff, 0.5 #000000", "0 #000000, 0.996 #ffffff"} {
+		// The counts are smooth all over this view.
+		spec := specOf(t, changed(scene.Default(), "center", "2,2", "colors", colors, "range", "0,1", "density", "3"), image.Pt(192, 108))
+		at := func(samples int) []byte {
+			spec.Samples = samples
+			return drawn(t, onCPU().Host(), spec)
+		}
+		truth := at(256)
+		if sixteen, adaptive := distance(at(16), truth), distance(at(Adaptive), truth); sixteen == 0 || adaptive > 1.1*sixteen {
+			t.Errorf("%s: the error is %.2f; 16 samples have %.2f", colors, adaptive, sixteen)
+		}
+	}
+}
