@@ -131,6 +131,19 @@ func TestSavingUnderATakenNameKeepsTheOldFile(t *testing.T) {
 	}
 }
 
+func TestABareNameIsSavedInTheSuggestedFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	r := newRig(t, scene.Default())
+	r.saveAs()
+	r.settle()
+	r.write("test.toml")
+	r.tap(input.Enter)
+	r.settle()
+	if _, err := os.Stat(filepath.Join(r.options.Pictures, "test.toml")); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestCancelledExportLeavesNoFile(t *testing.T) {
 	r := newRig(t, scene.Default())
 	r.tap(input.Tab)
@@ -192,7 +205,7 @@ func TestDamagedBookmarkIsReportedAndLeftAlone(t *testing.T) {
 	}
 }
 
-func TestLastViewIsSavedWhileExploringAndOutlivesAnIdleSession(t *testing.T) {
+func TestLastViewIsSavedWhileExploringAndOutlivesAnIdleWindow(t *testing.T) {
 	crashed := newRig(t, scene.Default())
 	crashed.scroll(3)
 	crashed.write("p")

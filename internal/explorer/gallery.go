@@ -77,7 +77,7 @@ func (e *Explorer) describeGallery(c *ui.Column) {
 	if i, ok := c.Choice("places", tabs.Inset(0, 1), []string{"Gallery", "Bookmarks"}, tab); ok {
 		g.showsBookmarks = i == 1
 	}
-	if _, r := last.Inset(10, 1).Split(-150); last.W > 170 && e.last.missing == nil && c.Button(r, "Last session's view") {
+	if _, r := last.Inset(10, 1).Split(-150); last.W > 170 && e.last.missing == nil && c.Button(r, "The view you left") {
 		e.restoreLast()
 		e.sheet = noSheet
 	}

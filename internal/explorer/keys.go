@@ -62,9 +62,9 @@ func controls() []controlGroup {
 			keyed("d", "Dive here from the whole set", (*Explorer).replay),
 		}},
 		{"Julia sets", []control{
-			keyed("j", "Julia set at the cursor, and back", func(e *Explorer) { e.toggleJulia(e.cursor) }),
+			keyed("j", "Julia set there, and back", func(e *Explorer) { e.toggleJulia(e.cursor) }),
 			keyed("v", "Julia preview, or seed map", func(e *Explorer) { e.inset.visible = !e.inset.visible }),
-			gesture("Ctrl-drag", "Move the seed; or middle-drag"),
+			gesture("Ctrl-drag", "Seed; or middle-drag"),
 			keyed("Space", "Animate the seed", (*Explorer).toggleAnimation),
 			gesture("Ctrl-wheel", "Its speed and direction"),
 			keyed("a", "Its next path", func(e *Explorer) { e.choosePath(e.animation.path + 1) }),
@@ -85,7 +85,7 @@ func controls() []controlGroup {
 			keyed("Ctrl+S", "Save as…", (*Explorer).saveAs),
 			keyed("Ctrl+O", "Open…", (*Explorer).askToOpen),
 			keyed("b", "Add a bookmark", (*Explorer).addBookmark),
-			keyed("Ctrl+L", "Last session's view", (*Explorer).restoreLast),
+			keyed("Ctrl+L", "The view you left", (*Explorer).restoreLast),
 			keyed("Ctrl+C", "Copy the scene", (*Explorer).copyScene),
 			keyed("Ctrl+V", "Paste a scene", (*Explorer).paste),
 			stepped("Ctrl+Z Ctrl+Y", "Undo, redo", func(e *Explorer, step int) {

@@ -12,7 +12,7 @@ import (
 // lastView keeps the store's last view up to date, and remembers the one that was there at the start.
 type lastView struct {
 	store places.Store
-	// earlier is the view of the last session, unless missing says why there is none.
+	// earlier is the view in which the last window was left, unless missing says why there is none.
 	earlier scene.Scene
 	missing error
 	// saved is what the store was last given, and no more is given to it before rest.

@@ -120,6 +120,10 @@ func (e *Explorer) describePrompt(c *ui.Column) {
 		e.sheet = noSheet
 	}
 	if path := typedPath(text); entered && c.Confirmed() && path != "" {
+		// A bare name typed over the suggestion stays in its folder, since a window's working folder may be any.
+		if path == filepath.Base(path) {
+			path = filepath.Join(filepath.Dir(e.prompt.text), path)
+		}
 		e.prompt.then(path)
 	}
 }
