@@ -37,6 +37,7 @@ func (e *Engine) Resolve(ctx context.Context, r plan.Request, kept *plan.Plan) (
 	var err error
 	if s.Iterations == scene.Auto {
 		s.Iterations, err = v.findLimit(ctx)
+		s.Iterations = min(s.Iterations, v.plan.Ceiling)
 	} else {
 		_, err = v.iterate(ctx, s.Iterations, len(v.probes))
 	}

@@ -32,11 +32,15 @@ func (v *survey) place(view scene.View) {
 }
 
 // serve makes a new plan, unless the one at hand serves a scene.
-func (v *survey) serve(ctx context.Context, s scene.Scene) (err error) {
-	if v.plan == nil || !v.plan.Serves(s, v.request.Size) {
-		r := v.request
-		r.Scene = s
-		v.plan, err = v.engine.Plan(ctx, r)
+func (v *survey) serve(ctx context.Context, s scene.Scene) error {
+	if v.plan != nil && v.plan.Serves(s, v.request.Size) {
+		return nil
+	}
+	r := v.request
+	r.Scene = s
+	fresh, err := v.engine.Plan(ctx, r)
+	if err == nil {
+		v.plan = fresh
 	}
 	return err
 }
