@@ -1,4 +1,4 @@
-// Package export writes pictures and films of scenes.
+// Package export writes pictures of scenes.
 package export
 
 import (

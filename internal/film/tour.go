@@ -52,7 +52,7 @@ func (s *script) addTour() error {
 	moving := s.duration(length, moves)
 	if s.Seconds > 0 {
 		if moving = s.Seconds - resting; moving <= 0 {
-			return fmt.Errorf("this tour rests and dissolves for %g seconds: make it longer than that, or its rests shorter", resting)
+			return fmt.Errorf("this tour rests and dissolves for %.6g seconds: make it longer than that, or its rests shorter", resting)
 		}
 	}
 	var end float64

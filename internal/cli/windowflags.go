@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/adrg/xdg"
+	"github.com/spf13/cobra"
+
+	"cardioid/internal/dialog"
+	"cardioid/internal/engine"
+	"cardioid/internal/explorer"
+	"cardioid/internal/input"
+	"cardioid/internal/places"
+	"cardioid/internal/scene"
+)
+
+// maxWindowSide is the largest texture that every driver in use can hold.
+const maxWindowSide = 16384
+
+// windowFlags are the flags of every command that opens the window.
+type windowFlags struct {
+	picture        *pictureFlags
+	device         *deviceFlags
+	trace          string
+	noInterop      bool
+	fly, autopilot float64
+}
+
+func addWindowFlags(cmd *cobra.Command) *windowFlags {
+	f := &windowFlags{picture: addPictureFlags(cmd, "1280x720"), device: addDeviceFlags(cmd)}
+	cmd.Flags().StringVar(&f.trace, "trace", "", "write a line of JSON for each frame to `FILE`, or to standard output for -")
+	cmd.Flags().BoolVar(&f.noInterop, "no-interop", false, "copy frames through the host, instead of sharing a buffer between CUDA and OpenGL")
+	return f
+}
+
+// A sourceMaker returns what draws the window's picture. That calls wake whenever it has a new one.
+type sourceMaker func(e *engine.Engine, wake func(), samples int) (explorer.Source, error)
+
+// A window is render.Window, which a headless build leaves out.
+type window interface {
+	explorer.Screen
+	Run(ctx context.Context, frame func(events []input.Event, now time.Time) (next time.Time, open bool))
+	Close()
+}
+
+// open shows a scene until the user quits.
+func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceMaker) error {
+	started := time.Now()
+	size, samples, err := f.picture.values()
+	switch {
+	case err != nil:
+		return err
+	case max(size.X, size.Y) > maxWindowSide:
+		return usagef("--size %s: a window's sides are at most %d; `cardioid render` makes larger pictures", f.picture.size, maxWindowSide)
+	case !cmd.Flags().Changed("size"):
+		size = image.Point{}
+	}
+	w, err := openWindow(size, f.noInterop, func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line) })
+	if err != nil {
+		return err
+	}
+	e, err := f.device.engine(cmd, engine.Options{Live: true, Changed: w.Wake})
+	if err != nil {
+		w.Close()
+		return err
+	}
+	// The window frees its buffers first. A GPU that cannot be closed has lost nothing.
+	defer func() { _ = e.Close() }()
+	defer w.Close()
+	// The picture, a survey and an export may each take every processor, and the window's thread would then queue for
+	// one after each call into C.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3*runtime.GOMAXPROCS(0) + 4))
+
+	options := explorer.Options{
+		Screen: w, Engine: e, Dialogs: dialog.System{}, Scene: s, Samples: samples, Fly: f.fly, Autopilot: f.autopilot,
+		Store: places.UserStore(), Pictures: xdg.UserDirs.Pictures, Films: xdg.UserDirs.Videos, Started: started,
+		Saved: func(path string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid: saved", path) },
+	}
+	if f.trace == "-" {
+		options.Trace = cmd.OutOrStdout()
+	} else if f.trace != "" {
+		file, err := os.Create(f.trace)
+		if err != nil {
+			return fmt.Errorf("cannot write the trace: %w", err)
+		}
+		// Each line is written at once, and its error reported then.
+		defer func() { _ = file.Close() }()
+		options.Trace = file
+	}
+	if options.Source, err = makeSource(e, w.Wake, samples); err != nil {
+		return err
+	}
+	x := explorer.New(options)
+	w.Run(cmd.Context(), x.Frame)
+	return x.Close()
+}
