@@ -84,7 +84,8 @@ func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64)
 	if err != nil {
 		return nil, err
 	}
-	frame.Limit = limit
+	program := *frame.Program
+	program.Channels, frame.Program, frame.Limit = 0, &program, limit
 	return device.Counts(ctx, v.engine.host, v.aim(frame), points)
 }
 

@@ -55,6 +55,7 @@ func follow(j job) {
 				j.BreakIf(skipping.None())
 			})
 			stepping := j.Var(l.leaping.AndNot(skipping))
+			f.glide(stepping)
 			j.Loop(func() {
 				j.BreakIf(stepping.None())
 				f.step(stepping)
@@ -65,6 +66,10 @@ func follow(j job) {
 }
 
 func (f follower) atSkips() lane.Value { return f.get("Place").And(deep.SkipLength - 1).Equal(0) }
+
+func (f follower) isEnd(place lane.Value) lane.Value {
+	return place.Equal(f.table.Field("CriticalEnd").Load()).Or(place.Equal(f.table.Field("End").Load()))
+}
 
 func (f follower) delta() wide { return wide{f.z().number, f.get("E")} }
 
@@ -163,7 +168,7 @@ func (f follower) step(stepping lane.Var) {
 	reference, place := f.reference("Orbit", stepping.Value), f.get("Place")
 	e := reference.exponentX.Max(reference.exponentY)
 	at := reference.in(e)
-	following := f.get("E").Less(e.Sub(releaseBits)).AndNot(place.Equal(f.table.Field("CriticalEnd").Load()).Or(place.Equal(f.table.Field("End").Load())))
+	following := f.get("E").Less(e.Sub(releaseBits)).AndNot(f.isEnd(place))
 	leaving := stepping.AndNot(following)
 	f.If(leaving.Any(), func() {
 		stepping.Set(stepping.AndNot(leaving))
@@ -174,28 +179,45 @@ func (f follower) step(stepping lane.Var) {
 
 	delta := f.delta()
 	f.observe(stepping.Value, wide{delta.in(e).plus(at), e}, f.steps)
-	offset, base := newVariable(delta.m, len(delta.m.tangents)), newVariable(at, 0)
+	exponent := delta.e.Add(e.Mul(f.formula.Field("Power").Load().Sub(1)))
+	offset := f.perturbed(delta.m, at, units{
+		reference: func() number { return reference.in(delta.e) },
+		offset:    func(m number) number { return wide{m, delta.e}.in(e) },
+		power:     func() number { return f.reference("Powers", stepping.Value).in(exponent) },
+	})
+	f.arrive(stepping.Value, f.integer(1), wide{offset, exponent}, f.trueOffset)
+}
+
+// units gives the parts of a perturbed step that depend on how its numbers are scaled: the reference in the units of
+// the offset, an offset in those of the reference, and the reference's power in those of the result.
+type units struct {
+	reference, power func() number
+	offset           func(number) number
+}
+
+// perturbed returns an offset from a point of the reference after a step without its c.
+func (f follower) perturbed(delta, at number, in units) number {
+	offset, base := newVariable(delta, len(delta.tangents)), newVariable(at, 0)
 	f.If(f.formula.Field("FoldedBefore").IsTrue(), func() {
-		offset.set(f.formula.negated(f.foldedOffset(reference.in(delta.e), delta.m, "AbsRe", "AbsIm")))
+		offset.set(f.formula.negated(f.foldedOffset(in.reference(), delta, "AbsRe", "AbsIm")))
 		base.set(f.formula.foldedBefore(at))
 	})
 
 	// zᵖ − Zᵖ = (z − Z)·Σ zᵏ·Zᵖ⁻¹⁻ᵏ
-	z, power := wide{offset.number, delta.e}.in(e).plus(base.number), f.formula.Field("Power").Scalar()
-	total, exponent := newVariable(z.plus(base.number), len(z.tangents)), f.Var(delta.e.Add(e))
+	z, power := in.offset(offset.number).plus(base.number), f.formula.Field("Power").Scalar()
+	total := newVariable(z.plus(base.number), len(z.tangents))
 	f.If(power.Equal(2).Not(), func() {
 		raised := newVariable(base.number, 0)
 		f.Repeat(power.Sub(2), func() {
 			raised.set(raised.times(base.number))
 			total.set(total.timesPlus(z, raised.number))
-			exponent.Set(exponent.Add(e))
 		})
 	})
 	offset.set(offset.times(total.number))
 	f.If(f.formula.Field("FoldedAfter").IsTrue(), func() {
-		offset.set(f.foldedOffset(f.reference("Powers", stepping.Value).in(exponent.Value), offset.number, "AbsReAfter", "AbsImAfter"))
+		offset.set(f.foldedOffset(in.power(), offset.number, "AbsReAfter", "AbsImAfter"))
 	})
-	f.arrive(stepping.Value, f.integer(1), wide{offset.number, exponent.Value}, f.trueOffset)
+	return offset.number
 }
 
 // foldedOffset returns the offset z from a point after some folds of both. It has |X + x| − |X| without cancellation.

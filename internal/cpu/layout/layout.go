@@ -91,9 +91,9 @@ type Rules[T Real] struct {
 	Formula Formula[T]
 	Julia   bool
 	// Bulbs says that the two largest components of z² + c can be tested for.
-	Bulbs             bool
-	Texture, Periodic bool
-	// Observed says that either of those is wanted, and Sprints that no orbit leaps once it has landed.
+	Bulbs                     bool
+	Sloped, Texture, Periodic bool
+	// Observed says that a texture or period is wanted, and Sprints that no orbit leaps once it has landed.
 	Observed, Sprints bool
 	// Form is an index of Forms.
 	Form int32

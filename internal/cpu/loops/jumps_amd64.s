@@ -16154,7 +16154,7 @@ l3:
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y8
 	VANDNPS      2400(R13), Y0, Y6
-	MOVBQZX      441963(R9), AX
+	MOVBQZX      441964(R9), AX
 	CMPQ         AX, $+0
 	JEQ          l5
 	VMOVUPS      768(R13), Y0
@@ -18046,7 +18046,7 @@ l3:
 	VPCMPEQD     6592(R13), Z0, K1, K1
 	KMOVW        K1, K6
 	KANDNW       K7, K1, K5
-	MOVBQZX      441963(R9), AX
+	MOVBQZX      441964(R9), AX
 	CMPQ         AX, $+0
 	JEQ          l5
 	VMOVUPS      1088(R13), Z0
@@ -20038,7 +20038,7 @@ l3:
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y7
 	VANDNPS      5120(R13), Y0, Y6
-	MOVBQZX      618627(R9), AX
+	MOVBQZX      618628(R9), AX
 	CMPQ         AX, $+0
 	JEQ          l5
 	VMOVUPS      1088(R13), Y0
@@ -23539,7 +23539,7 @@ l3:
 	VPCMPEQD      10112(R13), Z0, K1, K1
 	KMOVW         K1, K6
 	KANDNW        K7, K1, K5
-	MOVBQZX       618627(R9), AX
+	MOVBQZX       618628(R9), AX
 	CMPQ          AX, $+0
 	JEQ           l5
 	VMOVUPS       1216(R13), Z0

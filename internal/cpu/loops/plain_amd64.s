@@ -6404,7 +6404,7 @@ l1:
 	JGE          l4
 	CMPQ         AX, $+1
 	JGE          l5
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l6
 	VMOVUPS      160(R13), Y7
@@ -6604,7 +6604,7 @@ l14:
 	JMP l19
 
 l5:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l20
 	VMOVUPS 160(R13), Y14
@@ -6904,7 +6904,7 @@ l19:
 l4:
 	CMPQ    AX, $+3
 	JGE     l34
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l35
 	VMOVUPS 160(R13), Y13
@@ -7140,7 +7140,7 @@ l43:
 	JMP l48
 
 l34:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l49
 	VMOVUPS 160(R13), Y3
@@ -7668,7 +7668,7 @@ l3:
 	JGE     l63
 	CMPQ    AX, $+5
 	JGE     l64
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l65
 	VMOVUPS 160(R13), Y9
@@ -7903,7 +7903,7 @@ l73:
 	JMP l78
 
 l64:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l79
 	VMOVUPS 160(R13), Y8
@@ -8399,7 +8399,7 @@ l78:
 l63:
 	CMPQ    AX, $+7
 	JGE     l93
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l94
 	VMOVUPS 160(R13), Y10
@@ -8950,7 +8950,7 @@ l123:
 l93:
 	CMPQ    AX, $+8
 	JGE     l136
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l137
 	VMOVUPS 160(R13), Y8
@@ -9819,7 +9819,7 @@ l171:
 	JMP l188
 
 l136:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l189
 	VMOVUPS 160(R13), Y9
@@ -10967,7 +10967,7 @@ l62:
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y8
 	VANDNPS      704(R13), Y0, Y9
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l240
 	VMOVUPS      416(R13), Y0
@@ -11652,7 +11652,7 @@ l1:
 	JGE          l4
 	CMPQ         AX, $+1
 	JGE          l5
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l6
 	VMOVUPS      192(R13), Z8
@@ -11845,7 +11845,7 @@ l14:
 	JMP l19
 
 l5:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l20
 	VMOVUPS 192(R13), Z9
@@ -12111,7 +12111,7 @@ l19:
 l4:
 	CMPQ    AX, $+3
 	JGE     l34
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l35
 	VMOVUPS 192(R13), Z13
@@ -12340,7 +12340,7 @@ l43:
 	JMP l48
 
 l34:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l49
 	VMOVUPS 192(R13), Z15
@@ -12756,7 +12756,7 @@ l3:
 	JGE     l63
 	CMPQ    AX, $+5
 	JGE     l64
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l65
 	VMOVUPS 192(R13), Z9
@@ -12981,7 +12981,7 @@ l73:
 	JMP l78
 
 l64:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l79
 	VMOVUPS 192(R13), Z18
@@ -13387,7 +13387,7 @@ l78:
 l63:
 	CMPQ    AX, $+7
 	JGE     l93
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l94
 	VMOVUPS 192(R13), Z10
@@ -13930,7 +13930,7 @@ l123:
 l93:
 	CMPQ    AX, $+8
 	JGE     l136
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l137
 	VMOVUPS 192(R13), Z14
@@ -14726,7 +14726,7 @@ l171:
 	JMP l188
 
 l136:
-	MOVBQZX 441962(DX), AX
+	MOVBQZX 441963(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l189
 	VMOVUPS 192(R13), Z15
@@ -15705,7 +15705,7 @@ l62:
 	KMOVW         K1, 10368(R13)
 	KANDNW        K5, K1, K1
 	KMOVW         K1, 10432(R13)
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l240
 	VCMPPD        $0x1e, 576(R13), Z17, K2
@@ -16427,7 +16427,7 @@ l1:
 	JGE          l4
 	CMPQ         AX, $+1
 	JGE          l5
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l6
 	VMOVUPS      128(R13), Y9
@@ -16632,7 +16632,7 @@ l14:
 	JMP l19
 
 l5:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l20
 	VMOVUPS 128(R13), Y0
@@ -16970,7 +16970,7 @@ l19:
 l4:
 	CMPQ    AX, $+3
 	JGE     l34
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l35
 	VMOVUPS 128(R13), Y9
@@ -17211,7 +17211,7 @@ l43:
 	JMP l48
 
 l34:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l49
 	VMOVUPS 128(R13), Y4
@@ -17717,7 +17717,7 @@ l3:
 	JGE     l63
 	CMPQ    AX, $+5
 	JGE     l64
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l65
 	VMOVUPS 128(R13), Y9
@@ -17952,7 +17952,7 @@ l73:
 	JMP l78
 
 l64:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l79
 	VMOVUPS 128(R13), Y7
@@ -18450,7 +18450,7 @@ l78:
 l63:
 	CMPQ    AX, $+7
 	JGE     l93
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l94
 	VMOVUPS 128(R13), Y13
@@ -19004,7 +19004,7 @@ l123:
 l93:
 	CMPQ    AX, $+8
 	JGE     l136
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l137
 	VMOVUPS 128(R13), Y5
@@ -19903,7 +19903,7 @@ l171:
 	JMP l188
 
 l136:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l189
 	VMOVUPS 128(R13), Y5
@@ -21065,7 +21065,7 @@ l62:
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y7
 	VANDNPS      Y5, Y0, Y6
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l240
 	VMOVUPS      672(R13), Y0
@@ -21544,7 +21544,7 @@ l1:
 	JGE          l4
 	CMPQ         AX, $+1
 	JGE          l5
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l6
 	VMOVUPS      128(R13), Z10
@@ -21746,7 +21746,7 @@ l14:
 	JMP l19
 
 l5:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l20
 	VMOVUPS 128(R13), Z12
@@ -22015,7 +22015,7 @@ l19:
 l4:
 	CMPQ    AX, $+3
 	JGE     l34
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l35
 	VMOVUPS 128(R13), Z9
@@ -22253,7 +22253,7 @@ l43:
 	JMP l48
 
 l34:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l49
 	VMOVUPS 128(R13), Z14
@@ -22679,7 +22679,7 @@ l3:
 	JGE     l63
 	CMPQ    AX, $+5
 	JGE     l64
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l65
 	VMOVUPS 128(R13), Z9
@@ -22913,7 +22913,7 @@ l73:
 	JMP l78
 
 l64:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l79
 	VMOVUPS 128(R13), Z19
@@ -23330,7 +23330,7 @@ l78:
 l63:
 	CMPQ    AX, $+7
 	JGE     l93
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l94
 	VMOVUPS 128(R13), Z13
@@ -23882,7 +23882,7 @@ l123:
 l93:
 	CMPQ    AX, $+8
 	JGE     l136
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l137
 	VMOVUPS 128(R13), Z17
@@ -24692,7 +24692,7 @@ l171:
 	JMP l188
 
 l136:
-	MOVBQZX 618626(DX), AX
+	MOVBQZX 618627(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l189
 	VMOVUPS 128(R13), Z19
@@ -25653,7 +25653,7 @@ l62:
 	KMOVW        K1, 10368(R13)
 	KANDNW       K7, K1, K1
 	KMOVW        K1, 10432(R13)
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l240
 	VCMPPD       $0x1e, 1024(R13), Z14, K2
@@ -41714,7 +41714,7 @@ l8:
 	VCMPPS       $0x11, 1632(R13), Y1, Y0
 	VANDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, 5024(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l10
 	VMOVUPS      736(R13), Y0
@@ -41852,7 +41852,7 @@ l11:
 	VMOVUPS     Y1, 1344(R13)
 
 l10:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l12
 	VMOVUPS      736(R13), Y0
@@ -42152,7 +42152,7 @@ l7:
 	JMP     l14
 
 l5:
-	MOVBQZX 441964(DX), AX
+	MOVBQZX 441965(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l15
 	MOVQ    $+8, BX
@@ -42273,7 +42273,7 @@ l18:
 	VCMPPS       $0x11, 1632(R13), Y1, Y0
 	VANDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, 5312(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l20
 	VMOVUPS      736(R13), Y0
@@ -42411,7 +42411,7 @@ l21:
 	VMOVUPS     Y1, 1344(R13)
 
 l20:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l22
 	VMOVUPS      736(R13), Y0
@@ -43045,7 +43045,7 @@ l33:
 	VCMPPS       $0x11, 1632(R13), Y1, Y0
 	VANDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, 5856(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l35
 	VMOVUPS      736(R13), Y0
@@ -43183,7 +43183,7 @@ l36:
 	VMOVUPS     Y1, 1344(R13)
 
 l35:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l37
 	VMOVUPS      736(R13), Y0
@@ -43483,7 +43483,7 @@ l32:
 	JMP     l39
 
 l30:
-	MOVBQZX 441964(DX), AX
+	MOVBQZX 441965(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l40
 	MOVQ    $+8, BX
@@ -43637,7 +43637,7 @@ l43:
 	VCMPPS       $0x11, 1632(R13), Y1, Y0
 	VANDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, 6144(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l45
 	VMOVUPS      736(R13), Y0
@@ -43775,7 +43775,7 @@ l46:
 	VMOVUPS     Y1, 1344(R13)
 
 l45:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l47
 	VMOVUPS      736(R13), Y0
@@ -44670,7 +44670,7 @@ l59:
 	VCMPPS       $0x11, 1632(R13), Y1, Y0
 	VANDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, 6784(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l61
 	VMOVUPS      736(R13), Y0
@@ -44808,7 +44808,7 @@ l62:
 	VMOVUPS     Y1, 1344(R13)
 
 l61:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l63
 	VMOVUPS      736(R13), Y0
@@ -45108,7 +45108,7 @@ l58:
 	JMP     l65
 
 l56:
-	MOVBQZX 441964(DX), AX
+	MOVBQZX 441965(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l66
 	MOVQ    $+8, BX
@@ -45237,7 +45237,7 @@ l69:
 	VCMPPS       $0x1d, 704(R13), Y1, Y2
 	VCMPPS       $0x11, 1632(R13), Y1, Y0
 	VANDPS       Y0, Y2, Y14
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l71
 	VMOVUPS      736(R13), Y0
@@ -45375,7 +45375,7 @@ l72:
 	VMOVUPS     Y0, 1344(R13)
 
 l71:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l73
 	VMOVUPS      736(R13), Y0
@@ -46314,7 +46314,7 @@ l92:
 	VCMPPS      $0x11, 1632(R13), Y1, Y0
 	VANDPS      Y0, Y2, Y0
 	VMOVUPS     Y0, 7712(R13)
-	MOVBQZX     441962(DX), AX
+	MOVBQZX     441963(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l93
 	VMOVUPS     736(R13), Y0
@@ -46452,7 +46452,7 @@ l94:
 	VMOVUPS     Y1, 1344(R13)
 
 l93:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l95
 	VMOVUPS      736(R13), Y0
@@ -47028,7 +47028,7 @@ l114:
 	VCMPPS      $0x1d, 704(R13), Y1, Y2
 	VCMPPS      $0x11, 1632(R13), Y1, Y0
 	VANDPS      Y0, Y2, Y14
-	MOVBQZX     441962(DX), AX
+	MOVBQZX     441963(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l115
 	VMOVUPS     736(R13), Y0
@@ -47166,7 +47166,7 @@ l116:
 	VMOVUPS     Y0, 1344(R13)
 
 l115:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l117
 	VMOVUPS      736(R13), Y0
@@ -47812,7 +47812,7 @@ l135:
 	VCMPPS      $0x1d, 704(R13), Y1, Y2
 	VCMPPS      $0x11, 1632(R13), Y1, Y0
 	VANDPS      Y0, Y2, Y14
-	MOVBQZX     441962(DX), AX
+	MOVBQZX     441963(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l136
 	VMOVUPS     736(R13), Y0
@@ -47950,7 +47950,7 @@ l137:
 	VMOVUPS     Y0, 1344(R13)
 
 l136:
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l138
 	VMOVUPS      736(R13), Y0
@@ -48511,7 +48511,7 @@ l140:
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y8
 	VANDNPS      Y13, Y0, Y9
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l142
 	VMOVUPS      736(R13), Y0
@@ -48831,7 +48831,7 @@ l144:
 	VMOVUPS      Y2, Y9
 	VANDNPS      Y13, Y11, Y3
 	VMOVUPS      Y3, Y11
-	MOVBQZX      441965(DX), AX
+	MOVBQZX      441966(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l145
 	VMOVUPS      736(R13), Y0
@@ -49427,7 +49427,7 @@ l8:
 	VCMPPS       $0x11, 1856(R13), Z1, K1
 	VCMPPS       $0x1d, 512(R13), Z1, K1, K1
 	KMOVW        K1, 24704(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l10
 	VPADDD       Z17, Z23, Z0
@@ -49568,7 +49568,7 @@ l11:
 	VMOVUPS     Z0, 19136(R13)
 
 l10:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l12
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -49897,7 +49897,7 @@ l7:
 	JMP     l14
 
 l5:
-	MOVBQZX 441964(DX), AX
+	MOVBQZX 441965(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l15
 	MOVQ    $+8, BX
@@ -50011,7 +50011,7 @@ l18:
 	VCMPPS       $0x11, 1856(R13), Z1, K1
 	VCMPPS       $0x1d, 512(R13), Z1, K1, K1
 	KMOVW        K1, 24832(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l20
 	VPADDD       1920(R13), Z23, Z0
@@ -50152,7 +50152,7 @@ l21:
 	VMOVUPS     Z0, 19136(R13)
 
 l20:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l22
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -50857,7 +50857,7 @@ l33:
 	VCMPPS       $0x11, 1856(R13), Z1, K1
 	VCMPPS       $0x1d, 512(R13), Z1, K1, K1
 	KMOVW        K1, 25024(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l35
 	VPADDD       Z19, Z23, Z0
@@ -50998,7 +50998,7 @@ l36:
 	VMOVUPS     Z0, 19136(R13)
 
 l35:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l37
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -51329,7 +51329,7 @@ l32:
 	JMP     l39
 
 l30:
-	MOVBQZX 441964(DX), AX
+	MOVBQZX 441965(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l40
 	MOVQ    $+8, BX
@@ -51467,7 +51467,7 @@ l43:
 	VCMPPS       $0x11, 1856(R13), Z1, K1
 	VCMPPS       $0x1d, 512(R13), Z1, K1, K1
 	KMOVW        K1, 25216(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l45
 	VPADDD       Z19, Z23, Z0
@@ -51608,7 +51608,7 @@ l46:
 	VMOVUPS     Z0, 19136(R13)
 
 l45:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l47
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -52555,7 +52555,7 @@ l59:
 	VCMPPS       $0x11, 30976(R13), Z1, K1
 	VCMPPS       $0x1d, 512(R13), Z1, K1, K1
 	KMOVW        K1, 25344(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l61
 	VPADDD       Z15, Z23, Z0
@@ -52696,7 +52696,7 @@ l62:
 	VMOVUPS     Z0, 19136(R13)
 
 l61:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l63
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -53002,7 +53002,7 @@ l58:
 	JMP     l65
 
 l56:
-	MOVBQZX 441964(DX), AX
+	MOVBQZX 441965(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l66
 	MOVQ    $+8, BX
@@ -53156,7 +53156,7 @@ l69:
 	VCMPPS       $0x11, 1856(R13), Z1, K1
 	VCMPPS       $0x1d, 512(R13), Z1, K1, K1
 	KMOVW        K1, 25792(R13)
-	MOVBQZX      441962(DX), AX
+	MOVBQZX      441963(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l71
 	VPADDD       Z15, Z23, Z0
@@ -53297,7 +53297,7 @@ l72:
 	VMOVUPS     Z0, 19136(R13)
 
 l71:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l73
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -54203,7 +54203,7 @@ l92:
 	VCMPPS      $0x11, 31040(R13), Z1, K1
 	VCMPPS      $0x1d, 512(R13), Z1, K1, K1
 	KMOVW       K1, 26560(R13)
-	MOVBQZX     441962(DX), AX
+	MOVBQZX     441963(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l93
 	VPADDD      Z15, Z23, Z0
@@ -54344,7 +54344,7 @@ l94:
 	VMOVUPS     Z0, 19136(R13)
 
 l93:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l95
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -54948,7 +54948,7 @@ l114:
 	VCMPPS      $0x11, 1856(R13), Z1, K1
 	VCMPPS      $0x1d, 512(R13), Z1, K1, K1
 	KMOVW       K1, 27008(R13)
-	MOVBQZX     441962(DX), AX
+	MOVBQZX     441963(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l115
 	VPADDD      Z18, Z23, Z0
@@ -55089,7 +55089,7 @@ l116:
 	VMOVUPS     Z0, 19136(R13)
 
 l115:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l117
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -55766,7 +55766,7 @@ l135:
 	VCMPPS      $0x11, 1856(R13), Z1, K1
 	VCMPPS      $0x1d, 512(R13), Z1, K1, K1
 	KMOVW       K1, 27392(R13)
-	MOVBQZX     441962(DX), AX
+	MOVBQZX     441963(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l136
 	VPADDD      Z28, Z23, Z0
@@ -55907,7 +55907,7 @@ l137:
 	VMOVUPS     Z0, 19136(R13)
 
 l136:
-	MOVBQZX       441963(DX), AX
+	MOVBQZX       441964(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l138
 	VCMPPD        $0x11, 1088(R13), Z23, K2
@@ -56541,7 +56541,7 @@ l140:
 	KMOVW        21376(R13), K1
 	KANDNW       K1, K2, K1
 	KMOVW        K1, 21632(R13)
-	MOVBQZX      441963(DX), AX
+	MOVBQZX      441964(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l142
 	VCMPPD       $0x11, 1088(R13), Z23, K2
@@ -56960,7 +56960,7 @@ l144:
 	KMOVW       21440(R13), K2
 	KANDNW      K1, K2, K4
 	KMOVW       K4, K6
-	MOVBQZX     441965(DX), AX
+	MOVBQZX     441966(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l145
 	VCMPPD      $0x11, 1088(R13), Z23, K2
@@ -57505,7 +57505,7 @@ l8:
 	VMOVUPS      Y0, 5024(R13)
 	VANDPS       Y1, Y3, Y0
 	VMOVUPS      Y0, 5056(R13)
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l10
 	VPADDD       1312(R13), Y15, Y0
@@ -57592,7 +57592,7 @@ l11:
 	VMOVUPS     Y0, 928(R13)
 
 l10:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l12
 	VCMPPD       $0x11, 1216(R13), Y15, Y0
@@ -57819,7 +57819,7 @@ l7:
 	JMP     l14
 
 l5:
-	MOVBQZX 618628(DX), AX
+	MOVBQZX 618629(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l15
 	MOVQ    $+8, BX
@@ -57926,7 +57926,7 @@ l18:
 	VMOVUPS      Y0, 2080(R13)
 	VANDPS       Y1, Y4, Y0
 	VMOVUPS      Y0, 2112(R13)
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l20
 	VPADDD       1312(R13), Y12, Y0
@@ -58013,7 +58013,7 @@ l21:
 	VMOVUPS     Y0, 928(R13)
 
 l20:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l22
 	VCMPPD       $0x11, 1216(R13), Y12, Y0
@@ -58572,7 +58572,7 @@ l33:
 	VMOVUPS      Y0, 5728(R13)
 	VANDPS       Y1, Y3, Y0
 	VMOVUPS      Y0, 5760(R13)
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l35
 	VMOVUPS      704(R13), Y0
@@ -58660,7 +58660,7 @@ l36:
 	VMOVUPS     Y0, 928(R13)
 
 l35:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l37
 	VMOVUPS      704(R13), Y0
@@ -58884,7 +58884,7 @@ l32:
 	JMP     l39
 
 l30:
-	MOVBQZX 618628(DX), AX
+	MOVBQZX 618629(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l40
 	MOVQ    $+8, BX
@@ -59026,7 +59026,7 @@ l43:
 	VCMPPD       $0x11, 1280(R13), Y1, Y1
 	VANDPS       Y0, Y3, Y12
 	VANDPS       Y1, Y4, Y13
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l45
 	VMOVUPS      704(R13), Y0
@@ -59113,7 +59113,7 @@ l46:
 	VMOVUPS     Y0, 928(R13)
 
 l45:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l47
 	VMOVUPS      704(R13), Y0
@@ -59923,7 +59923,7 @@ l59:
 	VMOVUPS      Y0, 6432(R13)
 	VANDPS       Y1, Y3, Y0
 	VMOVUPS      Y0, 6464(R13)
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l61
 	VPADDD       1312(R13), Y15, Y0
@@ -60010,7 +60010,7 @@ l62:
 	VMOVUPS     Y0, 928(R13)
 
 l61:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l63
 	VCMPPD       $0x11, 1216(R13), Y15, Y0
@@ -60237,7 +60237,7 @@ l58:
 	JMP     l65
 
 l56:
-	MOVBQZX 618628(DX), AX
+	MOVBQZX 618629(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l66
 	MOVQ    $+8, BX
@@ -60364,7 +60364,7 @@ l69:
 	VCMPPD       $0x11, 1280(R13), Y1, Y1
 	VANDPS       Y0, Y3, Y12
 	VANDPS       Y1, Y4, Y13
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l71
 	VMOVUPS      704(R13), Y0
@@ -60451,7 +60451,7 @@ l72:
 	VMOVUPS     Y0, 928(R13)
 
 l71:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l73
 	VMOVUPS      704(R13), Y0
@@ -61320,7 +61320,7 @@ l92:
 	VCMPPD      $0x11, 1280(R13), Y1, Y1
 	VANDPS      Y0, Y3, Y12
 	VANDPS      Y1, Y4, Y13
-	MOVBQZX     618626(DX), AX
+	MOVBQZX     618627(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l93
 	VMOVUPS     704(R13), Y0
@@ -61407,7 +61407,7 @@ l94:
 	VMOVUPS     Y0, 928(R13)
 
 l93:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l95
 	VMOVUPS      704(R13), Y0
@@ -61923,7 +61923,7 @@ l114:
 	VCMPPD      $0x11, 1280(R13), Y1, Y1
 	VANDPS      Y0, Y3, Y12
 	VANDPS      Y1, Y4, Y13
-	MOVBQZX     618626(DX), AX
+	MOVBQZX     618627(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l115
 	VMOVUPS     704(R13), Y0
@@ -62010,7 +62010,7 @@ l116:
 	VMOVUPS     Y0, 928(R13)
 
 l115:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l117
 	VMOVUPS      704(R13), Y0
@@ -62589,7 +62589,7 @@ l135:
 	VCMPPD      $0x11, 1280(R13), Y1, Y1
 	VANDPS      Y0, Y3, Y12
 	VANDPS      Y1, Y4, Y13
-	MOVBQZX     618626(DX), AX
+	MOVBQZX     618627(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l136
 	VMOVUPS     704(R13), Y0
@@ -62676,7 +62676,7 @@ l137:
 	VMOVUPS     Y0, 928(R13)
 
 l136:
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l138
 	VMOVUPS      704(R13), Y0
@@ -63100,7 +63100,7 @@ l140:
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y7
 	VANDNPS      Y11, Y0, Y6
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l142
 	VMOVUPS      704(R13), Y0
@@ -63299,7 +63299,7 @@ l141:
 l144:
 	VANDNPS      Y11, Y8, Y2
 	VMOVUPS      Y2, Y5
-	MOVBQZX      618629(DX), AX
+	MOVBQZX      618630(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l145
 	VMOVUPS      704(R13), Y0
@@ -63748,7 +63748,7 @@ l8:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l10
 	VPADDD       1408(R13), Z25, Z0
@@ -63831,7 +63831,7 @@ l11:
 	VMOVUPS     Z0, 13824(R13)
 
 l10:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l12
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -64053,7 +64053,7 @@ l7:
 	JMP     l14
 
 l5:
-	MOVBQZX 618628(DX), AX
+	MOVBQZX 618629(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l15
 	MOVQ    $+8, BX
@@ -64145,7 +64145,7 @@ l18:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l20
 	VPADDD       1408(R13), Z25, Z0
@@ -64230,7 +64230,7 @@ l21:
 	VMOVUPS     Z0, 13824(R13)
 
 l20:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l22
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -64790,7 +64790,7 @@ l33:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l35
 	VPADDD       1408(R13), Z25, Z0
@@ -64873,7 +64873,7 @@ l36:
 	VMOVUPS     Z0, 13824(R13)
 
 l35:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l37
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -65095,7 +65095,7 @@ l32:
 	JMP     l39
 
 l30:
-	MOVBQZX 618628(DX), AX
+	MOVBQZX 618629(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l40
 	MOVQ    $+8, BX
@@ -65222,7 +65222,7 @@ l43:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l45
 	VPADDD       1408(R13), Z25, Z0
@@ -65307,7 +65307,7 @@ l46:
 	VMOVUPS     Z0, 13824(R13)
 
 l45:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l47
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -66124,7 +66124,7 @@ l59:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l61
 	VPADDD       1408(R13), Z25, Z0
@@ -66209,7 +66209,7 @@ l62:
 	VMOVUPS     Z0, 13824(R13)
 
 l61:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l63
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -66413,7 +66413,7 @@ l58:
 	JMP     l65
 
 l56:
-	MOVBQZX 618628(DX), AX
+	MOVBQZX 618629(DX), AX
 	CMPQ    AX, $+0
 	JEQ     l66
 	MOVQ    $+8, BX
@@ -66543,7 +66543,7 @@ l69:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l71
 	VPADDD       1408(R13), Z25, Z0
@@ -66628,7 +66628,7 @@ l72:
 	VMOVUPS     Z0, 13824(R13)
 
 l71:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l73
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -67415,7 +67415,7 @@ l92:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l93
 	VPADDD       1408(R13), Z25, Z0
@@ -67498,7 +67498,7 @@ l94:
 	VMOVUPS     Z0, 13824(R13)
 
 l93:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l95
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -67995,7 +67995,7 @@ l114:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l115
 	VPADDD       1408(R13), Z25, Z0
@@ -68080,7 +68080,7 @@ l116:
 	VMOVUPS     Z0, 13824(R13)
 
 l115:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l117
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -68646,7 +68646,7 @@ l135:
 	VCMPPD       $0x11, 1344(R13), Z1, K2
 	VCMPPD       $0x1d, 448(R13), Z0, K1, K6
 	VCMPPD       $0x1d, 448(R13), Z1, K2, K7
-	MOVBQZX      618626(DX), AX
+	MOVBQZX      618627(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l136
 	VPADDD       1408(R13), Z25, Z0
@@ -68731,7 +68731,7 @@ l137:
 	VMOVUPS     Z0, 13824(R13)
 
 l136:
-	MOVBQZX       618627(DX), AX
+	MOVBQZX       618628(DX), AX
 	CMPQ          AX, $+0
 	JEQ           l138
 	VCMPPD        $0x11, 1216(R13), Z25, K1
@@ -69192,7 +69192,7 @@ l140:
 	KMOVW        K2, K6
 	KMOVW        15424(R13), K1
 	KANDNW       K1, K2, K5
-	MOVBQZX      618627(DX), AX
+	MOVBQZX      618628(DX), AX
 	CMPQ         AX, $+0
 	JEQ          l142
 	VCMPPD       $0x11, 1216(R13), Z25, K2
@@ -69439,7 +69439,7 @@ l144:
 	KMOVW       15424(R13), K1
 	KANDNW      K1, K7, K3
 	KMOVW       K3, K4
-	MOVBQZX     618629(DX), AX
+	MOVBQZX     618630(DX), AX
 	CMPQ        AX, $+0
 	JEQ         l145
 	VCMPPD      $0x11, 1216(R13), Z25, K2
