@@ -80,7 +80,7 @@ func fitRange(probes []probe, counts []float64, transfer scene.Transfer) *scene.
 	case scene.Log:
 		// Where the detail stands on a plateau far above the lowest counts, the two are still too alike.
 		contrast := math.Log((r.Unit + max(detail, background+leastSpread)) / (r.Unit + background))
-		r.Boost = mostBoost * ease((leastContrast/contrast-1)/mostBoost)
+		r.Boost = mostBoost * SmoothStep((leastContrast/contrast-1)/mostBoost)
 	case scene.Histogram:
 		// At the default density, the ranks then cover nearly one cycle.
 		r.Boost = 1

@@ -55,9 +55,9 @@ func latticeOf(v scene.View) lattice {
 		for column := -reach; column <= reach; column++ {
 			weight := 1.0
 			if (row^column)&1 == 1 {
-				weight = ease(2*age - 1)
+				weight = SmoothStep(2*age - 1)
 			} else if row&1 == 1 {
-				weight = ease(2 * age)
+				weight = SmoothStep(2 * age)
 			}
 			if p, ok := newProbe(mgl64.Vec2{float64(column), float64(row)}.Sub(l.centre).Mul(step), weight); ok {
 				p.cell = [2]float32{float32(column), float32(row)}
@@ -90,11 +90,11 @@ func (l lattice) aim(f device.Frame) device.Frame {
 // newProbe returns the probe at an offset, in picture heights, with a share of the full weight, and whether it has any say.
 func newProbe(offset mgl64.Vec2, weight float64) (probe, bool) {
 	inward := 1 - offset.LenSqr()/(surveyRadius*surveyRadius)
-	return probe{even: weight * ease(3*inward), central: weight * inward * inward * inward}, weight > 0 && inward > 0
+	return probe{even: weight * SmoothStep(3*inward), central: weight * inward * inward * inward}, weight > 0 && inward > 0
 }
 
-// ease rises from 0 to 1, starting and ending level.
-func ease(x float64) float64 {
+// SmoothStep rises from 0 to 1, starting and ending level.
+func SmoothStep(x float64) float64 {
 	x = mgl64.Clamp(x, 0, 1)
 	return x * x * (3 - 2*x)
 }

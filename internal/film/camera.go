@@ -83,7 +83,7 @@ func (c *dissolveCamera) shoot(ctx context.Context, frame int) (device.Buffer, s
 		}
 		slides[i], scenes[i] = device.Slide{Pixels: pixels, Size: s.Size, Matrix: mgl64.Ident2()}, shown
 	}
-	share := smoothStep(c.from.clip.time(frame))
+	share := engine.SmoothStep(c.from.clip.time(frame))
 	err := s.grow(&c.pixels, slides[0].Pixels.Len())
 	if err == nil {
 		err = s.device.Dissolve(device.Dissolving{Pixels: c.pixels, Size: s.Size, From: slides[0], To: slides[1], Share: share})

@@ -99,11 +99,6 @@ func eased(time, seconds float64) float64 {
 	return done / (1 - ramp)
 }
 
-func smoothStep(x float64) float64 {
-	x = mgl64.Clamp(x, 0, 1)
-	return x * x * (3 - 2*x)
-}
-
 func (s *script) addLoop() error {
 	start, seconds := s.Scenes[0], s.Seconds
 	if start.Julia == nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 
+	"cardioid/internal/engine"
 	"cardioid/internal/plan"
 	"cardioid/internal/scene"
 )
@@ -117,7 +118,7 @@ func (t *track) colors(time float64) (*scene.Range, error) {
 	if t.clip.loops {
 		settled = 0
 	} else if t.intervals > 0 {
-		settled -= smoothStep(math.Abs(time-end) / min(settleSeconds*t.FPS/float64(t.clip.frames), 0.5))
+		settled -= engine.SmoothStep(math.Abs(time-end) / min(settleSeconds*t.FPS/float64(t.clip.frames), 0.5))
 	}
 	var own key
 	var err error

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"cardioid/internal/engine"
 	"cardioid/internal/scene"
 )
 
@@ -68,7 +69,7 @@ func (d *dive) offset(depth float64) mgl64.Vec2 {
 	if depth >= d.bottom {
 		return mgl64.Vec2{}
 	}
-	return d.focus.Mul(1 - smoothStep((depth-d.top)/min(glide, d.bottom-d.top)))
+	return d.focus.Mul(1 - engine.SmoothStep((depth-d.top)/min(glide, d.bottom-d.top)))
 }
 
 // centred returns the scene at a depth, with the target in the middle.

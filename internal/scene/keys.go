@@ -38,7 +38,7 @@ var Keys = []Key{
 	{"formula", "NAME", "the fractal: " + strings.Join(formulaNames(), ", "), formulaField},
 	{"power", "N", fmt.Sprintf("the power of z, from %d to %d", MinPower, MaxPower), powerField},
 	{"julia", "RE,IM", "draw the Julia set of this seed (none: the set of all seeds)", juliaField},
-	{"center", "RE,IM", "the point in the middle of the picture, with any number of digits", centerField},
+	{"center", "RE,IM", "the point in the middle of the picture, with as many digits as the zoom needs", centerField},
 	{"zoom", "Z", "the picture is 4/Z high; for example 1e300", zoomField},
 	{"rotate", "DEGREES", "turn the view anticlockwise, and so the fractal clockwise",
 		numbers(part{func(s *Scene) *float64 { return &s.Rotate }, -maxDegrees, maxDegrees})},
