@@ -57,16 +57,18 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 		t.quick = newSampling(spreadOver(t.size, 0, samples))
 	}
 	v, err := t.judge(ctx, program, t.quick, false)
-	// Where hardly a sample is smooth, one that goes astray is all the warning that a quick trial can give.
+	// A quick trial that has hardly a smooth sample says little about the smooth pixels.
 	const fewSmooth = 8
-	doubt, blind := v.suspect > v.smooth/200, v.smooth < fewSmooth && v.astray > 0
+	doubt, blind := v.suspect > v.smooth/200, v.smooth < fewSmooth
 	switch {
 	case err != nil || v.astray > samples/4 || v.misplaced > samples/32:
 		return false, err
 	case !doubt && !blind:
 		return true, nil
-	case doubt && !thorough || pixels < 4*leastPixels:
+	case doubt && !thorough:
 		return false, nil
+	case pixels < 4*leastPixels:
+		return !doubt && v.astray == 0, nil
 	}
 	if t.large == nil {
 		t.large = newSampling(spreadOver(t.size, samples, 10*samples))
@@ -131,7 +133,9 @@ func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, 
 	if err != nil {
 		return v, err
 	}
-	err = t.measure(ctx, s, func(i int) bool { return strict || t.apart(counts[i], s.counts[i]) > invisible })
+	err = t.measure(ctx, s, func(i int) bool {
+		return strict && s.counts[i] < device.Undecided || t.apart(counts[i], s.counts[i]) > invisible
+	})
 	for i, got := range counts {
 		want, steepness := s.counts[i], s.steepness[i]
 		if math.IsNaN(steepness) {
