@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"sync"
-
 	"cardioid/internal/cpu/layout"
 	"cardioid/internal/cpu/loops"
 	"cardioid/internal/device"
@@ -18,7 +16,7 @@ type stages[T layout.Real] struct{ begin, step, sprint, leap, finish stage[T] }
 type numberType[T layout.Real] struct {
 	// Each method has its stages without and with channels.
 	direct, jumps, skips [2]stages[T]
-	jobs                 sync.Pool
+	jobs                 shelf[layout.Job[T]]
 }
 
 var (

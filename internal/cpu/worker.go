@@ -17,10 +17,7 @@ type worker[T layout.Real] struct {
 }
 
 func (t *task[T]) newWorker() *worker[T] {
-	job, ok := t.number.jobs.Get().(*layout.Job[T])
-	if !ok {
-		job = new(layout.Job[T])
-	}
+	job := t.number.jobs.take()
 	job.Rules = t.rules
 	w := &worker[T]{Job: job, task: t}
 	if t.Tone != nil {
@@ -32,7 +29,7 @@ func (t *task[T]) newWorker() *worker[T] {
 func (w *worker[T]) close() {
 	w.Rules = layout.Rules[T]{}
 	w.Stepping.Count, w.Sprinting.Count, w.Leaping.Count = 0, 0, 0
-	w.task.number.jobs.Put(w.Job)
+	w.task.number.jobs.put(w.Job)
 }
 
 func (w *worker[T]) underWay() int { return w.Stepping.Count + w.Sprinting.Count + w.Leaping.Count }

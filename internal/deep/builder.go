@@ -52,11 +52,10 @@ type builder struct {
 	contraction contraction
 	// echoes is set while the reference is recorded for an echo, and echoing once that is to take over.
 	echoes, echoing bool
-	// cut is set if the reference ended at the iteration limit, and not by itself. effort counts all the bends, and
-	// exhausted is set if an automatic limit allowed no more.
-	cut, exhausted bool
-	effort         int64
-	spent          time.Duration
+	// cut is set if the reference ended at the iteration limit, and not by itself. effort counts all the bends.
+	cut    bool
+	effort int64
+	spent  time.Duration
 }
 
 const (
@@ -66,10 +65,6 @@ const (
 	// It saves nothing above a pixel of 2^echoFloor, where high precision is as fast, or before echoSteps.
 	echoFloor, echoSteps = -128, 256
 )
-
-// An automatic limit allows a reference this many bends: some seconds' worth, and more with depth. At the very tip of a
-// cusp it would otherwise go on for ever.
-const mostEffort, effortPerDoubling = 1 << 25, 4096
 
 // negligible is log₂ of the relative size of terms that are left out. It is far below what float32 sees, because a
 // slow passage adds up the error of thousands of jumps.
@@ -147,8 +142,7 @@ func (b *builder) share() float64 {
 func (b *builder) run(values []orbit.Value, done func() bool) bool {
 	for len(values) > 0 {
 		last := b.spec.lastStep(patience + 16*b.keptAt)
-		b.exhausted = b.spec.Limit == scene.Auto && b.effort >= mostEffort+int64(-effortPerDoubling*b.spec.Pixel)
-		if b.n >= last || b.exhausted {
+		if b.n >= last || b.spec.Limit == scene.Auto && b.effort >= b.spec.effort() {
 			b.keep()
 			b.cut = true
 			return true

@@ -38,8 +38,8 @@ type Summary struct {
 	Reference time.Duration
 	// Limit is the highest iteration limit that the table serves.
 	Limit int64
-	// Exhausted is set if an automatic limit ended there because a longer reference would take too long.
-	Exhausted bool
+	// Ceiling is the highest automatic limit that is worth a longer reference. It is at least Limit.
+	Ceiling int64
 	// Near is the distance from 0 within which a pixel must leap. Leaping from within CarefulNear, which is larger,
 	// takes longer but loses fewer bits.
 	Near, CarefulNear float64
@@ -63,6 +63,10 @@ const settled = -60
 
 // patience is the least number of steps that a reference takes before an automatic limit gives up on it.
 const patience = 1 << 16
+
+// effort is how many slow steps of a reference an automatic limit is worth: some seconds of them, and more with depth.
+// At the very tip of a cusp a reference would otherwise go on for ever.
+func (s Spec) effort() int64 { return 1<<25 + int64(-4096*min(s.Pixel, 0)) }
 
 // lastStep returns the step at which a reference is cut, given the one for an automatic limit.
 func (s Spec) lastStep(automatic int64) int64 {

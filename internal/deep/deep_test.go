@@ -206,3 +206,15 @@ func TestCancelling(t *testing.T) {
 		cancel()
 	}
 }
+
+func TestAnEndlessReferenceHasACeiling(t *testing.T) {
+	spec := specAt(point("0.25", "0"), 2, -200)
+	for _, s := range []Summary{must(NewJumps(t.Context(), spec)).Summary, must(NewSkips(t.Context(), spec)).Summary} {
+		if s.Limit != spec.Limit || s.Ceiling <= s.Limit || s.Ceiling > 1<<26 {
+			t.Errorf("the limit is %d and the ceiling %d", s.Limit, s.Ceiling)
+		}
+	}
+	if s := must(NewJumps(t.Context(), specAt(places[2], 2, -50))); s.Ceiling != scene.MaxIterations {
+		t.Errorf("a reference that ends has the ceiling %d", s.Ceiling)
+	}
+}

@@ -67,7 +67,7 @@ type opening struct{ radius, gain float64 }
 // NewJumps builds the jumps for a formula without folds.
 func NewJumps(ctx context.Context, spec Spec) (*Jumps, error) {
 	table := &Jumps{}
-	table.Limit = scene.MaxIterations
+	table.Limit, table.Ceiling = scene.MaxIterations, scene.MaxIterations
 	table.Narrow = sync.OnceValue(func() []Jump[float32] {
 		return ConvertJumps(table.List, func(x float64) float32 { return float32(x) })
 	})
@@ -125,7 +125,8 @@ func (t *Jumps) buildJulia(ctx context.Context, spec Spec) error {
 func (t *Jumps) absorb(b *builder) {
 	t.Steps, t.Reference = max(t.Steps, b.n), t.Reference+b.spent
 	if b.cut {
-		t.Limit, t.Exhausted = min(t.Limit, b.n-Overrun), t.Exhausted || b.exhausted
+		t.Limit = min(t.Limit, b.n-Overrun)
+		t.Ceiling = max(t.Limit, b.spec.effort())
 	}
 }
 

@@ -8,15 +8,18 @@ import (
 	"cardioid/internal/scene"
 )
 
-// A reference hands out a high-precision orbit in chunks. Once the orbit has proved long, another goroutine computes
-// ahead of the reader.
+// A reference hands out a high-precision orbit in chunks. Once both it and its reader have proved slow, another
+// goroutine computes ahead.
 type reference struct {
 	source     source
 	withPowers bool
 	length     int
-	steps      int64
-	// Spent is the time that the reader has waited.
+	// steps have been computed, in the time worked.
+	steps  int64
+	worked time.Duration
+	// spent is the time that the reader has waited since the reference was begun.
 	spent time.Duration
+	begun time.Time
 
 	held         chunk
 	filled, free chan chunk
@@ -34,10 +37,11 @@ type chunk struct{ values, powers []orbit.Value }
 const (
 	// Short chunks waste few steps past the end of a short reference.
 	firstChunk = 32
-	// chunkTime keeps cancelling prompt, and is long enough to pay for waking a goroutine.
-	chunkTime   = 200 * time.Microsecond
-	chunksAhead = 4
-	mostChunk   = 8192
+	// chunkTime is long enough to pay for waking a goroutine. A long reference takes longer chunks, to wake its reader
+	// less often, up to longestChunk, which keeps cancelling prompt.
+	chunkTime, longestChunk = 200 * time.Microsecond, 4 * time.Millisecond
+	chunksAhead             = 8
+	mostChunk               = 8192
 )
 
 func newReference(spec orbit.Spec) *reference {
@@ -46,13 +50,15 @@ func newReference(spec orbit.Spec) *reference {
 	return r
 }
 
-func referenceOf(s source) *reference { return &reference{source: s, length: firstChunk} }
+func referenceOf(s source) *reference {
+	return &reference{source: s, length: firstChunk, begun: time.Now()}
+}
 
 // next returns the following values, which last until the next call. It is not called after the orbit has escaped.
 func (r *reference) next(ctx context.Context) (chunk, error) {
 	start := time.Now()
 	defer func() { r.spent += time.Since(start) }()
-	if r.filled == nil && r.spent > chunkTime {
+	if r.filled == nil && min(r.spent, start.Sub(r.begun)-r.spent) > chunkTime {
 		r.runAhead(ctx)
 	}
 	if r.filled == nil {
@@ -70,19 +76,23 @@ func (r *reference) next(ctx context.Context) (chunk, error) {
 func (r *reference) runAhead(ctx context.Context) {
 	ctx, r.stop = context.WithCancel(ctx)
 	r.filled, r.free = make(chan chunk, chunksAhead+1), make(chan chunk, chunksAhead+1)
-	for range chunksAhead {
-		r.free <- chunk{}
-	}
 	go func() {
-		for ctx.Err() == nil {
-			select {
-			case c := <-r.free:
-				c = r.fill(c)
-				r.filled <- c
-				if escaped(c.values[len(c.values)-1]) {
+		for made := 0; ctx.Err() == nil; {
+			// New memory is slow to touch, so it is taken only while the reader lags.
+			var c chunk
+			if len(r.free) == 0 && made < chunksAhead {
+				made++
+			} else {
+				select {
+				case c = <-r.free:
+				case <-ctx.Done():
 					return
 				}
-			case <-ctx.Done():
+			}
+			c = r.fill(c)
+			r.filled <- c
+			if escaped(c.values[len(c.values)-1]) {
+				return
 			}
 		}
 	}()
@@ -98,8 +108,13 @@ func (r *reference) fill(c chunk) chunk {
 	}
 	start := time.Now()
 	c.values = c.values[:r.source.Fill(c.values[:r.length], c.powers)]
-	r.steps += int64(len(c.values))
-	if time.Since(start) < chunkTime && int64(r.length) < min(r.steps/8, mostChunk) {
+	took := time.Since(start)
+	r.steps, r.worked = r.steps+int64(len(c.values)), r.worked+took
+	share := int64(32)
+	if r.filled != nil {
+		share = 8
+	}
+	if took < min(max(chunkTime, r.worked/32), longestChunk) && int64(r.length) < min(r.steps/share, mostChunk) {
 		r.length *= 2
 	}
 	return c

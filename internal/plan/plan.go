@@ -88,9 +88,7 @@ func New(ctx context.Context, r Request) (*Plan, error) {
 		return nil, err
 	}
 	p.Steps, p.Reference, p.Table, p.limit = summary.Steps, summary.Reference, time.Since(start)-summary.Reference, summary.Limit
-	if summary.Exhausted {
-		p.Ceiling = summary.Limit
-	}
+	p.Ceiling = summary.Ceiling
 	return p, nil
 }
 

@@ -1,12 +1,10 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"image"
 	"math"
 	"slices"
-	"sync"
 
 	"cardioid/internal/device"
 	"cardioid/internal/scene"
@@ -82,20 +80,6 @@ func (t *trial) counts(ctx context.Context, program device.Program, positions []
 	return device.Counts(ctx, t.plan.request.Host, t.plan.frame(program, t.scene, t.size), positions)
 }
 
-// compare returns a program's counts, and meanwhile finds the sampling's own if it has none yet.
-func (t *trial) compare(ctx context.Context, program device.Program, s *sampling) ([]float64, error) {
-	tried := sync.OnceValues(func() ([]float64, error) { return t.counts(ctx, program, s.positions) })
-	if s.counts != nil {
-		return tried()
-	}
-	// Most trials are over before another core wakes, and then this one does both halves.
-	go func() { _, _ = tried() }()
-	var sureErr error
-	s.counts, sureErr = t.counts(ctx, t.sure, s.positions)
-	counts, err := tried()
-	return counts, cmp.Or(sureErr, err)
-}
-
 // measure finds the steepness at the samples that need it.
 func (t *trial) measure(ctx context.Context, s *sampling, needs func(i int) bool) error {
 	var chosen []int
@@ -129,7 +113,12 @@ type verdict struct{ smooth, suspect, misplaced, astray int }
 
 // judge takes a sample on which the programs agree for a smooth one, unless it is strict.
 func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, strict bool) (v verdict, err error) {
-	counts, err := t.compare(ctx, program, s)
+	if s.counts == nil {
+		if s.counts, err = t.counts(ctx, t.sure, s.positions); err != nil {
+			return v, err
+		}
+	}
+	counts, err := t.counts(ctx, program, s.positions)
 	if err != nil {
 		return v, err
 	}
