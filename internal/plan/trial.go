@@ -72,6 +72,10 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 		t.large = newSampling(spreadOver(t.size, samples, 10*samples))
 	}
 	v, err = t.judge(ctx, program, t.large, true)
+	// A handful of smooth samples is too few to clear any but the most careful program, and only if all are right.
+	if v.smooth > 0 && v.smooth < 4*fewSmooth {
+		return thorough && v.suspect == 0, err
+	}
 	return v.misplaced <= v.smooth/400, err
 }
 
