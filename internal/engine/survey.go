@@ -110,7 +110,7 @@ func (v *survey) findLimit(ctx context.Context) (int64, error) {
 			return min(limitFor(top, 0), v.plan.Ceiling), nil
 		}
 		if enough := v.chaosLimit(t); enough < float64(limit*growth) {
-			return roundLimit(max(enough, float64(limit))), nil
+			return min(roundLimit(max(enough, float64(limit))), v.plan.Ceiling), nil
 		}
 		if top*growth < float64(limit) {
 			// Escapes have ceased, or not begun. Many probes left over may be the outside of something slower.
