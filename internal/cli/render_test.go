@@ -159,6 +159,27 @@ func TestRenderOutlastsTheGPU(t *testing.T) {
 	}
 }
 
+func TestNoSingleFaultOfTheDriverSpoilsAPicture(t *testing.T) {
+	const words = "--size 40x24 --center 0,1 --zoom 1e20 --relief 1 --format ppm -o -"
+	fake.Use(t, "")
+	onCPU, onGPU := renderWith("--device cpu "+words), renderWith("--device cuda "+words)
+	for _, call := range strings.Fields(`cuMemAlloc cuMemHostAlloc cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemsetD32Async cuModuleLoadDataEx
+		cuModuleGetFunction cuLaunchKernel cuStreamCreate cuStreamQuery cuEventCreate cuEventRecord cuEventElapsedTime`) {
+		noticed := false
+		for _, fault := range []string{"700@1-1", "700@2-2", "700@4-4", "2@2-2", "2@3-3", "2@7-7"} {
+			t.Setenv(fake.Faults, call+"="+fault)
+			r := renderWith(words)
+			if r.status != 0 || r.stdout == "" || r.stdout != onCPU.stdout && r.stdout != onGPU.stdout {
+				t.Errorf("%s=%s: status %d, %q, or another picture", call, fault, r.status, r.stderr)
+			}
+			noticed = noticed || strings.Contains(r.stderr, "CPU")
+		}
+		if !noticed {
+			t.Errorf("%s never failed", call)
+		}
+	}
+}
+
 func TestRenderDoesWithoutADriver(t *testing.T) {
 	const words = "--size 96x54 -o -"
 	t.Setenv(cuda.DriverVariable, filepath.Join(t.TempDir(), "libcuda.so.1"))
