@@ -95,3 +95,17 @@ func (p *Plan) forgivesRounding(ctx context.Context, plain device.Program) (bool
 	low, high := slices.Min(counts), slices.Max(counts)
 	return low > device.Undecided || (high < device.Undecided && high-low < rough), nil
 }
+
+// bolder returns a float64 program with fewer leaps, if that passes: it has bits to spare for closer passes by 0.
+func (t *trial) bolder(ctx context.Context, program device.Program) (device.Program, error) {
+	if program.Number != device.Float64 {
+		return program, nil
+	}
+	const spareBits = 20
+	bold := program
+	bold.Near = math.Exp2(-spareBits / float64(program.Power))
+	if enough, err := t.passes(ctx, bold, false); !enough {
+		return program, err
+	}
+	return bold, nil
+}

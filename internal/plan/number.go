@@ -74,7 +74,7 @@ func (p *Plan) try(ctx context.Context, s scene.Scene, size image.Point, at exte
 			return narrow, err
 		}
 	}
-	return p.widened(l.wide, at), nil
+	return t.bolder(ctx, p.widened(l.wide, at))
 }
 
 // widened returns a float64 program in the fastest type that has more precision than float32.
