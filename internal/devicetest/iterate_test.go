@@ -247,7 +247,12 @@ func conformAll(t *testing.T, trials []trial) {
 		turn := 0
 		for _, tr := range trials {
 			for number := tr.frame.Program.Number; number <= device.Float64; number++ {
-				for _, channels := range []device.Channels{0, allChannels} {
+				// The CPU has loops of their own for a slope alone, and for the other channels without it.
+				sets := []device.Channels{0, allChannels}
+				if !d.Info().GPU {
+					sets = append(sets, device.Slope, device.Texture, device.Period)
+				}
+				for _, channels := range sets {
 					// A prime stride comes upon every formula, power, method and type.
 					const gpuStride = 23
 					if turn++; d.Info().GPU && turn%gpuStride != 0 && !*allPrograms || !d.Info().GPU && number == device.Pair {

@@ -84,8 +84,7 @@ func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64)
 	if err != nil {
 		return nil, err
 	}
-	program := *frame.Program
-	program.Channels, frame.Program, frame.Limit = 0, &program, limit
+	frame.Limit = limit
 	return device.Counts(ctx, v.engine.host, v.aim(frame), points)
 }
 

@@ -61,20 +61,32 @@ func leapSteps(program device.Program) int64 {
 
 // wins reports whether a plain program draws a view rightly, and in fewer than some steps a pixel.
 func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, size image.Point, steps int64) (bool, error) {
-	const samples, reach = 32, 4
-	plain.Channels, s.Iterations = 0, min(s.Iterations, reach*steps)
-	counts, err := device.Counts(ctx, p.request.Host, p.frame(plain, s, size), spreadOver(size, 0, samples))
-	sum, undecided := 0.0, 0
-	for _, c := range counts {
-		undecided += count(c == device.Undecided)
-		if math.IsInf(c, 1) {
-			c = float64(s.Iterations) / 2
+	const samples = 32
+	plain.Channels = 0
+	frame, open, sum := p.frame(plain, s, size), spreadOver(size, 0, samples), 0.0
+	// A first, short round tells which samples are found to be inside at little cost.
+	for _, limit := range []int64{steps / 8, 4 * steps} {
+		frame.Limit = min(limit, s.Iterations)
+		counts, err := device.Counts(ctx, p.request.Host, frame, open)
+		if err != nil {
+			return false, err
 		}
-		sum += min(c, float64(s.Iterations))
+		tried := open
+		open = nil
+		for i, c := range counts {
+			if c == device.Undecided {
+				open = append(open, tried[i])
+			} else {
+				sum += min(c, float64(frame.Limit))
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
 	}
 	// A survey chooses at a low limit and then raises it, so a view in which nothing ends may hold any counts.
-	if err != nil || sum >= float64(samples*steps) || undecided > samples*7/8 {
-		return false, err
+	if sum+float64(int64(len(open))*frame.Limit) >= float64(samples*steps) || len(open) > samples*7/8 {
+		return false, nil
 	}
 	if !plain.Julia {
 		return true, nil
