@@ -88,7 +88,8 @@ func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, si
 	if sum+float64(int64(len(open))*frame.Limit) >= float64(samples*steps) || len(open) > samples*7/8 {
 		return false, nil
 	}
-	if !plain.Julia {
+	// Down to directFloor, the trial itself takes plain steps for the truth.
+	if !plain.Julia || (measure(s.View, size, 0).pixel >= directFloor && !losesPasses(s)) {
 		return true, nil
 	}
 	return p.forgivesRounding(ctx, plain)
