@@ -108,7 +108,7 @@ func TestAFullDiskKeepsTheOldFile(t *testing.T) {
 		"render --size 99x99 -o old.png", "render --size 99x99 -o old.exr", "convert -o old.map", "lab pattern waves --size 99x99 -o old.ppm",
 		"video --size 64x36 --seconds 0.1 -o old.y4m",
 	} {
-		old := words[strings.Index(words, "old"):]
+		_, old, _ := strings.Cut(words, " -o ")
 		cmd := shell(t, "echo old >"+old+`; (ulimit -f 1; "$0" `+words+"); echo status $?; ls -A; cat "+old)
 		if out, _ := cmd.CombinedOutput(); !bytes.HasSuffix(out, []byte("file too large\nstatus 1\n"+old+"\nold\n")) {
 			t.Errorf("%s: %s", words, out)
