@@ -112,7 +112,8 @@ func (t *Jumps) buildJulia(ctx context.Context, spec Spec) error {
 		if err := critical.follow(ctx, spec.criticalOrbit(finest), done); err != nil {
 			return err
 		}
-		if critical.logRadiusU() >= finest || needed() >= finest {
+		// An orbit that comes back to 0 exactly would seem closer at each precision.
+		if critical.settled() || critical.logRadiusU() >= finest || needed() >= finest {
 			t.addPasses(critical, len(t.List))
 			t.List = append(t.List, critical.jumps...)
 			t.absorb(critical)

@@ -55,10 +55,14 @@ func larger(a, b wide) wide {
 func (r run) skip() Skip[float64] {
 	// Each of the two terms gets half of the room.
 	size := func(strain wide) int32 {
-		if strain.e <= None {
+		switch {
+		case strain.e <= None:
 			return -2 * None
+		case strain.e >= never.e:
+			// Not even for an offset of 0.
+			return math.MinInt32
 		}
-		return int32(-2*(min(strain.e, 2*never.e)+1) - exponent(norm(strain.m)) - 1)
+		return int32(-2*(strain.e+1) - exponent(norm(strain.m)) - 1)
 	}
 	return Skip[float64]{size(r.strainZ), size(r.strainC), int32(r.a.e), int32(r.b.e), r.a.m, r.b.m}
 }
