@@ -42,9 +42,6 @@ type SkipTables[T any] struct {
 // MaxReference is the most steps that Skips holds of an orbit.
 const MaxReference = 1 << 23
 
-// unaskedReference is the most that an automatic limit asks for, which takes some 300 MB.
-const unaskedReference = MaxReference / 4
-
 // NewSkips builds the reference for any formula.
 func NewSkips(ctx context.Context, spec Spec) (*Skips, error) {
 	table := &Skips{}
@@ -129,7 +126,7 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 			t.steps = append(t.steps, stepOf(chunk.values[i]))
 			if done = t.ended(chunk.values[i], spec.Varies); !done && int64(len(t.steps)) > last {
 				done, table.Limit = true, min(table.Limit, last-Overrun)
-				table.Ceiling = max(table.Limit, unaskedReference)
+				table.Ceiling = MaxReference - Overrun
 			}
 		}
 		if t.spec.Progress != nil {

@@ -129,13 +129,14 @@ func insidePixels(t *testing.T, s scene.Scene, size image.Point) (inside int) {
 func TestAutomaticLimitLeavesNoFalseBlack(t *testing.T) {
 	size := image.Pt(64, 36)
 	for name, pairs := range map[string][]string{
-		"home":            {},
-		"spiral's eye":    {"center", "-0.77568377,0.13646737", "zoom", "1e7"},
-		"minibrot":        {"center", "-0.743643887037151,0.131825904205330", "zoom", "2e11"},
-		"slow everywhere": {"center", "0.2500001,0", "zoom", "1e13"},
-		"slow valley":     {"center", "-0.75,0.003", "zoom", "1e5"},
-		"slow Julia set":  {"julia", "0.250001,0"},
-		"ship":            {"formula", "burning-ship", "center", "-1.76,-0.03", "zoom", "40"},
+		"home":                  {},
+		"spiral's eye":          {"center", "-0.77568377,0.13646737", "zoom", "1e7"},
+		"minibrot":              {"center", "-0.743643887037151,0.131825904205330", "zoom", "2e11"},
+		"slow everywhere":       {"center", "0.2500001,0", "zoom", "1e13"},
+		"slow valley":           {"center", "-0.75,0.003", "zoom", "1e5"},
+		"slow Julia set":        {"julia", "0.250001,0"},
+		"ship":                  {"formula", "burning-ship", "center", "-1.76,-0.03", "zoom", "40"},
+		"long folded reference": {"formula", "tricorn", "center", "0.250000000001,0", "zoom", "1e20"},
 	} {
 		s := resolved(t, changed(scene.Default(), pairs...), size)
 		black := insidePixels(t, s, size)
