@@ -28,8 +28,8 @@ func field(t *testing.T, d device.Device, frame device.Frame, source device.Sour
 	return counts
 }
 
-// compareFields holds a part of a picture to the truth files' tolerance in its smooth places. A seam or a glitch would
-// hide among the few misses allowed, so no patch of it may be mostly wrong either.
+// compareFields holds a part of a picture to the truth files' tolerance in its smooth places, where a pixel at the limit
+// has that count. A seam or a glitch would hide among the few misses allowed, so no patch may be mostly wrong either.
 func compareFields(t *testing.T, d device.Device, s scene.Scene, size image.Point, part image.Rectangle) {
 	t.Helper()
 	const patch = 24
@@ -48,7 +48,7 @@ func compareFields(t *testing.T, d device.Device, s scene.Scene, size image.Poin
 		if slope >= 2 {
 			continue
 		}
-		if firm++; !(math.Abs(got[i]-want[i]) <= 0.01+nudge*slope) {
+		if firm++; !(math.Abs(min(got[i], float64(s.Iterations))-want[i]) <= 0.01+nudge*slope) {
 			at := image.Pt(i%width, i/width).Div(patch)
 			patches[at]++
 			wrong, worst = wrong+1, max(worst, patches[at])
@@ -81,5 +81,15 @@ func TestFrames(t *testing.T) {
 			compareFields(t, d, c.Scene, uhd, image.Rectangle{Max: extent}.Add(uhd.Sub(extent).Div(2)))
 			compareFields(t, d, c.Scene, poster, image.Rectangle{Max: image.Pt(min(extent.X, 480), min(extent.Y, 270))})
 		})
+	}
+}
+
+// Just past the cusp, a view may be all inside but for a sliver, whose slow orbits float32 gets wrong.
+func TestASliverBesideTheInsideGetsItsPrecision(t *testing.T) {
+	s := must(scene.Default().WithAll(map[string]string{
+		"center": "0.250000139654053726,-0.000000187523211984", "zoom": "5.874272781194e6", "rotate": "153", "iterations": "30000",
+	}))
+	if frameOf(t, plan.Request{Scene: s, Size: image.Pt(3840, 2160), SlowFloat64: true}).Program.Number == device.Float32 {
+		t.Error("float32 was chosen, which rounds c by fifty pixels here")
 	}
 }

@@ -87,7 +87,7 @@ func truthOf(t testing.TB, d device.Device, frame device.Frame, positions [][2]f
 		nudged.Lens.Offset = frame.Lens.Offset.Add(frame.Lens.Matrix.Mul2x1(mgl64.Vec2{dx, dy}))
 		return must(device.Counts(t.Context(), d, nudged, positions))
 	}
-	v := truth{positions: positions, counts: countsAt(0, 0), tolerances: make([]float64, len(positions))}
+	v := truth{limit: float64(frame.Limit), positions: positions, counts: countsAt(0, 0), tolerances: make([]float64, len(positions))}
 	var nudged []float64
 	for _, shift := range [...][2]float64{{nudge, 0}, {-nudge, 0}, {0, nudge}, {0, -nudge}} {
 		nudged = countsAt(shift[0], shift[1])

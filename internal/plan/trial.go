@@ -72,6 +72,16 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 		t.large = newSampling(spreadOver(t.size, samples, 10*samples))
 	}
 	v, err = t.judge(ctx, program, t.large, true)
+	// Nearly all of the view may be inside, with a sliver that no sample meets. Then only the jumps tell what it needs.
+	if v.escaped < 4*fewSmooth && program.Jumps != nil {
+		const float32Bits = 24
+		if at := measure(t.scene.View, t.size, 0); program.Jumps.Bits(at.radius, at.pixel) > float32Bits {
+			return false, err
+		}
+	}
+	if v.astray > max(v.escaped/3, 2) {
+		return false, err
+	}
 	// A handful of smooth samples is too few to clear any but the most careful program, and only if all are right.
 	if v.smooth > 0 && v.smooth < 4*fewSmooth {
 		return thorough && v.suspect == 0, err
@@ -113,7 +123,7 @@ func (t *trial) apart(a, b float64) float64 {
 
 // A verdict counts the samples of a trial. Of those in smooth places, float32 moves the misplaced by nearly a nudge,
 // and the suspect by over an eighth. It changes the astray, smooth or not, by far more than a nudge does.
-type verdict struct{ smooth, suspect, misplaced, astray int }
+type verdict struct{ escaped, smooth, suspect, misplaced, astray int }
 
 // judge takes a sample on which the programs agree for a smooth one, unless it is strict.
 func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, strict bool) (v verdict, err error) {
@@ -141,6 +151,7 @@ func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, 
 			v.suspect += count(miss > steepness/8)
 			v.misplaced += count(miss > 0.75*steepness)
 		}
+		v.escaped += count(min(got, want) < device.Undecided)
 		v.astray += count(miss > 4*steepness)
 	}
 	return v, err

@@ -43,6 +43,8 @@ type truth struct {
 	positions [][2]float32
 	// A rough pixel's tolerance is NaN.
 	counts, tolerances []float64
+	// limit is set where pixels near it have not been left out.
+	limit float64
 	// chaotic says that the order of the rough pixels is noise.
 	chaotic bool
 }
@@ -93,6 +95,8 @@ func (v truth) faults(counts []float64) (found []string) {
 		case math.IsNaN(got):
 			return []string{"a count is NaN"}
 		case math.IsNaN(v.tolerances[i]):
+			// A count that is within rounding of the limit may fall on either side of it.
+			got, want := min(got, cmp.Or(v.limit, got)), min(want, cmp.Or(v.limit, want))
 			roughGot, roughWant = append(roughGot, got), append(roughWant, want)
 			if got > want+0.5 {
 				above++
