@@ -31,7 +31,7 @@ func (d *Device) withCurve(look *device.Look, entry string, use func(*Kernel, cu
 	defer release()
 	var quantiles device.Buffer
 	if look.Quantiles != nil {
-		if quantiles, err = d.upload(device.Bytes(look.Quantiles)); err != nil {
+		if quantiles, _, err = d.uploadAll([][]byte{device.Bytes(look.Quantiles)}); err != nil {
 			return err
 		}
 		defer quantiles.Free()

@@ -30,16 +30,3 @@ func (d *Device) tone(t *device.Tone) (args toneArgs, release func(), err error)
 		shift: float32(t.Shift - math.Floor(t.Shift)), transfer: int32(t.Transfer), inside: t.Inside,
 	}, release, nil
 }
-
-// upload returns a new buffer with a copy of some bytes.
-func (d *Device) upload(bytes []byte) (device.Buffer, error) {
-	buffer, err := d.Allocate(len(bytes))
-	if err != nil {
-		return nil, err
-	}
-	if err := buffer.Write(bytes); err != nil {
-		buffer.Free()
-		return nil, err
-	}
-	return buffer, nil
-}
