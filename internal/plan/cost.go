@@ -89,7 +89,7 @@ func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, si
 		return false, nil
 	}
 	// Down to directFloor, the trial itself takes plain steps for the truth.
-	if !plain.Julia || (measure(s.View, size, 0).pixel >= directFloor && !losesPasses(s)) {
+	if !plain.Julia || triesDirect(s, measure(s.View, size, 0).pixel) {
 		return true, nil
 	}
 	return p.forgivesRounding(ctx, plain)

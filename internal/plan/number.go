@@ -47,7 +47,7 @@ func (p *Plan) try(ctx context.Context, s scene.Scene, size image.Point, at exte
 	wide := direct
 	wide.Number = device.Float64
 	t := trial{plan: p, scene: s, size: size, sure: wide}
-	if at.pixel >= directFloor && !losesPasses(s) {
+	if triesDirect(s, at.pixel) {
 		if enough, err := t.passes(ctx, direct, needsNoTables(s, at)); enough || err != nil {
 			return direct, err
 		}

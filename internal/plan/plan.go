@@ -79,7 +79,7 @@ func New(ctx context.Context, r Request) (*Plan, error) {
 		request: r, finest: at.pixel - r.Deeper, widest: at.radius + r.Wider, spread: at.radius - at.pixel,
 		Ceiling: scene.MaxIterations, limit: scene.MaxIterations, chosen: map[choice]device.Program{},
 	}
-	if p.finest >= directFloor && !losesPasses(r.Scene) {
+	if triesDirect(r.Scene, p.finest) {
 		return p, nil
 	}
 	start := time.Now()
@@ -106,6 +106,9 @@ func measure(v scene.View, size image.Point, away float64) extent {
 // apart again after they pass 0, and at a high power the patch that rounding flattens is wide.
 func losesPasses(s scene.Scene) bool { return s.Julia != nil && s.Power > 2 }
 
+// triesDirect reports whether plain steps are tried, and trusted in float64, at pixels of size 2^pixel.
+func triesDirect(s scene.Scene, pixel float64) bool { return pixel >= directFloor && !losesPasses(s) }
+
 func needsNoTables(s scene.Scene, at extent) bool { return at.pixel >= deep.Shallow && !losesPasses(s) }
 
 // tables builds the tables when they are first needed.
@@ -123,7 +126,7 @@ func (p *Plan) tables(ctx context.Context) (*leaping, error) {
 		Textures: r.Channels&device.Texture != 0, Periods: r.Channels&device.Period != 0, Progress: r.Progress,
 	}
 	// Tables for shallow views are built only when Frame needs them, so they must not narrow what Serves promised.
-	if spec.Limit = r.Scene.Iterations; p.finest >= directFloor && !losesPasses(r.Scene) {
+	if spec.Limit = r.Scene.Iterations; triesDirect(r.Scene, p.finest) {
 		spec.Limit, spec.Progress = scene.Auto, nil
 	}
 	program := p.program(r.Scene)

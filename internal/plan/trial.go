@@ -15,6 +15,8 @@ const (
 	leastSamples, mostSamples, pixelsPerSample = 64, 1024, 1 << 17
 	// leastPixels is the smallest picture that can save more in float32 than a trial costs.
 	leastPixels = 64 * leastSamples
+	// A quick trial with fewer smooth samples than fewSmooth says little about the smooth pixels.
+	fewSmooth = 8
 	// nudge is the shift, in pixels, that shows how steep the picture is at a sample.
 	nudge = 1.0 / 20
 	// rough is the change in count, over a nudge, beyond which rounding is bound to show.
@@ -55,8 +57,6 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 		t.quick = newSampling(spreadOver(t.size, 0, samples))
 	}
 	v, err := t.judge(ctx, program, t.quick, false)
-	// A quick trial that has hardly a smooth sample says little about the smooth pixels.
-	const fewSmooth = 8
 	doubt, blind := v.suspect > v.smooth/200, v.smooth < fewSmooth
 	switch {
 	case err != nil || v.astray > samples/4 || v.misplaced > samples/32:
@@ -68,10 +68,15 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 	case pixels < 4*leastPixels:
 		return !doubt && v.astray == 0, nil
 	}
-	if t.large == nil {
-		t.large = newSampling(spreadOver(t.size, samples, 10*samples))
+	return t.passesLarge(ctx, program, thorough)
+}
+
+// passesLarge settles what the quick trial left open.
+func (t *trial) passesLarge(ctx context.Context, program device.Program, thorough bool) (bool, error) {
+	if quick := len(t.quick.positions); t.large == nil {
+		t.large = newSampling(spreadOver(t.size, quick, 10*quick))
 	}
-	v, err = t.judge(ctx, program, t.large, true)
+	v, err := t.judge(ctx, program, t.large, true)
 	// Nearly all of the view may be inside, with a sliver that no sample meets. Then only the jumps tell what it needs.
 	if v.escaped < 4*fewSmooth && program.Jumps != nil {
 		const float32Bits = 24
