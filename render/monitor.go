@@ -28,6 +28,11 @@ func (w *Window) ToggleFullScreen() {
 	}
 }
 
+// Resize asks for a size in pixels. An event follows if the system grants it.
+func (w *Window) Resize(size image.Point) {
+	w.window.SetSize(int(float64(size.X)/w.unit), int(float64(size.Y)/w.unit))
+}
+
 func (w *Window) bounds() image.Rectangle {
 	corner := image.Pt(w.window.GetPos())
 	return image.Rectangle{corner, corner.Add(image.Pt(w.window.GetSize()))}

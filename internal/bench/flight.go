@@ -68,8 +68,10 @@ func Flights(names []string, speed float64, autopilotLasts time.Duration) ([]Fli
 type TracedFrame struct {
 	Seconds float64 `json:"t"`
 	WorkMS  float64 `json:"frame_ms"`
+	Center  string  `json:"center"`
 	Zoom    string  `json:"zoom"`
 	Sharp   float64 `json:"sharp"`
+	Done    bool    `json:"done"`
 	Device  string  `json:"device"`
 	Size    string  `json:"size"`
 	Frames  string  `json:"frames"`

@@ -29,7 +29,7 @@ On the CPU it is a scalar Go loop: speed-up is core for core, and cores is what 
   cardioid bench random --seed 7
   cardioid bench home-4k deep-1e43 --device cpu --instructions avx2`,
 	}
-	cmd.AddCommand(benchFlightCommand())
+	cmd.AddCommand(benchFlightCommand(), benchWindowCommand())
 	devices, sets := addDeviceFlags(cmd), cpu.InstructionSets()
 	size := cmd.Flags().String("size", "", "draw every scene at `WxH`")
 	seed := cmd.Flags().Uint64("seed", 1, "the `NUMBER` from which the random views follow")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"os"
@@ -11,10 +10,10 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
+	"cardioid/internal/bench"
 	"cardioid/internal/dialog"
 	"cardioid/internal/engine"
 	"cardioid/internal/explorer"
-	"cardioid/internal/input"
 	"cardioid/internal/places"
 	"cardioid/internal/scene"
 )
@@ -43,13 +42,25 @@ type sourceMaker func(e *engine.Engine, wake func(), samples int) (explorer.Sour
 
 // A window is render.Window, which a headless build leaves out.
 type window interface {
-	explorer.Screen
-	Run(ctx context.Context, frame func(events []input.Event, now time.Time) (next time.Time, open bool))
+	bench.Window
 	Close()
 }
 
 // open shows a scene until the user quits.
 func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceMaker) error {
+	return f.use(cmd, func(w window, options explorer.Options) (err error) {
+		options.Scene = s
+		if options.Source, err = makeSource(options.Engine, w.Wake, options.Samples); err != nil {
+			return err
+		}
+		x := explorer.New(options)
+		w.Run(cmd.Context(), x.Frame)
+		return x.Close()
+	})
+}
+
+// use opens the window and the device for the length of some work, whose options lack only a scene and a source.
+func (f *windowFlags) use(cmd *cobra.Command, work func(window, explorer.Options) error) error {
 	started := time.Now()
 	size, samples, err := f.picture.values()
 	switch {
@@ -77,7 +88,7 @@ func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceM
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3*runtime.GOMAXPROCS(0) + 4))
 
 	options := explorer.Options{
-		Screen: w, Engine: e, Dialogs: dialog.System{}, Scene: s, Samples: samples, Fly: f.fly, Autopilot: f.autopilot,
+		Screen: w, Engine: e, Dialogs: dialog.System{}, Samples: samples, Fly: f.fly, Autopilot: f.autopilot,
 		Store: places.UserStore(), Pictures: xdg.UserDirs.Pictures, Films: xdg.UserDirs.Videos, Started: started,
 		Saved: func(path string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid: saved", path) },
 	}
@@ -92,10 +103,5 @@ func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceM
 		defer func() { _ = file.Close() }()
 		options.Trace = file
 	}
-	if options.Source, err = makeSource(e, w.Wake, samples); err != nil {
-		return err
-	}
-	x := explorer.New(options)
-	w.Run(cmd.Context(), x.Frame)
-	return x.Close()
+	return work(w, options)
 }
