@@ -48,6 +48,8 @@ type builder struct {
 	// radiiT and radiiC hold log₂ of the jumps' radii, and closest log₂ of the smallest |Z| that one lands at.
 	radiiT, radiiC []float64
 	closest        float64
+	// hiding is nil unless a channel needs it.
+	hiding *hiding
 
 	contraction contraction
 	// echoes is set while the reference is recorded for an echo, and echoing once that is to take over.
@@ -75,7 +77,7 @@ func newBuilder(spec Spec, v variables) *builder {
 	b := &builder{
 		spec: spec, variables: v, tolerance: math.Exp2(2 * spec.Tolerance), n: 1, factor: wide{1, firstScale},
 		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, algebra: pure, dueU: 0.5, dueV: 0.5, keptAt: -1,
-		series: new(series), bent: new(series),
+		series: new(series), bent: new(series), hiding: newHiding(spec),
 	}
 	setTerm(b.series, 1, 0, 1, 0)
 	switch v {
@@ -97,6 +99,9 @@ func (b *builder) follow(ctx context.Context, spec orbit.Spec, done func() bool)
 	reference := newReference(spec)
 	defer func() { reference.close(); b.spent += reference.spent }()
 	b.z = start(spec).normal()
+	if b.hiding != nil {
+		b.hiding.pass(b.z.value())
+	}
 	b.keep()
 	if done() {
 		return nil
@@ -161,6 +166,9 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 			if b.bends++; (b.keptAt == b.n-1 || b.bends%64 == 0) && done() {
 				return true
 			}
+		}
+		if b.hiding != nil {
+			b.hiding.pass(values[:taken]...)
 		}
 		if b.settled() {
 			return true

@@ -25,7 +25,7 @@ type Spec struct {
 	Tolerance float64
 	// Limit is the highest iteration limit, or scene.Auto for as high as can be had in reasonable time.
 	Limit int64
-	// Textures and Periods prepare Skips for those channels.
+	// Textures and Periods prepare a table for those channels.
 	Textures, Periods bool
 	// Progress, if not nil, is told now and then the reference's steps so far and an estimate of the share done.
 	Progress func(steps int64, share float64)

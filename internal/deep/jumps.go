@@ -55,6 +55,12 @@ type Jumps struct {
 	List []Jump[float64]
 	// Entry k is the longest jump that holds for Size TopSize − k. The last entry stands for all smaller ones too.
 	ByT, ByC []int32
+	// Watchful, if the spec asked for periods, stands in for ByT while one is measured. Its jumps hide no point that is
+	// nearer to 0 than their start.
+	Watchful []int32
+	// Backsteps, if the spec asked for textures, holds those of each jump, latest first. A jump hides Length − 1
+	// points, or Length if it opens a Julia set.
+	Backsteps [][TextureMemory]Backstep
 	// Narrow returns List rounded to float32.
 	Narrow func() []Jump[float32]
 
@@ -125,6 +131,9 @@ func (t *Jumps) buildJulia(ctx context.Context, spec Spec) error {
 
 func (t *Jumps) absorb(b *builder) {
 	t.Steps, t.Reference = max(t.Steps, b.n), t.Reference+b.spent
+	if b.hiding != nil {
+		t.Backsteps = append(t.Backsteps, b.hiding.backsteps...)
+	}
 	if b.cut {
 		t.Limit = min(t.Limit, b.n-Overrun)
 		t.Ceiling = max(t.Limit, b.spec.effort())
@@ -143,6 +152,9 @@ func (t *Jumps) addOpenings(b *builder, radii []float64) {
 
 func (t *Jumps) addPasses(b *builder, first int) {
 	t.ByT = bySize(b.radiiT, first)
+	if b.spec.Periods {
+		t.Watchful = b.hiding.watchful(b.radiiT, first)
+	}
 	// A jump costs about as much as this many plain steps.
 	const worthwhile = 32
 	if len(b.jumps) < 2 {
@@ -176,6 +188,9 @@ func (t *Jumps) Strict() *Jumps {
 	shifted := func(index []int32) []int32 { return append(slices.Repeat(index[:1], sizes), index...) }
 	strict := *t
 	strict.ByT, strict.ByC = shifted(t.ByT), shifted(t.ByC)
+	if t.Watchful != nil {
+		strict.Watchful = shifted(t.Watchful)
+	}
 	return &strict
 }
 

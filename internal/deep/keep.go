@@ -17,6 +17,9 @@ func (b *builder) keep() {
 	j := b.newJump()
 	j.Length, j.ExponentZ, j.ExponentT, j.ExponentC = b.n, int32(b.z.e), None, None
 	j.set(0, 0, b.z.m)
+	if b.hiding != nil {
+		defer b.hiding.keep(j.Jump, b.spec, b.variables)
+	}
 
 	// The units become the powers of two just above the radii, so that no term is large.
 	du, dv := -exponent(b.radiusU)-1, -exponent(b.radiusV)-1

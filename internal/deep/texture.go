@@ -11,6 +11,9 @@ const (
 	fadeTo      = 7
 )
 
+// TextureMemory is the number of an orbit's last steps outside which a texture has under a thousandth of its weight.
+const TextureMemory = 48
+
 // Texture moves the stripe and trap averages on by the point z of an orbit. The devices' loops do the same.
 func Texture(average [2]float32, z complex128) [2]float32 {
 	size := norm(z) + 0x1p-60
