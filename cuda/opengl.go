@@ -1,9 +1,36 @@
 package cuda
 
 import (
+	"os"
+
 	"cardioid/cuda/driver"
 	"cardioid/internal/device"
 )
+
+// WindowCard returns the index of the card for a window. That is the one that OpenGL runs on, or else the first, which is
+// the driver's fastest. A card with under half of the first's multiprocessors is not worth the shorter way of frames.
+// Any goroutine may call this. onThread runs a function on OpenGL's thread, or drops it, before it returns.
+func WindowCard(onThread func(func())) (index int) {
+	// Open reports what is wrong with the driver.
+	library, count, _ := load(os.Getenv(DriverVariable))
+	if count < 2 {
+		return 0
+	}
+	onThread(func() {
+		var first Properties
+		for i := range count {
+			card, p, err := describe(library, i)
+			if i == 0 {
+				first = p
+			}
+			if err == nil && card.RunsGL() && 2*p.Multiprocessors >= first.Multiprocessors {
+				index = i
+				return
+			}
+		}
+	})
+	return index
+}
 
 // A GLBuffer is an OpenGL buffer that kernels can write. It belongs to the thread of its OpenGL context.
 type GLBuffer struct {

@@ -2,7 +2,7 @@
 
 // Package render owns the GLFW window: its loop, its input and what is drawn in it.
 //
-// Everything but Wake must be called on the main thread.
+// Everything but Wake and OnThread must be called on the main thread.
 package render
 
 import (
@@ -53,6 +53,9 @@ type Window struct {
 	repeating bool
 
 	woken atomic.Bool
+	// errands come from other goroutines, until ended is closed.
+	errands chan func()
+	ended   chan struct{}
 	// closing keeps Wake from calling GLFW after it has ended.
 	closing sync.Mutex
 	closed  bool
@@ -64,7 +67,7 @@ func Open(options Options) (*Window, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a window: %w; `cardioid render -o picture.png` needs none", err)
 	}
-	w := &Window{window: window, transfer: interop.New(options.Copy, options.Notify)}
+	w := &Window{window: window, transfer: interop.New(options.Copy, options.Notify), errands: make(chan func(), 1), ended: make(chan struct{})}
 	if w.screen, err = newScreen(); err != nil {
 		glfw.Terminate()
 		return nil, err
@@ -123,6 +126,7 @@ func (w *Window) Close() {
 	w.closing.Lock()
 	w.closed = true
 	w.closing.Unlock()
+	close(w.ended)
 	w.transfer.Close()
 	glfw.Terminate()
 }
@@ -139,6 +143,20 @@ func (w *Window) Wake() {
 	}
 }
 
+// OnThread lets Run call a function, and waits for that or for Close. Any goroutine but Run's may call it.
+func (w *Window) OnThread(errand func()) {
+	done := make(chan struct{})
+	select {
+	case w.errands <- func() { errand(); close(done) }:
+		w.Wake()
+	case <-w.ended:
+	}
+	select {
+	case <-done:
+	case <-w.ended:
+	}
+}
+
 // A Frame takes the events since the last one, and may call Fill and Show. It returns whether to go on, and when to
 // be called again if nothing happens before: never, if next is zero.
 type Frame = func(events []input.Event, now time.Time) (next time.Time, open bool)
@@ -151,6 +169,9 @@ func (w *Window) Run(ctx context.Context, frame Frame) {
 		w.woken.Store(false)
 		if ctx.Err() != nil {
 			return
+		}
+		if len(w.errands) > 0 {
+			(<-w.errands)()
 		}
 		now, events := time.Now(), w.events
 		w.events, w.shown = nil, false

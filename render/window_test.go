@@ -230,6 +230,26 @@ func TestGPU(t *testing.T) {
 	}
 }
 
+func TestOfSeveralCardsTheWindowTakesThatOfOpenGL(t *testing.T) {
+	for _, c := range []struct{ name, cards, faults, choice, want string }{
+		{"cards alike", "222", "", "auto", "cuda:2"},
+		{"a far smaller one", "52", "", "auto", "cuda:0"},
+		{"OpenGL on none of them", "22", "cuGLGetDevices=219", "auto", "cuda:0"},
+		{"one that is named", "222", "", "cuda:1", "cuda:1"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			fake.Use(t, c.faults)
+			t.Setenv(fake.Cards, c.cards)
+			d := newDesk(t)
+			d.open("--size 60x40 --samples 1 --device " + c.choice)
+			if f := d.await("a card", func(f frame) bool { return f.Device != "cpu" }); f.Device != c.want {
+				t.Errorf("the window runs on %s, want %s", f.Device, c.want)
+			}
+			d.quit()
+		})
+	}
+}
+
 var closings = flag.Int("closings", 6, "how often to close the window in mid-render")
 
 func TestClosingInMidRender(t *testing.T) {

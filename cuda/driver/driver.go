@@ -31,7 +31,7 @@ var (
 		cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction
 		cuOccupancyMaxActiveBlocksPerMultiprocessor cuLaunchKernel`)
 	optional = strings.Fields(`
-		cuGraphicsGLRegisterBuffer cuGraphicsUnregisterResource
+		cuGLGetDevices_v2 cuGraphicsGLRegisterBuffer cuGraphicsUnregisterResource
 		cuGraphicsMapResources cuGraphicsUnmapResources cuGraphicsResourceGetMappedPointer_v2`)
 )
 

@@ -1,6 +1,19 @@
 package driver
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
+
+// RunsGL reports whether the OpenGL context of the calling thread runs on d.
+func (d Device) RunsGL() bool {
+	const all = 1
+	var count uint32
+	var handles [16]int32
+	// It fails where OpenGL runs on another maker's GPU, or in software.
+	err := d.library.call("cuGLGetDevices_v2", uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&handles)), uintptr(len(handles)), all)
+	return err == nil && slices.Contains(handles[:min(int(count), len(handles))], d.handle)
+}
 
 // A Resource is an OpenGL buffer that CUDA can map. Every call on it needs its OpenGL context on the calling thread.
 type Resource struct {

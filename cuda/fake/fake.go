@@ -27,6 +27,8 @@ const (
 	Faults = "FAKE_CUDA_FAULTS"
 	// Memory holds the card's size in bytes.
 	Memory = "FAKE_CUDA_MEMORY"
+	// Cards holds a digit for each card: its multiprocessors. OpenGL runs on the last.
+	Cards = "FAKE_CUDA_CARDS"
 )
 
 //go:embed source

@@ -10,6 +10,7 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
+	"cardioid/cuda"
 	"cardioid/internal/bench"
 	"cardioid/internal/dialog"
 	"cardioid/internal/engine"
@@ -43,6 +44,7 @@ type sourceMaker func(e *engine.Engine, wake func(), samples int) (explorer.Sour
 // A window is render.Window, which a headless build leaves out.
 type window interface {
 	bench.Window
+	OnThread(errand func())
 	Close()
 }
 
@@ -75,7 +77,7 @@ func (f *windowFlags) use(cmd *cobra.Command, work func(window, explorer.Options
 	if err != nil {
 		return err
 	}
-	e, err := f.device.engine(cmd, engine.Options{Live: true, Changed: w.Wake})
+	e, err := f.device.engine(cmd, engine.Options{Live: true, Card: func() int { return cuda.WindowCard(w.OnThread) }, Changed: w.Wake})
 	if err != nil {
 		w.Close()
 		return err

@@ -47,6 +47,8 @@ type Options struct {
 	// Live is for the window. Work starts on the CPU while the GPU loads, unless that was asked for by name, and
 	// moves to the CPU if any GPU fails.
 	Live bool
+	// Card returns the index of the GPU to take if the choice is left open. Without it, that is the first.
+	Card func() int
 	// Notify is given a line for the user when work goes to the CPU for want of a GPU.
 	Notify func(line string)
 	// Changed is called when Device starts to return another device.
@@ -88,7 +90,11 @@ func Open(choice Choice, options Options) (*Engine, error) {
 // load opens the GPU. It reports a failure itself, unless the GPU was asked for by name.
 func (e *Engine) load() error {
 	defer close(e.loaded)
-	gpu, err := cuda.Open(e.choice.Index)
+	index := e.choice.Index
+	if !e.choice.GPU && e.options.Card != nil {
+		index = e.options.Card()
+	}
+	gpu, err := cuda.Open(index)
 	e.mutex.Lock()
 	closed := e.closed
 	if err == nil && !closed {

@@ -1,4 +1,4 @@
-// A stand-in for libcuda.so.1 with one card, whose memory is the host's. Work is done as soon as it is queued.
+// A stand-in for libcuda.so.1 whose cards' memory is the host's. Work is done as soon as it is queued.
 // Package fake describes the environment variables that make it fail.
 #include <dlfcn.h>
 #include <stdint.h>
@@ -62,6 +62,8 @@ std::map<std::string, long> calls;
 const char* setting(const char* name) { return getenv(name) ? getenv(name) : ""; }
 
 size_t totalMemory() { return *setting("FAKE_CUDA_MEMORY") ? atoll(setting("FAKE_CUDA_MEMORY")) : size_t(4) << 30; }
+
+std::string cards() { return *setting("FAKE_CUDA_CARDS") ? setting("FAKE_CUDA_CARDS") : "2"; }
 
 // Returns the result that FAKE_CUDA_FAULTS asks of this call.
 int injected(std::string name) {
@@ -129,15 +131,16 @@ extern "C" {
 
 int cuInit(unsigned) { ANYWHERE; return 0; }
 int cuDriverGetVersion(int* version) { ANYWHERE; *version = 12000; return 0; }
-int cuDeviceGetCount(int* cards) { ANYWHERE; *cards = 1; return 0; }
-int cuDeviceGet(int* device, int index) { ANYWHERE; *device = index; return index ? 101 : 0; }
+int cuDeviceGetCount(int* count) { ANYWHERE; *count = cards().size(); return 0; }
+int cuDeviceGet(int* device, int index) { ANYWHERE; *device = index; return size_t(index) < cards().size() ? 0 : 101; }
 int cuDeviceGetName(char* name, int size, int) { ANYWHERE; snprintf(name, size, "Fake GPU"); return 0; }
 int cuDeviceTotalMem_v2(size_t* bytes, int) { ANYWHERE; *bytes = totalMemory(); return 0; }
 
-int cuDeviceGetAttribute(int* value, int attribute, int) {
+int cuDeviceGetAttribute(int* value, int attribute, int card) {
   ANYWHERE;
+  const int multiprocessors = cards()[card] - '0';
   const int table[][2] = {{1, 1024}, {2, 1024}, {3, 1024}, {5, INT32_MAX}, {6, 65535}, {10, 1}, {14, 512},
-                          {16, 2},   {17, 1},   {39, 1024}, {75, 5},       {76, 0},    {87, 2}};
+                          {16, multiprocessors}, {17, 1}, {39, 1024}, {75, 5}, {76, 0}, {87, 2}};
   for (auto row : table)
     if (row[0] == attribute) return *value = row[1], 0;
   return invalidValue;
@@ -271,6 +274,14 @@ int cuLaunchKernel(Function* function, unsigned gridX, unsigned gridY, unsigned 
   Launch launch{{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, extra[1], *(size_t*)extra[3], constants.data(), constants.size()};
   Lock lock(card);
   return function->run(launch) ? 0 : invalidValue;
+}
+
+int cuGLGetDevices_v2(unsigned* count, int* found, unsigned, int) {
+  ANYWHERE;
+  const int noGraphicsContext = 219;
+  if (!gl<void*>("glXGetCurrentContext")) return noGraphicsContext;
+  *count = 1, *found = cards().size() - 1;
+  return 0;
 }
 
 // OpenGL's buffers are shared by mapping them into the host's memory.
