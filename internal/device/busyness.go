@@ -36,6 +36,19 @@ func hardness(p palette.Palette) float64 {
 	return math.Exp2(math.Ceil(math.Log2(steepest / 2)))
 }
 
+// coarse reports whether the entries of a palette's table would show as bands where a picture spreads them out: whether
+// it is busy, or any one of its ramps climbs by several levels an entry. A hard edge is no ramp.
+func coarse(p palette.Palette) bool {
+	const unseen = 2.0 / 255
+	for i := range p.Stops {
+		change, length := strideOf(p, i)
+		if entries := length * palette.TableSize; entries > 1 && change > unseen*entries {
+			return true
+		}
+	}
+	return busyness(p) > 2
+}
+
 // strideOf returns the largest change of a channel from a stop to the next, from 0 to 1, and the way there in cycles.
 func strideOf(p palette.Palette, stop int) (change, length float64) {
 	from, to := p.Stops[stop], p.Stops[(stop+1)%len(p.Stops)]

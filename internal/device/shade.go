@@ -133,7 +133,7 @@ type Effects struct {
 
 // NewLook prepares a colouring, which has a Range.
 func NewLook(c scene.Coloring) Look {
-	look := Look{Channels: ChannelsOf(c), Blend: busyness(c.Palette) > 2, Effects: effectsOf(c), Tone: Tone{
+	look := Look{Channels: ChannelsOf(c), Blend: coarse(c.Palette), Effects: effectsOf(c), Tone: Tone{
 		Table: c.Palette.Table(), Transfer: c.Transfer, Low: c.Range.Low, Unit: c.Range.Unit,
 		Density: c.BoostedDensity(), Shift: c.Shift, Inside: c.Inside,
 	}}

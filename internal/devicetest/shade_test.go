@@ -167,17 +167,22 @@ func TestShadeAveragesInLinearLight(t *testing.T) {
 	})
 }
 
-func TestABusyPaletteShowsNoBands(t *testing.T) {
+func TestASlowCycleOfASteepPaletteShowsNoBands(t *testing.T) {
+	const cycle = 1024 * 100
+	oneRamp := palette.Palette{Stops: stripy(1024).Stops[:2]}
 	devicetest.Each(t, func(t *testing.T, d device.Device) {
 		c, counts := colorings()["linear"], make([]float64, 200)
-		c.Palette, c.Range, c.Density = stripy(1024), &scene.Range{Unit: 1}, 1.0/1024/100
+		c.Range, c.Density, c.Shift = &scene.Range{Unit: 1}, 1.0/cycle, 0
 		for i := range counts {
-			counts[i] = 1<<25 + float64(i)
+			counts[i] = 400*cycle + float64(i)
 		}
-		pixels := bufferOf(t, d, make([]color.RGBA, len(counts)))
-		err := d.Shade(device.Shading{Coloring: c, Field: device.Field{Counts: bufferOf(t, d, counts)}, Columns: len(counts), Rows: 1, Unit: 1, Pixels: pixels})
-		if shades := len(slices.Compact(contentsOf[color.RGBA](t, pixels))); err != nil || shades < 100 {
-			t.Errorf("two stops' worth of pixels have %d shades (%v)", shades, err)
+		for least, p := range map[int]palette.Palette{100: stripy(1024), 50: oneRamp} {
+			c.Palette = p
+			pixels := bufferOf(t, d, make([]color.RGBA, len(counts)))
+			err := d.Shade(device.Shading{Coloring: c, Field: device.Field{Counts: bufferOf(t, d, counts)}, Columns: len(counts), Rows: 1, Unit: 1, Pixels: pixels})
+			if shades := len(slices.Compact(contentsOf[color.RGBA](t, pixels))); err != nil || shades < least {
+				t.Errorf("with %d stops, 8 entries' worth of pixels have %d shades (%v)", len(p.Stops), shades, err)
+			}
 		}
 	})
 }
