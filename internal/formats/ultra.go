@@ -140,15 +140,18 @@ func (r *reading) ultraFormula() {
 	r.setLimit("formula:maxiter", scene.Auto)
 }
 
+// A guess at the axes, signs and order of Ultra Fractal's stretch and skew could show the wrong picture without a word.
+var errUltraShape = errors.New("the meaning that Ultra Fractal gives it is not known; delete it from the file, and use --stretch")
+
 func (r *reading) ultraView() {
 	if r.integer("mapping:transforms", 0) != 0 {
 		r.lack("mapping:transforms", "transformations of the plane")
 	}
 	if r.float("mapping:stretch", 1) != 1 {
-		r.lack("mapping:stretch", "stretch of Ultra Fractal's kind")
+		r.check("mapping:stretch", errUltraShape)
 	}
 	if r.float("mapping:skew", 0) != 0 {
-		r.lack("mapping:skew", "skew of Ultra Fractal's kind")
+		r.check("mapping:skew", errUltraShape)
 	}
 	// Magnification 1 fits a box of 4 by 3 into the picture.
 	height := max(3, 4*r.float("fractal:height", 3)/r.float("fractal:width", 4))
