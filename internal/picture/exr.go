@@ -26,36 +26,30 @@ const (
 
 var little = binary.LittleEndian
 
-// An exrChannel gives one 32-bit word for each pixel of a band.
-type exrChannel struct {
-	name  string
-	float bool
-	word  func(b *Band, pixel int) uint32
+// exrChannels returns the names of the channels, in the alphabetical order that the format asks for.
+func exrChannels(limit int64) []string {
+	if limit != scene.Auto && limit < math.MaxUint32-2*countBias {
+		return []string{"B", "DEX", "DEY", "G", "N", "NF", "R"}
+	}
+	return []string{"B", "DEX", "DEY", "G", "N0", "N1", "NF", "R"}
 }
 
-// exrChannels returns the channels in the alphabetical order that the format asks for.
-func exrChannels(limit int64) []exrChannel {
-	float := func(name string, value func(*Band, int) float32) exrChannel {
-		return exrChannel{name, true, func(b *Band, i int) uint32 { return math.Float32bits(value(b, i)) }}
+// storeEXR fills out with a row of a band: a word for each pixel, one channel after another.
+func storeEXR(out []uint32, b *Band, row, width int) {
+	channel := func(i int) []uint32 { return out[i*width:][:width] }
+	last := len(out)/width - 1
+	blue, right, down, green, low := channel(0), channel(1), channel(2), channel(3), channel(4)
+	// Where one channel holds the whole count, high is low, and is overwritten.
+	high, fractions, red := channel(last-2), channel(last-1), channel(last)
+	for x, count := range b.Counts[row*width:][:width] {
+		light, slope := b.Linear[4*(row*width+x):][:3], b.Slopes[2*(row*width+x):][:2]
+		red[x], green[x], blue[x] = math.Float32bits(light[0]), math.Float32bits(light[1]), math.Float32bits(light[2])
+		dx, dy := distance(slope[0], -slope[1])
+		right[x], down[x] = math.Float32bits(dx), math.Float32bits(dy)
+		whole, fraction := splitCount(count)
+		high[x] = uint32(whole >> 32)
+		low[x], fractions[x] = uint32(whole), math.Float32bits(fraction)
 	}
-	light := func(name string, part int) exrChannel {
-		return exrChannel{name, true, func(b *Band, i int) uint32 { return math.Float32bits(b.Linear[4*i+part]) }}
-	}
-	whole := func(name string, shift int) exrChannel {
-		return exrChannel{name, false, func(b *Band, i int) uint32 { n, _ := splitCount(b.Counts[i]); return uint32(n >> shift) }}
-	}
-	channels := []exrChannel{
-		light("B", 2),
-		float("DEX", func(b *Band, i int) float32 { return distancePart(b.Slopes[2*i], b.Slopes[2*i+1]) }),
-		float("DEY", func(b *Band, i int) float32 { return distancePart(-b.Slopes[2*i+1], b.Slopes[2*i]) }),
-		light("G", 1),
-	}
-	if limit != scene.Auto && limit < math.MaxUint32-2*countBias {
-		channels = append(channels, whole("N", 0))
-	} else {
-		channels = append(channels, whole("N0", 0), whole("N1", 32))
-	}
-	return append(channels, float("NF", func(b *Band, i int) float32 { _, f := splitCount(b.Counts[i]); return f }), light("R", 0))
 }
 
 // splitCount returns a count's biased whole part and its fraction. Inside is all ones, and a missing count is 0.
@@ -71,13 +65,13 @@ func splitCount(count float64) (uint64, float32) {
 	return uint64(whole + countBias), float32(min(count-whole, belowOne))
 }
 
-// distancePart returns one part of the vector that has the direction of a slope and the inverse of its length.
-func distancePart(along, across float32) float32 {
-	square := float64(along)*float64(along) + float64(across)*float64(across)
+// distance returns the vector that has the direction of a slope and the inverse of its length.
+func distance(x, y float32) (dx, dy float32) {
+	square := float64(x)*float64(x) + float64(y)*float64(y)
 	if !(square > 0 && square <= math.MaxFloat64) {
-		return 0
+		return 0, 0
 	}
-	return float32(float64(along) / square)
+	return float32(float64(x) / square), float32(float64(y) / square)
 }
 
 // exrEncoder writes a block for each row. The file starts with the blocks' offsets, which are known beforehand only
@@ -85,7 +79,7 @@ func distancePart(along, across float32) float32 {
 type exrEncoder struct {
 	w        io.Writer
 	width    int
-	channels []exrChannel
+	channels []string
 	// seeker is nil if w cannot go back to the offsets, which lie at table.
 	seeker     io.Seeker
 	table, end int64
@@ -95,7 +89,8 @@ type exrEncoder struct {
 }
 
 type exrPiece struct {
-	row, shuffled []byte
+	row           []uint32
+	split, deltas []byte
 	zip           *zlib.Writer
 	zipped        bytes.Buffer
 	blocks        []byte
@@ -132,12 +127,12 @@ func (e *exrEncoder) header(h header) []byte {
 		head = append(little.AppendUint32(append(head, name+"\x00"+kind+"\x00"...), uint32(len(value))), value...)
 	}
 	var list []byte
-	for _, c := range e.channels {
+	for _, name := range e.channels {
 		var kind uint32
-		if c.float {
+		if name[0] != 'N' || name == "NF" {
 			kind = floatType
 		}
-		list = append(append(list, c.name+"\x00"...), words(kind, 0, 1, 1)...)
+		list = append(append(list, name+"\x00"...), words(kind, 0, 1, 1)...)
 	}
 	compression := []byte{0}
 	if e.seeker != nil {
@@ -192,13 +187,10 @@ func (e *exrEncoder) Write(b Band) error {
 }
 
 func (e *exrEncoder) addBlock(p *exrPiece, b *Band, row int) error {
-	data := resized(p.row, 4*len(e.channels)*e.width)[:0]
-	for _, c := range e.channels {
-		for pixel := row * e.width; pixel < (row+1)*e.width; pixel++ {
-			data = little.AppendUint32(data, c.word(b, pixel))
-		}
-	}
-	if p.row = data; e.seeker != nil {
+	p.row = resized(p.row, len(e.channels)*e.width)
+	storeEXR(p.row, b, row, e.width)
+	data := device.Bytes(p.row)
+	if e.seeker != nil {
 		if err := p.compress(); err != nil {
 			return err
 		}
@@ -210,15 +202,18 @@ func (e *exrEncoder) addBlock(p *exrPiece, b *Band, row int) error {
 	return nil
 }
 
-// compress deflates the row's even bytes and then its odd ones, each as its difference from the one before.
+// compress deflates the row's even bytes and then its odd ones, each as its difference from the one before, plus 128.
 func (p *exrPiece) compress() (err error) {
-	p.shuffled = resized(p.shuffled, len(p.row))[:0]
-	last := byte(128)
-	for first := range 2 {
-		for i := first; i < len(p.row); i += 2 {
-			p.shuffled, last = append(p.shuffled, p.row[i]-last+128), p.row[i]
-		}
+	p.split, p.deltas = resized(p.split, 4*len(p.row)), resized(p.deltas, 4*len(p.row))
+	halves := device.Values[uint16](p.split)
+	even, odd := halves[:len(p.row)], halves[len(p.row):][:len(p.row)]
+	// Flipping the top bit of every second byte adds the 128 to each difference.
+	const flip = 0x8000
+	for i, word := range p.row {
+		even[i], odd[i] = uint16(word&0xff|word>>8&0xff00)^flip, uint16(word>>8&0xff|word>>16&0xff00)^flip
 	}
+	p.deltas[0] = p.split[0]
+	subtract(p.deltas[1:], p.split[1:], p.split)
 	if p.zip == nil {
 		if p.zip, err = zlib.NewWriterLevel(nil, zlib.BestSpeed); err != nil {
 			return err
@@ -226,7 +221,7 @@ func (p *exrPiece) compress() (err error) {
 	}
 	p.zipped.Reset()
 	p.zip.Reset(&p.zipped)
-	if _, err := p.zip.Write(p.shuffled); err != nil {
+	if _, err := p.zip.Write(p.deltas); err != nil {
 		return err
 	}
 	return p.zip.Close()

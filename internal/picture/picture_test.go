@@ -245,7 +245,7 @@ func BenchmarkEncode(b *testing.B) {
 	for _, c := range []struct {
 		name string
 		bits int
-	}{{"png", 8}, {"png", 16}, {"jpg", 8}, {"ppm", 8}, {"npy", 8}} {
+	}{{"png", 8}, {"png", 16}, {"jpg", 8}, {"ppm", 8}, {"npy", 8}, {"exr", 8}} {
 		b.Run(fmt.Sprint(c.name, c.bits), func(b *testing.B) {
 			f, _ := Named(c.name, Options{Bits: c.bits})
 			for b.Loop() {
