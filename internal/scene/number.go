@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 
@@ -24,9 +25,9 @@ func ParseDecimal(text string) (decimal.Decimal, error) {
 	if before, after, found := strings.Cut(mantissa, "e"); found {
 		mantissa, exponent = before, after
 	}
-	sign := ""
-	if strings.HasPrefix(mantissa, "-") || strings.HasPrefix(mantissa, "+") {
-		sign, mantissa = mantissa[:1], mantissa[1:]
+	mantissa, negative := strings.CutPrefix(mantissa, "-")
+	if !negative {
+		mantissa = strings.TrimPrefix(mantissa, "+")
 	}
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := whole + fraction
@@ -46,9 +47,26 @@ func ParseDecimal(text string) (decimal.Decimal, error) {
 	if len(significant) > MaxDigits || tens < -MaxDigits || tens > MaxDigits {
 		return decimal.Zero, fmt.Errorf("a number may have at most %d digits when written out", MaxDigits)
 	}
-	d, err := decimal.NewFromString(sign + significant)
-	return d.Shift(int32(tens)), err
+	n := parseDigits(significant)
+	if negative {
+		n.Neg(n)
+	}
+	return decimal.NewFromBigInt(n, int32(tens)), nil
 }
+
+// parseDigits reads a long number in halves, since the time that math/big takes grows with the square of its length.
+func parseDigits(digits string) *big.Int {
+	const short = 4000
+	if len(digits) <= short {
+		n, _ := new(big.Int).SetString(digits, 10)
+		return n
+	}
+	half := len(digits) / 2
+	n := parseDigits(digits[:len(digits)-half])
+	return n.Add(n.Mul(n, powerOfTen(half)), parseDigits(digits[len(digits)-half:]))
+}
+
+func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
 
 // ParseFloat reads a finite number, written as for ParseDecimal.
 func ParseFloat(text string) (float64, error) {

@@ -2,7 +2,6 @@ package scene
 
 import (
 	"math"
-	"math/big"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/shopspring/decimal"
@@ -121,7 +120,7 @@ func scientific(d decimal.Decimal) (mantissa float64, tens int32) {
 	digits := d.Coefficient()
 	drop := max(int32(float64(digits.BitLen())/log2Ten)-18, 0)
 	if drop > 0 {
-		digits.Quo(digits, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(drop)), nil))
+		digits.Quo(digits, powerOfTen(int(drop)))
 	}
 	leading, _ := digits.Float64()
 	if leading == 0 {
