@@ -20,9 +20,10 @@ var (
 	// ErrNotPicture says that a file is not a PNG, JPEG, EXR or TIFF.
 	ErrNotPicture = errors.New("not a picture")
 
-	errCutOff  = errors.New("the picture is cut off")
-	errDamaged = errors.New("the picture is damaged")
-	errTooLong = fmt.Errorf("the picture's text is longer than %d MB", MaxText>>20)
+	errCutOff       = errors.New("the picture is cut off")
+	errDamaged      = errors.New("the picture is damaged")
+	errTooManyParts = errors.New("the picture has over two million chunks")
+	errTooLong      = fmt.Errorf("the picture's text is longer than %d MB", MaxText>>20)
 )
 
 // Text returns the text in which Cardioid, Kalles Fraktaler, Fraktaler 3 or XaoS stores a picture's scene, or nothing
@@ -54,6 +55,9 @@ type scanner struct {
 	size, at int64
 	takes    int
 	err      error
+	// ahead is what was last read, from the offset aheadAt.
+	ahead   []byte
+	aheadAt int64
 }
 
 func (s *scanner) fail(err error) {
@@ -65,24 +69,28 @@ func (s *scanner) fail(err error) {
 // take returns the next n bytes, or after an error a few zeros.
 func (s *scanner) take(n int64) []byte {
 	// This allows a chunk for every 8 kB of a 16 GB PNG, and keeps a file of empty chunks from taking minutes.
-	const mostTakes, longestHead = 1 << 21, 16
+	const mostTakes, longestHead, leastRead = 1 << 21, 16, 512
 	switch s.takes++; {
 	case s.at+n > s.size:
 		s.fail(errCutOff)
 	case n > MaxText:
 		s.fail(errTooLong)
-	case n < 0 || s.takes > mostTakes:
+	case n < 0:
 		s.fail(errDamaged)
+	case s.takes > mostTakes:
+		s.fail(errTooManyParts)
 	}
 	if s.err != nil {
 		return make([]byte, longestHead)
 	}
-	data := make([]byte, n)
-	if got, err := s.file.ReadAt(data, s.at); got < len(data) {
-		s.fail(err)
+	if s.at < s.aheadAt || s.at+n > s.aheadAt+int64(len(s.ahead)) {
+		s.ahead, s.aheadAt = make([]byte, min(max(n, leastRead), s.size-s.at)), s.at
+		if got, err := s.file.ReadAt(s.ahead, s.at); got < len(s.ahead) {
+			s.fail(err)
+		}
 	}
 	s.at += n
-	return data
+	return s.ahead[s.at-n-s.aheadAt:][:n:n]
 }
 
 // extend appends the next n bytes to a text.
