@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"image/color"
 	"math"
 	"math/cmplx"
@@ -156,7 +157,7 @@ func TestRefusalsNameTheirReason(t *testing.T) {
 			upr + "p_start=1/0 }": "p_start", upr + "mapping: transforms=1 }": "transforms", upr + "mapping: skew=5 }": "skew",
 			upr + "mapping: magn=1 mapping: magn=2 }": "layers", "A {\ngradient:\n}": "no colours",
 		},
-		"a.map": {"hello": "no colours", "1 2 3\n4 5": "cut off"},
+		"a.map": {"hello": "no colours", "1 2 3\n4 5": "cut off", "1 2 3\n4 O 6\n7 8 9": "line 2"},
 		"a.ggr": {"hello": "GIMP Gradient", "GIMP Gradient\n999999999": "segments", "GIMP Gradient\n1\n0 0.5 1 0": "cut off"},
 		"a.bin": {"\x00\x01\x02": "not a scene", "\x89PNG\r\n\x1a\n\x00": "cut off", strings.Repeat("1 2 3\n", MaxSize/5): "too large"},
 	} {
@@ -194,6 +195,29 @@ func TestRedStaysRed(t *testing.T) {
 	for _, name := range []string{"a.kfr", "a.xpf", "a.upr", "a.ugr", "a.map", "a.ggr"} {
 		if got := read(t, name, examples[name]).Coloring.Palette.Sample(2); got[0] != red || got[1] != blue {
 			t.Errorf("%s has %v", name, got)
+		}
+	}
+}
+
+func TestGapsAndCommentsInAMapLoseNoColours(t *testing.T) {
+	want := read(t, "a.map", "1 2 3\n4 5 6\n7 8 9\n").Coloring.Palette
+	for _, text := range []string{"1 2 3\r\r\n4 5 6\r\r\n7 8 9", "Dusk\n1 2 3\n; mid\n4 5 6\n\n# 2 more\n7 8 9\nThe end"} {
+		if got := read(t, "a.map", text).Coloring.Palette; !got.Equal(want) {
+			t.Errorf("%q has %v", text, got.Stops)
+		}
+	}
+}
+
+func TestASettingBeyondTheLimitIsNotDropped(t *testing.T) {
+	for name, form := range map[string][3]string{
+		"a.kfr": {"Zoom: 1\n", "k%d: 1\n", "Power: 3\n"}, "a.par": {"A { ", "k%d=1 ", "maxiter=9 }"}, "a.xpf": {"", "(k%d)", "(maxiter 9)"},
+	} {
+		text := []byte(form[0])
+		for i := range 1000 {
+			text = fmt.Appendf(text, form[1], i)
+		}
+		if _, err := Read(append(text, form[2]...), name, ""); err == nil || !strings.Contains(err.Error(), "at most 1000") {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

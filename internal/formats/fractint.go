@@ -34,7 +34,6 @@ var fractintTypes = map[string]fractintType{
 
 // readFractint reads an entry of a .par of Fractint or Iterated Dynamics.
 func readFractint(src source) (File, error) {
-	const mostKeys = 1000
 	e, err := src.chosenEntry()
 	if err != nil {
 		return File{}, err
@@ -51,9 +50,7 @@ func readFractint(src source) (File, error) {
 		if key != "colors" {
 			text = strings.ToLower(text)
 		}
-		if len(r.values) < mostKeys {
-			r.values[key] = text
-		}
+		r.put(key, text)
 	}
 	if len(r.values) == 0 {
 		r.failf("it is empty")

@@ -147,23 +147,27 @@ func parseInlineColors(text string) ([]color.RGBA, error) {
 	return colors, nil
 }
 
-// readMap reads a .map: red, green and blue on each line, up to the first line that has none.
+// readMap reads a .map: red, green and blue on each line. Comments may lie anywhere, and any text at either end.
 func readMap(src source) (File, error) {
+	// A title may come first, but not a whole book.
+	const mostLines = 8 * mapLength
 	var colors []color.RGBA
-	lines := 0
-	for line := range strings.Lines(strings.TrimSpace(src.text)) {
-		var red, green, blue int
-		n, _ := fmt.Sscanf(strings.ReplaceAll(line, ",", " "), "%d %d %d", &red, &green, &blue)
-		// A title may come first, but not a whole book.
-		if lines++; len(colors) == mapLength || lines > 2*mapLength {
+	var number, stray int
+	for line := range strings.Lines(src.text) {
+		if number++; len(colors) == mapLength || number > mostLines {
 			break
 		}
-		if n == 3 {
+		var red, green, blue int
+		line = strings.TrimSpace(line)
+		switch n, _ := fmt.Sscanf(strings.ReplaceAll(line, ",", " "), "%d %d %d", &red, &green, &blue); {
+		case n == 3 && stray > 0:
+			return File{}, fmt.Errorf("line %d lies among the colours, but is not three numbers; mend it, or start it with ;", stray)
+		case n == 3:
 			colors = append(colors, color.RGBA{R: uint8(red), G: uint8(green), B: uint8(blue), A: 255})
-		} else if n > 0 && strings.Trim(line, "0123456789 \t") == "" {
+		case n > 0 && strings.Trim(line, "0123456789 \t") == "":
 			return File{}, fmt.Errorf("the file is cut off in colour %d", len(colors)+1)
-		} else if colors != nil {
-			break
+		case colors != nil && stray == 0 && line != "" && line[0] != ';' && line[0] != '#':
+			stray = number
 		}
 	}
 	if colors == nil {

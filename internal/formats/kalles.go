@@ -32,14 +32,13 @@ var kallesTypes = map[int64]struct {
 
 // readKalles reads Kalles Fraktaler's .kfr and .kfp, which are the same text.
 func readKalles(src source) (File, error) {
-	const mostKeys = 1000
 	r := newReading(src)
 	for line := range strings.Lines(src.text) {
 		key, text, _ := strings.Cut(line, ":")
 		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
 		// Any value may be empty, but there is no guessing a place.
-		if (text != "" || key == "Re" || key == "Im" || key == "Zoom") && !r.has(key) && len(r.values) < mostKeys {
-			r.values[key] = text
+		if (text != "" || key == "Re" || key == "Im" || key == "Zoom") && !r.has(key) {
+			r.put(key, text)
 		}
 	}
 	switch {

@@ -67,6 +67,16 @@ func (r *reading) ignore(keys ...string) {
 	}
 }
 
+// put records the text of a key.
+func (r *reading) put(key, text string) {
+	const mostKeys = 1000
+	if _, known := r.values[key]; !known && len(r.values) >= mostKeys {
+		r.failf("a place has at most %d different settings", mostKeys)
+		return
+	}
+	r.values[key] = text
+}
+
 func (r *reading) has(key string) bool { return r.values[key] != "" }
 
 // value parses the text of a key, or returns the fallback if the key is missing.

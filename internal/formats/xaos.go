@@ -31,10 +31,7 @@ func readXaoS(src source) (File, error) {
 		case "load", "animateview", "morphview", "morphjulia", "morphangle", "moveview":
 			r.failf("(%s …) belongs to an animation; save a position from XaoS instead", name)
 		}
-		const mostCommands = 1000
-		if len(r.values) < mostCommands {
-			r.values[name] = strings.Join(arguments, " ")
-		}
+		r.put(name, strings.Join(arguments, " "))
 	})
 	switch {
 	case err != nil:
