@@ -13,7 +13,7 @@ func rulesOf[T layout.Real](f device.Frame) layout.Rules[T] {
 	p, unit := f.Program, math.Ldexp(1, int(f.Lens.Exponent))
 	r := layout.Rules[T]{
 		Formula: formulaOf[T](p.Power, p.Folds), Julia: p.Julia, Bulbs: p.Power == 2 && p.Folds == 0 && !p.Julia,
-		Sloped: p.Channels&device.Slope != 0, Texture: p.Channels&device.Texture != 0, Periodic: p.Channels&device.Period != 0,
+		Texture: p.Channels&device.Texture != 0, Periodic: p.Channels&device.Period != 0,
 		Shift: [2]T{T(f.Lens.Offset[0]), T(f.Lens.Offset[1])}, Exponent: f.Lens.Exponent,
 		Start: affineOf[T](p.Origin, unit), C: affineOf[T](p.Seed, 0),
 		NearNorm: T(p.Near * p.Near), Tolerance: T(f.CycleTolerance()),
@@ -22,11 +22,13 @@ func rulesOf[T layout.Real](f device.Frame) layout.Rules[T] {
 	for i, x := range f.Lens.Matrix {
 		r.Matrix[i] = T(x)
 	}
-	form := layout.Form{Shape: r.Formula.Shape}
-	if r.Sloped {
-		form.Derivatives = 1 + int(min(p.Folds, 1))
+	form := layout.Form{Shape: r.Formula.Shape, Derivatives: 1 + int(min(p.Folds, 1))}
+	r.Form, r.Sprints = int32(slices.Index(layout.Forms, form)), p.Near == 0
+	if r.Texture {
+		r.MarksKept, r.MarksLeft = 2, 2
+	} else if r.Periodic {
+		r.MarksLeft = 1
 	}
-	r.Form, r.Observed, r.Sprints = int32(slices.Index(layout.Forms, form)), r.Texture || r.Periodic, p.Near == 0
 	if !p.Julia {
 		r.C, r.FirstStep = r.Start, 1
 	}

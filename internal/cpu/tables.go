@@ -43,6 +43,7 @@ func arrange[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jump
 	}
 	j := layout.Jumps[T]{
 		ByT: table.ByT, ByC: table.ByC, LastT: int32(len(table.ByT) - 1), LastC: int32(len(table.ByC) - 1),
+		ByWatchful: table.Watchful, LastWatchful: int32(len(table.Watchful) - 1), Backsteps: table.Backsteps,
 		List: make([]layout.Jump[T], len(table.List)), LeastNorm: T(math.Exp2(-2 * runRange / float64(power))),
 		Mixed: make([][deep.Order - 1][layout.Pairs]layout.Pair[T], len(table.List)-unmixed+1), LastUnmixed: int32(unmixed - 1),
 	}

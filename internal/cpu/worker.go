@@ -20,6 +20,9 @@ func (t *task[T]) newWorker() *worker[T] {
 	job := t.number.jobs.take()
 	job.Rules = t.rules
 	w := &worker[T]{Job: job, task: t}
+	if job.MarksLeft > 0 {
+		job.Review = t.number.reviews.take()
+	}
 	if t.Tone != nil {
 		w.toner = t.host.toner(t.Tone)
 	}
@@ -29,10 +32,27 @@ func (t *task[T]) newWorker() *worker[T] {
 func (w *worker[T]) close() {
 	w.Rules = layout.Rules[T]{}
 	w.Stepping.Count, w.Sprinting.Count, w.Leaping.Count = 0, 0, 0
+	if r := w.Review; r != nil {
+		w.Review, r.Stepping.Count, r.Leaping.Count = nil, 0, 0
+		w.task.number.reviews.put(r)
+	}
 	w.task.number.jobs.put(w.Job)
 }
 
-func (w *worker[T]) underWay() int { return w.Stepping.Count + w.Sprinting.Count + w.Leaping.Count }
+func (w *worker[T]) underWay() (count int) {
+	for _, q := range w.queues() {
+		count += q.count
+	}
+	return count
+}
+
+// ended counts the orbits that wait to be delivered.
+func (w *worker[T]) ended() int {
+	if w.Review == nil {
+		return w.Ended.Count
+	}
+	return w.Ended.Count + w.Review.Ended.Count
+}
 
 func (w *worker[T]) unfinished() int { return w.end - w.next + w.underWay() }
 
@@ -65,16 +85,20 @@ type queue[T layout.Real] struct {
 	count, weight int
 }
 
-func (w *worker[T]) queues() [3]queue[T] {
+func (w *worker[T]) queues() [5]queue[T] {
 	s := &w.task.stages
-	return [...]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}}
+	all := [5]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}}
+	if r := w.Review; r != nil {
+		all[3], all[4] = queue[T]{&s.stepAgain, r.Stepping.Count, 4}, queue[T]{&s.leapAgain, r.Leaping.Count, 16}
+	}
+	return all
 }
 
 // advance runs one stage, and returns the work that it did: 0 when none is left.
 func (w *worker[T]) advance() int {
 	// Samples start and finish a few hundred at a time, while they are in the nearest cache.
 	const handful = 256
-	if w.Ended.Count >= handful {
+	if w.ended() >= handful || w.underWay() == 0 {
 		w.deliver()
 	}
 	var next queue[T]
@@ -83,7 +107,7 @@ func (w *worker[T]) advance() int {
 			next = q
 		}
 	}
-	if room := min(w.task.share, layout.Capacity-w.Ended.Count) - w.underWay(); next.count < handful && room >= layout.Spare {
+	if room := min(w.task.share, layout.Capacity-w.ended()) - w.underWay(); next.count < handful && room >= layout.Spare {
 		if seen := w.collect(min(room, handful) / layout.Spare * layout.Spare); seen > 0 {
 			next = queue[T]{&w.task.stages.begin, seen, 1}
 		}
@@ -94,21 +118,26 @@ func (w *worker[T]) advance() int {
 	return max(next.count, layout.Spare) * next.weight
 }
 
-// deliver puts the results of the orbits that have ended into the batch's buffers.
+// deliver puts the results of the orbits that have ended into the batch's buffers. A count waits for its review, since
+// a sample that has one is taken for finished.
 func (w *worker[T]) deliver() {
-	t, ended, results := w.task, &w.Ended, &w.Results
+	t, results, field := w.task, &w.Results, w.task.Field.Only(w.task.Program.Channels)
 	t.stages.finish[t.host.set](w.Job)
-	indexes := ended.Index[:ended.Count]
-	ended.Count = 0
-	scatter(values[float64](t.Field.Counts), indexes, results.Counts[:])
+	indexes, counts := w.Ended.Index[:w.Ended.Count], results.Counts[:]
+	scatterPairs(values[[2]float32](field.Slopes), indexes, results.SlopeX[:], results.SlopeY[:])
+	if w.Review != nil {
+		t.stages.recall[t.host.set](w.Job)
+		reviewed := &w.Review.Ended
+		indexes, counts, reviewed.Count = reviewed.Index[:reviewed.Count], reviewed.Counts[:], 0
+		scatterPairs(values[[2]float32](field.Textures), indexes, reviewed.Stripe[:], reviewed.Trap[:])
+		scatter(values[int32](field.Periods), indexes, reviewed.Period[:])
+	}
+	w.Ended.Count = 0
+	scatter(values[float64](field.Counts), indexes, counts)
 	if t.Tone != nil {
-		w.toner.tone(results.Counts[:len(indexes)], results.Pixels[:])
+		w.toner.tone(counts[:len(indexes)], results.Pixels[:])
 		scatter(values[uint32](t.Pixels), indexes, results.Pixels[:])
 	}
-	field := t.Field.Only(t.Program.Channels)
-	scatterPairs(values[[2]float32](field.Slopes), indexes, results.SlopeX[:], results.SlopeY[:])
-	scatterPairs(values[[2]float32](field.Textures), indexes, ended.Stripe[:], ended.Trap[:])
-	scatter(values[int32](field.Periods), indexes, ended.Period[:])
 }
 
 func scatter[V any](to []V, indexes []int32, from []V) {

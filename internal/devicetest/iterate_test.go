@@ -66,13 +66,19 @@ func frameBy(t *testing.T, s scene.Scene, method string) device.Frame {
 	return device.Frame{Program: p, Limit: s.Iterations, Lens: device.Lens{Matrix: s.Matrix().Mul(math.Exp2(pixel - exponent)), Exponent: int32(exponent)}}
 }
 
-// variantOf returns a frame in a number type, with those of some channels that its method has.
+// variantOf returns a frame in a number type, with some channels.
 func variantOf(frame device.Frame, number device.Number, channels device.Channels) device.Frame {
 	p := *frame.Program
-	if p.Number, p.Channels = number, channels; p.Jumps != nil {
-		p.Channels &= device.Slope
-	}
+	p.Number, p.Channels = number, channels
 	frame.Program = &p
+	return frame
+}
+
+// drawnBy drops the channels that a device cannot draw by a frame's method.
+func drawnBy(d device.Device, frame device.Frame) device.Frame {
+	if p := frame.Program; d.Info().GPU && p.Jumps != nil {
+		return variantOf(frame, p.Number, p.Channels&device.Slope)
+	}
 	return frame
 }
 
@@ -258,7 +264,7 @@ func conformAll(t *testing.T, trials []trial) {
 					if turn++; d.Info().GPU && turn%gpuStride != 0 && !*allPrograms || !d.Info().GPU && number == device.Pair {
 						continue
 					}
-					conform(t, tr.name, d, variantOf(tr.frame, number, channels), tr.want)
+					conform(t, tr.name, d, drawnBy(d, variantOf(tr.frame, number, channels)), tr.want)
 				}
 			}
 		}

@@ -16,8 +16,8 @@ func endKernels() []lane.Definition {
 	)
 	return slices.Concat(
 		[]lane.Definition{lane.Define[layout.Positions]("AddRow", "adds the samples of Row.", addRow)},
-		inBothTypes("Begin", begins, direct, begin), inBothTypes("Begin", begins, detailed, begin),
-		inBothTypes("Finish", finishes, lean, finish), inBothTypes("Finish", finishes, detailed, finish),
+		inBothTypes("Begin", begins, direct, begin), inBothTypes("Begin", begins, sloped, begin),
+		inBothTypes("Finish", finishes, lean, finish), inBothTypes("Finish", finishes, sloped, finish),
 	)
 }
 
@@ -33,22 +33,16 @@ func addRow(k *lane.Kernel, positions lane.Place) {
 	positions.Field("Count").Store(first.Add(count))
 }
 
-// admit takes every sample out of Waiting, as an orbit at 0 that has taken no steps.
+// admit takes every sample out of Waiting, as an orbit at 0 that has taken no steps. Its body must call markStart.
 func (j job) admit(body func(o orbits, present lane.Value)) {
 	waiting, matrix := j.args.Field("Waiting"), j.args.Field("Matrix")
 	j.Each(waiting.Field("Count").Scalar(), func(at lane.Scalar, present lane.Value) {
 		load := func(column string) lane.Value { return waiting.Field(column).From(at).Load() }
 		first, second := point(matrix.At(0).Load(), matrix.At(1).Load()), point(matrix.At(2).Load(), matrix.At(3).Load())
 		offset := point(load("X").To(j.kind), load("Y").To(j.kind)).mapped(first, second).plus(pointAt(j.args.Field("Shift")))
-		given := map[string]lane.Value{
-			"Index": load("Index"), "OffsetX": offset.x, "OffsetY": offset.y, "SavedX": j.unsaved().m.x, "SavedY": j.unsaved().m.y,
-		}
-		body(orbits{j, func(column string) lane.Value {
-			if value, ok := given[column]; ok {
-				return value
-			}
-			return j.Const(j.args.Field("Stepping").Field(column).At(0).Kind(), 0)
-		}, map[string]lane.Var{}}, present)
+		o := j.orbitsOf(map[string]lane.Value{"Index": load("Index"), "OffsetX": offset.x, "OffsetY": offset.y})
+		o.marks = func(_ any, column string) lane.Place { return j.args.Field("Starts").Field(column).From(at) }
+		body(o, present)
 	})
 	waiting.Field("Count").Store(0)
 }
@@ -64,8 +58,9 @@ func begin(j job) {
 	j.admit(func(o orbits, present lane.Value) {
 		start := o.affine("Start")
 		o.z().set(start)
-		o.hold("N", "Period")
+		o.hold("N")
 		o.column("N").Set(j.rule("FirstStep"))
+		o.markStart(o.plainState())
 		going := j.Var(present)
 		j.when("Bulbs", func() {
 			cardioid, disc := inBulbs(start)
@@ -73,7 +68,7 @@ func begin(j job) {
 			going.Set(present.AndNot(inside))
 			j.If(inside.Any(), func() {
 				o.column("N").SetWhere(inside, math.Inf(1))
-				o.column("Period").Set(cardioid.Select(1, disc.Select(2, j.integer(0))))
+				j.when("Periodic", func() { o.changeMark(0, inside, "N", cardioid.Select(-1, j.Const(lane.Float64, -2))) })
 				o.send("Ended", inside)
 			})
 		})
@@ -100,15 +95,11 @@ func finish(j job) {
 		count := n.Add(fraction.To(lane.Float64))
 		outside := count.Less(j.rule("Limit"))
 		results.Field("Counts").From(at).Store(outside.Select(count, n.Max(device.Undecided)))
-		if j.variant != detailed {
+		if j.variant != sloped {
 			return
 		}
 
 		outside = outside.MaskFor(lane.Float32)
-		for _, name := range []string{"Stripe", "Trap"} {
-			column(name).Store(outside.Select(column(name).Load(), 0))
-		}
-		column("Period").Store(n.Greater(device.Undecided).Select(column("Period").Load(), 0))
 		byX := point(column("XByX").Load(), column("YByX").Load())
 		byY := newVariable(point(byX.y.Neg(), byX.x), 0)
 		j.If(j.formula.Field("Folded").IsTrue(), func() { byY.set(point(column("XByY").Load(), column("YByY").Load())) })

@@ -28,19 +28,9 @@ func (f follower) glide(stepping lane.Var) {
 	began := stepping.And(f.get("E").Greater(f.leastExponent()))
 	f.If(began.Any(), func() {
 		g, place := glide{f, began, f.Var(f.real(0))}, began.Select(f.get("Place"), 0)
-		run := func(derivatives int) func() {
-			return func() {
-				// Neighbours are mostly at the same place.
-				first := place.First()
-				f.IfElse(began.AndNot(place.Equal(first)).None(),
-					func() { g.run(derivatives, first.Spread(), true) }, func() { g.run(derivatives, place, false) })
-			}
-		}
-		if f.variant == detailed {
-			f.IfElse(f.args.Field("Sloped").IsTrue(), run(2), run(0))
-		} else {
-			run(0)()
-		}
+		// Neighbours are mostly at the same place.
+		first := place.First()
+		f.IfElse(began.AndNot(place.Equal(first)).None(), func() { g.run(first.Spread(), true) }, func() { g.run(place, false) })
 		taken := g.taken.To(lane.Int32)
 		f.column("Place").Set(f.get("Place").Add(taken))
 		f.column("N").Set(g.steps())
@@ -51,13 +41,14 @@ func (f follower) glide(stepping lane.Var) {
 func (g glide) steps() lane.Value { return g.get("N").Add(g.taken.To(lane.Float64)) }
 
 // run glides from some places, which may be all alike.
-func (g glide) run(derivatives int, from lane.Value, alike bool) {
-	z, end := g.z().first(derivatives), g.table.Field("End").Load()
+func (g glide) run(from lane.Value, alike bool) {
+	z, end := g.z(), g.table.Field("End").Load()
+	derivatives := len(z.tangents)
 	delta, c := newVariable(wide{z.number, g.get("E")}.plain(), derivatives), newVariable(point(g.real(0), g.real(0)), derivatives)
 	g.If(g.args.Field("Julia").IsTrue().Not(), func() {
 		offset := g.trueOffset()
 		// A c so small is lost in any sum, and might be subnormal.
-		offset.m.tangents, offset.e = offset.m.tangents[:derivatives], offset.e.Less(5*g.leastExponent()/2).Select(deep.None, offset.e)
+		offset.e = offset.e.Less(5*g.leastExponent()/2).Select(deep.None, offset.e)
 		c.set(offset.plain())
 	})
 	load := func(table string, place lane.Value) referencePoint {
@@ -78,7 +69,7 @@ func (g glide) run(derivatives int, from lane.Value, alike bool) {
 		g.BreakIf(moving.None())
 
 		at := reference.plain()
-		g.observe(moving.MaskFor(lane.Int32), wide{at.plus(delta.value()), g.integer(0)}, g.steps)
+		g.observe(moving.MaskFor(lane.Int32), visit{wide{at.plus(delta.value()), g.integer(0)}, g.steps, true})
 		delta.setWhere(moving.Value, g.perturbed(delta.number, at, units{
 			reference: func() number { return at },
 			offset:    func(m number) number { return m },

@@ -6,19 +6,20 @@ import (
 
 	"cardioid/internal/cpu/layout"
 	"cardioid/internal/deep"
+	"cardioid/internal/device"
 	"cardioid/internal/lane"
 )
 
 func jumpKernels() (kernels []lane.Definition) {
-	for _, v := range []variant{lean, detailed} {
+	for _, v := range []variant{lean, sloped} {
 		kernels = slices.Concat(kernels,
 			inBothTypes("OpenJumps", "starts the orbits of Waiting with their first jumps.", v, openJumps),
 			inBothTypes("Jump", "takes some jumps with each orbit of Leaping.", v, jump))
 	}
-	return kernels
+	return append(kernels, inBothTypes("Jump", "takes some jumps with each orbit of a review's Leaping.", again, jump)...)
 }
 
-// lookUp returns the jump that ByT or ByC gives for a Size.
+// lookUp returns the jump that ByT, ByC or ByWatchful gives for a Size.
 func (j job) lookUp(axis string, size lane.Value) lane.Value {
 	jumps := j.args.Field("Jumps")
 	return jumps.Field("By" + axis).At(j.integer(deep.TopSize).Sub(size).Max(0).Min(jumps.Field("Last" + axis).Load())).Load()
@@ -75,8 +76,8 @@ func (o orbits) wideOffset() wide {
 
 func (r record) v() number { return r.wideOffset().in(r.scaleC).where(r.curved) }
 
-// base returns where the jump takes t = 0, in units of 2^e, which is at least 2^least.
-func (r record) base(least any) wide {
+// base returns where the jump takes t = 0, in units of 2^e, which is at least 2^least. Drift is that without Z.
+func (r record) base(least any) (base, drift wide) {
 	offset, terms := r.wideOffset(), r.jump.Field("InV")
 	z, linear := r.pair(terms.At(0))
 	rate := newVariable(linear, len(offset.m.tangents))
@@ -86,7 +87,7 @@ func (r record) base(least any) wide {
 	})
 	offset.e = offset.e.Add(r.exponentC)
 	e := r.exponentZ.Max(offset.e).Max(least)
-	return wide{rate.timesPlus(offset.in(e), wide{z, r.exponentZ}.in(e)), e}
+	return wide{rate.timesPlus(offset.in(e), wide{z, r.exponentZ}.in(e)), e}, wide{rate.times(offset.m), offset.e}
 }
 
 // rate returns the rate at which the landing moves with t. Only the bent orbits see terms in u.
@@ -130,9 +131,12 @@ func openJumps(j job) {
 		o.hold("N", "E", "Place")
 		place := o.column("Place")
 		place.Set(j.lookUp("C", size))
+		// The opening is a jump from 0.
+		o.markStart(o.leapState())
 		l := leap{orbits: o, leaping: j.Var(present)}
 		o.withRecord(place.Value, size, present, func(r record) {
-			l.land(present, z, r.base(deep.None))
+			base, _ := r.base(deep.None)
+			l.land(present, z, base)
 			o.column("N").Set(r.length)
 		})
 		j.when("Julia", func() { place.Set(math.MaxInt32) })
@@ -150,23 +154,38 @@ func jump(j job) {
 		z, offsetSize, power := l.z().first(1), l.offsetSize(), j.formula.Field("Power").Load()
 		return func() {
 			from := wide{z.number, l.get("E")}.normal()
-			l.end(l.watch(l.leaping.Value, from))
+			l.start(l.leaping.Value, from)
 			t := wide{j.formula.raised(from.m), from.e.Mul(power)}
 			size := t.size()
 			// The lanes that are not present have any Place.
-			index := j.lookUp("T", size).Min(l.get("Place")).Max(0)
+			index := l.longestJump(size).Min(l.get("Place")).Max(0)
 			r := l.record(index, offsetSize, l.leaping.Value)
 			bent := size.Sub(r.scaleT.Add(r.scaleT)).Greater(-2 * j.bits()).And(l.leaping)
 
 			rate := r.rate(index, t, bent)
 			t.e = t.e.Add(r.exponentT)
-			base := r.base(t.e)
+			base, drift := r.base(t.e)
 			m, e, times := newVariable(rate.timesPlus(t.in(base.e), base.m), len(z.tangents)), j.Var(base.e), j.Var(j.real(1))
+			if j.variant == again {
+				j.when("Texture", func() { r.observeHidden(index, l.leaping.Value, drift, wide{rate.times(t.m), t.e}) })
+			}
 			r.repeat(run{m, e, times, base, rate, bent, index.Equal(l.get("Place"))}, l.leaping.Value)
 			l.column("N").SetWhere(l.leaping.Value, times.To(lane.Float64).MulAdd(r.length, l.get("N")))
 			l.land(l.leaping.Copy(), z, wide{m.number, e.Value})
+			if j.variant == again {
+				j.when("Julia", func() { l.column("Place").Set(math.MaxInt32) })
+			}
 		}
 	})
+}
+
+// longestJump returns the longest jump that may be taken from a t of some Size.
+func (o orbits) longestJump(size lane.Value) lane.Value {
+	index := o.Var(o.lookUp("T", size))
+	if o.variant == again {
+		o.when("Periodic", func() { index.SetWhere(o.wants(device.Period), o.lookUp("Watchful", size)) })
+	}
+	return index.Value
 }
 
 // A run is a jump that has been taken once, and may be due again.
@@ -194,6 +213,12 @@ func (r record) repeat(n run, wanted lane.Value) {
 	due := func() lane.Value {
 		norm := w.norm()
 		return low.LessEqual(norm).And(norm.Less(high))
+	}
+	if r.variant == again {
+		// A review repeats what the orbit did, for as long as it need not observe.
+		unseen := r.get("N").Add(deep.TextureMemory).Neg().Div(r.length).Sub(1).To(r.kind)
+		most, near := r.wants(device.Texture).Select(unseen, 0), due
+		due = func() lane.Value { return n.times.Less(most).And(near()) }
 	}
 	repeating := due()
 	r.If(repeating.Any(), func() {

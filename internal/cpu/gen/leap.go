@@ -1,6 +1,9 @@
 package main
 
-import "cardioid/internal/lane"
+import (
+	"cardioid/internal/deep"
+	"cardioid/internal/lane"
+)
 
 // turnsPerPass bounds the time that a kernel spends on one vector of orbits.
 const turnsPerPass = 16
@@ -20,6 +23,11 @@ func (j job) leaps(prepare func(l leap) (turn func())) {
 		l := leap{o, j.Var(present), j.Var(present.Xor(present))}
 		turn, turns, began := prepare(l), j.Counter(turnsPerPass), present.Count()
 		j.Loop(func() {
+			if j.variant == again {
+				l.end(l.leaping.AndNot(o.unfinished()))
+			} else {
+				o.mark(l.leaping.Value, o.leapState)
+			}
 			turn()
 			turns.Set(turns.Sub(1))
 			j.BreakIf(turns.Equal(0))
@@ -36,6 +44,18 @@ func (l leap) end(mask lane.Value) {
 	l.ended.Set(l.ended.Or(mask))
 	l.leaping.Set(l.leaping.AndNot(mask))
 }
+
+// start watches the orbits of a mask as they leap from z, which is normal.
+func (l leap) start(mask lane.Value, z wide) {
+	if l.variant == again {
+		// Only the Mandelbrot set's z₀ is 0, and that is no part of an orbit.
+		l.observe(mask.And(z.e.Greater(deep.None)), visit{z, l.steps, false})
+	} else {
+		l.end(l.watch(mask, z, l.leapState))
+	}
+}
+
+func (l leap) steps() lane.Value { return l.get("N") }
 
 // land puts the orbits of a mask at w. They go back to plain steps, unless they are close to 0 again.
 func (l leap) land(mask lane.Value, z variable, w wide) {

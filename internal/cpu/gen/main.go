@@ -14,13 +14,14 @@ import (
 
 // groups lists the kernels by the name of their files.
 var groups = map[string][]lane.Definition{
-	"ends":  endKernels(),
-	"film":  {unrollKernel, dissolveKernel},
-	"jumps": jumpKernels(),
-	"plain": plainKernels(),
-	"shade": shadeKernels,
-	"skips": skipKernels(),
-	"tone":  {toneKernel},
+	"ends":   endKernels(),
+	"film":   {unrollKernel, dissolveKernel},
+	"jumps":  jumpKernels(),
+	"plain":  plainKernels(),
+	"review": reviewKernels(),
+	"shade":  shadeKernels,
+	"skips":  skipKernels(),
+	"tone":   {toneKernel},
 }
 
 func main() {

@@ -115,6 +115,14 @@ func (a number) squaredPlus(c number) number {
 	return point(a.x.MulAdd(a.x, rest), a.y.MulAdd(twice.x, c.y)).withProductRule(a, twice, c)
 }
 
+// inverse returns 1/a, or 0 for 0.
+func (a number) inverse() number {
+	return point(a.x, a.y.Neg()).scaled(a.x.Kernel().Const(a.x.Kind(), 1).Div(a.norm().Add(0x1p-100)))
+}
+
+// narrow returns the value in float32.
+func (a number) narrow() number { return point(a.x.To(lane.Float32), a.y.To(lane.Float32)) }
+
 func (a number) dot(b number) lane.Value { return a.x.MulAdd(b.x, a.y.Mul(b.y)) }
 
 func (a number) norm() lane.Value { return a.dot(a) }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"cardioid/internal/cpu/layout"
-	"cardioid/internal/device"
 	"cardioid/internal/lane"
 )
 
@@ -14,17 +12,19 @@ import (
 type variant int
 
 const (
-	// direct never leaps, and has no channels.
+	// direct never leaps.
 	direct variant = iota
-	// lean may leap, and has no channels.
+	// lean may leap.
 	lean
-	// detailed may leap, and has any channels.
-	detailed
+	// sloped may leap, and has derivatives.
+	sloped
+	// again works on the queues of a layout.Review, and observes each point.
+	again
 )
 
 // inBothTypes defines a kernel on a Job for float32 and for float64.
 func inBothTypes(name, comment string, v variant, describe func(job)) []lane.Definition {
-	name += [...]string{direct: "Direct", detailed: "Detailed"}[v]
+	name += [...]string{direct: "Direct", sloped: "Sloped", again: "Again"}[v]
 	in := func(kind lane.Kind) func(*lane.Kernel, lane.Place) {
 		return func(k *lane.Kernel, args lane.Place) {
 			describe(job{k, args, kind, v, formula{k, args.Field("Formula")}})
@@ -61,26 +61,42 @@ func (j job) interleave(registers int) {
 	j.Interleave(registers)
 }
 
-// interleaveIfLean leaves the detailed kernels narrow: their derivatives keep the processor busy, and need the registers.
+// interleaveIfLean leaves the sloped kernels narrow: their derivatives keep the processor busy, and need the registers.
 func (j job) interleaveIfLean(registers int) {
-	if j.variant != detailed {
+	if j.variant != sloped {
 		j.interleave(registers)
 	}
 }
 
 // varying returns a point that moves along each axis at a rate.
 func (j job) varying(p number, rate lane.Value) number {
-	if j.variant == detailed {
+	if j.variant == sloped {
 		p.tangents = []number{point(rate, j.real(0)), point(j.real(0), rate)}
 	}
 	return p
 }
 
-// columns lists what a queue needs to know of an orbit.
+// queue returns one of the queues that the variant works on.
+func (j job) queue(name string) lane.Place {
+	if j.variant == again {
+		return j.args.Field("Review").Field(name)
+	}
+	return j.args.Field(name)
+}
+
+// columns lists what a queue needs to know of an orbit, besides its marks.
 func (j job) columns(queue string) []string {
-	names := []string{"X", "Y", "N", "Index"}
-	if j.variant == detailed {
-		names = append(names, "XByX", "YByX", "XByY", "YByY", "Stripe", "Trap", "Period")
+	names := []string{"Index"}
+	if j.variant == again {
+		names = append(names, "Counts", "Stripe", "Trap", "Period")
+		if queue == "Ended" {
+			return names
+		}
+		names = append(names, "Wanted")
+	}
+	names = append(names, "X", "Y", "N")
+	if j.variant == sloped {
+		names = append(names, "XByX", "YByX", "XByY", "YByY")
 	}
 	if queue == "Ended" {
 		return names
@@ -88,9 +104,6 @@ func (j job) columns(queue string) []string {
 	names = append(names, "OffsetX", "OffsetY", "SavedX", "SavedY", "SavedAt")
 	if j.variant != direct {
 		names = append(names, "SavedE", "Place")
-	}
-	if j.variant == detailed {
-		names = append(names, "MeasureUntil")
 	}
 	if queue == "Leaping" {
 		names = append(names, "E")
@@ -104,11 +117,13 @@ type orbits struct {
 	// fetch gives a column that is not held in a variable.
 	fetch func(column string) lane.Value
 	held  map[string]lane.Var
+	// marks gives a column of one of the orbits' marks, which stay in memory.
+	marks func(which any, column string) lane.Place
 }
 
 // drain takes every orbit out of a queue. Its body may put them back.
 func (j job) drain(name string, body func(o orbits, present lane.Value)) {
-	queue := j.args.Field(name)
+	queue := j.queue(name)
 	count := queue.Field("Count").Scalar()
 	queue.Field("Count").Store(0)
 	j.Each(count, func(at lane.Scalar, present lane.Value) {
@@ -118,8 +133,22 @@ func (j job) drain(name string, body func(o orbits, present lane.Value)) {
 			}
 			return queue.Field(column).From(at).Load()
 		}
-		body(orbits{j, fetch, map[string]lane.Var{}}, present)
+		marks := func(which any, column string) lane.Place {
+			return queue.Field("Marks").At(which).Field(column).From(at)
+		}
+		body(orbits{j, fetch, map[string]lane.Var{}, marks}, present)
 	})
+}
+
+// orbitsOf returns orbits that have saved no point, and have 0 in the other columns that are not given.
+func (j job) orbitsOf(given map[string]lane.Value) orbits {
+	given["SavedX"], given["SavedY"] = j.real(layout.Far), j.real(layout.Far)
+	return orbits{job: j, held: map[string]lane.Var{}, fetch: func(column string) lane.Value {
+		if value, ok := given[column]; ok {
+			return value
+		}
+		return j.Const(j.queue("Stepping").Field(column).At(0).Kind(), 0)
+	}}
 }
 
 // hold puts columns into variables. It must come before any branch or loop that changes them.
@@ -156,7 +185,7 @@ func (o orbits) variable(columns ...string) variable {
 }
 
 func (o orbits) z() variable {
-	if o.variant == detailed {
+	if o.variant == sloped {
 		return o.variable("X", "Y", "XByX", "YByX", "XByY", "YByY")
 	}
 	return o.variable("X", "Y")
@@ -174,7 +203,10 @@ func (o orbits) affine(rule string) number {
 
 // send appends the orbits of a mask to a queue. The queue that is being drained must be the last to be sent to.
 func (o orbits) send(name string, mask lane.Value) {
-	queue := o.args.Field(name)
+	queue := o.queue(name)
+	if o.variant != again {
+		o.sendMarks(name, mask)
+	}
 	count := o.Counter(queue.Field("Count").Scalar())
 	var columns []lane.Column
 	for _, column := range o.columns(name) {
@@ -191,16 +223,8 @@ func (o orbits) sendAny(name string, mask lane.Value) {
 
 // holdWatched holds what watch and observe change.
 func (o orbits) holdWatched() {
-	unchanged := []string{"Index", "OffsetX", "OffsetY", "Place"}
+	unchanged := []string{"Index", "OffsetX", "OffsetY", "Place", "Counts"}
 	o.hold(slices.DeleteFunc(o.columns("Stepping"), func(column string) bool { return slices.Contains(unchanged, column) })...)
-}
-
-// settle gives the orbits that will not escape their counts.
-func (o orbits) settle(inside, undecided lane.Value) {
-	o.If(inside.Or(undecided).Any(), func() {
-		o.column("N").SetWhere(undecided, device.Undecided)
-		o.column("N").SetWhere(inside, math.Inf(1))
-	})
 }
 
 const farNorm = layout.Far * layout.Far

@@ -14,10 +14,10 @@ func plainKernels() []lane.Definition {
 	)
 	return slices.Concat(
 		inBothTypes("Sprint", sprints, direct, sprint),
-		inBothTypes("Sprint", sprints, detailed, sprint),
+		inBothTypes("Sprint", sprints, sloped, sprint),
 		inBothTypes("Step", comment, direct, step),
 		inBothTypes("Step", comment, lean, step),
-		inBothTypes("Step", comment, detailed, step),
+		inBothTypes("Step", comment, sloped, step),
 	)
 }
 
@@ -28,9 +28,6 @@ const (
 	stepsPerStride, strides = 12, 5
 )
 
-// textureMemory is the number of an orbit's last steps outside which a texture has under a thousandth of its weight.
-const textureMemory = 48
-
 // A stepper is a vector of orbits from Stepping. Each is held at a point that is near or far, because such a point
 // fails its test again at each step.
 type stepper struct {
@@ -39,19 +36,15 @@ type stepper struct {
 	c     number
 	near  lane.Value
 	taken lane.Var
-	// observing says that each point is observed.
-	observing bool
 }
 
 func step(j job) {
 	j.interleavePlain()
 	j.drain("Stepping", func(o orbits, present lane.Value) {
-		s := stepper{o, o.z(), o.affine("C"), j.rule("NearNorm"), j.Var(j.real(0)), false}
+		s := stepper{o, o.z(), o.affine("C"), j.rule("NearNorm"), j.Var(j.real(0))}
 		present = present.MaskFor(j.kind)
 		o.column("X").Set(present.Select(s.z.x, layout.Far))
-		if j.variant == detailed {
-			o.holdWatched()
-		}
+		o.mark(present, o.plainState)
 		j.eachForm(s.z, s.c, func(shape layout.Shape, z variable, c number) {
 			s := s
 			s.z, s.c = z, c
@@ -67,18 +60,14 @@ func step(j job) {
 			o.sendAny("Leaping", norm.Less(s.near).MaskFor(lane.Int32))
 		}
 		o.holdWatched()
-		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{s.z.number, j.integer(0)}))) })
+		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{s.z.number, j.integer(0)}, o.plainState))) })
 		o.sendAny("Ended", ended.Value)
-		if going = going.AndNot(ended); j.variant != detailed {
+		going = going.AndNot(ended)
+		if j.variant == sloped {
+			j.IfElse(j.args.Field("Sprints").IsTrue(), func() { o.sendAny("Sprinting", going) }, func() { o.sendAny("Stepping", going) })
+		} else {
 			o.sendAny([...]string{direct: "Sprinting", lean: "Stepping"}[j.variant], going)
-			return
 		}
-		staying := j.Var(going)
-		j.when("Sprints", func() {
-			staying.Set(going.And(o.measuring()))
-			o.sendAny("Sprinting", going.AndNot(staying))
-		})
-		o.sendAny("Stepping", staying.Value)
 	})
 }
 
@@ -100,9 +89,6 @@ func (s stepper) advance(shape layout.Shape, steps int) lane.Value {
 		nearest, next = next.norm().Min(nearest), s.formula.step(shape, next, s.c)
 	}
 	moving := s.free(norm, nearest)
-	if s.observing {
-		s.observe(moving, wide{s.z.number, s.integer(0)}, s.steps)
-	}
 	s.z.setWhere(moving, next)
 	s.taken.SetWhere(moving, s.taken.Add(steps))
 	return moving
@@ -113,13 +99,9 @@ const squarings = 3
 
 // pass takes up to stepsPerPass steps, and ends early when no orbit is moving.
 func (s stepper) pass(shape layout.Shape) {
-	s.observing = s.variant == detailed
-	switch {
-	case shape == layout.AnyShape || (s.observing && len(s.z.tangents) == 0):
+	if shape == layout.AnyShape {
 		s.passSingly(shape)
-	case s.observing:
-		s.IfElse(s.args.Field("Observed").IsTrue(), func() { s.passSingly(shape) }, func() { s.passInStrides(shape) })
-	default:
+	} else {
 		s.passInStrides(shape)
 	}
 }
@@ -134,7 +116,7 @@ func (s stepper) passSingly(shape layout.Shape) {
 }
 
 func (s stepper) passInStrides(shape layout.Shape) {
-	if s.observing = false; s.variant == direct {
+	if s.variant == direct {
 		s.Repeat(stepsPerPass/squarings, func() {
 			s.BreakIf(s.held())
 			s.advance(shape, squarings)
@@ -148,7 +130,7 @@ func (s stepper) passInStrides(shape layout.Shape) {
 
 // eachForm describes a loop for each form of step that deserves its own, with only the derivatives that it needs.
 func (j job) eachForm(z variable, c number, loop func(layout.Shape, variable, number)) {
-	if j.variant != detailed {
+	if j.variant != sloped {
 		j.Switch(j.formula.Field("Shape").Scalar(), int(layout.Shapes), func(i int) { loop(layout.Shape(i), z, c) })
 		return
 	}
@@ -158,58 +140,36 @@ func (j job) eachForm(z variable, c number, loop func(layout.Shape, variable, nu
 	})
 }
 
-// sprint sends an orbit that escapes in a stride back to Stepping, as it was before that stride. For a texture it
-// does so when a scout escapes, which runs as far ahead as the texture remembers.
+// sprint sends an orbit that escapes in a stride back to Stepping, as it was before that stride.
 func sprint(j job) {
 	j.interleavePlain()
 	j.drain("Sprinting", func(o orbits, present lane.Value) {
 		z := o.z()
 		present = present.MaskFor(j.kind)
 		going, taken := j.Var(present), j.Var(j.real(0))
+		o.mark(present, o.plainState)
 		j.eachForm(z, o.affine("C"), func(shape layout.Shape, z variable, c number) {
-			run := func(steps int, runners ...variable) {
-				j.Repeat(steps, func() {
-					for _, r := range runners {
-						r.set(j.formula.step(shape, r.number, number{c.x, c.y, c.tangents[:len(r.tangents)]}))
-					}
-				})
-				going.Set(runners[0].norm().Less(farNorm).And(going))
-			}
-			race := func(strides int, scouts ...variable) {
-				ahead := newVariable(z.number, len(z.tangents))
-				j.Repeat(strides, func() {
-					run(stepsPerStride, append(scouts, ahead)...)
-					z.setWhere(going.Value, ahead.number)
-					taken.SetWhere(going.Value, taken.Add(stepsPerStride))
-				})
-			}
-			if j.variant != detailed {
-				race(strides)
-				return
-			}
-			j.IfElse(j.args.Field("Texture").IsTrue(), func() {
-				scout := newVariable(z.value(), 0)
-				run(textureMemory, scout)
-				j.If(going.Any(), func() { race(2*strides, scout) })
-			}, func() { race(strides) })
+			ahead := newVariable(z.number, len(z.tangents))
+			j.Repeat(strides, func() {
+				j.Repeat(stepsPerStride, func() { ahead.set(j.formula.step(shape, ahead.number, c)) })
+				going.Set(ahead.norm().Less(farNorm).And(going))
+				z.setWhere(going.Value, ahead.number)
+				taken.SetWhere(going.Value, taken.Add(stepsPerStride))
+			})
 		})
 
 		o.holdWatched()
 		o.column("N").Set(o.get("N").Add(taken.To(lane.Float64)))
-		ended := o.watch(going.Value, wide{z.number, j.integer(0)})
+		ended := o.watch(going.Value, wide{z.number, j.integer(0)}, o.plainState)
 		o.sendAny("Ended", ended)
-		if j.variant == detailed {
-			present = present.AndNot(ended.MaskFor(j.kind))
-			going.Set(going.AndNot(o.measuring().MaskFor(j.kind)))
-		}
 		o.sendAny("Stepping", present.AndNot(going))
 		o.send("Sprinting", going.AndNot(ended))
 	})
 }
 
-// interleavePlain leaves the detailed kernels registers for their derivatives.
+// interleavePlain leaves the sloped kernels registers for their derivatives.
 func (j job) interleavePlain() {
-	if j.variant == detailed {
+	if j.variant == sloped {
 		j.interleave(2)
 	} else {
 		j.interleave(4)

@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"cardioid/internal/deep"
+	"cardioid/internal/device"
 	"cardioid/internal/lane"
 )
 
 func skipKernels() (kernels []lane.Definition) {
-	for _, v := range []variant{lean, detailed} {
+	for _, v := range []variant{lean, sloped} {
 		kernels = slices.Concat(kernels,
 			inBothTypes("OpenSkips", "starts the orbits of Waiting as offsets from the reference.", v, openSkips),
 			inBothTypes("Follow", "takes each orbit of Leaping some way along the reference.", v, follow))
 	}
-	return kernels
+	return append(kernels, inBothTypes("Follow", "takes each orbit of a review's Leaping some way along the reference.", again, follow)...)
 }
 
 // An orbit leaves the reference once its offset is within so many bits of the reference's own size.
@@ -28,6 +29,7 @@ func openSkips(j job) {
 		o.column("E").Set(start.e)
 		o.column("N").Set(j.rule("FirstStep"))
 		j.when("Julia", func() { o.column("Place").Set(j.args.Field("Skips").Field("CriticalEnd").Load().Add(1)) })
+		o.markStart(o.leapState())
 		o.send("Leaping", present)
 	})
 }
@@ -73,8 +75,6 @@ func (f follower) isEnd(place lane.Value) lane.Value {
 
 func (f follower) delta() wide { return wide{f.z().number, f.get("E")} }
 
-func (f follower) steps() lane.Value { return f.get("N") }
-
 // arrive puts the orbits of a mask some steps on, at the sum of an offset and the part that comes from c.
 func (f follower) arrive(mask lane.Value, steps lane.Value, offset wide, fromC func() wide) {
 	m, e := newVariable(offset.m, len(f.z().tangents)), f.Var(offset.e)
@@ -94,9 +94,8 @@ func (f follower) arrive(mask lane.Value, steps lane.Value, offset wide, fromC f
 // closePass takes the step from a z that is itself a small offset from the orbit of 0.
 func (f follower) closePass(mask lane.Value) {
 	z := f.delta().normal()
-	f.end(f.watch(mask, z))
+	f.start(mask, z)
 	mask = mask.And(f.leaping)
-	f.observe(mask, z, f.steps)
 	f.arrive(mask, f.integer(1), wide{f.formula.power(z.m), z.e.Mul(f.formula.Field("Power").Load())}, f.trueOffset)
 }
 
@@ -116,8 +115,8 @@ func (f follower) skip(mask, offsetSize lane.Value) lane.Value {
 	skipping := span.Greater(0)
 	f.If(skipping.Any(), func() {
 		length := span.Mul(deep.SkipLength)
-		if f.variant == detailed {
-			f.when("Texture", func() { f.skipTexture(skipping, length) })
+		if f.variant == again {
+			f.when("Texture", func() { f.skipTexture(skipping.And(f.wants(device.Texture)), length) })
 		}
 		v := f.entries(tree, before.Add(span), skipping, "SizeZ", "SizeC", "ExponentZ", "ExponentC", "A", "B")[2:]
 		through := func(w wide, e lane.Value, m []lane.Value) wide {
@@ -131,9 +130,9 @@ func (f follower) skip(mask, offsetSize lane.Value) lane.Value {
 // skipTexture takes the averages through a skip, in which the orbit cannot be told from the reference.
 func (f follower) skipTexture(mask, length lane.Value) {
 	kept := length.To(lane.Float32).Mul(math.Log2(1 - deep.TextureRate)).Max(-200).Exp2()
-	textures, place := f.table.Field("Textures"), f.get("Place")
-	for i, name := range []string{"Stripe", "Trap"} {
-		from, to := textures.At(place).At(i).Where(mask).Load(), textures.At(place.Add(length)).At(i).Where(mask).Load()
+	averages, place := f.table.Field("Textures"), f.get("Place")
+	for i, name := range textures {
+		from, to := averages.At(place).At(i).Where(mask).Load(), averages.At(place.Add(length)).At(i).Where(mask).Load()
 		f.column(name).SetWhere(mask, f.get(name).Sub(from).MulAdd(kept, to))
 	}
 }
@@ -178,7 +177,7 @@ func (f follower) step(stepping lane.Var) {
 	})
 
 	delta := f.delta()
-	f.observe(stepping.Value, wide{delta.in(e).plus(at), e}, f.steps)
+	f.observe(stepping.Value, visit{wide{delta.in(e).plus(at), e}, f.steps, true})
 	exponent := delta.e.Add(e.Mul(f.formula.Field("Power").Load().Sub(1)))
 	offset := f.perturbed(delta.m, at, units{
 		reference: func() number { return reference.in(delta.e) },

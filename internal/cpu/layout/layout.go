@@ -17,13 +17,9 @@ const room = Capacity + Spare + 16
 // a float32.
 const Far = 128
 
-// A Queue holds orbits that wait for the same kind of work, a column for each part of their state.
-type Queue[T Real] struct {
-	// The orbit is at (X + iY)·2^E after N steps. E counts only in leaps; while an orbit follows a reference, this is
-	// its offset from that. Among finished orbits, N may instead be +Inf or device.Undecided.
-	X, Y [room]T
-	N    [room]float64
-	E    [room]int32
+// Orbits are those that wait for the same kind of work, with a column for each part of their state.
+type Orbits[T Real] struct {
+	State[T]
 	// The sample has this Index in the batch, and this offset from the origin in units of 2^Job.Exponent.
 	Index            [room]int32
 	OffsetX, OffsetY [room]T
@@ -31,18 +27,47 @@ type Queue[T Real] struct {
 	SavedX, SavedY [room]T
 	SavedE         [room]int32
 	SavedAt        [room]float64
-	// Place is, for jumps, the longest that the offset allows; for skips, the step of the reference or −1.
-	Place [room]int32
-
-	// The derivatives of z along the offset's x and y. Without folds the second follows from the first, and is unused.
-	XByX, YByX, XByY, YByY [room]T
-	Stripe, Trap           [room]float32
-	// Once a cycle is found, its Period is measured until step MeasureUntil.
-	MeasureUntil [room]float64
-	Period       [room]int32
 
 	Count int
 	_     [7]int
+}
+
+// A State is enough for an orbit to go on from.
+type State[T Real] struct {
+	// The orbit is at (X + iY)·2^E after N steps. E counts only in leaps; while an orbit follows a reference, this is
+	// its offset from that. Among finished orbits, N may instead be +Inf or device.Undecided.
+	X, Y [room]T
+	N    [room]float64
+	E    [room]int32
+	// Place is, for jumps, the longest that the offset allows; for skips, the step of the reference or −1.
+	Place [room]int32
+}
+
+// A Queue holds orbits on their way to a count and a slope.
+type Queue[T Real] struct {
+	Orbits[T]
+	// The derivatives of z along the offset's x and y. Without folds the second follows from the first, and is unused.
+	XByX, YByX, XByY, YByY [room]T
+	// Marks are where a review can start, the newer first. Their E is Plain outside a leap. An orbit that has ended in
+	// a cycle has its last state in the first, with an N of the steps that it took to come back, or of minus its period.
+	Marks [2]State[T]
+}
+
+// Plain is the E of a mark that was made between plain steps.
+const Plain = 1 << 26
+
+// A Review follows finished orbits once more, point by point: over their last steps for the textures, or round their
+// cycles for the periods. So the other loops need not look at any point.
+type Review[T Real] struct{ Stepping, Leaping, Ended ReviewQueue[T] }
+
+// A ReviewQueue holds orbits whose N counts up to 0, where their review ends.
+type ReviewQueue[T Real] struct {
+	Orbits[T]
+	// Wanted is the one of device.Channels that the orbit has yet to give, or 0.
+	Wanted       [room]int32
+	Counts       [room]float64
+	Stripe, Trap [room]float32
+	Period       [room]int32
 }
 
 // A Shape selects the code for a step.
@@ -57,17 +82,14 @@ const (
 	Shapes
 )
 
-// A Form selects the code for a step with channels: a Shape, and how many derivatives it carries.
+// A Form selects the code for a step with a slope: a Shape, and how many derivatives it carries.
 type Form struct {
 	Shape       Shape
 	Derivatives int
 }
 
 // Forms lists every Form. A slope takes one derivative, or two where there are folds.
-var Forms = []Form{
-	{Square, 0}, {Square, 1}, {FoldedBeforeSquare, 0}, {FoldedBeforeSquare, 2}, {FoldedAfterSquare, 0}, {FoldedAfterSquare, 2},
-	{AnyShape, 0}, {AnyShape, 1}, {AnyShape, 2},
-}
+var Forms = []Form{{Square, 1}, {FoldedBeforeSquare, 2}, {FoldedAfterSquare, 2}, {AnyShape, 1}, {AnyShape, 2}}
 
 // A Formula is a step in the form that the loops take it.
 type Formula[T Real] struct {
@@ -91,10 +113,12 @@ type Rules[T Real] struct {
 	Formula Formula[T]
 	Julia   bool
 	// Bulbs says that the two largest components of z² + c can be tested for.
-	Bulbs                     bool
-	Sloped, Texture, Periodic bool
-	// Observed says that a texture or period is wanted, and Sprints that no orbit leaps once it has landed.
-	Observed, Sprints bool
+	Bulbs             bool
+	Texture, Periodic bool
+	// Sprints says that no orbit leaps once it has landed.
+	Sprints bool
+	// Orbits carry so many marks while they are under way, and so many when they have ended.
+	MarksKept, MarksLeft int32
 	// Form is an index of Forms.
 	Form int32
 
@@ -120,6 +144,10 @@ type Job[T Real] struct {
 	Stepping, Sprinting, Leaping, Ended Queue[T]
 	Waiting                             Positions
 	Results                             Results
+	// Starts holds the first marks of the samples of Waiting.
+	Starts State[T]
+	// Review is needed only for textures and periods.
+	Review *Review[T]
 	Rules[T]
 }
 

@@ -16,9 +16,10 @@ func Bits[T Real]() int {
 
 // Jumps is deep.Jumps, arranged so that a lane fetches 16 bytes at a time.
 type Jumps[T Real] struct {
-	List         []Jump[T]
-	ByT, ByC     []int32
-	LastT, LastC int32
+	List                       []Jump[T]
+	ByT, ByC, ByWatchful       []int32
+	LastT, LastC, LastWatchful int32
+	Backsteps                  [][deep.TextureMemory]deep.Backstep
 	// Mixed[n][k−1] holds the aᵢₖ, from i = 1, of jump LastUnmixed + n. Up to that jump they are all 0.
 	Mixed       [][deep.Order - 1][Pairs]Pair[T]
 	LastUnmixed int32

@@ -67,76 +67,143 @@ func beginDirect32Portable(args *layout.Job[float32]) {
 		v21 := v16 + v19
 		v22 := v18 + v20
 		v23 := args.Waiting.Index[v4]
-		v30 := args.Start.Unit
-		v31 := args.Start.Low[0]
-		v32 := args.Start.Low[1]
-		v33 := v21*v30 + v31
-		v34 := v22*v30 + v32
-		v35 := args.Start.High[0]
-		v36 := args.Start.High[1]
-		v37 := v33 + v35
-		v38 := v34 + v36
-		v40 := float32(0)
-		v42 := float32(0)
-		v40 = v37
-		v42 = v38
-		v45 := float64(0)
-		v48 := args.FirstStep
-		v45 = v48
-		v49 := v8
-		v50 := choose(args.Bulbs, 1, 0)
-		if v50 != 0 {
-			v53 := v37 - float32(0.25)
-			v55 := v37 + float32(1)
-			v56 := float32(v38 * v38)
-			v57 := v53*v53 + v56
-			v58 := v57 + v53
-			v59 := float32(v57 * v58)
-			v61 := float32(v56 * float32(0.25))
-			v62 := v59 < v61
-			v63 := v55*v55 + v56
-			v65 := v63 < float32(0.0625)
-			v66 := v62 || v65
-			v67 := v8 && v66
-			v68 := v8 && !v67
-			v49 = v68
-			v69 := choose(v67, 1, 0)
-			if v69 != 0 {
-				v71 := v67
-				v73 := choose(v71, math.Float64frombits(0x7ff0000000000000), v45)
-				v45 = v73
-				v79 := args.Ended.Count
-				v80 := v79
-				if v67 {
-					args.Ended.X[v80] = v40
-					args.Ended.Y[v80] = v42
-					args.Ended.N[v80] = v45
-					args.Ended.Index[v80] = v23
-					v80++
+		v26 := args.Start.Unit
+		v27 := args.Start.Low[0]
+		v28 := args.Start.Low[1]
+		v29 := v21*v26 + v27
+		v30 := v22*v26 + v28
+		v31 := args.Start.High[0]
+		v32 := args.Start.High[1]
+		v33 := v29 + v31
+		v34 := v30 + v32
+		v36 := float32(0)
+		v38 := float32(0)
+		v36 = v33
+		v38 = v34
+		v41 := float64(0)
+		v42 := args.FirstStep
+		v41 = v42
+		v45 := int(args.MarksLeft)
+		if v45 != 0 {
+			args.Starts.N[v4] = v41
+			args.Starts.X[v4] = v36
+			args.Starts.Y[v4] = v38
+			args.Starts.E[v4] = int32(67108864)
+			args.Starts.Place[v4] = int32(0)
+		}
+		v47 := v8
+		v48 := choose(args.Bulbs, 1, 0)
+		if v48 != 0 {
+			v51 := v33 - float32(0.25)
+			v53 := v33 + float32(1)
+			v54 := float32(v34 * v34)
+			v55 := v51*v51 + v54
+			v56 := v55 + v51
+			v57 := float32(v55 * v56)
+			v59 := float32(v54 * float32(0.25))
+			v60 := v57 < v59
+			v61 := v53*v53 + v54
+			v63 := v61 < float32(0.0625)
+			v64 := v60 || v63
+			v65 := v8 && v64
+			v66 := v8 && !v65
+			v47 = v66
+			v67 := choose(v65, 1, 0)
+			if v67 != 0 {
+				v69 := v65
+				v71 := choose(v69, math.Float64frombits(0x7ff0000000000000), v41)
+				v41 = v71
+				v72 := choose(args.Periodic, 1, 0)
+				if v72 != 0 {
+					v75 := v60
+					v77 := choose(v75, float64(-1), float64(-2))
+					v78 := args.Starts.N[v4]
+					v79 := v65
+					v80 := choose(v79, v77, v78)
+					args.Starts.N[v4] = v80
 				}
-				args.Ended.Count = v80
+				v81 := int(args.MarksLeft)
+				v82 := v81
+				for {
+					if v82 == 0 {
+						break
+					}
+					v85 := v82 - 1
+					v82 = v85
+					v88 := args.Starts.N[v4]
+					v91 := args.Starts.X[v4]
+					v94 := args.Starts.Y[v4]
+					v97 := args.Starts.E[v4]
+					v100 := args.Starts.Place[v4]
+					v101 := args.Ended.Count
+					v102 := v101
+					if v65 {
+						args.Ended.Marks[v82].N[v102] = v88
+						args.Ended.Marks[v82].X[v102] = v91
+						args.Ended.Marks[v82].Y[v102] = v94
+						args.Ended.Marks[v82].E[v102] = v97
+						args.Ended.Marks[v82].Place[v102] = v100
+						args.Ended.OffsetX[v102] = v21
+						args.Ended.OffsetY[v102] = v22
+						v102++
+					}
+				}
+				v104 := args.Ended.Count
+				v105 := v104
+				if v65 {
+					args.Ended.Index[v105] = v23
+					args.Ended.X[v105] = v36
+					args.Ended.Y[v105] = v38
+					args.Ended.N[v105] = v41
+					v105++
+				}
+				args.Ended.Count = v105
 			}
 		}
-		v82 := choose(v49, 1, 0)
-		if v82 != 0 {
-			v84 := args.Stepping.Count
-			v85 := v84
-			if v49 {
-				args.Stepping.X[v85] = v40
-				args.Stepping.Y[v85] = v42
-				args.Stepping.N[v85] = v45
-				args.Stepping.Index[v85] = v23
-				args.Stepping.OffsetX[v85] = v21
-				args.Stepping.OffsetY[v85] = v22
-				args.Stepping.SavedX[v85] = float32(128)
-				args.Stepping.SavedY[v85] = float32(128)
-				args.Stepping.SavedAt[v85] = float64(0)
-				v85++
+		v107 := choose(v47, 1, 0)
+		if v107 != 0 {
+			v109 := int(args.MarksKept)
+			v110 := v109
+			for {
+				if v110 == 0 {
+					break
+				}
+				v113 := v110 - 1
+				v110 = v113
+				v116 := args.Starts.N[v4]
+				v119 := args.Starts.X[v4]
+				v122 := args.Starts.Y[v4]
+				v125 := args.Starts.E[v4]
+				v128 := args.Starts.Place[v4]
+				v129 := args.Stepping.Count
+				v130 := v129
+				if v47 {
+					args.Stepping.Marks[v110].N[v130] = v116
+					args.Stepping.Marks[v110].X[v130] = v119
+					args.Stepping.Marks[v110].Y[v130] = v122
+					args.Stepping.Marks[v110].E[v130] = v125
+					args.Stepping.Marks[v110].Place[v130] = v128
+					v130++
+				}
 			}
-			args.Stepping.Count = v85
+			v132 := args.Stepping.Count
+			v133 := v132
+			if v47 {
+				args.Stepping.Index[v133] = v23
+				args.Stepping.X[v133] = v36
+				args.Stepping.Y[v133] = v38
+				args.Stepping.N[v133] = v41
+				args.Stepping.OffsetX[v133] = v21
+				args.Stepping.OffsetY[v133] = v22
+				args.Stepping.SavedX[v133] = float32(128)
+				args.Stepping.SavedY[v133] = float32(128)
+				args.Stepping.SavedAt[v133] = float64(0)
+				v133++
+			}
+			args.Stepping.Count = v133
 		}
-		v89 := v4 + 1
-		v4 = v89
+		v137 := v4 + 1
+		v4 = v137
 	}
 	args.Waiting.Count = 0
 }
@@ -172,85 +239,151 @@ func beginDirect64Portable(args *layout.Job[float64]) {
 		v23 := v18 + v21
 		v24 := v20 + v22
 		v25 := args.Waiting.Index[v4]
-		v32 := args.Start.Unit
-		v33 := args.Start.Low[0]
-		v34 := args.Start.Low[1]
-		v35 := v23*v32 + v33
-		v36 := v24*v32 + v34
-		v37 := args.Start.High[0]
-		v38 := args.Start.High[1]
-		v39 := v35 + v37
-		v40 := v36 + v38
-		v42 := float64(0)
-		v44 := float64(0)
-		v42 = v39
-		v44 = v40
-		v47 := float64(0)
-		v50 := args.FirstStep
-		v47 = v50
-		v51 := v8
-		v52 := choose(args.Bulbs, 1, 0)
-		if v52 != 0 {
-			v55 := v39 - float64(0.25)
-			v57 := v39 + float64(1)
-			v58 := float64(v40 * v40)
-			v59 := v55*v55 + v58
-			v60 := v59 + v55
-			v61 := float64(v59 * v60)
-			v63 := float64(v58 * float64(0.25))
-			v64 := v61 < v63
-			v65 := v57*v57 + v58
-			v67 := v65 < float64(0.0625)
-			v68 := v64 || v67
-			v69 := v68
-			v70 := v8 && v69
-			v71 := v8 && !v70
-			v51 = v71
-			v72 := choose(v70, 1, 0)
-			if v72 != 0 {
-				v74 := v70
-				v76 := choose(v74, math.Float64frombits(0x7ff0000000000000), v47)
-				v47 = v76
-				v84 := args.Ended.Count
-				v85 := v84
-				if v70 {
-					args.Ended.X[v85] = v42
-					args.Ended.Y[v85] = v44
-					args.Ended.N[v85] = v47
-					args.Ended.Index[v85] = v25
-					v85++
+		v28 := args.Start.Unit
+		v29 := args.Start.Low[0]
+		v30 := args.Start.Low[1]
+		v31 := v23*v28 + v29
+		v32 := v24*v28 + v30
+		v33 := args.Start.High[0]
+		v34 := args.Start.High[1]
+		v35 := v31 + v33
+		v36 := v32 + v34
+		v38 := float64(0)
+		v40 := float64(0)
+		v38 = v35
+		v40 = v36
+		v43 := float64(0)
+		v44 := args.FirstStep
+		v43 = v44
+		v47 := int(args.MarksLeft)
+		if v47 != 0 {
+			args.Starts.N[v4] = v43
+			args.Starts.X[v4] = v38
+			args.Starts.Y[v4] = v40
+			args.Starts.E[v4] = int32(67108864)
+			args.Starts.Place[v4] = int32(0)
+		}
+		v49 := v8
+		v50 := choose(args.Bulbs, 1, 0)
+		if v50 != 0 {
+			v53 := v35 - float64(0.25)
+			v55 := v35 + float64(1)
+			v56 := float64(v36 * v36)
+			v57 := v53*v53 + v56
+			v58 := v57 + v53
+			v59 := float64(v57 * v58)
+			v61 := float64(v56 * float64(0.25))
+			v62 := v59 < v61
+			v63 := v55*v55 + v56
+			v65 := v63 < float64(0.0625)
+			v66 := v62 || v65
+			v67 := v66
+			v68 := v8 && v67
+			v69 := v8 && !v68
+			v49 = v69
+			v70 := choose(v68, 1, 0)
+			if v70 != 0 {
+				v72 := v68
+				v74 := choose(v72, math.Float64frombits(0x7ff0000000000000), v43)
+				v43 = v74
+				v75 := choose(args.Periodic, 1, 0)
+				if v75 != 0 {
+					v79 := choose(v62, float64(-1), float64(-2))
+					v80 := args.Starts.N[v4]
+					v81 := v68
+					v82 := choose(v81, v79, v80)
+					args.Starts.N[v4] = v82
 				}
-				args.Ended.Count = v85
+				v83 := int(args.MarksLeft)
+				v84 := v83
+				for {
+					if v84 == 0 {
+						break
+					}
+					v87 := v84 - 1
+					v84 = v87
+					v90 := args.Starts.N[v4]
+					v93 := args.Starts.X[v4]
+					v96 := args.Starts.Y[v4]
+					v99 := args.Starts.E[v4]
+					v102 := args.Starts.Place[v4]
+					v103 := args.Ended.Count
+					v104 := v103
+					if v68 {
+						args.Ended.Marks[v84].N[v104] = v90
+						args.Ended.Marks[v84].X[v104] = v93
+						args.Ended.Marks[v84].Y[v104] = v96
+						args.Ended.Marks[v84].E[v104] = v99
+						args.Ended.Marks[v84].Place[v104] = v102
+						args.Ended.OffsetX[v104] = v23
+						args.Ended.OffsetY[v104] = v24
+						v104++
+					}
+				}
+				v106 := args.Ended.Count
+				v107 := v106
+				if v68 {
+					args.Ended.Index[v107] = v25
+					args.Ended.X[v107] = v38
+					args.Ended.Y[v107] = v40
+					args.Ended.N[v107] = v43
+					v107++
+				}
+				args.Ended.Count = v107
 			}
 		}
-		v87 := choose(v51, 1, 0)
-		if v87 != 0 {
-			v89 := args.Stepping.Count
-			v90 := v89
-			if v51 {
-				args.Stepping.X[v90] = v42
-				args.Stepping.Y[v90] = v44
-				args.Stepping.N[v90] = v47
-				args.Stepping.Index[v90] = v25
-				args.Stepping.OffsetX[v90] = v23
-				args.Stepping.OffsetY[v90] = v24
-				args.Stepping.SavedX[v90] = float64(128)
-				args.Stepping.SavedY[v90] = float64(128)
-				args.Stepping.SavedAt[v90] = float64(0)
-				v90++
+		v109 := choose(v49, 1, 0)
+		if v109 != 0 {
+			v111 := int(args.MarksKept)
+			v112 := v111
+			for {
+				if v112 == 0 {
+					break
+				}
+				v115 := v112 - 1
+				v112 = v115
+				v118 := args.Starts.N[v4]
+				v121 := args.Starts.X[v4]
+				v124 := args.Starts.Y[v4]
+				v127 := args.Starts.E[v4]
+				v130 := args.Starts.Place[v4]
+				v131 := args.Stepping.Count
+				v132 := v131
+				if v49 {
+					args.Stepping.Marks[v112].N[v132] = v118
+					args.Stepping.Marks[v112].X[v132] = v121
+					args.Stepping.Marks[v112].Y[v132] = v124
+					args.Stepping.Marks[v112].E[v132] = v127
+					args.Stepping.Marks[v112].Place[v132] = v130
+					v132++
+				}
 			}
-			args.Stepping.Count = v90
+			v134 := args.Stepping.Count
+			v135 := v134
+			if v49 {
+				args.Stepping.Index[v135] = v25
+				args.Stepping.X[v135] = v38
+				args.Stepping.Y[v135] = v40
+				args.Stepping.N[v135] = v43
+				args.Stepping.OffsetX[v135] = v23
+				args.Stepping.OffsetY[v135] = v24
+				args.Stepping.SavedX[v135] = float64(128)
+				args.Stepping.SavedY[v135] = float64(128)
+				args.Stepping.SavedAt[v135] = float64(0)
+				v135++
+			}
+			args.Stepping.Count = v135
 		}
-		v94 := v4 + 1
-		v4 = v94
+		v139 := v4 + 1
+		v4 = v139
 	}
 	args.Waiting.Count = 0
 }
 
-// BeginDetailed32 starts the orbits of Waiting with plain steps.
-var BeginDetailed32 = Kernel[layout.Job[float32]]{beginDetailed32Portable}
+// BeginSloped32 starts the orbits of Waiting with plain steps.
+var BeginSloped32 = Kernel[layout.Job[float32]]{beginSloped32Portable}
 
-func beginDetailed32Portable(args *layout.Job[float32]) {
+func beginSloped32Portable(args *layout.Job[float32]) {
 	v2 := args.Waiting.Count
 	v4 := 0
 	for {
@@ -276,113 +409,169 @@ func beginDetailed32Portable(args *layout.Job[float32]) {
 		v21 := v16 + v19
 		v22 := v18 + v20
 		v23 := args.Waiting.Index[v4]
-		v30 := args.Start.Unit
-		v31 := args.Start.Low[0]
-		v32 := args.Start.Low[1]
-		v33 := v21*v30 + v31
-		v34 := v22*v30 + v32
-		v35 := args.Start.High[0]
-		v36 := args.Start.High[1]
-		v37 := v33 + v35
-		v38 := v34 + v36
+		v26 := args.Start.Unit
+		v27 := args.Start.Low[0]
+		v28 := args.Start.Low[1]
+		v29 := v21*v26 + v27
+		v30 := v22*v26 + v28
+		v31 := args.Start.High[0]
+		v32 := args.Start.High[1]
+		v33 := v29 + v31
+		v34 := v30 + v32
+		v38 := float32(0)
+		v40 := float32(0)
 		v42 := float32(0)
 		v44 := float32(0)
 		v46 := float32(0)
 		v48 := float32(0)
-		v50 := float32(0)
-		v52 := float32(0)
-		v42 = v37
-		v44 = v38
-		v46 = v30
-		v48 = float32(0)
-		v50 = float32(0)
-		v52 = v30
-		v55 := float64(0)
-		v57 := int32(0)
-		v58 := args.FirstStep
-		v55 = v58
-		v59 := v8
-		v60 := choose(args.Bulbs, 1, 0)
-		if v60 != 0 {
-			v63 := v37 - float32(0.25)
-			v65 := v37 + float32(1)
-			v66 := float32(v38 * v38)
-			v67 := v63*v63 + v66
-			v68 := v67 + v63
-			v69 := float32(v67 * v68)
-			v71 := float32(v66 * float32(0.25))
-			v72 := v69 < v71
-			v73 := v65*v65 + v66
-			v75 := v73 < float32(0.0625)
-			v76 := v72 || v75
-			v77 := v8 && v76
-			v78 := v8 && !v77
-			v59 = v78
-			v79 := choose(v77, 1, 0)
-			if v79 != 0 {
-				v81 := v77
-				v83 := choose(v81, math.Float64frombits(0x7ff0000000000000), v55)
-				v55 = v83
-				v86 := choose(v75, int32(2), int32(0))
-				v88 := choose(v72, int32(1), v86)
-				v57 = v88
-				v89 := args.Ended.Count
-				v90 := v89
-				if v77 {
-					args.Ended.X[v90] = v42
-					args.Ended.Y[v90] = v44
-					args.Ended.N[v90] = v55
-					args.Ended.Index[v90] = v23
-					args.Ended.XByX[v90] = v46
-					args.Ended.YByX[v90] = v48
-					args.Ended.XByY[v90] = v50
-					args.Ended.YByY[v90] = v52
-					args.Ended.Stripe[v90] = float32(0)
-					args.Ended.Trap[v90] = float32(0)
-					args.Ended.Period[v90] = v57
-					v90++
+		v38 = v33
+		v40 = v34
+		v42 = v26
+		v44 = float32(0)
+		v46 = float32(0)
+		v48 = v26
+		v51 := float64(0)
+		v52 := args.FirstStep
+		v51 = v52
+		v56 := int(args.MarksLeft)
+		if v56 != 0 {
+			args.Starts.N[v4] = v51
+			args.Starts.X[v4] = v38
+			args.Starts.Y[v4] = v40
+			args.Starts.E[v4] = int32(67108864)
+			args.Starts.Place[v4] = int32(0)
+		}
+		v58 := v8
+		v59 := choose(args.Bulbs, 1, 0)
+		if v59 != 0 {
+			v62 := v33 - float32(0.25)
+			v64 := v33 + float32(1)
+			v65 := float32(v34 * v34)
+			v66 := v62*v62 + v65
+			v67 := v66 + v62
+			v68 := float32(v66 * v67)
+			v70 := float32(v65 * float32(0.25))
+			v71 := v68 < v70
+			v72 := v64*v64 + v65
+			v74 := v72 < float32(0.0625)
+			v75 := v71 || v74
+			v76 := v8 && v75
+			v77 := v8 && !v76
+			v58 = v77
+			v78 := choose(v76, 1, 0)
+			if v78 != 0 {
+				v80 := v76
+				v82 := choose(v80, math.Float64frombits(0x7ff0000000000000), v51)
+				v51 = v82
+				v83 := choose(args.Periodic, 1, 0)
+				if v83 != 0 {
+					v86 := v71
+					v88 := choose(v86, float64(-1), float64(-2))
+					v89 := args.Starts.N[v4]
+					v90 := v76
+					v91 := choose(v90, v88, v89)
+					args.Starts.N[v4] = v91
 				}
-				args.Ended.Count = v90
+				v92 := int(args.MarksLeft)
+				v93 := v92
+				for {
+					if v93 == 0 {
+						break
+					}
+					v96 := v93 - 1
+					v93 = v96
+					v99 := args.Starts.N[v4]
+					v102 := args.Starts.X[v4]
+					v105 := args.Starts.Y[v4]
+					v108 := args.Starts.E[v4]
+					v111 := args.Starts.Place[v4]
+					v112 := args.Ended.Count
+					v113 := v112
+					if v76 {
+						args.Ended.Marks[v93].N[v113] = v99
+						args.Ended.Marks[v93].X[v113] = v102
+						args.Ended.Marks[v93].Y[v113] = v105
+						args.Ended.Marks[v93].E[v113] = v108
+						args.Ended.Marks[v93].Place[v113] = v111
+						args.Ended.OffsetX[v113] = v21
+						args.Ended.OffsetY[v113] = v22
+						v113++
+					}
+				}
+				v115 := args.Ended.Count
+				v116 := v115
+				if v76 {
+					args.Ended.Index[v116] = v23
+					args.Ended.X[v116] = v38
+					args.Ended.Y[v116] = v40
+					args.Ended.N[v116] = v51
+					args.Ended.XByX[v116] = v42
+					args.Ended.YByX[v116] = v44
+					args.Ended.XByY[v116] = v46
+					args.Ended.YByY[v116] = v48
+					v116++
+				}
+				args.Ended.Count = v116
 			}
 		}
-		v94 := choose(v59, 1, 0)
-		if v94 != 0 {
-			v96 := args.Stepping.Count
-			v97 := v96
-			if v59 {
-				args.Stepping.X[v97] = v42
-				args.Stepping.Y[v97] = v44
-				args.Stepping.N[v97] = v55
-				args.Stepping.Index[v97] = v23
-				args.Stepping.XByX[v97] = v46
-				args.Stepping.YByX[v97] = v48
-				args.Stepping.XByY[v97] = v50
-				args.Stepping.YByY[v97] = v52
-				args.Stepping.Stripe[v97] = float32(0)
-				args.Stepping.Trap[v97] = float32(0)
-				args.Stepping.Period[v97] = v57
-				args.Stepping.OffsetX[v97] = v21
-				args.Stepping.OffsetY[v97] = v22
-				args.Stepping.SavedX[v97] = float32(128)
-				args.Stepping.SavedY[v97] = float32(128)
-				args.Stepping.SavedAt[v97] = float64(0)
-				args.Stepping.SavedE[v97] = int32(0)
-				args.Stepping.Place[v97] = int32(0)
-				args.Stepping.MeasureUntil[v97] = float64(0)
-				v97++
+		v118 := choose(v58, 1, 0)
+		if v118 != 0 {
+			v120 := int(args.MarksKept)
+			v121 := v120
+			for {
+				if v121 == 0 {
+					break
+				}
+				v124 := v121 - 1
+				v121 = v124
+				v127 := args.Starts.N[v4]
+				v130 := args.Starts.X[v4]
+				v133 := args.Starts.Y[v4]
+				v136 := args.Starts.E[v4]
+				v139 := args.Starts.Place[v4]
+				v140 := args.Stepping.Count
+				v141 := v140
+				if v58 {
+					args.Stepping.Marks[v121].N[v141] = v127
+					args.Stepping.Marks[v121].X[v141] = v130
+					args.Stepping.Marks[v121].Y[v141] = v133
+					args.Stepping.Marks[v121].E[v141] = v136
+					args.Stepping.Marks[v121].Place[v141] = v139
+					v141++
+				}
 			}
-			args.Stepping.Count = v97
+			v143 := args.Stepping.Count
+			v144 := v143
+			if v58 {
+				args.Stepping.Index[v144] = v23
+				args.Stepping.X[v144] = v38
+				args.Stepping.Y[v144] = v40
+				args.Stepping.N[v144] = v51
+				args.Stepping.XByX[v144] = v42
+				args.Stepping.YByX[v144] = v44
+				args.Stepping.XByY[v144] = v46
+				args.Stepping.YByY[v144] = v48
+				args.Stepping.OffsetX[v144] = v21
+				args.Stepping.OffsetY[v144] = v22
+				args.Stepping.SavedX[v144] = float32(128)
+				args.Stepping.SavedY[v144] = float32(128)
+				args.Stepping.SavedAt[v144] = float64(0)
+				args.Stepping.SavedE[v144] = int32(0)
+				args.Stepping.Place[v144] = int32(0)
+				v144++
+			}
+			args.Stepping.Count = v144
 		}
-		v106 := v4 + 1
-		v4 = v106
+		v150 := v4 + 1
+		v4 = v150
 	}
 	args.Waiting.Count = 0
 }
 
-// BeginDetailed64 starts the orbits of Waiting with plain steps.
-var BeginDetailed64 = Kernel[layout.Job[float64]]{beginDetailed64Portable}
+// BeginSloped64 starts the orbits of Waiting with plain steps.
+var BeginSloped64 = Kernel[layout.Job[float64]]{beginSloped64Portable}
 
-func beginDetailed64Portable(args *layout.Job[float64]) {
+func beginSloped64Portable(args *layout.Job[float64]) {
 	v2 := args.Waiting.Count
 	v4 := 0
 	for {
@@ -410,108 +599,161 @@ func beginDetailed64Portable(args *layout.Job[float64]) {
 		v23 := v18 + v21
 		v24 := v20 + v22
 		v25 := args.Waiting.Index[v4]
-		v32 := args.Start.Unit
-		v33 := args.Start.Low[0]
-		v34 := args.Start.Low[1]
-		v35 := v23*v32 + v33
-		v36 := v24*v32 + v34
-		v37 := args.Start.High[0]
-		v38 := args.Start.High[1]
-		v39 := v35 + v37
-		v40 := v36 + v38
+		v28 := args.Start.Unit
+		v29 := args.Start.Low[0]
+		v30 := args.Start.Low[1]
+		v31 := v23*v28 + v29
+		v32 := v24*v28 + v30
+		v33 := args.Start.High[0]
+		v34 := args.Start.High[1]
+		v35 := v31 + v33
+		v36 := v32 + v34
+		v40 := float64(0)
+		v42 := float64(0)
 		v44 := float64(0)
 		v46 := float64(0)
 		v48 := float64(0)
 		v50 := float64(0)
-		v52 := float64(0)
-		v54 := float64(0)
-		v44 = v39
-		v46 = v40
-		v48 = v32
-		v50 = float64(0)
-		v52 = float64(0)
-		v54 = v32
-		v57 := float64(0)
-		v59 := int32(0)
-		v60 := args.FirstStep
-		v57 = v60
-		v61 := v8
-		v62 := choose(args.Bulbs, 1, 0)
-		if v62 != 0 {
-			v65 := v39 - float64(0.25)
-			v67 := v39 + float64(1)
-			v68 := float64(v40 * v40)
-			v69 := v65*v65 + v68
-			v70 := v69 + v65
-			v71 := float64(v69 * v70)
-			v73 := float64(v68 * float64(0.25))
-			v74 := v71 < v73
-			v75 := v67*v67 + v68
-			v77 := v75 < float64(0.0625)
-			v78 := v74 || v77
-			v79 := v78
-			v80 := v8 && v79
-			v81 := v8 && !v80
-			v61 = v81
-			v82 := choose(v80, 1, 0)
-			if v82 != 0 {
-				v84 := v80
-				v86 := choose(v84, math.Float64frombits(0x7ff0000000000000), v57)
-				v57 = v86
-				v88 := v77
-				v90 := choose(v88, int32(2), int32(0))
-				v91 := v74
-				v93 := choose(v91, int32(1), v90)
-				v59 = v93
-				v94 := args.Ended.Count
-				v95 := v94
-				if v80 {
-					args.Ended.X[v95] = v44
-					args.Ended.Y[v95] = v46
-					args.Ended.N[v95] = v57
-					args.Ended.Index[v95] = v25
-					args.Ended.XByX[v95] = v48
-					args.Ended.YByX[v95] = v50
-					args.Ended.XByY[v95] = v52
-					args.Ended.YByY[v95] = v54
-					args.Ended.Stripe[v95] = float32(0)
-					args.Ended.Trap[v95] = float32(0)
-					args.Ended.Period[v95] = v59
-					v95++
+		v40 = v35
+		v42 = v36
+		v44 = v28
+		v46 = float64(0)
+		v48 = float64(0)
+		v50 = v28
+		v53 := float64(0)
+		v54 := args.FirstStep
+		v53 = v54
+		v58 := int(args.MarksLeft)
+		if v58 != 0 {
+			args.Starts.N[v4] = v53
+			args.Starts.X[v4] = v40
+			args.Starts.Y[v4] = v42
+			args.Starts.E[v4] = int32(67108864)
+			args.Starts.Place[v4] = int32(0)
+		}
+		v60 := v8
+		v61 := choose(args.Bulbs, 1, 0)
+		if v61 != 0 {
+			v64 := v35 - float64(0.25)
+			v66 := v35 + float64(1)
+			v67 := float64(v36 * v36)
+			v68 := v64*v64 + v67
+			v69 := v68 + v64
+			v70 := float64(v68 * v69)
+			v72 := float64(v67 * float64(0.25))
+			v73 := v70 < v72
+			v74 := v66*v66 + v67
+			v76 := v74 < float64(0.0625)
+			v77 := v73 || v76
+			v78 := v77
+			v79 := v8 && v78
+			v80 := v8 && !v79
+			v60 = v80
+			v81 := choose(v79, 1, 0)
+			if v81 != 0 {
+				v83 := v79
+				v85 := choose(v83, math.Float64frombits(0x7ff0000000000000), v53)
+				v53 = v85
+				v86 := choose(args.Periodic, 1, 0)
+				if v86 != 0 {
+					v90 := choose(v73, float64(-1), float64(-2))
+					v91 := args.Starts.N[v4]
+					v92 := v79
+					v93 := choose(v92, v90, v91)
+					args.Starts.N[v4] = v93
 				}
-				args.Ended.Count = v95
+				v94 := int(args.MarksLeft)
+				v95 := v94
+				for {
+					if v95 == 0 {
+						break
+					}
+					v98 := v95 - 1
+					v95 = v98
+					v101 := args.Starts.N[v4]
+					v104 := args.Starts.X[v4]
+					v107 := args.Starts.Y[v4]
+					v110 := args.Starts.E[v4]
+					v113 := args.Starts.Place[v4]
+					v114 := args.Ended.Count
+					v115 := v114
+					if v79 {
+						args.Ended.Marks[v95].N[v115] = v101
+						args.Ended.Marks[v95].X[v115] = v104
+						args.Ended.Marks[v95].Y[v115] = v107
+						args.Ended.Marks[v95].E[v115] = v110
+						args.Ended.Marks[v95].Place[v115] = v113
+						args.Ended.OffsetX[v115] = v23
+						args.Ended.OffsetY[v115] = v24
+						v115++
+					}
+				}
+				v117 := args.Ended.Count
+				v118 := v117
+				if v79 {
+					args.Ended.Index[v118] = v25
+					args.Ended.X[v118] = v40
+					args.Ended.Y[v118] = v42
+					args.Ended.N[v118] = v53
+					args.Ended.XByX[v118] = v44
+					args.Ended.YByX[v118] = v46
+					args.Ended.XByY[v118] = v48
+					args.Ended.YByY[v118] = v50
+					v118++
+				}
+				args.Ended.Count = v118
 			}
 		}
-		v99 := choose(v61, 1, 0)
-		if v99 != 0 {
-			v101 := args.Stepping.Count
-			v102 := v101
-			if v61 {
-				args.Stepping.X[v102] = v44
-				args.Stepping.Y[v102] = v46
-				args.Stepping.N[v102] = v57
-				args.Stepping.Index[v102] = v25
-				args.Stepping.XByX[v102] = v48
-				args.Stepping.YByX[v102] = v50
-				args.Stepping.XByY[v102] = v52
-				args.Stepping.YByY[v102] = v54
-				args.Stepping.Stripe[v102] = float32(0)
-				args.Stepping.Trap[v102] = float32(0)
-				args.Stepping.Period[v102] = v59
-				args.Stepping.OffsetX[v102] = v23
-				args.Stepping.OffsetY[v102] = v24
-				args.Stepping.SavedX[v102] = float64(128)
-				args.Stepping.SavedY[v102] = float64(128)
-				args.Stepping.SavedAt[v102] = float64(0)
-				args.Stepping.SavedE[v102] = int32(0)
-				args.Stepping.Place[v102] = int32(0)
-				args.Stepping.MeasureUntil[v102] = float64(0)
-				v102++
+		v120 := choose(v60, 1, 0)
+		if v120 != 0 {
+			v122 := int(args.MarksKept)
+			v123 := v122
+			for {
+				if v123 == 0 {
+					break
+				}
+				v126 := v123 - 1
+				v123 = v126
+				v129 := args.Starts.N[v4]
+				v132 := args.Starts.X[v4]
+				v135 := args.Starts.Y[v4]
+				v138 := args.Starts.E[v4]
+				v141 := args.Starts.Place[v4]
+				v142 := args.Stepping.Count
+				v143 := v142
+				if v60 {
+					args.Stepping.Marks[v123].N[v143] = v129
+					args.Stepping.Marks[v123].X[v143] = v132
+					args.Stepping.Marks[v123].Y[v143] = v135
+					args.Stepping.Marks[v123].E[v143] = v138
+					args.Stepping.Marks[v123].Place[v143] = v141
+					v143++
+				}
 			}
-			args.Stepping.Count = v102
+			v145 := args.Stepping.Count
+			v146 := v145
+			if v60 {
+				args.Stepping.Index[v146] = v25
+				args.Stepping.X[v146] = v40
+				args.Stepping.Y[v146] = v42
+				args.Stepping.N[v146] = v53
+				args.Stepping.XByX[v146] = v44
+				args.Stepping.YByX[v146] = v46
+				args.Stepping.XByY[v146] = v48
+				args.Stepping.YByY[v146] = v50
+				args.Stepping.OffsetX[v146] = v23
+				args.Stepping.OffsetY[v146] = v24
+				args.Stepping.SavedX[v146] = float64(128)
+				args.Stepping.SavedY[v146] = float64(128)
+				args.Stepping.SavedAt[v146] = float64(0)
+				args.Stepping.SavedE[v146] = int32(0)
+				args.Stepping.Place[v146] = int32(0)
+				v146++
+			}
+			args.Stepping.Count = v146
 		}
-		v111 := v4 + 1
-		v4 = v111
+		v152 := v4 + 1
+		v4 = v152
 	}
 	args.Waiting.Count = 0
 }
@@ -695,10 +937,10 @@ func finish64Portable(args *layout.Job[float64]) {
 	}
 }
 
-// FinishDetailed32 fills Results from Ended.
-var FinishDetailed32 = Kernel[layout.Job[float32]]{finishDetailed32Portable}
+// FinishSloped32 fills Results from Ended.
+var FinishSloped32 = Kernel[layout.Job[float32]]{finishSloped32Portable}
 
-func finishDetailed32Portable(args *layout.Job[float32]) {
+func finishSloped32Portable(args *layout.Job[float32]) {
 	v2 := args.Ended.Count
 	v4 := 0
 	for {
@@ -756,60 +998,49 @@ func finishDetailed32Portable(args *layout.Job[float32]) {
 		v81 := choose(v78, v76, v80)
 		args.Results.Counts[v4] = v81
 		v82 := v78
-		v83 := args.Ended.Stripe[v4]
-		v85 := choose(v82, v83, float32(0))
-		args.Ended.Stripe[v4] = v85
-		v86 := args.Ended.Trap[v4]
-		v88 := choose(v82, v86, float32(0))
-		args.Ended.Trap[v4] = v88
-		v90 := float64(1.7976931348623157e+308) < v11
-		v91 := args.Ended.Period[v4]
-		v92 := v90
-		v94 := choose(v92, v91, int32(0))
-		args.Ended.Period[v4] = v94
-		v95 := args.Ended.XByX[v4]
-		v96 := args.Ended.YByX[v4]
-		v97 := -v96
-		v99 := v97
-		v100 := v95
-		v101 := choose(args.Formula.Folded, 1, 0)
-		if v101 != 0 {
-			v103 := args.Ended.XByY[v4]
-			v104 := args.Ended.YByY[v4]
-			v99 = v103
-			v100 = v104
+		v83 := args.Ended.XByX[v4]
+		v84 := args.Ended.YByX[v4]
+		v85 := -v84
+		v87 := v85
+		v88 := v83
+		v89 := choose(args.Formula.Folded, 1, 0)
+		if v89 != 0 {
+			v91 := args.Ended.XByY[v4]
+			v92 := args.Ended.YByY[v4]
+			v87 = v91
+			v88 = v92
 		}
-		v107 := float32(v10 * v10)
-		v108 := v9*v9 + v107
-		v109 := float32(v44 * v108)
-		v110 := float32(2) / v109
-		v111 := float32(v9 * v110)
-		v112 := float32(v10 * v110)
-		v113 := float32(v112 * v96)
-		v114 := v111*v95 + v113
-		v115 := float32(v112 * v100)
-		v116 := v111*v99 + v115
-		v117 := args.Matrix[0]
-		v118 := args.Matrix[1]
-		v119 := float32(v116 * v118)
-		v120 := v114*v117 + v119
-		v122 := choose(v82, v120, float32(0))
-		args.Results.SlopeX[v4] = v122
-		v123 := args.Matrix[2]
-		v124 := args.Matrix[3]
-		v125 := float32(v116 * v124)
-		v126 := v114*v123 + v125
-		v128 := choose(v82, v126, float32(0))
-		args.Results.SlopeY[v4] = v128
-		v130 := v4 + 1
-		v4 = v130
+		v95 := float32(v10 * v10)
+		v96 := v9*v9 + v95
+		v97 := float32(v44 * v96)
+		v98 := float32(2) / v97
+		v99 := float32(v9 * v98)
+		v100 := float32(v10 * v98)
+		v101 := float32(v100 * v84)
+		v102 := v99*v83 + v101
+		v103 := float32(v100 * v88)
+		v104 := v99*v87 + v103
+		v105 := args.Matrix[0]
+		v106 := args.Matrix[1]
+		v107 := float32(v104 * v106)
+		v108 := v102*v105 + v107
+		v110 := choose(v82, v108, float32(0))
+		args.Results.SlopeX[v4] = v110
+		v111 := args.Matrix[2]
+		v112 := args.Matrix[3]
+		v113 := float32(v104 * v112)
+		v114 := v102*v111 + v113
+		v116 := choose(v82, v114, float32(0))
+		args.Results.SlopeY[v4] = v116
+		v118 := v4 + 1
+		v4 = v118
 	}
 }
 
-// FinishDetailed64 fills Results from Ended.
-var FinishDetailed64 = Kernel[layout.Job[float64]]{finishDetailed64Portable}
+// FinishSloped64 fills Results from Ended.
+var FinishSloped64 = Kernel[layout.Job[float64]]{finishSloped64Portable}
 
-func finishDetailed64Portable(args *layout.Job[float64]) {
+func finishSloped64Portable(args *layout.Job[float64]) {
 	v2 := args.Ended.Count
 	v4 := 0
 	for {
@@ -868,55 +1099,44 @@ func finishDetailed64Portable(args *layout.Job[float64]) {
 		v82 := choose(v79, v77, v81)
 		args.Results.Counts[v4] = v82
 		v83 := v79
-		v84 := args.Ended.Stripe[v4]
-		v86 := choose(v83, v84, float32(0))
-		args.Ended.Stripe[v4] = v86
-		v87 := args.Ended.Trap[v4]
-		v89 := choose(v83, v87, float32(0))
-		args.Ended.Trap[v4] = v89
-		v91 := float64(1.7976931348623157e+308) < v11
-		v92 := args.Ended.Period[v4]
-		v93 := v91
-		v95 := choose(v93, v92, int32(0))
-		args.Ended.Period[v4] = v95
-		v96 := args.Ended.XByX[v4]
-		v97 := args.Ended.YByX[v4]
-		v98 := -v97
-		v100 := v98
-		v101 := v96
-		v102 := choose(args.Formula.Folded, 1, 0)
-		if v102 != 0 {
-			v104 := args.Ended.XByY[v4]
-			v105 := args.Ended.YByY[v4]
-			v100 = v104
-			v101 = v105
+		v84 := args.Ended.XByX[v4]
+		v85 := args.Ended.YByX[v4]
+		v86 := -v85
+		v88 := v86
+		v89 := v84
+		v90 := choose(args.Formula.Folded, 1, 0)
+		if v90 != 0 {
+			v92 := args.Ended.XByY[v4]
+			v93 := args.Ended.YByY[v4]
+			v88 = v92
+			v89 = v93
 		}
-		v108 := float64(v45)
-		v109 := float64(v10 * v10)
-		v110 := v9*v9 + v109
-		v111 := float64(v108 * v110)
-		v112 := float64(2) / v111
-		v113 := float64(v9 * v112)
-		v114 := float64(v10 * v112)
-		v115 := float64(v114 * v97)
-		v116 := v113*v96 + v115
-		v117 := float64(v114 * v101)
-		v118 := v113*v100 + v117
-		v119 := args.Matrix[0]
-		v120 := args.Matrix[1]
-		v121 := float64(v118 * v120)
-		v122 := v116*v119 + v121
-		v123 := float32(v122)
-		v125 := choose(v83, v123, float32(0))
-		args.Results.SlopeX[v4] = v125
-		v126 := args.Matrix[2]
-		v127 := args.Matrix[3]
-		v128 := float64(v118 * v127)
-		v129 := v116*v126 + v128
-		v130 := float32(v129)
-		v132 := choose(v83, v130, float32(0))
-		args.Results.SlopeY[v4] = v132
-		v134 := v4 + 1
-		v4 = v134
+		v96 := float64(v45)
+		v97 := float64(v10 * v10)
+		v98 := v9*v9 + v97
+		v99 := float64(v96 * v98)
+		v100 := float64(2) / v99
+		v101 := float64(v9 * v100)
+		v102 := float64(v10 * v100)
+		v103 := float64(v102 * v85)
+		v104 := v101*v84 + v103
+		v105 := float64(v102 * v89)
+		v106 := v101*v88 + v105
+		v107 := args.Matrix[0]
+		v108 := args.Matrix[1]
+		v109 := float64(v106 * v108)
+		v110 := v104*v107 + v109
+		v111 := float32(v110)
+		v113 := choose(v83, v111, float32(0))
+		args.Results.SlopeX[v4] = v113
+		v114 := args.Matrix[2]
+		v115 := args.Matrix[3]
+		v116 := float64(v106 * v115)
+		v117 := v104*v114 + v116
+		v118 := float32(v117)
+		v120 := choose(v83, v118, float32(0))
+		args.Results.SlopeY[v4] = v120
+		v122 := v4 + 1
+		v4 = v122
 	}
 }

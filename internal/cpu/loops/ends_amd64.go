@@ -23,16 +23,16 @@ func beginDirect64AVX2(args *layout.Job[float64])
 func beginDirect64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func beginDetailed32AVX2(args *layout.Job[float32])
+func beginSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func beginDetailed32AVX512(args *layout.Job[float32])
+func beginSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func beginDetailed64AVX2(args *layout.Job[float64])
+func beginSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func beginDetailed64AVX512(args *layout.Job[float64])
+func beginSloped64AVX512(args *layout.Job[float64])
 
 //go:noescape
 func finish32AVX2(args *layout.Job[float32])
@@ -47,16 +47,16 @@ func finish64AVX2(args *layout.Job[float64])
 func finish64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func finishDetailed32AVX2(args *layout.Job[float32])
+func finishSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func finishDetailed32AVX512(args *layout.Job[float32])
+func finishSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func finishDetailed64AVX2(args *layout.Job[float64])
+func finishSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func finishDetailed64AVX512(args *layout.Job[float64])
+func finishSloped64AVX512(args *layout.Job[float64])
 
 func init() {
 	AddRow[1] = addRowAVX2
@@ -65,16 +65,16 @@ func init() {
 	BeginDirect32[2] = beginDirect32AVX512
 	BeginDirect64[1] = beginDirect64AVX2
 	BeginDirect64[2] = beginDirect64AVX512
-	BeginDetailed32[1] = beginDetailed32AVX2
-	BeginDetailed32[2] = beginDetailed32AVX512
-	BeginDetailed64[1] = beginDetailed64AVX2
-	BeginDetailed64[2] = beginDetailed64AVX512
+	BeginSloped32[1] = beginSloped32AVX2
+	BeginSloped32[2] = beginSloped32AVX512
+	BeginSloped64[1] = beginSloped64AVX2
+	BeginSloped64[2] = beginSloped64AVX512
 	Finish32[1] = finish32AVX2
 	Finish32[2] = finish32AVX512
 	Finish64[1] = finish64AVX2
 	Finish64[2] = finish64AVX512
-	FinishDetailed32[1] = finishDetailed32AVX2
-	FinishDetailed32[2] = finishDetailed32AVX512
-	FinishDetailed64[1] = finishDetailed64AVX2
-	FinishDetailed64[2] = finishDetailed64AVX512
+	FinishSloped32[1] = finishSloped32AVX2
+	FinishSloped32[2] = finishSloped32AVX512
+	FinishSloped64[1] = finishSloped64AVX2
+	FinishSloped64[2] = finishSloped64AVX512
 }

@@ -29,28 +29,40 @@ func jump64AVX2(args *layout.Job[float64])
 func jump64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func openJumpsDetailed32AVX2(args *layout.Job[float32])
+func openJumpsSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func openJumpsDetailed32AVX512(args *layout.Job[float32])
+func openJumpsSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func openJumpsDetailed64AVX2(args *layout.Job[float64])
+func openJumpsSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func openJumpsDetailed64AVX512(args *layout.Job[float64])
+func openJumpsSloped64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func jumpDetailed32AVX2(args *layout.Job[float32])
+func jumpSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func jumpDetailed32AVX512(args *layout.Job[float32])
+func jumpSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func jumpDetailed64AVX2(args *layout.Job[float64])
+func jumpSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func jumpDetailed64AVX512(args *layout.Job[float64])
+func jumpSloped64AVX512(args *layout.Job[float64])
+
+//go:noescape
+func jumpAgain32AVX2(args *layout.Job[float32])
+
+//go:noescape
+func jumpAgain32AVX512(args *layout.Job[float32])
+
+//go:noescape
+func jumpAgain64AVX2(args *layout.Job[float64])
+
+//go:noescape
+func jumpAgain64AVX512(args *layout.Job[float64])
 
 func init() {
 	OpenJumps32[1] = openJumps32AVX2
@@ -61,12 +73,16 @@ func init() {
 	Jump32[2] = jump32AVX512
 	Jump64[1] = jump64AVX2
 	Jump64[2] = jump64AVX512
-	OpenJumpsDetailed32[1] = openJumpsDetailed32AVX2
-	OpenJumpsDetailed32[2] = openJumpsDetailed32AVX512
-	OpenJumpsDetailed64[1] = openJumpsDetailed64AVX2
-	OpenJumpsDetailed64[2] = openJumpsDetailed64AVX512
-	JumpDetailed32[1] = jumpDetailed32AVX2
-	JumpDetailed32[2] = jumpDetailed32AVX512
-	JumpDetailed64[1] = jumpDetailed64AVX2
-	JumpDetailed64[2] = jumpDetailed64AVX512
+	OpenJumpsSloped32[1] = openJumpsSloped32AVX2
+	OpenJumpsSloped32[2] = openJumpsSloped32AVX512
+	OpenJumpsSloped64[1] = openJumpsSloped64AVX2
+	OpenJumpsSloped64[2] = openJumpsSloped64AVX512
+	JumpSloped32[1] = jumpSloped32AVX2
+	JumpSloped32[2] = jumpSloped32AVX512
+	JumpSloped64[1] = jumpSloped64AVX2
+	JumpSloped64[2] = jumpSloped64AVX512
+	JumpAgain32[1] = jumpAgain32AVX2
+	JumpAgain32[2] = jumpAgain32AVX512
+	JumpAgain64[1] = jumpAgain64AVX2
+	JumpAgain64[2] = jumpAgain64AVX512
 }

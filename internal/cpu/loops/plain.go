@@ -27,17 +27,6 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v13a := v12a
 		v14a := v9a
 		v16a := float32(0)
-		v17a := args.Sprinting.OffsetX[v5]
-		v18a := args.Sprinting.OffsetY[v5]
-		v19 := args.C.Unit
-		v20 := args.C.Low[0]
-		v21 := args.C.Low[1]
-		v22a := v17a*v19 + v20
-		v23a := v18a*v19 + v21
-		v24 := args.C.High[0]
-		v25 := args.C.High[1]
-		v26a := v22a + v24
-		v27a := v23a + v25
 		v9b := v6b < v8
 		v10b := args.Sprinting.X[v5+1]
 		v11b := v10b
@@ -45,140 +34,177 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v13b := v12b
 		v14b := v9b
 		v16b := float32(0)
-		v17b := args.Sprinting.OffsetX[v5+1]
-		v18b := args.Sprinting.OffsetY[v5+1]
-		v22b := v17b*v19 + v20
-		v23b := v18b*v19 + v21
-		v26b := v22b + v24
-		v27b := v23b + v25
-		v28 := int(args.Formula.Shape)
-		if v28 < 2 {
-			if v28 < 1 {
-				v32a := v11a
-				v33a := v13a
-				v32b := v11b
-				v33b := v13b
-				v35 := 5
+		v17 := choose(args.Texture, 1, 0)
+		if v17 != 0 {
+			v19a := args.Sprinting.Marks[0].N[v5]
+			v21a := v19a + float64(48)
+			v22a := args.Sprinting.N[v5]
+			v23a := v21a <= v22a
+			v24a := v23a
+			v25a := v24a && v9a
+			v19b := args.Sprinting.Marks[0].N[v5+1]
+			v21b := v19b + float64(48)
+			v22b := args.Sprinting.N[v5+1]
+			v23b := v21b <= v22b
+			v24b := v23b
+			v25b := v24b && v9b
+			v26 := choose(v25a || v25b, 1, 0)
+			if v26 != 0 {
+				v29a := args.Sprinting.N[v5]
+				v31a := args.Sprinting.Marks[0].N[v5]
+				v32a := args.Sprinting.Marks[1].N[v5]
+				v33a := v25a
+				v34a := choose(v33a, v31a, v32a)
+				args.Sprinting.Marks[1].N[v5] = v34a
+				v35a := args.Sprinting.Marks[0].N[v5]
+				v36a := v25a
+				v37a := choose(v36a, v29a, v35a)
+				args.Sprinting.Marks[0].N[v5] = v37a
+				v38a := args.Sprinting.Marks[0].X[v5]
+				v39a := args.Sprinting.Marks[1].X[v5]
+				v40a := choose(v25a, v38a, v39a)
+				args.Sprinting.Marks[1].X[v5] = v40a
+				v41a := args.Sprinting.Marks[0].X[v5]
+				v42a := choose(v25a, v11a, v41a)
+				args.Sprinting.Marks[0].X[v5] = v42a
+				v43a := args.Sprinting.Marks[0].Y[v5]
+				v44a := args.Sprinting.Marks[1].Y[v5]
+				v45a := choose(v25a, v43a, v44a)
+				args.Sprinting.Marks[1].Y[v5] = v45a
+				v46a := args.Sprinting.Marks[0].Y[v5]
+				v47a := choose(v25a, v13a, v46a)
+				args.Sprinting.Marks[0].Y[v5] = v47a
+				v29b := args.Sprinting.N[v5+1]
+				v31b := args.Sprinting.Marks[0].N[v5+1]
+				v32b := args.Sprinting.Marks[1].N[v5+1]
+				v33b := v25b
+				v34b := choose(v33b, v31b, v32b)
+				args.Sprinting.Marks[1].N[v5+1] = v34b
+				v35b := args.Sprinting.Marks[0].N[v5+1]
+				v36b := v25b
+				v37b := choose(v36b, v29b, v35b)
+				args.Sprinting.Marks[0].N[v5+1] = v37b
+				v38b := args.Sprinting.Marks[0].X[v5+1]
+				v39b := args.Sprinting.Marks[1].X[v5+1]
+				v40b := choose(v25b, v38b, v39b)
+				args.Sprinting.Marks[1].X[v5+1] = v40b
+				v41b := args.Sprinting.Marks[0].X[v5+1]
+				v42b := choose(v25b, v11b, v41b)
+				args.Sprinting.Marks[0].X[v5+1] = v42b
+				v43b := args.Sprinting.Marks[0].Y[v5+1]
+				v44b := args.Sprinting.Marks[1].Y[v5+1]
+				v45b := choose(v25b, v43b, v44b)
+				args.Sprinting.Marks[1].Y[v5+1] = v45b
+				v46b := args.Sprinting.Marks[0].Y[v5+1]
+				v47b := choose(v25b, v13b, v46b)
+				args.Sprinting.Marks[0].Y[v5+1] = v47b
+				v48a := args.Sprinting.Marks[0].E[v5]
+				v49a := args.Sprinting.Marks[1].E[v5]
+				v50a := choose(v25a, v48a, v49a)
+				args.Sprinting.Marks[1].E[v5] = v50a
+				v51a := args.Sprinting.Marks[0].E[v5]
+				v52a := choose(v25a, int32(67108864), v51a)
+				args.Sprinting.Marks[0].E[v5] = v52a
+				v53a := args.Sprinting.Marks[0].Place[v5]
+				v54a := args.Sprinting.Marks[1].Place[v5]
+				v55a := choose(v25a, v53a, v54a)
+				args.Sprinting.Marks[1].Place[v5] = v55a
+				v56a := args.Sprinting.Marks[0].Place[v5]
+				v57a := choose(v25a, int32(0), v56a)
+				args.Sprinting.Marks[0].Place[v5] = v57a
+				v48b := args.Sprinting.Marks[0].E[v5+1]
+				v49b := args.Sprinting.Marks[1].E[v5+1]
+				v50b := choose(v25b, v48b, v49b)
+				args.Sprinting.Marks[1].E[v5+1] = v50b
+				v51b := args.Sprinting.Marks[0].E[v5+1]
+				v52b := choose(v25b, int32(67108864), v51b)
+				args.Sprinting.Marks[0].E[v5+1] = v52b
+				v53b := args.Sprinting.Marks[0].Place[v5+1]
+				v54b := args.Sprinting.Marks[1].Place[v5+1]
+				v55b := choose(v25b, v53b, v54b)
+				args.Sprinting.Marks[1].Place[v5+1] = v55b
+				v56b := args.Sprinting.Marks[0].Place[v5+1]
+				v57b := choose(v25b, int32(0), v56b)
+				args.Sprinting.Marks[0].Place[v5+1] = v57b
+			}
+		}
+		v58a := args.Sprinting.OffsetX[v5]
+		v59a := args.Sprinting.OffsetY[v5]
+		v60 := args.C.Unit
+		v61 := args.C.Low[0]
+		v62 := args.C.Low[1]
+		v63a := v58a*v60 + v61
+		v64a := v59a*v60 + v62
+		v65 := args.C.High[0]
+		v66 := args.C.High[1]
+		v67a := v63a + v65
+		v68a := v64a + v66
+		v58b := args.Sprinting.OffsetX[v5+1]
+		v59b := args.Sprinting.OffsetY[v5+1]
+		v63b := v58b*v60 + v61
+		v64b := v59b*v60 + v62
+		v67b := v63b + v65
+		v68b := v64b + v66
+		v69 := int(args.Formula.Shape)
+		if v69 < 2 {
+			if v69 < 1 {
+				v73a := v11a
+				v74a := v13a
+				v73b := v11b
+				v74b := v13b
+				v76 := 5
 				for {
-					v37 := 12
+					v78 := 12
 					for {
-						v38a := v32a + v32a
-						v40a := v26a - v33a*v33a
-						v41a := v32a*v32a + v40a
-						v42a := v33a*v38a + v27a
-						v32a = v41a
-						v33a = v42a
-						v38b := v32b + v32b
-						v40b := v26b - v33b*v33b
-						v41b := v32b*v32b + v40b
-						v42b := v33b*v38b + v27b
-						v32b = v41b
-						v33b = v42b
-						v45 := v37 - 1
-						v37 = v45
-						if v37 == 0 {
+						v79a := v73a + v73a
+						v81a := v67a - v74a*v74a
+						v82a := v73a*v73a + v81a
+						v83a := v74a*v79a + v68a
+						v73a = v82a
+						v74a = v83a
+						v79b := v73b + v73b
+						v81b := v67b - v74b*v74b
+						v82b := v73b*v73b + v81b
+						v83b := v74b*v79b + v68b
+						v73b = v82b
+						v74b = v83b
+						v86 := v78 - 1
+						v78 = v86
+						if v78 == 0 {
 							break
 						}
 					}
-					v47a := float32(v33a * v33a)
-					v48a := v32a*v32a + v47a
-					v50a := v48a < float32(16384)
-					v51a := v50a && v14a
-					v14a = v51a
-					v53a := choose(v14a, v32a, v11a)
-					v54a := choose(v14a, v33a, v13a)
-					v11a = v53a
-					v13a = v54a
-					v56a := v16a + float32(12)
-					v57a := choose(v14a, v56a, v16a)
-					v16a = v57a
-					v47b := float32(v33b * v33b)
-					v48b := v32b*v32b + v47b
-					v50b := v48b < float32(16384)
-					v51b := v50b && v14b
-					v14b = v51b
-					v53b := choose(v14b, v32b, v11b)
-					v54b := choose(v14b, v33b, v13b)
-					v11b = v53b
-					v13b = v54b
-					v56b := v16b + float32(12)
-					v57b := choose(v14b, v56b, v16b)
-					v16b = v57b
-					v59 := v35 - 1
-					v35 = v59
-					if v35 == 0 {
+					v88a := float32(v74a * v74a)
+					v89a := v73a*v73a + v88a
+					v91a := v89a < float32(16384)
+					v92a := v91a && v14a
+					v14a = v92a
+					v94a := choose(v14a, v73a, v11a)
+					v95a := choose(v14a, v74a, v13a)
+					v11a = v94a
+					v13a = v95a
+					v97a := v16a + float32(12)
+					v98a := choose(v14a, v97a, v16a)
+					v16a = v98a
+					v88b := float32(v74b * v74b)
+					v89b := v73b*v73b + v88b
+					v91b := v89b < float32(16384)
+					v92b := v91b && v14b
+					v14b = v92b
+					v94b := choose(v14b, v73b, v11b)
+					v95b := choose(v14b, v74b, v13b)
+					v11b = v94b
+					v13b = v95b
+					v97b := v16b + float32(12)
+					v98b := choose(v14b, v97b, v16b)
+					v16b = v98b
+					v100 := v76 - 1
+					v76 = v100
+					if v76 == 0 {
 						break
 					}
 				}
 			} else {
-				v62a := v11a
-				v63a := v13a
-				v62b := v11b
-				v63b := v13b
-				v65 := 5
-				for {
-					v67 := 12
-					for {
-						v68 := args.Formula.AbsRe
-						v69 := args.Formula.AbsIm
-						v74a := math.Float32frombits(math.Float32bits(v62a) &^ math.Float32bits(v68))
-						v75a := math.Float32frombits(math.Float32bits(v63a) &^ math.Float32bits(v69))
-						v76 := args.Formula.NegateIm
-						v77a := math.Float32frombits(math.Float32bits(v75a) ^ math.Float32bits(v76))
-						v78a := v74a + v74a
-						v80a := v26a - v77a*v77a
-						v81a := v74a*v74a + v80a
-						v82a := v77a*v78a + v27a
-						v62a = v81a
-						v63a = v82a
-						v74b := math.Float32frombits(math.Float32bits(v62b) &^ math.Float32bits(v68))
-						v75b := math.Float32frombits(math.Float32bits(v63b) &^ math.Float32bits(v69))
-						v77b := math.Float32frombits(math.Float32bits(v75b) ^ math.Float32bits(v76))
-						v78b := v74b + v74b
-						v80b := v26b - v77b*v77b
-						v81b := v74b*v74b + v80b
-						v82b := v77b*v78b + v27b
-						v62b = v81b
-						v63b = v82b
-						v85 := v67 - 1
-						v67 = v85
-						if v67 == 0 {
-							break
-						}
-					}
-					v87a := float32(v63a * v63a)
-					v88a := v62a*v62a + v87a
-					v90a := v88a < float32(16384)
-					v91a := v90a && v14a
-					v14a = v91a
-					v93a := choose(v14a, v62a, v11a)
-					v94a := choose(v14a, v63a, v13a)
-					v11a = v93a
-					v13a = v94a
-					v96a := v16a + float32(12)
-					v97a := choose(v14a, v96a, v16a)
-					v16a = v97a
-					v87b := float32(v63b * v63b)
-					v88b := v62b*v62b + v87b
-					v90b := v88b < float32(16384)
-					v91b := v90b && v14b
-					v14b = v91b
-					v93b := choose(v14b, v62b, v11b)
-					v94b := choose(v14b, v63b, v13b)
-					v11b = v93b
-					v13b = v94b
-					v96b := v16b + float32(12)
-					v97b := choose(v14b, v96b, v16b)
-					v16b = v97b
-					v99 := v65 - 1
-					v65 = v99
-					if v65 == 0 {
-						break
-					}
-				}
-			}
-		} else {
-			if v28 < 3 {
 				v103a := v11a
 				v104a := v13a
 				v103b := v11b
@@ -187,26 +213,25 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 				for {
 					v108 := 12
 					for {
-						v109a := v103a + v103a
-						v111a := float32(v104a * v104a)
-						v112a := v103a*v103a - v111a
-						v113a := float32(v104a * v109a)
-						v114 := args.Formula.AbsReAfter
-						v115 := args.Formula.AbsImAfter
-						v120a := math.Float32frombits(math.Float32bits(v112a) &^ math.Float32bits(v114))
-						v121a := math.Float32frombits(math.Float32bits(v113a) &^ math.Float32bits(v115))
-						v122a := v120a + v26a
-						v123a := v121a + v27a
+						v109 := args.Formula.AbsRe
+						v110 := args.Formula.AbsIm
+						v115a := math.Float32frombits(math.Float32bits(v103a) &^ math.Float32bits(v109))
+						v116a := math.Float32frombits(math.Float32bits(v104a) &^ math.Float32bits(v110))
+						v117 := args.Formula.NegateIm
+						v118a := math.Float32frombits(math.Float32bits(v116a) ^ math.Float32bits(v117))
+						v119a := v115a + v115a
+						v121a := v67a - v118a*v118a
+						v122a := v115a*v115a + v121a
+						v123a := v118a*v119a + v68a
 						v103a = v122a
 						v104a = v123a
-						v109b := v103b + v103b
-						v111b := float32(v104b * v104b)
-						v112b := v103b*v103b - v111b
-						v113b := float32(v104b * v109b)
-						v120b := math.Float32frombits(math.Float32bits(v112b) &^ math.Float32bits(v114))
-						v121b := math.Float32frombits(math.Float32bits(v113b) &^ math.Float32bits(v115))
-						v122b := v120b + v26b
-						v123b := v121b + v27b
+						v115b := math.Float32frombits(math.Float32bits(v103b) &^ math.Float32bits(v109))
+						v116b := math.Float32frombits(math.Float32bits(v104b) &^ math.Float32bits(v110))
+						v118b := math.Float32frombits(math.Float32bits(v116b) ^ math.Float32bits(v117))
+						v119b := v115b + v115b
+						v121b := v67b - v118b*v118b
+						v122b := v115b*v115b + v121b
+						v123b := v118b*v119b + v68b
 						v103b = v122b
 						v104b = v123b
 						v126 := v108 - 1
@@ -245,369 +270,588 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 						break
 					}
 				}
-			} else {
-				v143a := v11a
-				v144a := v13a
-				v143b := v11b
-				v144b := v13b
-				v146 := 5
+			}
+		} else {
+			if v69 < 3 {
+				v144a := v11a
+				v145a := v13a
+				v144b := v11b
+				v145b := v13b
+				v147 := 5
 				for {
-					v148 := 12
+					v149 := 12
 					for {
-						v150a := v143a
-						v151a := v144a
-						v150b := v143b
-						v151b := v144b
-						v152 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v152 != 0 {
-							v154 := args.Formula.AbsRe
-							v155 := args.Formula.AbsIm
-							v160a := math.Float32frombits(math.Float32bits(v150a) &^ math.Float32bits(v154))
-							v161a := math.Float32frombits(math.Float32bits(v151a) &^ math.Float32bits(v155))
-							v162 := args.Formula.NegateIm
-							v163a := math.Float32frombits(math.Float32bits(v161a) ^ math.Float32bits(v162))
-							v150a = v160a
-							v151a = v163a
-							v160b := math.Float32frombits(math.Float32bits(v150b) &^ math.Float32bits(v154))
-							v161b := math.Float32frombits(math.Float32bits(v151b) &^ math.Float32bits(v155))
-							v163b := math.Float32frombits(math.Float32bits(v161b) ^ math.Float32bits(v162))
-							v150b = v160b
-							v151b = v163b
-						}
-						v165a := v150a + v150a
-						v167a := float32(v151a * v151a)
-						v168a := v150a*v150a - v167a
-						v169a := float32(v151a * v165a)
-						v171a := v168a
-						v172a := v169a
-						v165b := v150b + v150b
-						v167b := float32(v151b * v151b)
-						v168b := v150b*v150b - v167b
-						v169b := float32(v151b * v165b)
-						v171b := v168b
-						v172b := v169b
-						v173 := int(args.Formula.Power)
-						if v173 != 2 {
-							v175 := choose(args.Formula.Stages[0], 1, 0)
-							if v175 != 0 {
-								v177a := float32(v172a * v151a)
-								v178a := v171a*v150a - v177a
-								v179a := float32(v171a * v151a)
-								v180a := v172a*v150a + v179a
-								v171a = v178a
-								v172a = v180a
-								v177b := float32(v172b * v151b)
-								v178b := v171b*v150b - v177b
-								v179b := float32(v171b * v151b)
-								v180b := v172b*v150b + v179b
-								v171b = v178b
-								v172b = v180b
-							}
-							v182 := choose(args.Formula.Stages[1], 1, 0)
-							if v182 != 0 {
-								v184a := v171a + v171a
-								v186a := float32(v172a * v172a)
-								v187a := v171a*v171a - v186a
-								v188a := float32(v172a * v184a)
-								v171a = v187a
-								v172a = v188a
-								v184b := v171b + v171b
-								v186b := float32(v172b * v172b)
-								v187b := v171b*v171b - v186b
-								v188b := float32(v172b * v184b)
-								v171b = v187b
-								v172b = v188b
-							}
-							v190 := choose(args.Formula.Stages[2], 1, 0)
-							if v190 != 0 {
-								v192a := float32(v172a * v151a)
-								v193a := v171a*v150a - v192a
-								v194a := float32(v171a * v151a)
-								v195a := v172a*v150a + v194a
-								v171a = v193a
-								v172a = v195a
-								v192b := float32(v172b * v151b)
-								v193b := v171b*v150b - v192b
-								v194b := float32(v171b * v151b)
-								v195b := v172b*v150b + v194b
-								v171b = v193b
-								v172b = v195b
-							}
-							v197 := choose(args.Formula.Stages[3], 1, 0)
-							if v197 != 0 {
-								v199a := v171a + v171a
-								v201a := float32(v172a * v172a)
-								v202a := v171a*v171a - v201a
-								v203a := float32(v172a * v199a)
-								v171a = v202a
-								v172a = v203a
-								v199b := v171b + v171b
-								v201b := float32(v172b * v172b)
-								v202b := v171b*v171b - v201b
-								v203b := float32(v172b * v199b)
-								v171b = v202b
-								v172b = v203b
-							}
-						}
-						v206a := v171a
-						v207a := v172a
-						v206b := v171b
-						v207b := v172b
-						v208 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v208 != 0 {
-							v210 := args.Formula.AbsReAfter
-							v211 := args.Formula.AbsImAfter
-							v216a := math.Float32frombits(math.Float32bits(v206a) &^ math.Float32bits(v210))
-							v217a := math.Float32frombits(math.Float32bits(v207a) &^ math.Float32bits(v211))
-							v206a = v216a
-							v207a = v217a
-							v216b := math.Float32frombits(math.Float32bits(v206b) &^ math.Float32bits(v210))
-							v217b := math.Float32frombits(math.Float32bits(v207b) &^ math.Float32bits(v211))
-							v206b = v216b
-							v207b = v217b
-						}
-						v219a := v206a + v26a
-						v220a := v207a + v27a
-						v143a = v219a
-						v144a = v220a
-						v219b := v206b + v26b
-						v220b := v207b + v27b
-						v143b = v219b
-						v144b = v220b
-						v223 := v148 - 1
-						v148 = v223
-						if v148 == 0 {
+						v150a := v144a + v144a
+						v152a := float32(v145a * v145a)
+						v153a := v144a*v144a - v152a
+						v154a := float32(v145a * v150a)
+						v155 := args.Formula.AbsReAfter
+						v156 := args.Formula.AbsImAfter
+						v161a := math.Float32frombits(math.Float32bits(v153a) &^ math.Float32bits(v155))
+						v162a := math.Float32frombits(math.Float32bits(v154a) &^ math.Float32bits(v156))
+						v163a := v161a + v67a
+						v164a := v162a + v68a
+						v144a = v163a
+						v145a = v164a
+						v150b := v144b + v144b
+						v152b := float32(v145b * v145b)
+						v153b := v144b*v144b - v152b
+						v154b := float32(v145b * v150b)
+						v161b := math.Float32frombits(math.Float32bits(v153b) &^ math.Float32bits(v155))
+						v162b := math.Float32frombits(math.Float32bits(v154b) &^ math.Float32bits(v156))
+						v163b := v161b + v67b
+						v164b := v162b + v68b
+						v144b = v163b
+						v145b = v164b
+						v167 := v149 - 1
+						v149 = v167
+						if v149 == 0 {
 							break
 						}
 					}
-					v225a := float32(v144a * v144a)
-					v226a := v143a*v143a + v225a
-					v228a := v226a < float32(16384)
-					v229a := v228a && v14a
-					v14a = v229a
-					v231a := choose(v14a, v143a, v11a)
-					v232a := choose(v14a, v144a, v13a)
-					v11a = v231a
-					v13a = v232a
-					v234a := v16a + float32(12)
-					v235a := choose(v14a, v234a, v16a)
-					v16a = v235a
-					v225b := float32(v144b * v144b)
-					v226b := v143b*v143b + v225b
-					v228b := v226b < float32(16384)
-					v229b := v228b && v14b
-					v14b = v229b
-					v231b := choose(v14b, v143b, v11b)
-					v232b := choose(v14b, v144b, v13b)
-					v11b = v231b
-					v13b = v232b
-					v234b := v16b + float32(12)
-					v235b := choose(v14b, v234b, v16b)
-					v16b = v235b
-					v237 := v146 - 1
-					v146 = v237
-					if v146 == 0 {
+					v169a := float32(v145a * v145a)
+					v170a := v144a*v144a + v169a
+					v172a := v170a < float32(16384)
+					v173a := v172a && v14a
+					v14a = v173a
+					v175a := choose(v14a, v144a, v11a)
+					v176a := choose(v14a, v145a, v13a)
+					v11a = v175a
+					v13a = v176a
+					v178a := v16a + float32(12)
+					v179a := choose(v14a, v178a, v16a)
+					v16a = v179a
+					v169b := float32(v145b * v145b)
+					v170b := v144b*v144b + v169b
+					v172b := v170b < float32(16384)
+					v173b := v172b && v14b
+					v14b = v173b
+					v175b := choose(v14b, v144b, v11b)
+					v176b := choose(v14b, v145b, v13b)
+					v11b = v175b
+					v13b = v176b
+					v178b := v16b + float32(12)
+					v179b := choose(v14b, v178b, v16b)
+					v16b = v179b
+					v181 := v147 - 1
+					v147 = v181
+					if v147 == 0 {
+						break
+					}
+				}
+			} else {
+				v184a := v11a
+				v185a := v13a
+				v184b := v11b
+				v185b := v13b
+				v187 := 5
+				for {
+					v189 := 12
+					for {
+						v191a := v184a
+						v192a := v185a
+						v191b := v184b
+						v192b := v185b
+						v193 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v193 != 0 {
+							v195 := args.Formula.AbsRe
+							v196 := args.Formula.AbsIm
+							v201a := math.Float32frombits(math.Float32bits(v191a) &^ math.Float32bits(v195))
+							v202a := math.Float32frombits(math.Float32bits(v192a) &^ math.Float32bits(v196))
+							v203 := args.Formula.NegateIm
+							v204a := math.Float32frombits(math.Float32bits(v202a) ^ math.Float32bits(v203))
+							v191a = v201a
+							v192a = v204a
+							v201b := math.Float32frombits(math.Float32bits(v191b) &^ math.Float32bits(v195))
+							v202b := math.Float32frombits(math.Float32bits(v192b) &^ math.Float32bits(v196))
+							v204b := math.Float32frombits(math.Float32bits(v202b) ^ math.Float32bits(v203))
+							v191b = v201b
+							v192b = v204b
+						}
+						v206a := v191a + v191a
+						v208a := float32(v192a * v192a)
+						v209a := v191a*v191a - v208a
+						v210a := float32(v192a * v206a)
+						v212a := v209a
+						v213a := v210a
+						v206b := v191b + v191b
+						v208b := float32(v192b * v192b)
+						v209b := v191b*v191b - v208b
+						v210b := float32(v192b * v206b)
+						v212b := v209b
+						v213b := v210b
+						v214 := int(args.Formula.Power)
+						if v214 != 2 {
+							v216 := choose(args.Formula.Stages[0], 1, 0)
+							if v216 != 0 {
+								v218a := float32(v213a * v192a)
+								v219a := v212a*v191a - v218a
+								v220a := float32(v212a * v192a)
+								v221a := v213a*v191a + v220a
+								v212a = v219a
+								v213a = v221a
+								v218b := float32(v213b * v192b)
+								v219b := v212b*v191b - v218b
+								v220b := float32(v212b * v192b)
+								v221b := v213b*v191b + v220b
+								v212b = v219b
+								v213b = v221b
+							}
+							v223 := choose(args.Formula.Stages[1], 1, 0)
+							if v223 != 0 {
+								v225a := v212a + v212a
+								v227a := float32(v213a * v213a)
+								v228a := v212a*v212a - v227a
+								v229a := float32(v213a * v225a)
+								v212a = v228a
+								v213a = v229a
+								v225b := v212b + v212b
+								v227b := float32(v213b * v213b)
+								v228b := v212b*v212b - v227b
+								v229b := float32(v213b * v225b)
+								v212b = v228b
+								v213b = v229b
+							}
+							v231 := choose(args.Formula.Stages[2], 1, 0)
+							if v231 != 0 {
+								v233a := float32(v213a * v192a)
+								v234a := v212a*v191a - v233a
+								v235a := float32(v212a * v192a)
+								v236a := v213a*v191a + v235a
+								v212a = v234a
+								v213a = v236a
+								v233b := float32(v213b * v192b)
+								v234b := v212b*v191b - v233b
+								v235b := float32(v212b * v192b)
+								v236b := v213b*v191b + v235b
+								v212b = v234b
+								v213b = v236b
+							}
+							v238 := choose(args.Formula.Stages[3], 1, 0)
+							if v238 != 0 {
+								v240a := v212a + v212a
+								v242a := float32(v213a * v213a)
+								v243a := v212a*v212a - v242a
+								v244a := float32(v213a * v240a)
+								v212a = v243a
+								v213a = v244a
+								v240b := v212b + v212b
+								v242b := float32(v213b * v213b)
+								v243b := v212b*v212b - v242b
+								v244b := float32(v213b * v240b)
+								v212b = v243b
+								v213b = v244b
+							}
+						}
+						v247a := v212a
+						v248a := v213a
+						v247b := v212b
+						v248b := v213b
+						v249 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v249 != 0 {
+							v251 := args.Formula.AbsReAfter
+							v252 := args.Formula.AbsImAfter
+							v257a := math.Float32frombits(math.Float32bits(v247a) &^ math.Float32bits(v251))
+							v258a := math.Float32frombits(math.Float32bits(v248a) &^ math.Float32bits(v252))
+							v247a = v257a
+							v248a = v258a
+							v257b := math.Float32frombits(math.Float32bits(v247b) &^ math.Float32bits(v251))
+							v258b := math.Float32frombits(math.Float32bits(v248b) &^ math.Float32bits(v252))
+							v247b = v257b
+							v248b = v258b
+						}
+						v260a := v247a + v67a
+						v261a := v248a + v68a
+						v184a = v260a
+						v185a = v261a
+						v260b := v247b + v67b
+						v261b := v248b + v68b
+						v184b = v260b
+						v185b = v261b
+						v264 := v189 - 1
+						v189 = v264
+						if v189 == 0 {
+							break
+						}
+					}
+					v266a := float32(v185a * v185a)
+					v267a := v184a*v184a + v266a
+					v269a := v267a < float32(16384)
+					v270a := v269a && v14a
+					v14a = v270a
+					v272a := choose(v14a, v184a, v11a)
+					v273a := choose(v14a, v185a, v13a)
+					v11a = v272a
+					v13a = v273a
+					v275a := v16a + float32(12)
+					v276a := choose(v14a, v275a, v16a)
+					v16a = v276a
+					v266b := float32(v185b * v185b)
+					v267b := v184b*v184b + v266b
+					v269b := v267b < float32(16384)
+					v270b := v269b && v14b
+					v14b = v270b
+					v272b := choose(v14b, v184b, v11b)
+					v273b := choose(v14b, v185b, v13b)
+					v11b = v272b
+					v13b = v273b
+					v275b := v16b + float32(12)
+					v276b := choose(v14b, v275b, v16b)
+					v16b = v276b
+					v278 := v187 - 1
+					v187 = v278
+					if v187 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v239a := args.Sprinting.N[v5]
-		v240a := v239a
-		v241a := args.Sprinting.SavedX[v5]
-		v242a := v241a
-		v243a := args.Sprinting.SavedY[v5]
-		v244a := v243a
-		v245a := args.Sprinting.SavedAt[v5]
-		v246a := v245a
-		v247a := float64(v16a)
-		v248a := v240a + v247a
-		v240a = v248a
-		v250a := v11a - v242a
-		v251a := v13a - v244a
-		v252a := float32(math.Abs(float64(v250a)))
-		v253a := float32(math.Abs(float64(v251a)))
-		v254a := v252a + v253a
-		v255 := args.Tolerance
-		v256a := v254a < v255
-		v258a := float64(v246a * float64(1.2))
-		v259a := v258a <= v240a
-		v260a := v259a
-		v261a := v14a && v260a
-		v262a := v261a && v256a
-		v263a := v262a
-		v239b := args.Sprinting.N[v5+1]
-		v240b := v239b
-		v241b := args.Sprinting.SavedX[v5+1]
-		v242b := v241b
-		v243b := args.Sprinting.SavedY[v5+1]
-		v244b := v243b
-		v245b := args.Sprinting.SavedAt[v5+1]
-		v246b := v245b
-		v247b := float64(v16b)
-		v248b := v240b + v247b
-		v240b = v248b
-		v250b := v11b - v242b
-		v251b := v13b - v244b
-		v252b := float32(math.Abs(float64(v250b)))
-		v253b := float32(math.Abs(float64(v251b)))
-		v254b := v252b + v253b
-		v256b := v254b < v255
-		v258b := float64(v246b * float64(1.2))
-		v259b := v258b <= v240b
-		v260b := v259b
-		v261b := v14b && v260b
-		v262b := v261b && v256b
-		v263b := v262b
-		v264a := v14a && !v262a
-		v265a := v264a
-		v266 := args.LastStep
-		v267a := v240a < v266
-		v268a := v267a
-		v269a := v265a && !v268a
-		v271a := float64(v246a * float64(1.5))
-		v272a := v271a < v240a
-		v273a := v272a
-		v274a := v265a && v273a
-		v276a := choose(v274a, v11a, v242a)
-		v277a := choose(v274a, v13a, v244a)
-		v242a = v276a
-		v244a = v277a
-		v278a := v274a
-		v279a := choose(v278a, v240a, v246a)
-		v246a = v279a
-		v280a := v263a || v269a
-		v264b := v14b && !v262b
-		v265b := v264b
-		v267b := v240b < v266
-		v268b := v267b
-		v269b := v265b && !v268b
-		v271b := float64(v246b * float64(1.5))
-		v272b := v271b < v240b
-		v273b := v272b
-		v274b := v265b && v273b
-		v276b := choose(v274b, v11b, v242b)
-		v277b := choose(v274b, v13b, v244b)
-		v242b = v276b
-		v244b = v277b
-		v278b := v274b
-		v279b := choose(v278b, v240b, v246b)
-		v246b = v279b
-		v280b := v263b || v269b
-		v281 := choose(v280a || v280b, 1, 0)
-		if v281 != 0 {
-			v283a := v269a
-			v285a := choose(v283a, float64(1.7976931348623157e+308), v240a)
-			v240a = v285a
-			v286a := v263a
-			v288a := choose(v286a, math.Float64frombits(0x7ff0000000000000), v240a)
-			v240a = v288a
-			v283b := v269b
-			v285b := choose(v283b, float64(1.7976931348623157e+308), v240b)
-			v240b = v285b
-			v286b := v263b
-			v288b := choose(v286b, math.Float64frombits(0x7ff0000000000000), v240b)
-			v240b = v288b
-		}
-		v289a := v263a || v269a
-		v289b := v263b || v269b
-		v290 := choose(v289a || v289b, 1, 0)
-		if v290 != 0 {
-			v292 := args.Ended.Count
-			v293 := v292
-			v294a := args.Sprinting.Index[v5]
-			if v289a {
-				args.Ended.X[v293] = v11a
-				args.Ended.Y[v293] = v13a
-				args.Ended.N[v293] = v240a
-				args.Ended.Index[v293] = v294a
-				v293++
+		v280a := args.Sprinting.N[v5]
+		v281a := v280a
+		v282a := args.Sprinting.SavedX[v5]
+		v283a := v282a
+		v284a := args.Sprinting.SavedY[v5]
+		v285a := v284a
+		v286a := args.Sprinting.SavedAt[v5]
+		v287a := v286a
+		v288a := float64(v16a)
+		v289a := v281a + v288a
+		v281a = v289a
+		v291a := v11a - v283a
+		v292a := v13a - v285a
+		v293a := float32(math.Abs(float64(v291a)))
+		v294a := float32(math.Abs(float64(v292a)))
+		v295a := v293a + v294a
+		v296 := args.Tolerance
+		v297a := v295a < v296
+		v299a := float64(v287a * float64(1.2))
+		v300a := v299a <= v281a
+		v301a := v300a
+		v302a := v14a && v301a
+		v303a := v302a && v297a
+		v304a := v14a && !v303a
+		v280b := args.Sprinting.N[v5+1]
+		v281b := v280b
+		v282b := args.Sprinting.SavedX[v5+1]
+		v283b := v282b
+		v284b := args.Sprinting.SavedY[v5+1]
+		v285b := v284b
+		v286b := args.Sprinting.SavedAt[v5+1]
+		v287b := v286b
+		v288b := float64(v16b)
+		v289b := v281b + v288b
+		v281b = v289b
+		v291b := v11b - v283b
+		v292b := v13b - v285b
+		v293b := float32(math.Abs(float64(v291b)))
+		v294b := float32(math.Abs(float64(v292b)))
+		v295b := v293b + v294b
+		v297b := v295b < v296
+		v299b := float64(v287b * float64(1.2))
+		v300b := v299b <= v281b
+		v301b := v300b
+		v302b := v14b && v301b
+		v303b := v302b && v297b
+		v304b := v14b && !v303b
+		v305 := args.LastStep
+		v306a := v281a < v305
+		v307a := v306a
+		v308a := v304a && !v307a
+		v310a := float64(v287a * float64(1.5))
+		v311a := v310a < v281a
+		v312a := v311a
+		v313a := v304a && v312a
+		v315a := choose(v313a, v11a, v283a)
+		v316a := choose(v313a, v13a, v285a)
+		v283a = v315a
+		v285a = v316a
+		v317a := v313a
+		v318a := choose(v317a, v281a, v287a)
+		v287a = v318a
+		v319a := v303a || v308a
+		v306b := v281b < v305
+		v307b := v306b
+		v308b := v304b && !v307b
+		v310b := float64(v287b * float64(1.5))
+		v311b := v310b < v281b
+		v312b := v311b
+		v313b := v304b && v312b
+		v315b := choose(v313b, v11b, v283b)
+		v316b := choose(v313b, v13b, v285b)
+		v283b = v315b
+		v285b = v316b
+		v317b := v313b
+		v318b := choose(v317b, v281b, v287b)
+		v287b = v318b
+		v319b := v303b || v308b
+		v320 := choose(v319a || v319b, 1, 0)
+		if v320 != 0 {
+			v322 := choose(args.Periodic, 1, 0)
+			if v322 != 0 {
+				v326a := v281a - v287a
+				v327a := args.Sprinting.Marks[0].N[v5]
+				v328a := v303a
+				v329a := choose(v328a, v326a, v327a)
+				args.Sprinting.Marks[0].N[v5] = v329a
+				v330a := args.Sprinting.Marks[0].X[v5]
+				v331a := choose(v303a, v11a, v330a)
+				args.Sprinting.Marks[0].X[v5] = v331a
+				v332a := args.Sprinting.Marks[0].Y[v5]
+				v333a := choose(v303a, v13a, v332a)
+				args.Sprinting.Marks[0].Y[v5] = v333a
+				v334a := args.Sprinting.Marks[0].E[v5]
+				v335a := choose(v303a, int32(67108864), v334a)
+				args.Sprinting.Marks[0].E[v5] = v335a
+				v336a := args.Sprinting.Marks[0].Place[v5]
+				v337a := choose(v303a, int32(0), v336a)
+				args.Sprinting.Marks[0].Place[v5] = v337a
+				v326b := v281b - v287b
+				v327b := args.Sprinting.Marks[0].N[v5+1]
+				v328b := v303b
+				v329b := choose(v328b, v326b, v327b)
+				args.Sprinting.Marks[0].N[v5+1] = v329b
+				v330b := args.Sprinting.Marks[0].X[v5+1]
+				v331b := choose(v303b, v11b, v330b)
+				args.Sprinting.Marks[0].X[v5+1] = v331b
+				v332b := args.Sprinting.Marks[0].Y[v5+1]
+				v333b := choose(v303b, v13b, v332b)
+				args.Sprinting.Marks[0].Y[v5+1] = v333b
+				v334b := args.Sprinting.Marks[0].E[v5+1]
+				v335b := choose(v303b, int32(67108864), v334b)
+				args.Sprinting.Marks[0].E[v5+1] = v335b
+				v336b := args.Sprinting.Marks[0].Place[v5+1]
+				v337b := choose(v303b, int32(0), v336b)
+				args.Sprinting.Marks[0].Place[v5+1] = v337b
 			}
-			v294b := args.Sprinting.Index[v5+1]
-			if v289b {
-				args.Ended.X[v293] = v11b
-				args.Ended.Y[v293] = v13b
-				args.Ended.N[v293] = v240b
-				args.Ended.Index[v293] = v294b
-				v293++
+			v338a := v308a
+			v340a := choose(v338a, float64(1.7976931348623157e+308), v281a)
+			v281a = v340a
+			v341a := v303a
+			v343a := choose(v341a, math.Float64frombits(0x7ff0000000000000), v281a)
+			v281a = v343a
+			v338b := v308b
+			v340b := choose(v338b, float64(1.7976931348623157e+308), v281b)
+			v281b = v340b
+			v341b := v303b
+			v343b := choose(v341b, math.Float64frombits(0x7ff0000000000000), v281b)
+			v281b = v343b
+		}
+		v344 := choose(v319a || v319b, 1, 0)
+		if v344 != 0 {
+			v346 := int(args.MarksLeft)
+			v347 := v346
+			for {
+				if v347 == 0 {
+					break
+				}
+				v350 := v347 - 1
+				v347 = v350
+				v355a := args.Sprinting.Marks[v347].N[v5]
+				v360a := args.Sprinting.Marks[v347].X[v5]
+				v365a := args.Sprinting.Marks[v347].Y[v5]
+				v370a := args.Sprinting.Marks[v347].E[v5]
+				v375a := args.Sprinting.Marks[v347].Place[v5]
+				v376a := args.Sprinting.OffsetX[v5]
+				v377a := args.Sprinting.OffsetY[v5]
+				v355b := args.Sprinting.Marks[v347].N[v5+1]
+				v360b := args.Sprinting.Marks[v347].X[v5+1]
+				v365b := args.Sprinting.Marks[v347].Y[v5+1]
+				v370b := args.Sprinting.Marks[v347].E[v5+1]
+				v375b := args.Sprinting.Marks[v347].Place[v5+1]
+				v376b := args.Sprinting.OffsetX[v5+1]
+				v377b := args.Sprinting.OffsetY[v5+1]
+				v378 := args.Ended.Count
+				v379 := v378
+				if v319a {
+					args.Ended.Marks[v347].N[v379] = v355a
+					args.Ended.Marks[v347].X[v379] = v360a
+					args.Ended.Marks[v347].Y[v379] = v365a
+					args.Ended.Marks[v347].E[v379] = v370a
+					args.Ended.Marks[v347].Place[v379] = v375a
+					args.Ended.OffsetX[v379] = v376a
+					args.Ended.OffsetY[v379] = v377a
+					v379++
+				}
+				if v319b {
+					args.Ended.Marks[v347].N[v379] = v355b
+					args.Ended.Marks[v347].X[v379] = v360b
+					args.Ended.Marks[v347].Y[v379] = v365b
+					args.Ended.Marks[v347].E[v379] = v370b
+					args.Ended.Marks[v347].Place[v379] = v375b
+					args.Ended.OffsetX[v379] = v376b
+					args.Ended.OffsetY[v379] = v377b
+					v379++
+				}
 			}
-			args.Ended.Count = v293
-		}
-		v296a := v9a && !v14a
-		v296b := v9b && !v14b
-		v297 := choose(v296a || v296b, 1, 0)
-		if v297 != 0 {
-			v299 := args.Stepping.Count
-			v300 := v299
-			v301a := args.Sprinting.Index[v5]
-			v302a := args.Sprinting.OffsetX[v5]
-			v303a := args.Sprinting.OffsetY[v5]
-			if v296a {
-				args.Stepping.X[v300] = v11a
-				args.Stepping.Y[v300] = v13a
-				args.Stepping.N[v300] = v240a
-				args.Stepping.Index[v300] = v301a
-				args.Stepping.OffsetX[v300] = v302a
-				args.Stepping.OffsetY[v300] = v303a
-				args.Stepping.SavedX[v300] = v242a
-				args.Stepping.SavedY[v300] = v244a
-				args.Stepping.SavedAt[v300] = v246a
-				v300++
+			v381 := args.Ended.Count
+			v382 := v381
+			v383a := args.Sprinting.Index[v5]
+			if v319a {
+				args.Ended.Index[v382] = v383a
+				args.Ended.X[v382] = v11a
+				args.Ended.Y[v382] = v13a
+				args.Ended.N[v382] = v281a
+				v382++
 			}
-			v301b := args.Sprinting.Index[v5+1]
-			v302b := args.Sprinting.OffsetX[v5+1]
-			v303b := args.Sprinting.OffsetY[v5+1]
-			if v296b {
-				args.Stepping.X[v300] = v11b
-				args.Stepping.Y[v300] = v13b
-				args.Stepping.N[v300] = v240b
-				args.Stepping.Index[v300] = v301b
-				args.Stepping.OffsetX[v300] = v302b
-				args.Stepping.OffsetY[v300] = v303b
-				args.Stepping.SavedX[v300] = v242b
-				args.Stepping.SavedY[v300] = v244b
-				args.Stepping.SavedAt[v300] = v246b
-				v300++
+			v383b := args.Sprinting.Index[v5+1]
+			if v319b {
+				args.Ended.Index[v382] = v383b
+				args.Ended.X[v382] = v11b
+				args.Ended.Y[v382] = v13b
+				args.Ended.N[v382] = v281b
+				v382++
 			}
-			args.Stepping.Count = v300
+			args.Ended.Count = v382
 		}
-		v305a := v14a && !v289a
-		v305b := v14b && !v289b
-		v306 := args.Sprinting.Count
-		v307 := v306
-		v308a := args.Sprinting.Index[v5]
-		v309a := args.Sprinting.OffsetX[v5]
-		v310a := args.Sprinting.OffsetY[v5]
-		if v305a {
-			args.Sprinting.X[v307] = v11a
-			args.Sprinting.Y[v307] = v13a
-			args.Sprinting.N[v307] = v240a
-			args.Sprinting.Index[v307] = v308a
-			args.Sprinting.OffsetX[v307] = v309a
-			args.Sprinting.OffsetY[v307] = v310a
-			args.Sprinting.SavedX[v307] = v242a
-			args.Sprinting.SavedY[v307] = v244a
-			args.Sprinting.SavedAt[v307] = v246a
-			v307++
+		v385a := v9a && !v14a
+		v385b := v9b && !v14b
+		v386 := choose(v385a || v385b, 1, 0)
+		if v386 != 0 {
+			v388 := int(args.MarksKept)
+			v389 := v388
+			for {
+				if v389 == 0 {
+					break
+				}
+				v392 := v389 - 1
+				v389 = v392
+				v397a := args.Sprinting.Marks[v389].N[v5]
+				v402a := args.Sprinting.Marks[v389].X[v5]
+				v407a := args.Sprinting.Marks[v389].Y[v5]
+				v412a := args.Sprinting.Marks[v389].E[v5]
+				v417a := args.Sprinting.Marks[v389].Place[v5]
+				v397b := args.Sprinting.Marks[v389].N[v5+1]
+				v402b := args.Sprinting.Marks[v389].X[v5+1]
+				v407b := args.Sprinting.Marks[v389].Y[v5+1]
+				v412b := args.Sprinting.Marks[v389].E[v5+1]
+				v417b := args.Sprinting.Marks[v389].Place[v5+1]
+				v418 := args.Stepping.Count
+				v419 := v418
+				if v385a {
+					args.Stepping.Marks[v389].N[v419] = v397a
+					args.Stepping.Marks[v389].X[v419] = v402a
+					args.Stepping.Marks[v389].Y[v419] = v407a
+					args.Stepping.Marks[v389].E[v419] = v412a
+					args.Stepping.Marks[v389].Place[v419] = v417a
+					v419++
+				}
+				if v385b {
+					args.Stepping.Marks[v389].N[v419] = v397b
+					args.Stepping.Marks[v389].X[v419] = v402b
+					args.Stepping.Marks[v389].Y[v419] = v407b
+					args.Stepping.Marks[v389].E[v419] = v412b
+					args.Stepping.Marks[v389].Place[v419] = v417b
+					v419++
+				}
+			}
+			v421 := args.Stepping.Count
+			v422 := v421
+			v423a := args.Sprinting.Index[v5]
+			v424a := args.Sprinting.OffsetX[v5]
+			v425a := args.Sprinting.OffsetY[v5]
+			if v385a {
+				args.Stepping.Index[v422] = v423a
+				args.Stepping.X[v422] = v11a
+				args.Stepping.Y[v422] = v13a
+				args.Stepping.N[v422] = v281a
+				args.Stepping.OffsetX[v422] = v424a
+				args.Stepping.OffsetY[v422] = v425a
+				args.Stepping.SavedX[v422] = v283a
+				args.Stepping.SavedY[v422] = v285a
+				args.Stepping.SavedAt[v422] = v287a
+				v422++
+			}
+			v423b := args.Sprinting.Index[v5+1]
+			v424b := args.Sprinting.OffsetX[v5+1]
+			v425b := args.Sprinting.OffsetY[v5+1]
+			if v385b {
+				args.Stepping.Index[v422] = v423b
+				args.Stepping.X[v422] = v11b
+				args.Stepping.Y[v422] = v13b
+				args.Stepping.N[v422] = v281b
+				args.Stepping.OffsetX[v422] = v424b
+				args.Stepping.OffsetY[v422] = v425b
+				args.Stepping.SavedX[v422] = v283b
+				args.Stepping.SavedY[v422] = v285b
+				args.Stepping.SavedAt[v422] = v287b
+				v422++
+			}
+			args.Stepping.Count = v422
 		}
-		v308b := args.Sprinting.Index[v5+1]
-		v309b := args.Sprinting.OffsetX[v5+1]
-		v310b := args.Sprinting.OffsetY[v5+1]
-		if v305b {
-			args.Sprinting.X[v307] = v11b
-			args.Sprinting.Y[v307] = v13b
-			args.Sprinting.N[v307] = v240b
-			args.Sprinting.Index[v307] = v308b
-			args.Sprinting.OffsetX[v307] = v309b
-			args.Sprinting.OffsetY[v307] = v310b
-			args.Sprinting.SavedX[v307] = v242b
-			args.Sprinting.SavedY[v307] = v244b
-			args.Sprinting.SavedAt[v307] = v246b
-			v307++
+		v427a := v14a && !v319a
+		v427b := v14b && !v319b
+		v428 := int(args.MarksKept)
+		v429 := v428
+		for {
+			if v429 == 0 {
+				break
+			}
+			v432 := v429 - 1
+			v429 = v432
+			v437a := args.Sprinting.Marks[v429].N[v5]
+			v442a := args.Sprinting.Marks[v429].X[v5]
+			v447a := args.Sprinting.Marks[v429].Y[v5]
+			v452a := args.Sprinting.Marks[v429].E[v5]
+			v457a := args.Sprinting.Marks[v429].Place[v5]
+			v437b := args.Sprinting.Marks[v429].N[v5+1]
+			v442b := args.Sprinting.Marks[v429].X[v5+1]
+			v447b := args.Sprinting.Marks[v429].Y[v5+1]
+			v452b := args.Sprinting.Marks[v429].E[v5+1]
+			v457b := args.Sprinting.Marks[v429].Place[v5+1]
+			v458 := args.Sprinting.Count
+			v459 := v458
+			if v427a {
+				args.Sprinting.Marks[v429].N[v459] = v437a
+				args.Sprinting.Marks[v429].X[v459] = v442a
+				args.Sprinting.Marks[v429].Y[v459] = v447a
+				args.Sprinting.Marks[v429].E[v459] = v452a
+				args.Sprinting.Marks[v429].Place[v459] = v457a
+				v459++
+			}
+			if v427b {
+				args.Sprinting.Marks[v429].N[v459] = v437b
+				args.Sprinting.Marks[v429].X[v459] = v442b
+				args.Sprinting.Marks[v429].Y[v459] = v447b
+				args.Sprinting.Marks[v429].E[v459] = v452b
+				args.Sprinting.Marks[v429].Place[v459] = v457b
+				v459++
+			}
 		}
-		args.Sprinting.Count = v307
-		v313 := v5 + 2
-		v5 = v313
+		v461 := args.Sprinting.Count
+		v462 := v461
+		v463a := args.Sprinting.Index[v5]
+		v464a := args.Sprinting.OffsetX[v5]
+		v465a := args.Sprinting.OffsetY[v5]
+		if v427a {
+			args.Sprinting.Index[v462] = v463a
+			args.Sprinting.X[v462] = v11a
+			args.Sprinting.Y[v462] = v13a
+			args.Sprinting.N[v462] = v281a
+			args.Sprinting.OffsetX[v462] = v464a
+			args.Sprinting.OffsetY[v462] = v465a
+			args.Sprinting.SavedX[v462] = v283a
+			args.Sprinting.SavedY[v462] = v285a
+			args.Sprinting.SavedAt[v462] = v287a
+			v462++
+		}
+		v463b := args.Sprinting.Index[v5+1]
+		v464b := args.Sprinting.OffsetX[v5+1]
+		v465b := args.Sprinting.OffsetY[v5+1]
+		if v427b {
+			args.Sprinting.Index[v462] = v463b
+			args.Sprinting.X[v462] = v11b
+			args.Sprinting.Y[v462] = v13b
+			args.Sprinting.N[v462] = v281b
+			args.Sprinting.OffsetX[v462] = v464b
+			args.Sprinting.OffsetY[v462] = v465b
+			args.Sprinting.SavedX[v462] = v283b
+			args.Sprinting.SavedY[v462] = v285b
+			args.Sprinting.SavedAt[v462] = v287b
+			v462++
+		}
+		args.Sprinting.Count = v462
+		v468 := v5 + 2
+		v5 = v468
 	}
 }
 
@@ -633,369 +877,519 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		v14 := v9
 		v15 := v14
 		v17 := float64(0)
-		v18 := args.Sprinting.OffsetX[v5]
-		v19 := args.Sprinting.OffsetY[v5]
-		v20 := args.C.Unit
-		v21 := args.C.Low[0]
-		v22 := args.C.Low[1]
-		v23 := v18*v20 + v21
-		v24 := v19*v20 + v22
-		v25 := args.C.High[0]
-		v26 := args.C.High[1]
-		v27 := v23 + v25
-		v28 := v24 + v26
-		v29 := int(args.Formula.Shape)
-		if v29 < 2 {
-			if v29 < 1 {
-				v33 := v11
-				v34 := v13
-				v36 := 5
+		v18 := choose(args.Texture, 1, 0)
+		if v18 != 0 {
+			v20 := args.Sprinting.Marks[0].N[v5]
+			v22 := v20 + float64(48)
+			v23 := args.Sprinting.N[v5]
+			v24 := v22 <= v23
+			v25 := v24
+			v26 := v14
+			v27 := v25 && v26
+			v28 := choose(v27, 1, 0)
+			if v28 != 0 {
+				v31 := args.Sprinting.N[v5]
+				v33 := args.Sprinting.Marks[0].N[v5]
+				v34 := args.Sprinting.Marks[1].N[v5]
+				v35 := v27
+				v36 := choose(v35, v33, v34)
+				args.Sprinting.Marks[1].N[v5] = v36
+				v37 := args.Sprinting.Marks[0].N[v5]
+				v38 := v27
+				v39 := choose(v38, v31, v37)
+				args.Sprinting.Marks[0].N[v5] = v39
+				v40 := args.Sprinting.Marks[0].X[v5]
+				v41 := args.Sprinting.Marks[1].X[v5]
+				v42 := v27
+				v43 := choose(v42, v40, v41)
+				args.Sprinting.Marks[1].X[v5] = v43
+				v44 := args.Sprinting.Marks[0].X[v5]
+				v45 := v27
+				v46 := choose(v45, v11, v44)
+				args.Sprinting.Marks[0].X[v5] = v46
+				v47 := args.Sprinting.Marks[0].Y[v5]
+				v48 := args.Sprinting.Marks[1].Y[v5]
+				v49 := v27
+				v50 := choose(v49, v47, v48)
+				args.Sprinting.Marks[1].Y[v5] = v50
+				v51 := args.Sprinting.Marks[0].Y[v5]
+				v52 := v27
+				v53 := choose(v52, v13, v51)
+				args.Sprinting.Marks[0].Y[v5] = v53
+				v54 := args.Sprinting.Marks[0].E[v5]
+				v55 := args.Sprinting.Marks[1].E[v5]
+				v56 := choose(v27, v54, v55)
+				args.Sprinting.Marks[1].E[v5] = v56
+				v57 := args.Sprinting.Marks[0].E[v5]
+				v58 := choose(v27, int32(67108864), v57)
+				args.Sprinting.Marks[0].E[v5] = v58
+				v59 := args.Sprinting.Marks[0].Place[v5]
+				v60 := args.Sprinting.Marks[1].Place[v5]
+				v61 := choose(v27, v59, v60)
+				args.Sprinting.Marks[1].Place[v5] = v61
+				v62 := args.Sprinting.Marks[0].Place[v5]
+				v63 := choose(v27, int32(0), v62)
+				args.Sprinting.Marks[0].Place[v5] = v63
+			}
+		}
+		v64 := args.Sprinting.OffsetX[v5]
+		v65 := args.Sprinting.OffsetY[v5]
+		v66 := args.C.Unit
+		v67 := args.C.Low[0]
+		v68 := args.C.Low[1]
+		v69 := v64*v66 + v67
+		v70 := v65*v66 + v68
+		v71 := args.C.High[0]
+		v72 := args.C.High[1]
+		v73 := v69 + v71
+		v74 := v70 + v72
+		v75 := int(args.Formula.Shape)
+		if v75 < 2 {
+			if v75 < 1 {
+				v79 := v11
+				v80 := v13
+				v82 := 5
 				for {
-					v38 := 12
+					v84 := 12
 					for {
-						v39 := v33 + v33
-						v41 := v27 - v34*v34
-						v42 := v33*v33 + v41
-						v43 := v34*v39 + v28
-						v33 = v42
-						v34 = v43
-						v46 := v38 - 1
-						v38 = v46
-						if v38 == 0 {
+						v85 := v79 + v79
+						v87 := v73 - v80*v80
+						v88 := v79*v79 + v87
+						v89 := v80*v85 + v74
+						v79 = v88
+						v80 = v89
+						v92 := v84 - 1
+						v84 = v92
+						if v84 == 0 {
 							break
 						}
 					}
-					v48 := float64(v34 * v34)
-					v49 := v33*v33 + v48
-					v51 := v49 < float64(16384)
-					v52 := v51 && v15
-					v15 = v52
-					v54 := choose(v15, v33, v11)
-					v55 := choose(v15, v34, v13)
-					v11 = v54
-					v13 = v55
-					v57 := v17 + float64(12)
-					v58 := choose(v15, v57, v17)
-					v17 = v58
-					v60 := v36 - 1
-					v36 = v60
-					if v36 == 0 {
+					v94 := float64(v80 * v80)
+					v95 := v79*v79 + v94
+					v97 := v95 < float64(16384)
+					v98 := v97 && v15
+					v15 = v98
+					v100 := choose(v15, v79, v11)
+					v101 := choose(v15, v80, v13)
+					v11 = v100
+					v13 = v101
+					v103 := v17 + float64(12)
+					v104 := choose(v15, v103, v17)
+					v17 = v104
+					v106 := v82 - 1
+					v82 = v106
+					if v82 == 0 {
 						break
 					}
 				}
 			} else {
-				v63 := v11
-				v64 := v13
-				v66 := 5
+				v109 := v11
+				v110 := v13
+				v112 := 5
 				for {
-					v68 := 12
+					v114 := 12
 					for {
-						v69 := args.Formula.AbsRe
-						v70 := args.Formula.AbsIm
-						v75 := math.Float64frombits(math.Float64bits(v63) &^ math.Float64bits(v69))
-						v76 := math.Float64frombits(math.Float64bits(v64) &^ math.Float64bits(v70))
-						v77 := args.Formula.NegateIm
-						v78 := math.Float64frombits(math.Float64bits(v76) ^ math.Float64bits(v77))
-						v79 := v75 + v75
-						v81 := v27 - v78*v78
-						v82 := v75*v75 + v81
-						v83 := v78*v79 + v28
-						v63 = v82
-						v64 = v83
-						v86 := v68 - 1
-						v68 = v86
-						if v68 == 0 {
+						v115 := args.Formula.AbsRe
+						v116 := args.Formula.AbsIm
+						v121 := math.Float64frombits(math.Float64bits(v109) &^ math.Float64bits(v115))
+						v122 := math.Float64frombits(math.Float64bits(v110) &^ math.Float64bits(v116))
+						v123 := args.Formula.NegateIm
+						v124 := math.Float64frombits(math.Float64bits(v122) ^ math.Float64bits(v123))
+						v125 := v121 + v121
+						v127 := v73 - v124*v124
+						v128 := v121*v121 + v127
+						v129 := v124*v125 + v74
+						v109 = v128
+						v110 = v129
+						v132 := v114 - 1
+						v114 = v132
+						if v114 == 0 {
 							break
 						}
 					}
-					v88 := float64(v64 * v64)
-					v89 := v63*v63 + v88
-					v91 := v89 < float64(16384)
-					v92 := v91 && v15
-					v15 = v92
-					v94 := choose(v15, v63, v11)
-					v95 := choose(v15, v64, v13)
-					v11 = v94
-					v13 = v95
-					v97 := v17 + float64(12)
-					v98 := choose(v15, v97, v17)
-					v17 = v98
-					v100 := v66 - 1
-					v66 = v100
-					if v66 == 0 {
+					v134 := float64(v110 * v110)
+					v135 := v109*v109 + v134
+					v137 := v135 < float64(16384)
+					v138 := v137 && v15
+					v15 = v138
+					v140 := choose(v15, v109, v11)
+					v141 := choose(v15, v110, v13)
+					v11 = v140
+					v13 = v141
+					v143 := v17 + float64(12)
+					v144 := choose(v15, v143, v17)
+					v17 = v144
+					v146 := v112 - 1
+					v112 = v146
+					if v112 == 0 {
 						break
 					}
 				}
 			}
 		} else {
-			if v29 < 3 {
-				v104 := v11
-				v105 := v13
-				v107 := 5
+			if v75 < 3 {
+				v150 := v11
+				v151 := v13
+				v153 := 5
 				for {
-					v109 := 12
+					v155 := 12
 					for {
-						v110 := v104 + v104
-						v112 := float64(v105 * v105)
-						v113 := v104*v104 - v112
-						v114 := float64(v105 * v110)
-						v115 := args.Formula.AbsReAfter
-						v116 := args.Formula.AbsImAfter
-						v121 := math.Float64frombits(math.Float64bits(v113) &^ math.Float64bits(v115))
-						v122 := math.Float64frombits(math.Float64bits(v114) &^ math.Float64bits(v116))
-						v123 := v121 + v27
-						v124 := v122 + v28
-						v104 = v123
-						v105 = v124
-						v127 := v109 - 1
-						v109 = v127
-						if v109 == 0 {
+						v156 := v150 + v150
+						v158 := float64(v151 * v151)
+						v159 := v150*v150 - v158
+						v160 := float64(v151 * v156)
+						v161 := args.Formula.AbsReAfter
+						v162 := args.Formula.AbsImAfter
+						v167 := math.Float64frombits(math.Float64bits(v159) &^ math.Float64bits(v161))
+						v168 := math.Float64frombits(math.Float64bits(v160) &^ math.Float64bits(v162))
+						v169 := v167 + v73
+						v170 := v168 + v74
+						v150 = v169
+						v151 = v170
+						v173 := v155 - 1
+						v155 = v173
+						if v155 == 0 {
 							break
 						}
 					}
-					v129 := float64(v105 * v105)
-					v130 := v104*v104 + v129
-					v132 := v130 < float64(16384)
-					v133 := v132 && v15
-					v15 = v133
-					v135 := choose(v15, v104, v11)
-					v136 := choose(v15, v105, v13)
-					v11 = v135
-					v13 = v136
-					v138 := v17 + float64(12)
-					v139 := choose(v15, v138, v17)
-					v17 = v139
-					v141 := v107 - 1
-					v107 = v141
-					if v107 == 0 {
+					v175 := float64(v151 * v151)
+					v176 := v150*v150 + v175
+					v178 := v176 < float64(16384)
+					v179 := v178 && v15
+					v15 = v179
+					v181 := choose(v15, v150, v11)
+					v182 := choose(v15, v151, v13)
+					v11 = v181
+					v13 = v182
+					v184 := v17 + float64(12)
+					v185 := choose(v15, v184, v17)
+					v17 = v185
+					v187 := v153 - 1
+					v153 = v187
+					if v153 == 0 {
 						break
 					}
 				}
 			} else {
-				v144 := v11
-				v145 := v13
-				v147 := 5
+				v190 := v11
+				v191 := v13
+				v193 := 5
 				for {
-					v149 := 12
+					v195 := 12
 					for {
-						v151 := v144
-						v152 := v145
-						v153 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v153 != 0 {
-							v155 := args.Formula.AbsRe
-							v156 := args.Formula.AbsIm
-							v161 := math.Float64frombits(math.Float64bits(v151) &^ math.Float64bits(v155))
-							v162 := math.Float64frombits(math.Float64bits(v152) &^ math.Float64bits(v156))
-							v163 := args.Formula.NegateIm
-							v164 := math.Float64frombits(math.Float64bits(v162) ^ math.Float64bits(v163))
-							v151 = v161
-							v152 = v164
+						v197 := v190
+						v198 := v191
+						v199 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v199 != 0 {
+							v201 := args.Formula.AbsRe
+							v202 := args.Formula.AbsIm
+							v207 := math.Float64frombits(math.Float64bits(v197) &^ math.Float64bits(v201))
+							v208 := math.Float64frombits(math.Float64bits(v198) &^ math.Float64bits(v202))
+							v209 := args.Formula.NegateIm
+							v210 := math.Float64frombits(math.Float64bits(v208) ^ math.Float64bits(v209))
+							v197 = v207
+							v198 = v210
 						}
-						v166 := v151 + v151
-						v168 := float64(v152 * v152)
-						v169 := v151*v151 - v168
-						v170 := float64(v152 * v166)
-						v172 := v169
-						v173 := v170
-						v174 := int(args.Formula.Power)
-						if v174 != 2 {
-							v176 := choose(args.Formula.Stages[0], 1, 0)
-							if v176 != 0 {
-								v178 := float64(v173 * v152)
-								v179 := v172*v151 - v178
-								v180 := float64(v172 * v152)
-								v181 := v173*v151 + v180
-								v172 = v179
-								v173 = v181
+						v212 := v197 + v197
+						v214 := float64(v198 * v198)
+						v215 := v197*v197 - v214
+						v216 := float64(v198 * v212)
+						v218 := v215
+						v219 := v216
+						v220 := int(args.Formula.Power)
+						if v220 != 2 {
+							v222 := choose(args.Formula.Stages[0], 1, 0)
+							if v222 != 0 {
+								v224 := float64(v219 * v198)
+								v225 := v218*v197 - v224
+								v226 := float64(v218 * v198)
+								v227 := v219*v197 + v226
+								v218 = v225
+								v219 = v227
 							}
-							v183 := choose(args.Formula.Stages[1], 1, 0)
-							if v183 != 0 {
-								v185 := v172 + v172
-								v187 := float64(v173 * v173)
-								v188 := v172*v172 - v187
-								v189 := float64(v173 * v185)
-								v172 = v188
-								v173 = v189
+							v229 := choose(args.Formula.Stages[1], 1, 0)
+							if v229 != 0 {
+								v231 := v218 + v218
+								v233 := float64(v219 * v219)
+								v234 := v218*v218 - v233
+								v235 := float64(v219 * v231)
+								v218 = v234
+								v219 = v235
 							}
-							v191 := choose(args.Formula.Stages[2], 1, 0)
-							if v191 != 0 {
-								v193 := float64(v173 * v152)
-								v194 := v172*v151 - v193
-								v195 := float64(v172 * v152)
-								v196 := v173*v151 + v195
-								v172 = v194
-								v173 = v196
+							v237 := choose(args.Formula.Stages[2], 1, 0)
+							if v237 != 0 {
+								v239 := float64(v219 * v198)
+								v240 := v218*v197 - v239
+								v241 := float64(v218 * v198)
+								v242 := v219*v197 + v241
+								v218 = v240
+								v219 = v242
 							}
-							v198 := choose(args.Formula.Stages[3], 1, 0)
-							if v198 != 0 {
-								v200 := v172 + v172
-								v202 := float64(v173 * v173)
-								v203 := v172*v172 - v202
-								v204 := float64(v173 * v200)
-								v172 = v203
-								v173 = v204
+							v244 := choose(args.Formula.Stages[3], 1, 0)
+							if v244 != 0 {
+								v246 := v218 + v218
+								v248 := float64(v219 * v219)
+								v249 := v218*v218 - v248
+								v250 := float64(v219 * v246)
+								v218 = v249
+								v219 = v250
 							}
 						}
-						v207 := v172
-						v208 := v173
-						v209 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v209 != 0 {
-							v211 := args.Formula.AbsReAfter
-							v212 := args.Formula.AbsImAfter
-							v217 := math.Float64frombits(math.Float64bits(v207) &^ math.Float64bits(v211))
-							v218 := math.Float64frombits(math.Float64bits(v208) &^ math.Float64bits(v212))
-							v207 = v217
-							v208 = v218
+						v253 := v218
+						v254 := v219
+						v255 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v255 != 0 {
+							v257 := args.Formula.AbsReAfter
+							v258 := args.Formula.AbsImAfter
+							v263 := math.Float64frombits(math.Float64bits(v253) &^ math.Float64bits(v257))
+							v264 := math.Float64frombits(math.Float64bits(v254) &^ math.Float64bits(v258))
+							v253 = v263
+							v254 = v264
 						}
-						v220 := v207 + v27
-						v221 := v208 + v28
-						v144 = v220
-						v145 = v221
-						v224 := v149 - 1
-						v149 = v224
-						if v149 == 0 {
+						v266 := v253 + v73
+						v267 := v254 + v74
+						v190 = v266
+						v191 = v267
+						v270 := v195 - 1
+						v195 = v270
+						if v195 == 0 {
 							break
 						}
 					}
-					v226 := float64(v145 * v145)
-					v227 := v144*v144 + v226
-					v229 := v227 < float64(16384)
-					v230 := v229 && v15
-					v15 = v230
-					v232 := choose(v15, v144, v11)
-					v233 := choose(v15, v145, v13)
-					v11 = v232
-					v13 = v233
-					v235 := v17 + float64(12)
-					v236 := choose(v15, v235, v17)
-					v17 = v236
-					v238 := v147 - 1
-					v147 = v238
-					if v147 == 0 {
+					v272 := float64(v191 * v191)
+					v273 := v190*v190 + v272
+					v275 := v273 < float64(16384)
+					v276 := v275 && v15
+					v15 = v276
+					v278 := choose(v15, v190, v11)
+					v279 := choose(v15, v191, v13)
+					v11 = v278
+					v13 = v279
+					v281 := v17 + float64(12)
+					v282 := choose(v15, v281, v17)
+					v17 = v282
+					v284 := v193 - 1
+					v193 = v284
+					if v193 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v240 := args.Sprinting.N[v5]
-		v241 := v240
-		v242 := args.Sprinting.SavedX[v5]
-		v243 := v242
-		v244 := args.Sprinting.SavedY[v5]
-		v245 := v244
-		v246 := args.Sprinting.SavedAt[v5]
-		v247 := v246
-		v248 := v241 + v17
-		v241 = v248
-		v250 := v15
-		v251 := v11 - v243
-		v252 := v13 - v245
-		v253 := float64(math.Abs(float64(v251)))
-		v254 := float64(math.Abs(float64(v252)))
-		v255 := v253 + v254
-		v256 := args.Tolerance
-		v257 := v255 < v256
-		v259 := float64(v247 * float64(1.2))
-		v260 := v259 <= v241
-		v261 := v260
-		v262 := v250 && v261
-		v263 := v257
-		v264 := v262 && v263
-		v265 := v264
-		v266 := v250 && !v264
-		v267 := v266
-		v268 := args.LastStep
-		v269 := v241 < v268
-		v270 := v269
-		v271 := v267 && !v270
-		v273 := float64(v247 * float64(1.5))
-		v274 := v273 < v241
-		v275 := v274
-		v276 := v267 && v275
-		v277 := v276
-		v279 := choose(v277, v11, v243)
-		v280 := choose(v277, v13, v245)
-		v243 = v279
-		v245 = v280
-		v281 := v276
-		v282 := choose(v281, v241, v247)
-		v247 = v282
-		v283 := v265 || v271
-		v284 := choose(v283, 1, 0)
-		if v284 != 0 {
-			v286 := v271
-			v288 := choose(v286, float64(1.7976931348623157e+308), v241)
-			v241 = v288
-			v289 := v265
-			v291 := choose(v289, math.Float64frombits(0x7ff0000000000000), v241)
-			v241 = v291
-		}
-		v292 := v265 || v271
-		v293 := choose(v292, 1, 0)
-		if v293 != 0 {
-			v295 := args.Ended.Count
-			v296 := v295
-			v297 := args.Sprinting.Index[v5]
-			if v292 {
-				args.Ended.X[v296] = v11
-				args.Ended.Y[v296] = v13
-				args.Ended.N[v296] = v241
-				args.Ended.Index[v296] = v297
-				v296++
+		v286 := args.Sprinting.N[v5]
+		v287 := v286
+		v288 := args.Sprinting.SavedX[v5]
+		v289 := v288
+		v290 := args.Sprinting.SavedY[v5]
+		v291 := v290
+		v292 := args.Sprinting.SavedAt[v5]
+		v293 := v292
+		v294 := v287 + v17
+		v287 = v294
+		v296 := v15
+		v297 := v11 - v289
+		v298 := v13 - v291
+		v299 := float64(math.Abs(float64(v297)))
+		v300 := float64(math.Abs(float64(v298)))
+		v301 := v299 + v300
+		v302 := args.Tolerance
+		v303 := v301 < v302
+		v305 := float64(v293 * float64(1.2))
+		v306 := v305 <= v287
+		v307 := v306
+		v308 := v296 && v307
+		v309 := v303
+		v310 := v308 && v309
+		v311 := v296 && !v310
+		v312 := args.LastStep
+		v313 := v287 < v312
+		v314 := v313
+		v315 := v311 && !v314
+		v317 := float64(v293 * float64(1.5))
+		v318 := v317 < v287
+		v319 := v318
+		v320 := v311 && v319
+		v321 := v320
+		v323 := choose(v321, v11, v289)
+		v324 := choose(v321, v13, v291)
+		v289 = v323
+		v291 = v324
+		v325 := v320
+		v326 := choose(v325, v287, v293)
+		v293 = v326
+		v327 := v310 || v315
+		v328 := choose(v327, 1, 0)
+		if v328 != 0 {
+			v330 := choose(args.Periodic, 1, 0)
+			if v330 != 0 {
+				v334 := v287 - v293
+				v335 := args.Sprinting.Marks[0].N[v5]
+				v336 := v310
+				v337 := choose(v336, v334, v335)
+				args.Sprinting.Marks[0].N[v5] = v337
+				v338 := args.Sprinting.Marks[0].X[v5]
+				v339 := v310
+				v340 := choose(v339, v11, v338)
+				args.Sprinting.Marks[0].X[v5] = v340
+				v341 := args.Sprinting.Marks[0].Y[v5]
+				v342 := v310
+				v343 := choose(v342, v13, v341)
+				args.Sprinting.Marks[0].Y[v5] = v343
+				v344 := args.Sprinting.Marks[0].E[v5]
+				v345 := choose(v310, int32(67108864), v344)
+				args.Sprinting.Marks[0].E[v5] = v345
+				v346 := args.Sprinting.Marks[0].Place[v5]
+				v347 := choose(v310, int32(0), v346)
+				args.Sprinting.Marks[0].Place[v5] = v347
 			}
-			args.Ended.Count = v296
+			v348 := v315
+			v350 := choose(v348, float64(1.7976931348623157e+308), v287)
+			v287 = v350
+			v351 := v310
+			v353 := choose(v351, math.Float64frombits(0x7ff0000000000000), v287)
+			v287 = v353
 		}
-		v299 := v14 && !v15
-		v300 := choose(v299, 1, 0)
-		if v300 != 0 {
-			v302 := args.Stepping.Count
-			v303 := v302
-			v304 := args.Sprinting.Index[v5]
-			v305 := args.Sprinting.OffsetX[v5]
-			v306 := args.Sprinting.OffsetY[v5]
-			if v299 {
-				args.Stepping.X[v303] = v11
-				args.Stepping.Y[v303] = v13
-				args.Stepping.N[v303] = v241
-				args.Stepping.Index[v303] = v304
-				args.Stepping.OffsetX[v303] = v305
-				args.Stepping.OffsetY[v303] = v306
-				args.Stepping.SavedX[v303] = v243
-				args.Stepping.SavedY[v303] = v245
-				args.Stepping.SavedAt[v303] = v247
-				v303++
+		v354 := choose(v327, 1, 0)
+		if v354 != 0 {
+			v356 := int(args.MarksLeft)
+			v357 := v356
+			for {
+				if v357 == 0 {
+					break
+				}
+				v360 := v357 - 1
+				v357 = v360
+				v365 := args.Sprinting.Marks[v357].N[v5]
+				v370 := args.Sprinting.Marks[v357].X[v5]
+				v375 := args.Sprinting.Marks[v357].Y[v5]
+				v380 := args.Sprinting.Marks[v357].E[v5]
+				v385 := args.Sprinting.Marks[v357].Place[v5]
+				v386 := args.Sprinting.OffsetX[v5]
+				v387 := args.Sprinting.OffsetY[v5]
+				v388 := args.Ended.Count
+				v389 := v388
+				if v327 {
+					args.Ended.Marks[v357].N[v389] = v365
+					args.Ended.Marks[v357].X[v389] = v370
+					args.Ended.Marks[v357].Y[v389] = v375
+					args.Ended.Marks[v357].E[v389] = v380
+					args.Ended.Marks[v357].Place[v389] = v385
+					args.Ended.OffsetX[v389] = v386
+					args.Ended.OffsetY[v389] = v387
+					v389++
+				}
 			}
-			args.Stepping.Count = v303
+			v391 := args.Ended.Count
+			v392 := v391
+			v393 := args.Sprinting.Index[v5]
+			if v327 {
+				args.Ended.Index[v392] = v393
+				args.Ended.X[v392] = v11
+				args.Ended.Y[v392] = v13
+				args.Ended.N[v392] = v287
+				v392++
+			}
+			args.Ended.Count = v392
 		}
-		v308 := v292
-		v309 := v15 && !v308
-		v310 := args.Sprinting.Count
-		v311 := v310
-		v312 := args.Sprinting.Index[v5]
-		v313 := args.Sprinting.OffsetX[v5]
-		v314 := args.Sprinting.OffsetY[v5]
-		if v309 {
-			args.Sprinting.X[v311] = v11
-			args.Sprinting.Y[v311] = v13
-			args.Sprinting.N[v311] = v241
-			args.Sprinting.Index[v311] = v312
-			args.Sprinting.OffsetX[v311] = v313
-			args.Sprinting.OffsetY[v311] = v314
-			args.Sprinting.SavedX[v311] = v243
-			args.Sprinting.SavedY[v311] = v245
-			args.Sprinting.SavedAt[v311] = v247
-			v311++
+		v395 := v14 && !v15
+		v396 := choose(v395, 1, 0)
+		if v396 != 0 {
+			v398 := int(args.MarksKept)
+			v399 := v398
+			for {
+				if v399 == 0 {
+					break
+				}
+				v402 := v399 - 1
+				v399 = v402
+				v407 := args.Sprinting.Marks[v399].N[v5]
+				v412 := args.Sprinting.Marks[v399].X[v5]
+				v417 := args.Sprinting.Marks[v399].Y[v5]
+				v422 := args.Sprinting.Marks[v399].E[v5]
+				v427 := args.Sprinting.Marks[v399].Place[v5]
+				v428 := args.Stepping.Count
+				v429 := v428
+				if v395 {
+					args.Stepping.Marks[v399].N[v429] = v407
+					args.Stepping.Marks[v399].X[v429] = v412
+					args.Stepping.Marks[v399].Y[v429] = v417
+					args.Stepping.Marks[v399].E[v429] = v422
+					args.Stepping.Marks[v399].Place[v429] = v427
+					v429++
+				}
+			}
+			v431 := args.Stepping.Count
+			v432 := v431
+			v433 := args.Sprinting.Index[v5]
+			v434 := args.Sprinting.OffsetX[v5]
+			v435 := args.Sprinting.OffsetY[v5]
+			if v395 {
+				args.Stepping.Index[v432] = v433
+				args.Stepping.X[v432] = v11
+				args.Stepping.Y[v432] = v13
+				args.Stepping.N[v432] = v287
+				args.Stepping.OffsetX[v432] = v434
+				args.Stepping.OffsetY[v432] = v435
+				args.Stepping.SavedX[v432] = v289
+				args.Stepping.SavedY[v432] = v291
+				args.Stepping.SavedAt[v432] = v293
+				v432++
+			}
+			args.Stepping.Count = v432
 		}
-		args.Sprinting.Count = v311
-		v317 := v5 + 1
-		v5 = v317
+		v437 := v327
+		v438 := v15 && !v437
+		v439 := int(args.MarksKept)
+		v440 := v439
+		for {
+			if v440 == 0 {
+				break
+			}
+			v443 := v440 - 1
+			v440 = v443
+			v448 := args.Sprinting.Marks[v440].N[v5]
+			v453 := args.Sprinting.Marks[v440].X[v5]
+			v458 := args.Sprinting.Marks[v440].Y[v5]
+			v463 := args.Sprinting.Marks[v440].E[v5]
+			v468 := args.Sprinting.Marks[v440].Place[v5]
+			v469 := args.Sprinting.Count
+			v470 := v469
+			if v438 {
+				args.Sprinting.Marks[v440].N[v470] = v448
+				args.Sprinting.Marks[v440].X[v470] = v453
+				args.Sprinting.Marks[v440].Y[v470] = v458
+				args.Sprinting.Marks[v440].E[v470] = v463
+				args.Sprinting.Marks[v440].Place[v470] = v468
+				v470++
+			}
+		}
+		v472 := args.Sprinting.Count
+		v473 := v472
+		v474 := args.Sprinting.Index[v5]
+		v475 := args.Sprinting.OffsetX[v5]
+		v476 := args.Sprinting.OffsetY[v5]
+		if v438 {
+			args.Sprinting.Index[v473] = v474
+			args.Sprinting.X[v473] = v11
+			args.Sprinting.Y[v473] = v13
+			args.Sprinting.N[v473] = v287
+			args.Sprinting.OffsetX[v473] = v475
+			args.Sprinting.OffsetY[v473] = v476
+			args.Sprinting.SavedX[v473] = v289
+			args.Sprinting.SavedY[v473] = v291
+			args.Sprinting.SavedAt[v473] = v293
+			v473++
+		}
+		args.Sprinting.Count = v473
+		v479 := v5 + 1
+		v5 = v479
 	}
 }
 
-// SprintDetailed32 takes many plain steps with each orbit of Sprinting, and tests few points.
-var SprintDetailed32 = Kernel[layout.Job[float32]]{sprintDetailed32Portable}
+// SprintSloped32 takes many plain steps with each orbit of Sprinting, and tests few points.
+var SprintSloped32 = Kernel[layout.Job[float32]]{sprintSloped32Portable}
 
-func sprintDetailed32Portable(args *layout.Job[float32]) {
+func sprintSloped32Portable(args *layout.Job[float32]) {
 	v2 := args.Sprinting.Count
 	args.Sprinting.Count = 0
 	v5 := 0
@@ -1021,2628 +1415,911 @@ func sprintDetailed32Portable(args *layout.Job[float32]) {
 		v21 := v20
 		v22 := v9
 		v24 := float32(0)
-		v25 := args.Sprinting.OffsetX[v5]
-		v26 := args.Sprinting.OffsetY[v5]
-		v27 := args.C.Unit
-		v28 := args.C.Low[0]
-		v29 := args.C.Low[1]
-		v30 := v25*v27 + v28
-		v31 := v26*v27 + v29
-		v32 := args.C.High[0]
-		v33 := args.C.High[1]
-		v34 := v30 + v32
-		v35 := v31 + v33
-		v38 := int(args.Form)
-		if v38 < 4 {
-			if v38 < 2 {
-				if v38 < 1 {
-					v42 := choose(args.Texture, 1, 0)
-					if v42 != 0 {
-						v45 := v11
-						v46 := v13
-						v48 := 48
-						for {
-							v49 := v45 + v45
-							v51 := v34 - v46*v46
-							v52 := v45*v45 + v51
-							v53 := v46*v49 + v35
-							v45 = v52
-							v46 = v53
-							v56 := v48 - 1
-							v48 = v56
-							if v48 == 0 {
-								break
-							}
-						}
-						v58 := float32(v46 * v46)
-						v59 := v45*v45 + v58
-						v61 := v59 < float32(16384)
-						v62 := v61 && v22
-						v22 = v62
-						v63 := choose(v22, 1, 0)
-						if v63 != 0 {
-							v66 := v11
-							v67 := v13
-							v69 := 10
-							for {
-								v71 := 12
-								for {
-									v72 := v45 + v45
-									v74 := v34 - v46*v46
-									v75 := v45*v45 + v74
-									v76 := v46*v72 + v35
-									v45 = v75
-									v46 = v76
-									v78 := v66 + v66
-									v80 := v34 - v67*v67
-									v81 := v66*v66 + v80
-									v82 := v67*v78 + v35
-									v66 = v81
-									v67 = v82
-									v85 := v71 - 1
-									v71 = v85
-									if v71 == 0 {
-										break
-									}
-								}
-								v87 := float32(v46 * v46)
-								v88 := v45*v45 + v87
-								v90 := v88 < float32(16384)
-								v91 := v90 && v22
-								v22 = v91
-								v93 := choose(v22, v66, v11)
-								v94 := choose(v22, v67, v13)
-								v11 = v93
-								v13 = v94
-								v96 := v24 + float32(12)
-								v97 := choose(v22, v96, v24)
-								v24 = v97
-								v99 := v69 - 1
-								v69 = v99
-								if v69 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v102 := v11
-						v103 := v13
-						v105 := 5
-						for {
-							v107 := 12
-							for {
-								v108 := v102 + v102
-								v110 := v34 - v103*v103
-								v111 := v102*v102 + v110
-								v112 := v103*v108 + v35
-								v102 = v111
-								v103 = v112
-								v115 := v107 - 1
-								v107 = v115
-								if v107 == 0 {
-									break
-								}
-							}
-							v117 := float32(v103 * v103)
-							v118 := v102*v102 + v117
-							v120 := v118 < float32(16384)
-							v121 := v120 && v22
-							v22 = v121
-							v123 := choose(v22, v102, v11)
-							v124 := choose(v22, v103, v13)
-							v11 = v123
-							v13 = v124
-							v126 := v24 + float32(12)
-							v127 := choose(v22, v126, v24)
-							v24 = v127
-							v129 := v105 - 1
-							v105 = v129
-							if v105 == 0 {
-								break
-							}
+		v25 := choose(args.Texture, 1, 0)
+		if v25 != 0 {
+			v27 := args.Sprinting.Marks[0].N[v5]
+			v29 := v27 + float64(48)
+			v30 := args.Sprinting.N[v5]
+			v31 := v29 <= v30
+			v32 := v31
+			v33 := v32 && v9
+			v34 := choose(v33, 1, 0)
+			if v34 != 0 {
+				v37 := args.Sprinting.Place[v5]
+				v38 := args.Sprinting.N[v5]
+				v40 := args.Sprinting.Marks[0].N[v5]
+				v41 := args.Sprinting.Marks[1].N[v5]
+				v42 := v33
+				v43 := choose(v42, v40, v41)
+				args.Sprinting.Marks[1].N[v5] = v43
+				v44 := args.Sprinting.Marks[0].N[v5]
+				v45 := v33
+				v46 := choose(v45, v38, v44)
+				args.Sprinting.Marks[0].N[v5] = v46
+				v47 := args.Sprinting.Marks[0].X[v5]
+				v48 := args.Sprinting.Marks[1].X[v5]
+				v49 := choose(v33, v47, v48)
+				args.Sprinting.Marks[1].X[v5] = v49
+				v50 := args.Sprinting.Marks[0].X[v5]
+				v51 := choose(v33, v11, v50)
+				args.Sprinting.Marks[0].X[v5] = v51
+				v52 := args.Sprinting.Marks[0].Y[v5]
+				v53 := args.Sprinting.Marks[1].Y[v5]
+				v54 := choose(v33, v52, v53)
+				args.Sprinting.Marks[1].Y[v5] = v54
+				v55 := args.Sprinting.Marks[0].Y[v5]
+				v56 := choose(v33, v13, v55)
+				args.Sprinting.Marks[0].Y[v5] = v56
+				v57 := args.Sprinting.Marks[0].E[v5]
+				v58 := args.Sprinting.Marks[1].E[v5]
+				v59 := choose(v33, v57, v58)
+				args.Sprinting.Marks[1].E[v5] = v59
+				v60 := args.Sprinting.Marks[0].E[v5]
+				v61 := choose(v33, int32(67108864), v60)
+				args.Sprinting.Marks[0].E[v5] = v61
+				v62 := args.Sprinting.Marks[0].Place[v5]
+				v63 := args.Sprinting.Marks[1].Place[v5]
+				v64 := choose(v33, v62, v63)
+				args.Sprinting.Marks[1].Place[v5] = v64
+				v65 := args.Sprinting.Marks[0].Place[v5]
+				v66 := choose(v33, v37, v65)
+				args.Sprinting.Marks[0].Place[v5] = v66
+			}
+		}
+		v67 := args.Sprinting.OffsetX[v5]
+		v68 := args.Sprinting.OffsetY[v5]
+		v69 := args.C.Unit
+		v70 := args.C.Low[0]
+		v71 := args.C.Low[1]
+		v72 := v67*v69 + v70
+		v73 := v68*v69 + v71
+		v74 := args.C.High[0]
+		v75 := args.C.High[1]
+		v76 := v72 + v74
+		v77 := v73 + v75
+		v80 := int(args.Form)
+		if v80 < 2 {
+			if v80 < 1 {
+				v84 := v11
+				v85 := v13
+				v86 := v15
+				v87 := v17
+				v89 := 5
+				for {
+					v91 := 12
+					for {
+						v92 := v84 + v84
+						v93 := v85 + v85
+						v94 := v76 - v85*v85
+						v95 := v84*v84 + v94
+						v96 := v85*v92 + v77
+						v97 := v69 - v87*v93
+						v98 := v86*v93 + float32(0)
+						v99 := v86*v92 + v97
+						v100 := v87*v92 + v98
+						v84 = v95
+						v85 = v96
+						v86 = v99
+						v87 = v100
+						v103 := v91 - 1
+						v91 = v103
+						if v91 == 0 {
+							break
 						}
 					}
-				} else {
-					v131 := choose(args.Texture, 1, 0)
-					if v131 != 0 {
-						v134 := v11
-						v135 := v13
-						v137 := 48
-						for {
-							v138 := v134 + v134
-							v140 := v34 - v135*v135
-							v141 := v134*v134 + v140
-							v142 := v135*v138 + v35
-							v134 = v141
-							v135 = v142
-							v145 := v137 - 1
-							v137 = v145
-							if v137 == 0 {
-								break
-							}
-						}
-						v147 := float32(v135 * v135)
-						v148 := v134*v134 + v147
-						v150 := v148 < float32(16384)
-						v151 := v150 && v22
-						v22 = v151
-						v152 := choose(v22, 1, 0)
-						if v152 != 0 {
-							v155 := v11
-							v156 := v13
-							v157 := v15
-							v158 := v17
-							v160 := 10
-							for {
-								v162 := 12
-								for {
-									v163 := v134 + v134
-									v165 := v34 - v135*v135
-									v166 := v134*v134 + v165
-									v167 := v135*v163 + v35
-									v134 = v166
-									v135 = v167
-									v169 := v155 + v155
-									v170 := v156 + v156
-									v171 := v34 - v156*v156
-									v172 := v155*v155 + v171
-									v173 := v156*v169 + v35
-									v174 := v27 - v158*v170
-									v175 := v157*v170 + float32(0)
-									v176 := v157*v169 + v174
-									v177 := v158*v169 + v175
-									v155 = v172
-									v156 = v173
-									v157 = v176
-									v158 = v177
-									v180 := v162 - 1
-									v162 = v180
-									if v162 == 0 {
-										break
-									}
-								}
-								v182 := float32(v135 * v135)
-								v183 := v134*v134 + v182
-								v185 := v183 < float32(16384)
-								v186 := v185 && v22
-								v22 = v186
-								v188 := choose(v22, v155, v11)
-								v189 := choose(v22, v156, v13)
-								v190 := choose(v22, v157, v15)
-								v191 := choose(v22, v158, v17)
-								v11 = v188
-								v13 = v189
-								v15 = v190
-								v17 = v191
-								v193 := v24 + float32(12)
-								v194 := choose(v22, v193, v24)
-								v24 = v194
-								v196 := v160 - 1
-								v160 = v196
-								if v160 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v199 := v11
-						v200 := v13
-						v201 := v15
-						v202 := v17
-						v204 := 5
-						for {
-							v206 := 12
-							for {
-								v207 := v199 + v199
-								v208 := v200 + v200
-								v209 := v34 - v200*v200
-								v210 := v199*v199 + v209
-								v211 := v200*v207 + v35
-								v212 := v27 - v202*v208
-								v213 := v201*v208 + float32(0)
-								v214 := v201*v207 + v212
-								v215 := v202*v207 + v213
-								v199 = v210
-								v200 = v211
-								v201 = v214
-								v202 = v215
-								v218 := v206 - 1
-								v206 = v218
-								if v206 == 0 {
-									break
-								}
-							}
-							v220 := float32(v200 * v200)
-							v221 := v199*v199 + v220
-							v223 := v221 < float32(16384)
-							v224 := v223 && v22
-							v22 = v224
-							v226 := choose(v22, v199, v11)
-							v227 := choose(v22, v200, v13)
-							v228 := choose(v22, v201, v15)
-							v229 := choose(v22, v202, v17)
-							v11 = v226
-							v13 = v227
-							v15 = v228
-							v17 = v229
-							v231 := v24 + float32(12)
-							v232 := choose(v22, v231, v24)
-							v24 = v232
-							v234 := v204 - 1
-							v204 = v234
-							if v204 == 0 {
-								break
-							}
-						}
+					v105 := float32(v85 * v85)
+					v106 := v84*v84 + v105
+					v108 := v106 < float32(16384)
+					v109 := v108 && v22
+					v22 = v109
+					v111 := choose(v22, v84, v11)
+					v112 := choose(v22, v85, v13)
+					v113 := choose(v22, v86, v15)
+					v114 := choose(v22, v87, v17)
+					v11 = v111
+					v13 = v112
+					v15 = v113
+					v17 = v114
+					v116 := v24 + float32(12)
+					v117 := choose(v22, v116, v24)
+					v24 = v117
+					v119 := v89 - 1
+					v89 = v119
+					if v89 == 0 {
+						break
 					}
 				}
 			} else {
-				if v38 < 3 {
-					v237 := choose(args.Texture, 1, 0)
-					if v237 != 0 {
-						v240 := v11
-						v241 := v13
-						v243 := 48
-						for {
-							v244 := args.Formula.AbsRe
-							v245 := args.Formula.AbsIm
-							v250 := math.Float32frombits(math.Float32bits(v240) &^ math.Float32bits(v244))
-							v251 := math.Float32frombits(math.Float32bits(v241) &^ math.Float32bits(v245))
-							v252 := args.Formula.NegateIm
-							v253 := math.Float32frombits(math.Float32bits(v251) ^ math.Float32bits(v252))
-							v254 := v250 + v250
-							v256 := v34 - v253*v253
-							v257 := v250*v250 + v256
-							v258 := v253*v254 + v35
-							v240 = v257
-							v241 = v258
-							v261 := v243 - 1
-							v243 = v261
-							if v243 == 0 {
-								break
-							}
-						}
-						v263 := float32(v241 * v241)
-						v264 := v240*v240 + v263
-						v266 := v264 < float32(16384)
-						v267 := v266 && v22
-						v22 = v267
-						v268 := choose(v22, 1, 0)
-						if v268 != 0 {
-							v271 := v11
-							v272 := v13
-							v274 := 10
-							for {
-								v276 := 12
-								for {
-									v277 := args.Formula.AbsRe
-									v278 := args.Formula.AbsIm
-									v283 := math.Float32frombits(math.Float32bits(v240) &^ math.Float32bits(v277))
-									v284 := math.Float32frombits(math.Float32bits(v241) &^ math.Float32bits(v278))
-									v285 := args.Formula.NegateIm
-									v286 := math.Float32frombits(math.Float32bits(v284) ^ math.Float32bits(v285))
-									v287 := v283 + v283
-									v289 := v34 - v286*v286
-									v290 := v283*v283 + v289
-									v291 := v286*v287 + v35
-									v240 = v290
-									v241 = v291
-									v293 := args.Formula.AbsRe
-									v294 := args.Formula.AbsIm
-									v299 := math.Float32frombits(math.Float32bits(v271) &^ math.Float32bits(v293))
-									v300 := math.Float32frombits(math.Float32bits(v272) &^ math.Float32bits(v294))
-									v301 := args.Formula.NegateIm
-									v302 := math.Float32frombits(math.Float32bits(v300) ^ math.Float32bits(v301))
-									v303 := v299 + v299
-									v305 := v34 - v302*v302
-									v306 := v299*v299 + v305
-									v307 := v302*v303 + v35
-									v271 = v306
-									v272 = v307
-									v310 := v276 - 1
-									v276 = v310
-									if v276 == 0 {
-										break
-									}
-								}
-								v312 := float32(v241 * v241)
-								v313 := v240*v240 + v312
-								v315 := v313 < float32(16384)
-								v316 := v315 && v22
-								v22 = v316
-								v318 := choose(v22, v271, v11)
-								v319 := choose(v22, v272, v13)
-								v11 = v318
-								v13 = v319
-								v321 := v24 + float32(12)
-								v322 := choose(v22, v321, v24)
-								v24 = v322
-								v324 := v274 - 1
-								v274 = v324
-								if v274 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v327 := v11
-						v328 := v13
-						v330 := 5
-						for {
-							v332 := 12
-							for {
-								v333 := args.Formula.AbsRe
-								v334 := args.Formula.AbsIm
-								v339 := math.Float32frombits(math.Float32bits(v327) &^ math.Float32bits(v333))
-								v340 := math.Float32frombits(math.Float32bits(v328) &^ math.Float32bits(v334))
-								v341 := args.Formula.NegateIm
-								v342 := math.Float32frombits(math.Float32bits(v340) ^ math.Float32bits(v341))
-								v343 := v339 + v339
-								v345 := v34 - v342*v342
-								v346 := v339*v339 + v345
-								v347 := v342*v343 + v35
-								v327 = v346
-								v328 = v347
-								v350 := v332 - 1
-								v332 = v350
-								if v332 == 0 {
-									break
-								}
-							}
-							v352 := float32(v328 * v328)
-							v353 := v327*v327 + v352
-							v355 := v353 < float32(16384)
-							v356 := v355 && v22
-							v22 = v356
-							v358 := choose(v22, v327, v11)
-							v359 := choose(v22, v328, v13)
-							v11 = v358
-							v13 = v359
-							v361 := v24 + float32(12)
-							v362 := choose(v22, v361, v24)
-							v24 = v362
-							v364 := v330 - 1
-							v330 = v364
-							if v330 == 0 {
-								break
-							}
+				v122 := v11
+				v123 := v13
+				v124 := v15
+				v125 := v17
+				v126 := v19
+				v127 := v21
+				v129 := 5
+				for {
+					v131 := 12
+					for {
+						v132 := args.Formula.AbsRe
+						v133 := args.Formula.AbsIm
+						v134 := math.Float32frombits(math.Float32bits(v122) & math.Float32bits(v132))
+						v135 := math.Float32frombits(math.Float32bits(v123) & math.Float32bits(v133))
+						v138 := math.Float32frombits(math.Float32bits(v124) ^ math.Float32bits(v134))
+						v139 := math.Float32frombits(math.Float32bits(v125) ^ math.Float32bits(v135))
+						v140 := math.Float32frombits(math.Float32bits(v126) ^ math.Float32bits(v134))
+						v141 := math.Float32frombits(math.Float32bits(v127) ^ math.Float32bits(v135))
+						v142 := math.Float32frombits(math.Float32bits(v122) &^ math.Float32bits(v132))
+						v143 := math.Float32frombits(math.Float32bits(v123) &^ math.Float32bits(v133))
+						v144 := args.Formula.NegateIm
+						v145 := math.Float32frombits(math.Float32bits(v143) ^ math.Float32bits(v144))
+						v146 := math.Float32frombits(math.Float32bits(v139) ^ math.Float32bits(v144))
+						v147 := math.Float32frombits(math.Float32bits(v141) ^ math.Float32bits(v144))
+						v148 := v142 + v142
+						v149 := v145 + v145
+						v150 := v76 - v145*v145
+						v151 := v142*v142 + v150
+						v152 := v145*v148 + v77
+						v153 := v69 - v146*v149
+						v154 := v138*v149 + float32(0)
+						v155 := v138*v148 + v153
+						v156 := v146*v148 + v154
+						v157 := float32(0) - v147*v149
+						v158 := v140*v149 + v69
+						v159 := v140*v148 + v157
+						v160 := v147*v148 + v158
+						v122 = v151
+						v123 = v152
+						v124 = v155
+						v125 = v156
+						v126 = v159
+						v127 = v160
+						v163 := v131 - 1
+						v131 = v163
+						if v131 == 0 {
+							break
 						}
 					}
-				} else {
-					v366 := choose(args.Texture, 1, 0)
-					if v366 != 0 {
-						v369 := v11
-						v370 := v13
-						v372 := 48
-						for {
-							v373 := args.Formula.AbsRe
-							v374 := args.Formula.AbsIm
-							v379 := math.Float32frombits(math.Float32bits(v369) &^ math.Float32bits(v373))
-							v380 := math.Float32frombits(math.Float32bits(v370) &^ math.Float32bits(v374))
-							v381 := args.Formula.NegateIm
-							v382 := math.Float32frombits(math.Float32bits(v380) ^ math.Float32bits(v381))
-							v383 := v379 + v379
-							v385 := v34 - v382*v382
-							v386 := v379*v379 + v385
-							v387 := v382*v383 + v35
-							v369 = v386
-							v370 = v387
-							v390 := v372 - 1
-							v372 = v390
-							if v372 == 0 {
-								break
-							}
-						}
-						v392 := float32(v370 * v370)
-						v393 := v369*v369 + v392
-						v395 := v393 < float32(16384)
-						v396 := v395 && v22
-						v22 = v396
-						v397 := choose(v22, 1, 0)
-						if v397 != 0 {
-							v400 := v11
-							v401 := v13
-							v402 := v15
-							v403 := v17
-							v404 := v19
-							v405 := v21
-							v407 := 10
-							for {
-								v409 := 12
-								for {
-									v410 := args.Formula.AbsRe
-									v411 := args.Formula.AbsIm
-									v416 := math.Float32frombits(math.Float32bits(v369) &^ math.Float32bits(v410))
-									v417 := math.Float32frombits(math.Float32bits(v370) &^ math.Float32bits(v411))
-									v418 := args.Formula.NegateIm
-									v419 := math.Float32frombits(math.Float32bits(v417) ^ math.Float32bits(v418))
-									v420 := v416 + v416
-									v422 := v34 - v419*v419
-									v423 := v416*v416 + v422
-									v424 := v419*v420 + v35
-									v369 = v423
-									v370 = v424
-									v426 := args.Formula.AbsRe
-									v427 := args.Formula.AbsIm
-									v428 := math.Float32frombits(math.Float32bits(v400) & math.Float32bits(v426))
-									v429 := math.Float32frombits(math.Float32bits(v401) & math.Float32bits(v427))
-									v432 := math.Float32frombits(math.Float32bits(v402) ^ math.Float32bits(v428))
-									v433 := math.Float32frombits(math.Float32bits(v403) ^ math.Float32bits(v429))
-									v434 := math.Float32frombits(math.Float32bits(v404) ^ math.Float32bits(v428))
-									v435 := math.Float32frombits(math.Float32bits(v405) ^ math.Float32bits(v429))
-									v436 := math.Float32frombits(math.Float32bits(v400) &^ math.Float32bits(v426))
-									v437 := math.Float32frombits(math.Float32bits(v401) &^ math.Float32bits(v427))
-									v438 := args.Formula.NegateIm
-									v439 := math.Float32frombits(math.Float32bits(v437) ^ math.Float32bits(v438))
-									v440 := math.Float32frombits(math.Float32bits(v433) ^ math.Float32bits(v438))
-									v441 := math.Float32frombits(math.Float32bits(v435) ^ math.Float32bits(v438))
-									v442 := v436 + v436
-									v443 := v439 + v439
-									v444 := v34 - v439*v439
-									v445 := v436*v436 + v444
-									v446 := v439*v442 + v35
-									v447 := v27 - v440*v443
-									v448 := v432*v443 + float32(0)
-									v449 := v432*v442 + v447
-									v450 := v440*v442 + v448
-									v451 := float32(0) - v441*v443
-									v452 := v434*v443 + v27
-									v453 := v434*v442 + v451
-									v454 := v441*v442 + v452
-									v400 = v445
-									v401 = v446
-									v402 = v449
-									v403 = v450
-									v404 = v453
-									v405 = v454
-									v457 := v409 - 1
-									v409 = v457
-									if v409 == 0 {
-										break
-									}
-								}
-								v459 := float32(v370 * v370)
-								v460 := v369*v369 + v459
-								v462 := v460 < float32(16384)
-								v463 := v462 && v22
-								v22 = v463
-								v465 := choose(v22, v400, v11)
-								v466 := choose(v22, v401, v13)
-								v467 := choose(v22, v402, v15)
-								v468 := choose(v22, v403, v17)
-								v469 := choose(v22, v404, v19)
-								v470 := choose(v22, v405, v21)
-								v11 = v465
-								v13 = v466
-								v15 = v467
-								v17 = v468
-								v19 = v469
-								v21 = v470
-								v472 := v24 + float32(12)
-								v473 := choose(v22, v472, v24)
-								v24 = v473
-								v475 := v407 - 1
-								v407 = v475
-								if v407 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v478 := v11
-						v479 := v13
-						v480 := v15
-						v481 := v17
-						v482 := v19
-						v483 := v21
-						v485 := 5
-						for {
-							v487 := 12
-							for {
-								v488 := args.Formula.AbsRe
-								v489 := args.Formula.AbsIm
-								v490 := math.Float32frombits(math.Float32bits(v478) & math.Float32bits(v488))
-								v491 := math.Float32frombits(math.Float32bits(v479) & math.Float32bits(v489))
-								v494 := math.Float32frombits(math.Float32bits(v480) ^ math.Float32bits(v490))
-								v495 := math.Float32frombits(math.Float32bits(v481) ^ math.Float32bits(v491))
-								v496 := math.Float32frombits(math.Float32bits(v482) ^ math.Float32bits(v490))
-								v497 := math.Float32frombits(math.Float32bits(v483) ^ math.Float32bits(v491))
-								v498 := math.Float32frombits(math.Float32bits(v478) &^ math.Float32bits(v488))
-								v499 := math.Float32frombits(math.Float32bits(v479) &^ math.Float32bits(v489))
-								v500 := args.Formula.NegateIm
-								v501 := math.Float32frombits(math.Float32bits(v499) ^ math.Float32bits(v500))
-								v502 := math.Float32frombits(math.Float32bits(v495) ^ math.Float32bits(v500))
-								v503 := math.Float32frombits(math.Float32bits(v497) ^ math.Float32bits(v500))
-								v504 := v498 + v498
-								v505 := v501 + v501
-								v506 := v34 - v501*v501
-								v507 := v498*v498 + v506
-								v508 := v501*v504 + v35
-								v509 := v27 - v502*v505
-								v510 := v494*v505 + float32(0)
-								v511 := v494*v504 + v509
-								v512 := v502*v504 + v510
-								v513 := float32(0) - v503*v505
-								v514 := v496*v505 + v27
-								v515 := v496*v504 + v513
-								v516 := v503*v504 + v514
-								v478 = v507
-								v479 = v508
-								v480 = v511
-								v481 = v512
-								v482 = v515
-								v483 = v516
-								v519 := v487 - 1
-								v487 = v519
-								if v487 == 0 {
-									break
-								}
-							}
-							v521 := float32(v479 * v479)
-							v522 := v478*v478 + v521
-							v524 := v522 < float32(16384)
-							v525 := v524 && v22
-							v22 = v525
-							v527 := choose(v22, v478, v11)
-							v528 := choose(v22, v479, v13)
-							v529 := choose(v22, v480, v15)
-							v530 := choose(v22, v481, v17)
-							v531 := choose(v22, v482, v19)
-							v532 := choose(v22, v483, v21)
-							v11 = v527
-							v13 = v528
-							v15 = v529
-							v17 = v530
-							v19 = v531
-							v21 = v532
-							v534 := v24 + float32(12)
-							v535 := choose(v22, v534, v24)
-							v24 = v535
-							v537 := v485 - 1
-							v485 = v537
-							if v485 == 0 {
-								break
-							}
-						}
+					v165 := float32(v123 * v123)
+					v166 := v122*v122 + v165
+					v168 := v166 < float32(16384)
+					v169 := v168 && v22
+					v22 = v169
+					v171 := choose(v22, v122, v11)
+					v172 := choose(v22, v123, v13)
+					v173 := choose(v22, v124, v15)
+					v174 := choose(v22, v125, v17)
+					v175 := choose(v22, v126, v19)
+					v176 := choose(v22, v127, v21)
+					v11 = v171
+					v13 = v172
+					v15 = v173
+					v17 = v174
+					v19 = v175
+					v21 = v176
+					v178 := v24 + float32(12)
+					v179 := choose(v22, v178, v24)
+					v24 = v179
+					v181 := v129 - 1
+					v129 = v181
+					if v129 == 0 {
+						break
 					}
 				}
 			}
 		} else {
-			if v38 < 6 {
-				if v38 < 5 {
-					v541 := choose(args.Texture, 1, 0)
-					if v541 != 0 {
-						v544 := v11
-						v545 := v13
-						v547 := 48
-						for {
-							v548 := v544 + v544
-							v550 := float32(v545 * v545)
-							v551 := v544*v544 - v550
-							v552 := float32(v545 * v548)
-							v553 := args.Formula.AbsReAfter
-							v554 := args.Formula.AbsImAfter
-							v559 := math.Float32frombits(math.Float32bits(v551) &^ math.Float32bits(v553))
-							v560 := math.Float32frombits(math.Float32bits(v552) &^ math.Float32bits(v554))
-							v561 := v559 + v34
-							v562 := v560 + v35
-							v544 = v561
-							v545 = v562
-							v565 := v547 - 1
-							v547 = v565
-							if v547 == 0 {
-								break
-							}
-						}
-						v567 := float32(v545 * v545)
-						v568 := v544*v544 + v567
-						v570 := v568 < float32(16384)
-						v571 := v570 && v22
-						v22 = v571
-						v572 := choose(v22, 1, 0)
-						if v572 != 0 {
-							v575 := v11
-							v576 := v13
-							v578 := 10
-							for {
-								v580 := 12
-								for {
-									v581 := v544 + v544
-									v583 := float32(v545 * v545)
-									v584 := v544*v544 - v583
-									v585 := float32(v545 * v581)
-									v586 := args.Formula.AbsReAfter
-									v587 := args.Formula.AbsImAfter
-									v592 := math.Float32frombits(math.Float32bits(v584) &^ math.Float32bits(v586))
-									v593 := math.Float32frombits(math.Float32bits(v585) &^ math.Float32bits(v587))
-									v594 := v592 + v34
-									v595 := v593 + v35
-									v544 = v594
-									v545 = v595
-									v597 := v575 + v575
-									v599 := float32(v576 * v576)
-									v600 := v575*v575 - v599
-									v601 := float32(v576 * v597)
-									v602 := args.Formula.AbsReAfter
-									v603 := args.Formula.AbsImAfter
-									v608 := math.Float32frombits(math.Float32bits(v600) &^ math.Float32bits(v602))
-									v609 := math.Float32frombits(math.Float32bits(v601) &^ math.Float32bits(v603))
-									v610 := v608 + v34
-									v611 := v609 + v35
-									v575 = v610
-									v576 = v611
-									v614 := v580 - 1
-									v580 = v614
-									if v580 == 0 {
-										break
-									}
-								}
-								v616 := float32(v545 * v545)
-								v617 := v544*v544 + v616
-								v619 := v617 < float32(16384)
-								v620 := v619 && v22
-								v22 = v620
-								v622 := choose(v22, v575, v11)
-								v623 := choose(v22, v576, v13)
-								v11 = v622
-								v13 = v623
-								v625 := v24 + float32(12)
-								v626 := choose(v22, v625, v24)
-								v24 = v626
-								v628 := v578 - 1
-								v578 = v628
-								if v578 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v631 := v11
-						v632 := v13
-						v634 := 5
-						for {
-							v636 := 12
-							for {
-								v637 := v631 + v631
-								v639 := float32(v632 * v632)
-								v640 := v631*v631 - v639
-								v641 := float32(v632 * v637)
-								v642 := args.Formula.AbsReAfter
-								v643 := args.Formula.AbsImAfter
-								v648 := math.Float32frombits(math.Float32bits(v640) &^ math.Float32bits(v642))
-								v649 := math.Float32frombits(math.Float32bits(v641) &^ math.Float32bits(v643))
-								v650 := v648 + v34
-								v651 := v649 + v35
-								v631 = v650
-								v632 = v651
-								v654 := v636 - 1
-								v636 = v654
-								if v636 == 0 {
-									break
-								}
-							}
-							v656 := float32(v632 * v632)
-							v657 := v631*v631 + v656
-							v659 := v657 < float32(16384)
-							v660 := v659 && v22
-							v22 = v660
-							v662 := choose(v22, v631, v11)
-							v663 := choose(v22, v632, v13)
-							v11 = v662
-							v13 = v663
-							v665 := v24 + float32(12)
-							v666 := choose(v22, v665, v24)
-							v24 = v666
-							v668 := v634 - 1
-							v634 = v668
-							if v634 == 0 {
-								break
-							}
+			if v80 < 3 {
+				v185 := v11
+				v186 := v13
+				v187 := v15
+				v188 := v17
+				v189 := v19
+				v190 := v21
+				v192 := 5
+				for {
+					v194 := 12
+					for {
+						v195 := v185 + v185
+						v196 := v186 + v186
+						v197 := float32(v186 * v186)
+						v198 := v185*v185 - v197
+						v199 := float32(v186 * v195)
+						v200 := float32(v188 * v196)
+						v201 := v187*v195 - v200
+						v202 := float32(v187 * v196)
+						v203 := v188*v195 + v202
+						v204 := float32(v190 * v196)
+						v205 := v189*v195 - v204
+						v206 := float32(v189 * v196)
+						v207 := v190*v195 + v206
+						v208 := args.Formula.AbsReAfter
+						v209 := args.Formula.AbsImAfter
+						v210 := math.Float32frombits(math.Float32bits(v198) & math.Float32bits(v208))
+						v211 := math.Float32frombits(math.Float32bits(v199) & math.Float32bits(v209))
+						v214 := math.Float32frombits(math.Float32bits(v201) ^ math.Float32bits(v210))
+						v215 := math.Float32frombits(math.Float32bits(v203) ^ math.Float32bits(v211))
+						v216 := math.Float32frombits(math.Float32bits(v205) ^ math.Float32bits(v210))
+						v217 := math.Float32frombits(math.Float32bits(v207) ^ math.Float32bits(v211))
+						v218 := math.Float32frombits(math.Float32bits(v198) &^ math.Float32bits(v208))
+						v219 := math.Float32frombits(math.Float32bits(v199) &^ math.Float32bits(v209))
+						v220 := v218 + v76
+						v221 := v219 + v77
+						v222 := v214 + v69
+						v223 := v215 + float32(0)
+						v224 := v216 + float32(0)
+						v225 := v217 + v69
+						v185 = v220
+						v186 = v221
+						v187 = v222
+						v188 = v223
+						v189 = v224
+						v190 = v225
+						v228 := v194 - 1
+						v194 = v228
+						if v194 == 0 {
+							break
 						}
 					}
-				} else {
-					v670 := choose(args.Texture, 1, 0)
-					if v670 != 0 {
-						v673 := v11
-						v674 := v13
-						v676 := 48
-						for {
-							v677 := v673 + v673
-							v679 := float32(v674 * v674)
-							v680 := v673*v673 - v679
-							v681 := float32(v674 * v677)
-							v682 := args.Formula.AbsReAfter
-							v683 := args.Formula.AbsImAfter
-							v688 := math.Float32frombits(math.Float32bits(v680) &^ math.Float32bits(v682))
-							v689 := math.Float32frombits(math.Float32bits(v681) &^ math.Float32bits(v683))
-							v690 := v688 + v34
-							v691 := v689 + v35
-							v673 = v690
-							v674 = v691
-							v694 := v676 - 1
-							v676 = v694
-							if v676 == 0 {
-								break
-							}
-						}
-						v696 := float32(v674 * v674)
-						v697 := v673*v673 + v696
-						v699 := v697 < float32(16384)
-						v700 := v699 && v22
-						v22 = v700
-						v701 := choose(v22, 1, 0)
-						if v701 != 0 {
-							v704 := v11
-							v705 := v13
-							v706 := v15
-							v707 := v17
-							v708 := v19
-							v709 := v21
-							v711 := 10
-							for {
-								v713 := 12
-								for {
-									v714 := v673 + v673
-									v716 := float32(v674 * v674)
-									v717 := v673*v673 - v716
-									v718 := float32(v674 * v714)
-									v719 := args.Formula.AbsReAfter
-									v720 := args.Formula.AbsImAfter
-									v725 := math.Float32frombits(math.Float32bits(v717) &^ math.Float32bits(v719))
-									v726 := math.Float32frombits(math.Float32bits(v718) &^ math.Float32bits(v720))
-									v727 := v725 + v34
-									v728 := v726 + v35
-									v673 = v727
-									v674 = v728
-									v730 := v704 + v704
-									v731 := v705 + v705
-									v732 := float32(v705 * v705)
-									v733 := v704*v704 - v732
-									v734 := float32(v705 * v730)
-									v735 := float32(v707 * v731)
-									v736 := v706*v730 - v735
-									v737 := float32(v706 * v731)
-									v738 := v707*v730 + v737
-									v739 := float32(v709 * v731)
-									v740 := v708*v730 - v739
-									v741 := float32(v708 * v731)
-									v742 := v709*v730 + v741
-									v743 := args.Formula.AbsReAfter
-									v744 := args.Formula.AbsImAfter
-									v745 := math.Float32frombits(math.Float32bits(v733) & math.Float32bits(v743))
-									v746 := math.Float32frombits(math.Float32bits(v734) & math.Float32bits(v744))
-									v749 := math.Float32frombits(math.Float32bits(v736) ^ math.Float32bits(v745))
-									v750 := math.Float32frombits(math.Float32bits(v738) ^ math.Float32bits(v746))
-									v751 := math.Float32frombits(math.Float32bits(v740) ^ math.Float32bits(v745))
-									v752 := math.Float32frombits(math.Float32bits(v742) ^ math.Float32bits(v746))
-									v753 := math.Float32frombits(math.Float32bits(v733) &^ math.Float32bits(v743))
-									v754 := math.Float32frombits(math.Float32bits(v734) &^ math.Float32bits(v744))
-									v755 := v753 + v34
-									v756 := v754 + v35
-									v757 := v749 + v27
-									v758 := v750 + float32(0)
-									v759 := v751 + float32(0)
-									v760 := v752 + v27
-									v704 = v755
-									v705 = v756
-									v706 = v757
-									v707 = v758
-									v708 = v759
-									v709 = v760
-									v763 := v713 - 1
-									v713 = v763
-									if v713 == 0 {
-										break
-									}
-								}
-								v765 := float32(v674 * v674)
-								v766 := v673*v673 + v765
-								v768 := v766 < float32(16384)
-								v769 := v768 && v22
-								v22 = v769
-								v771 := choose(v22, v704, v11)
-								v772 := choose(v22, v705, v13)
-								v773 := choose(v22, v706, v15)
-								v774 := choose(v22, v707, v17)
-								v775 := choose(v22, v708, v19)
-								v776 := choose(v22, v709, v21)
-								v11 = v771
-								v13 = v772
-								v15 = v773
-								v17 = v774
-								v19 = v775
-								v21 = v776
-								v778 := v24 + float32(12)
-								v779 := choose(v22, v778, v24)
-								v24 = v779
-								v781 := v711 - 1
-								v711 = v781
-								if v711 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v784 := v11
-						v785 := v13
-						v786 := v15
-						v787 := v17
-						v788 := v19
-						v789 := v21
-						v791 := 5
-						for {
-							v793 := 12
-							for {
-								v794 := v784 + v784
-								v795 := v785 + v785
-								v796 := float32(v785 * v785)
-								v797 := v784*v784 - v796
-								v798 := float32(v785 * v794)
-								v799 := float32(v787 * v795)
-								v800 := v786*v794 - v799
-								v801 := float32(v786 * v795)
-								v802 := v787*v794 + v801
-								v803 := float32(v789 * v795)
-								v804 := v788*v794 - v803
-								v805 := float32(v788 * v795)
-								v806 := v789*v794 + v805
-								v807 := args.Formula.AbsReAfter
-								v808 := args.Formula.AbsImAfter
-								v809 := math.Float32frombits(math.Float32bits(v797) & math.Float32bits(v807))
-								v810 := math.Float32frombits(math.Float32bits(v798) & math.Float32bits(v808))
-								v813 := math.Float32frombits(math.Float32bits(v800) ^ math.Float32bits(v809))
-								v814 := math.Float32frombits(math.Float32bits(v802) ^ math.Float32bits(v810))
-								v815 := math.Float32frombits(math.Float32bits(v804) ^ math.Float32bits(v809))
-								v816 := math.Float32frombits(math.Float32bits(v806) ^ math.Float32bits(v810))
-								v817 := math.Float32frombits(math.Float32bits(v797) &^ math.Float32bits(v807))
-								v818 := math.Float32frombits(math.Float32bits(v798) &^ math.Float32bits(v808))
-								v819 := v817 + v34
-								v820 := v818 + v35
-								v821 := v813 + v27
-								v822 := v814 + float32(0)
-								v823 := v815 + float32(0)
-								v824 := v816 + v27
-								v784 = v819
-								v785 = v820
-								v786 = v821
-								v787 = v822
-								v788 = v823
-								v789 = v824
-								v827 := v793 - 1
-								v793 = v827
-								if v793 == 0 {
-									break
-								}
-							}
-							v829 := float32(v785 * v785)
-							v830 := v784*v784 + v829
-							v832 := v830 < float32(16384)
-							v833 := v832 && v22
-							v22 = v833
-							v835 := choose(v22, v784, v11)
-							v836 := choose(v22, v785, v13)
-							v837 := choose(v22, v786, v15)
-							v838 := choose(v22, v787, v17)
-							v839 := choose(v22, v788, v19)
-							v840 := choose(v22, v789, v21)
-							v11 = v835
-							v13 = v836
-							v15 = v837
-							v17 = v838
-							v19 = v839
-							v21 = v840
-							v842 := v24 + float32(12)
-							v843 := choose(v22, v842, v24)
-							v24 = v843
-							v845 := v791 - 1
-							v791 = v845
-							if v791 == 0 {
-								break
-							}
-						}
+					v230 := float32(v186 * v186)
+					v231 := v185*v185 + v230
+					v233 := v231 < float32(16384)
+					v234 := v233 && v22
+					v22 = v234
+					v236 := choose(v22, v185, v11)
+					v237 := choose(v22, v186, v13)
+					v238 := choose(v22, v187, v15)
+					v239 := choose(v22, v188, v17)
+					v240 := choose(v22, v189, v19)
+					v241 := choose(v22, v190, v21)
+					v11 = v236
+					v13 = v237
+					v15 = v238
+					v17 = v239
+					v19 = v240
+					v21 = v241
+					v243 := v24 + float32(12)
+					v244 := choose(v22, v243, v24)
+					v24 = v244
+					v246 := v192 - 1
+					v192 = v246
+					if v192 == 0 {
+						break
 					}
 				}
 			} else {
-				if v38 < 7 {
-					v848 := choose(args.Texture, 1, 0)
-					if v848 != 0 {
-						v851 := v11
-						v852 := v13
-						v854 := 48
+				if v80 < 4 {
+					v250 := v11
+					v251 := v13
+					v252 := v15
+					v253 := v17
+					v255 := 5
+					for {
+						v257 := 12
 						for {
-							v856 := v851
-							v857 := v852
-							v858 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v858 != 0 {
-								v860 := args.Formula.AbsRe
-								v861 := args.Formula.AbsIm
-								v866 := math.Float32frombits(math.Float32bits(v856) &^ math.Float32bits(v860))
-								v867 := math.Float32frombits(math.Float32bits(v857) &^ math.Float32bits(v861))
-								v868 := args.Formula.NegateIm
-								v869 := math.Float32frombits(math.Float32bits(v867) ^ math.Float32bits(v868))
-								v856 = v866
-								v857 = v869
+							v259 := v250
+							v260 := v251
+							v261 := v252
+							v262 := v253
+							v263 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v263 != 0 {
+								v265 := args.Formula.AbsRe
+								v266 := args.Formula.AbsIm
+								v267 := math.Float32frombits(math.Float32bits(v259) & math.Float32bits(v265))
+								v268 := math.Float32frombits(math.Float32bits(v260) & math.Float32bits(v266))
+								v271 := math.Float32frombits(math.Float32bits(v261) ^ math.Float32bits(v267))
+								v272 := math.Float32frombits(math.Float32bits(v262) ^ math.Float32bits(v268))
+								v273 := math.Float32frombits(math.Float32bits(v259) &^ math.Float32bits(v265))
+								v274 := math.Float32frombits(math.Float32bits(v260) &^ math.Float32bits(v266))
+								v275 := args.Formula.NegateIm
+								v276 := math.Float32frombits(math.Float32bits(v274) ^ math.Float32bits(v275))
+								v277 := math.Float32frombits(math.Float32bits(v272) ^ math.Float32bits(v275))
+								v259 = v273
+								v260 = v276
+								v261 = v271
+								v262 = v277
 							}
-							v871 := v856 + v856
-							v873 := float32(v857 * v857)
-							v874 := v856*v856 - v873
-							v875 := float32(v857 * v871)
-							v877 := v874
-							v878 := v875
-							v879 := int(args.Formula.Power)
-							if v879 != 2 {
-								v881 := choose(args.Formula.Stages[0], 1, 0)
-								if v881 != 0 {
-									v883 := float32(v878 * v857)
-									v884 := v877*v856 - v883
-									v885 := float32(v877 * v857)
-									v886 := v878*v856 + v885
-									v877 = v884
-									v878 = v886
+							v279 := v259 + v259
+							v281 := float32(v260 * v260)
+							v282 := v259*v259 - v281
+							v283 := float32(v260 * v279)
+							v285 := v282
+							v286 := v283
+							v287 := int(args.Formula.Power)
+							if v287 != 2 {
+								v289 := choose(args.Formula.Stages[0], 1, 0)
+								if v289 != 0 {
+									v291 := float32(v286 * v260)
+									v292 := v285*v259 - v291
+									v293 := float32(v285 * v260)
+									v294 := v286*v259 + v293
+									v285 = v292
+									v286 = v294
 								}
-								v888 := choose(args.Formula.Stages[1], 1, 0)
-								if v888 != 0 {
-									v890 := v877 + v877
-									v892 := float32(v878 * v878)
-									v893 := v877*v877 - v892
-									v894 := float32(v878 * v890)
-									v877 = v893
-									v878 = v894
+								v296 := choose(args.Formula.Stages[1], 1, 0)
+								if v296 != 0 {
+									v298 := v285 + v285
+									v300 := float32(v286 * v286)
+									v301 := v285*v285 - v300
+									v302 := float32(v286 * v298)
+									v285 = v301
+									v286 = v302
 								}
-								v896 := choose(args.Formula.Stages[2], 1, 0)
-								if v896 != 0 {
-									v898 := float32(v878 * v857)
-									v899 := v877*v856 - v898
-									v900 := float32(v877 * v857)
-									v901 := v878*v856 + v900
-									v877 = v899
-									v878 = v901
+								v304 := choose(args.Formula.Stages[2], 1, 0)
+								if v304 != 0 {
+									v306 := float32(v286 * v260)
+									v307 := v285*v259 - v306
+									v308 := float32(v285 * v260)
+									v309 := v286*v259 + v308
+									v285 = v307
+									v286 = v309
 								}
-								v903 := choose(args.Formula.Stages[3], 1, 0)
-								if v903 != 0 {
-									v905 := v877 + v877
-									v907 := float32(v878 * v878)
-									v908 := v877*v877 - v907
-									v909 := float32(v878 * v905)
-									v877 = v908
-									v878 = v909
+								v311 := choose(args.Formula.Stages[3], 1, 0)
+								if v311 != 0 {
+									v313 := v285 + v285
+									v315 := float32(v286 * v286)
+									v316 := v285*v285 - v315
+									v317 := float32(v286 * v313)
+									v285 = v316
+									v286 = v317
 								}
 							}
-							v912 := v877
-							v913 := v878
-							v914 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v914 != 0 {
-								v916 := args.Formula.AbsReAfter
-								v917 := args.Formula.AbsImAfter
-								v922 := math.Float32frombits(math.Float32bits(v912) &^ math.Float32bits(v916))
-								v923 := math.Float32frombits(math.Float32bits(v913) &^ math.Float32bits(v917))
-								v912 = v922
-								v913 = v923
+							v320 := v259
+							v321 := v260
+							if v287 != 2 {
+								v322 := v320 + v320
+								v324 := float32(v321 * v321)
+								v325 := v320*v320 - v324
+								v326 := float32(v321 * v322)
+								v320 = v325
+								v321 = v326
+								v328 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v328 != 0 {
+									v330 := float32(v321 * v260)
+									v331 := v320*v259 - v330
+									v332 := float32(v320 * v260)
+									v333 := v321*v259 + v332
+									v320 = v331
+									v321 = v333
+								}
+								v335 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v335 != 0 {
+									v337 := v320 + v320
+									v339 := float32(v321 * v321)
+									v340 := v320*v320 - v339
+									v341 := float32(v321 * v337)
+									v320 = v340
+									v321 = v341
+								}
+								v343 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v343 != 0 {
+									v345 := float32(v321 * v260)
+									v346 := v320*v259 - v345
+									v347 := float32(v320 * v260)
+									v348 := v321*v259 + v347
+									v320 = v346
+									v321 = v348
+								}
+								v350 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v350 != 0 {
+									v352 := v320 + v320
+									v354 := float32(v321 * v321)
+									v355 := v320*v320 - v354
+									v356 := float32(v321 * v352)
+									v320 = v355
+									v321 = v356
+								}
 							}
-							v925 := v912 + v34
-							v926 := v913 + v35
-							v851 = v925
-							v852 = v926
-							v929 := v854 - 1
-							v854 = v929
-							if v854 == 0 {
+							v358 := args.Formula.Power
+							v359 := float32(v358)
+							v360 := float32(v320 * v359)
+							v361 := float32(v321 * v359)
+							v362 := float32(v262 * v361)
+							v363 := v261*v360 - v362
+							v364 := float32(v261 * v361)
+							v365 := v262*v360 + v364
+							v367 := v285
+							v368 := v286
+							v369 := v363
+							v370 := v365
+							v371 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v371 != 0 {
+								v373 := args.Formula.AbsReAfter
+								v374 := args.Formula.AbsImAfter
+								v375 := math.Float32frombits(math.Float32bits(v367) & math.Float32bits(v373))
+								v376 := math.Float32frombits(math.Float32bits(v368) & math.Float32bits(v374))
+								v379 := math.Float32frombits(math.Float32bits(v369) ^ math.Float32bits(v375))
+								v380 := math.Float32frombits(math.Float32bits(v370) ^ math.Float32bits(v376))
+								v381 := math.Float32frombits(math.Float32bits(v367) &^ math.Float32bits(v373))
+								v382 := math.Float32frombits(math.Float32bits(v368) &^ math.Float32bits(v374))
+								v367 = v381
+								v368 = v382
+								v369 = v379
+								v370 = v380
+							}
+							v384 := v367 + v76
+							v385 := v368 + v77
+							v386 := v369 + v69
+							v387 := v370 + float32(0)
+							v250 = v384
+							v251 = v385
+							v252 = v386
+							v253 = v387
+							v390 := v257 - 1
+							v257 = v390
+							if v257 == 0 {
 								break
 							}
 						}
-						v931 := float32(v852 * v852)
-						v932 := v851*v851 + v931
-						v934 := v932 < float32(16384)
-						v935 := v934 && v22
-						v22 = v935
-						v936 := choose(v22, 1, 0)
-						if v936 != 0 {
-							v939 := v11
-							v940 := v13
-							v942 := 10
-							for {
-								v944 := 12
-								for {
-									v946 := v851
-									v947 := v852
-									v948 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v948 != 0 {
-										v950 := args.Formula.AbsRe
-										v951 := args.Formula.AbsIm
-										v956 := math.Float32frombits(math.Float32bits(v946) &^ math.Float32bits(v950))
-										v957 := math.Float32frombits(math.Float32bits(v947) &^ math.Float32bits(v951))
-										v958 := args.Formula.NegateIm
-										v959 := math.Float32frombits(math.Float32bits(v957) ^ math.Float32bits(v958))
-										v946 = v956
-										v947 = v959
-									}
-									v961 := v946 + v946
-									v963 := float32(v947 * v947)
-									v964 := v946*v946 - v963
-									v965 := float32(v947 * v961)
-									v967 := v964
-									v968 := v965
-									v969 := int(args.Formula.Power)
-									if v969 != 2 {
-										v971 := choose(args.Formula.Stages[0], 1, 0)
-										if v971 != 0 {
-											v973 := float32(v968 * v947)
-											v974 := v967*v946 - v973
-											v975 := float32(v967 * v947)
-											v976 := v968*v946 + v975
-											v967 = v974
-											v968 = v976
-										}
-										v978 := choose(args.Formula.Stages[1], 1, 0)
-										if v978 != 0 {
-											v980 := v967 + v967
-											v982 := float32(v968 * v968)
-											v983 := v967*v967 - v982
-											v984 := float32(v968 * v980)
-											v967 = v983
-											v968 = v984
-										}
-										v986 := choose(args.Formula.Stages[2], 1, 0)
-										if v986 != 0 {
-											v988 := float32(v968 * v947)
-											v989 := v967*v946 - v988
-											v990 := float32(v967 * v947)
-											v991 := v968*v946 + v990
-											v967 = v989
-											v968 = v991
-										}
-										v993 := choose(args.Formula.Stages[3], 1, 0)
-										if v993 != 0 {
-											v995 := v967 + v967
-											v997 := float32(v968 * v968)
-											v998 := v967*v967 - v997
-											v999 := float32(v968 * v995)
-											v967 = v998
-											v968 = v999
-										}
-									}
-									v1002 := v967
-									v1003 := v968
-									v1004 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v1004 != 0 {
-										v1006 := args.Formula.AbsReAfter
-										v1007 := args.Formula.AbsImAfter
-										v1012 := math.Float32frombits(math.Float32bits(v1002) &^ math.Float32bits(v1006))
-										v1013 := math.Float32frombits(math.Float32bits(v1003) &^ math.Float32bits(v1007))
-										v1002 = v1012
-										v1003 = v1013
-									}
-									v1015 := v1002 + v34
-									v1016 := v1003 + v35
-									v851 = v1015
-									v852 = v1016
-									v1019 := v939
-									v1020 := v940
-									v1021 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v1021 != 0 {
-										v1023 := args.Formula.AbsRe
-										v1024 := args.Formula.AbsIm
-										v1029 := math.Float32frombits(math.Float32bits(v1019) &^ math.Float32bits(v1023))
-										v1030 := math.Float32frombits(math.Float32bits(v1020) &^ math.Float32bits(v1024))
-										v1031 := args.Formula.NegateIm
-										v1032 := math.Float32frombits(math.Float32bits(v1030) ^ math.Float32bits(v1031))
-										v1019 = v1029
-										v1020 = v1032
-									}
-									v1034 := v1019 + v1019
-									v1036 := float32(v1020 * v1020)
-									v1037 := v1019*v1019 - v1036
-									v1038 := float32(v1020 * v1034)
-									v1040 := v1037
-									v1041 := v1038
-									v1042 := int(args.Formula.Power)
-									if v1042 != 2 {
-										v1044 := choose(args.Formula.Stages[0], 1, 0)
-										if v1044 != 0 {
-											v1046 := float32(v1041 * v1020)
-											v1047 := v1040*v1019 - v1046
-											v1048 := float32(v1040 * v1020)
-											v1049 := v1041*v1019 + v1048
-											v1040 = v1047
-											v1041 = v1049
-										}
-										v1051 := choose(args.Formula.Stages[1], 1, 0)
-										if v1051 != 0 {
-											v1053 := v1040 + v1040
-											v1055 := float32(v1041 * v1041)
-											v1056 := v1040*v1040 - v1055
-											v1057 := float32(v1041 * v1053)
-											v1040 = v1056
-											v1041 = v1057
-										}
-										v1059 := choose(args.Formula.Stages[2], 1, 0)
-										if v1059 != 0 {
-											v1061 := float32(v1041 * v1020)
-											v1062 := v1040*v1019 - v1061
-											v1063 := float32(v1040 * v1020)
-											v1064 := v1041*v1019 + v1063
-											v1040 = v1062
-											v1041 = v1064
-										}
-										v1066 := choose(args.Formula.Stages[3], 1, 0)
-										if v1066 != 0 {
-											v1068 := v1040 + v1040
-											v1070 := float32(v1041 * v1041)
-											v1071 := v1040*v1040 - v1070
-											v1072 := float32(v1041 * v1068)
-											v1040 = v1071
-											v1041 = v1072
-										}
-									}
-									v1075 := v1040
-									v1076 := v1041
-									v1077 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v1077 != 0 {
-										v1079 := args.Formula.AbsReAfter
-										v1080 := args.Formula.AbsImAfter
-										v1085 := math.Float32frombits(math.Float32bits(v1075) &^ math.Float32bits(v1079))
-										v1086 := math.Float32frombits(math.Float32bits(v1076) &^ math.Float32bits(v1080))
-										v1075 = v1085
-										v1076 = v1086
-									}
-									v1088 := v1075 + v34
-									v1089 := v1076 + v35
-									v939 = v1088
-									v940 = v1089
-									v1092 := v944 - 1
-									v944 = v1092
-									if v944 == 0 {
-										break
-									}
-								}
-								v1094 := float32(v852 * v852)
-								v1095 := v851*v851 + v1094
-								v1097 := v1095 < float32(16384)
-								v1098 := v1097 && v22
-								v22 = v1098
-								v1100 := choose(v22, v939, v11)
-								v1101 := choose(v22, v940, v13)
-								v11 = v1100
-								v13 = v1101
-								v1103 := v24 + float32(12)
-								v1104 := choose(v22, v1103, v24)
-								v24 = v1104
-								v1106 := v942 - 1
-								v942 = v1106
-								if v942 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v1109 := v11
-						v1110 := v13
-						v1112 := 5
-						for {
-							v1114 := 12
-							for {
-								v1116 := v1109
-								v1117 := v1110
-								v1118 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v1118 != 0 {
-									v1120 := args.Formula.AbsRe
-									v1121 := args.Formula.AbsIm
-									v1126 := math.Float32frombits(math.Float32bits(v1116) &^ math.Float32bits(v1120))
-									v1127 := math.Float32frombits(math.Float32bits(v1117) &^ math.Float32bits(v1121))
-									v1128 := args.Formula.NegateIm
-									v1129 := math.Float32frombits(math.Float32bits(v1127) ^ math.Float32bits(v1128))
-									v1116 = v1126
-									v1117 = v1129
-								}
-								v1131 := v1116 + v1116
-								v1133 := float32(v1117 * v1117)
-								v1134 := v1116*v1116 - v1133
-								v1135 := float32(v1117 * v1131)
-								v1137 := v1134
-								v1138 := v1135
-								v1139 := int(args.Formula.Power)
-								if v1139 != 2 {
-									v1141 := choose(args.Formula.Stages[0], 1, 0)
-									if v1141 != 0 {
-										v1143 := float32(v1138 * v1117)
-										v1144 := v1137*v1116 - v1143
-										v1145 := float32(v1137 * v1117)
-										v1146 := v1138*v1116 + v1145
-										v1137 = v1144
-										v1138 = v1146
-									}
-									v1148 := choose(args.Formula.Stages[1], 1, 0)
-									if v1148 != 0 {
-										v1150 := v1137 + v1137
-										v1152 := float32(v1138 * v1138)
-										v1153 := v1137*v1137 - v1152
-										v1154 := float32(v1138 * v1150)
-										v1137 = v1153
-										v1138 = v1154
-									}
-									v1156 := choose(args.Formula.Stages[2], 1, 0)
-									if v1156 != 0 {
-										v1158 := float32(v1138 * v1117)
-										v1159 := v1137*v1116 - v1158
-										v1160 := float32(v1137 * v1117)
-										v1161 := v1138*v1116 + v1160
-										v1137 = v1159
-										v1138 = v1161
-									}
-									v1163 := choose(args.Formula.Stages[3], 1, 0)
-									if v1163 != 0 {
-										v1165 := v1137 + v1137
-										v1167 := float32(v1138 * v1138)
-										v1168 := v1137*v1137 - v1167
-										v1169 := float32(v1138 * v1165)
-										v1137 = v1168
-										v1138 = v1169
-									}
-								}
-								v1172 := v1137
-								v1173 := v1138
-								v1174 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v1174 != 0 {
-									v1176 := args.Formula.AbsReAfter
-									v1177 := args.Formula.AbsImAfter
-									v1182 := math.Float32frombits(math.Float32bits(v1172) &^ math.Float32bits(v1176))
-									v1183 := math.Float32frombits(math.Float32bits(v1173) &^ math.Float32bits(v1177))
-									v1172 = v1182
-									v1173 = v1183
-								}
-								v1185 := v1172 + v34
-								v1186 := v1173 + v35
-								v1109 = v1185
-								v1110 = v1186
-								v1189 := v1114 - 1
-								v1114 = v1189
-								if v1114 == 0 {
-									break
-								}
-							}
-							v1191 := float32(v1110 * v1110)
-							v1192 := v1109*v1109 + v1191
-							v1194 := v1192 < float32(16384)
-							v1195 := v1194 && v22
-							v22 = v1195
-							v1197 := choose(v22, v1109, v11)
-							v1198 := choose(v22, v1110, v13)
-							v11 = v1197
-							v13 = v1198
-							v1200 := v24 + float32(12)
-							v1201 := choose(v22, v1200, v24)
-							v24 = v1201
-							v1203 := v1112 - 1
-							v1112 = v1203
-							if v1112 == 0 {
-								break
-							}
+						v392 := float32(v251 * v251)
+						v393 := v250*v250 + v392
+						v395 := v393 < float32(16384)
+						v396 := v395 && v22
+						v22 = v396
+						v398 := choose(v22, v250, v11)
+						v399 := choose(v22, v251, v13)
+						v400 := choose(v22, v252, v15)
+						v401 := choose(v22, v253, v17)
+						v11 = v398
+						v13 = v399
+						v15 = v400
+						v17 = v401
+						v403 := v24 + float32(12)
+						v404 := choose(v22, v403, v24)
+						v24 = v404
+						v406 := v255 - 1
+						v255 = v406
+						if v255 == 0 {
+							break
 						}
 					}
 				} else {
-					if v38 < 8 {
-						v1206 := choose(args.Texture, 1, 0)
-						if v1206 != 0 {
-							v1209 := v11
-							v1210 := v13
-							v1212 := 48
-							for {
-								v1214 := v1209
-								v1215 := v1210
-								v1216 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v1216 != 0 {
-									v1218 := args.Formula.AbsRe
-									v1219 := args.Formula.AbsIm
-									v1224 := math.Float32frombits(math.Float32bits(v1214) &^ math.Float32bits(v1218))
-									v1225 := math.Float32frombits(math.Float32bits(v1215) &^ math.Float32bits(v1219))
-									v1226 := args.Formula.NegateIm
-									v1227 := math.Float32frombits(math.Float32bits(v1225) ^ math.Float32bits(v1226))
-									v1214 = v1224
-									v1215 = v1227
+					v409 := v11
+					v410 := v13
+					v411 := v15
+					v412 := v17
+					v413 := v19
+					v414 := v21
+					v416 := 5
+					for {
+						v418 := 12
+						for {
+							v420 := v409
+							v421 := v410
+							v422 := v411
+							v423 := v412
+							v424 := v413
+							v425 := v414
+							v426 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v426 != 0 {
+								v428 := args.Formula.AbsRe
+								v429 := args.Formula.AbsIm
+								v430 := math.Float32frombits(math.Float32bits(v420) & math.Float32bits(v428))
+								v431 := math.Float32frombits(math.Float32bits(v421) & math.Float32bits(v429))
+								v434 := math.Float32frombits(math.Float32bits(v422) ^ math.Float32bits(v430))
+								v435 := math.Float32frombits(math.Float32bits(v423) ^ math.Float32bits(v431))
+								v436 := math.Float32frombits(math.Float32bits(v424) ^ math.Float32bits(v430))
+								v437 := math.Float32frombits(math.Float32bits(v425) ^ math.Float32bits(v431))
+								v438 := math.Float32frombits(math.Float32bits(v420) &^ math.Float32bits(v428))
+								v439 := math.Float32frombits(math.Float32bits(v421) &^ math.Float32bits(v429))
+								v440 := args.Formula.NegateIm
+								v441 := math.Float32frombits(math.Float32bits(v439) ^ math.Float32bits(v440))
+								v442 := math.Float32frombits(math.Float32bits(v435) ^ math.Float32bits(v440))
+								v443 := math.Float32frombits(math.Float32bits(v437) ^ math.Float32bits(v440))
+								v420 = v438
+								v421 = v441
+								v422 = v434
+								v423 = v442
+								v424 = v436
+								v425 = v443
+							}
+							v445 := v420 + v420
+							v447 := float32(v421 * v421)
+							v448 := v420*v420 - v447
+							v449 := float32(v421 * v445)
+							v451 := v448
+							v452 := v449
+							v453 := int(args.Formula.Power)
+							if v453 != 2 {
+								v455 := choose(args.Formula.Stages[0], 1, 0)
+								if v455 != 0 {
+									v457 := float32(v452 * v421)
+									v458 := v451*v420 - v457
+									v459 := float32(v451 * v421)
+									v460 := v452*v420 + v459
+									v451 = v458
+									v452 = v460
 								}
-								v1229 := v1214 + v1214
-								v1231 := float32(v1215 * v1215)
-								v1232 := v1214*v1214 - v1231
-								v1233 := float32(v1215 * v1229)
-								v1235 := v1232
-								v1236 := v1233
-								v1237 := int(args.Formula.Power)
-								if v1237 != 2 {
-									v1239 := choose(args.Formula.Stages[0], 1, 0)
-									if v1239 != 0 {
-										v1241 := float32(v1236 * v1215)
-										v1242 := v1235*v1214 - v1241
-										v1243 := float32(v1235 * v1215)
-										v1244 := v1236*v1214 + v1243
-										v1235 = v1242
-										v1236 = v1244
-									}
-									v1246 := choose(args.Formula.Stages[1], 1, 0)
-									if v1246 != 0 {
-										v1248 := v1235 + v1235
-										v1250 := float32(v1236 * v1236)
-										v1251 := v1235*v1235 - v1250
-										v1252 := float32(v1236 * v1248)
-										v1235 = v1251
-										v1236 = v1252
-									}
-									v1254 := choose(args.Formula.Stages[2], 1, 0)
-									if v1254 != 0 {
-										v1256 := float32(v1236 * v1215)
-										v1257 := v1235*v1214 - v1256
-										v1258 := float32(v1235 * v1215)
-										v1259 := v1236*v1214 + v1258
-										v1235 = v1257
-										v1236 = v1259
-									}
-									v1261 := choose(args.Formula.Stages[3], 1, 0)
-									if v1261 != 0 {
-										v1263 := v1235 + v1235
-										v1265 := float32(v1236 * v1236)
-										v1266 := v1235*v1235 - v1265
-										v1267 := float32(v1236 * v1263)
-										v1235 = v1266
-										v1236 = v1267
-									}
+								v462 := choose(args.Formula.Stages[1], 1, 0)
+								if v462 != 0 {
+									v464 := v451 + v451
+									v466 := float32(v452 * v452)
+									v467 := v451*v451 - v466
+									v468 := float32(v452 * v464)
+									v451 = v467
+									v452 = v468
 								}
-								v1270 := v1235
-								v1271 := v1236
-								v1272 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v1272 != 0 {
-									v1274 := args.Formula.AbsReAfter
-									v1275 := args.Formula.AbsImAfter
-									v1280 := math.Float32frombits(math.Float32bits(v1270) &^ math.Float32bits(v1274))
-									v1281 := math.Float32frombits(math.Float32bits(v1271) &^ math.Float32bits(v1275))
-									v1270 = v1280
-									v1271 = v1281
+								v470 := choose(args.Formula.Stages[2], 1, 0)
+								if v470 != 0 {
+									v472 := float32(v452 * v421)
+									v473 := v451*v420 - v472
+									v474 := float32(v451 * v421)
+									v475 := v452*v420 + v474
+									v451 = v473
+									v452 = v475
 								}
-								v1283 := v1270 + v34
-								v1284 := v1271 + v35
-								v1209 = v1283
-								v1210 = v1284
-								v1287 := v1212 - 1
-								v1212 = v1287
-								if v1212 == 0 {
-									break
+								v477 := choose(args.Formula.Stages[3], 1, 0)
+								if v477 != 0 {
+									v479 := v451 + v451
+									v481 := float32(v452 * v452)
+									v482 := v451*v451 - v481
+									v483 := float32(v452 * v479)
+									v451 = v482
+									v452 = v483
 								}
 							}
-							v1289 := float32(v1210 * v1210)
-							v1290 := v1209*v1209 + v1289
-							v1292 := v1290 < float32(16384)
-							v1293 := v1292 && v22
-							v22 = v1293
-							v1294 := choose(v22, 1, 0)
-							if v1294 != 0 {
-								v1297 := v11
-								v1298 := v13
-								v1299 := v15
-								v1300 := v17
-								v1302 := 10
-								for {
-									v1304 := 12
-									for {
-										v1306 := v1209
-										v1307 := v1210
-										v1308 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1308 != 0 {
-											v1310 := args.Formula.AbsRe
-											v1311 := args.Formula.AbsIm
-											v1316 := math.Float32frombits(math.Float32bits(v1306) &^ math.Float32bits(v1310))
-											v1317 := math.Float32frombits(math.Float32bits(v1307) &^ math.Float32bits(v1311))
-											v1318 := args.Formula.NegateIm
-											v1319 := math.Float32frombits(math.Float32bits(v1317) ^ math.Float32bits(v1318))
-											v1306 = v1316
-											v1307 = v1319
-										}
-										v1321 := v1306 + v1306
-										v1323 := float32(v1307 * v1307)
-										v1324 := v1306*v1306 - v1323
-										v1325 := float32(v1307 * v1321)
-										v1327 := v1324
-										v1328 := v1325
-										v1329 := int(args.Formula.Power)
-										if v1329 != 2 {
-											v1331 := choose(args.Formula.Stages[0], 1, 0)
-											if v1331 != 0 {
-												v1333 := float32(v1328 * v1307)
-												v1334 := v1327*v1306 - v1333
-												v1335 := float32(v1327 * v1307)
-												v1336 := v1328*v1306 + v1335
-												v1327 = v1334
-												v1328 = v1336
-											}
-											v1338 := choose(args.Formula.Stages[1], 1, 0)
-											if v1338 != 0 {
-												v1340 := v1327 + v1327
-												v1342 := float32(v1328 * v1328)
-												v1343 := v1327*v1327 - v1342
-												v1344 := float32(v1328 * v1340)
-												v1327 = v1343
-												v1328 = v1344
-											}
-											v1346 := choose(args.Formula.Stages[2], 1, 0)
-											if v1346 != 0 {
-												v1348 := float32(v1328 * v1307)
-												v1349 := v1327*v1306 - v1348
-												v1350 := float32(v1327 * v1307)
-												v1351 := v1328*v1306 + v1350
-												v1327 = v1349
-												v1328 = v1351
-											}
-											v1353 := choose(args.Formula.Stages[3], 1, 0)
-											if v1353 != 0 {
-												v1355 := v1327 + v1327
-												v1357 := float32(v1328 * v1328)
-												v1358 := v1327*v1327 - v1357
-												v1359 := float32(v1328 * v1355)
-												v1327 = v1358
-												v1328 = v1359
-											}
-										}
-										v1362 := v1327
-										v1363 := v1328
-										v1364 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1364 != 0 {
-											v1366 := args.Formula.AbsReAfter
-											v1367 := args.Formula.AbsImAfter
-											v1372 := math.Float32frombits(math.Float32bits(v1362) &^ math.Float32bits(v1366))
-											v1373 := math.Float32frombits(math.Float32bits(v1363) &^ math.Float32bits(v1367))
-											v1362 = v1372
-											v1363 = v1373
-										}
-										v1375 := v1362 + v34
-										v1376 := v1363 + v35
-										v1209 = v1375
-										v1210 = v1376
-										v1379 := v1297
-										v1380 := v1298
-										v1381 := v1299
-										v1382 := v1300
-										v1383 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1383 != 0 {
-											v1385 := args.Formula.AbsRe
-											v1386 := args.Formula.AbsIm
-											v1387 := math.Float32frombits(math.Float32bits(v1379) & math.Float32bits(v1385))
-											v1388 := math.Float32frombits(math.Float32bits(v1380) & math.Float32bits(v1386))
-											v1391 := math.Float32frombits(math.Float32bits(v1381) ^ math.Float32bits(v1387))
-											v1392 := math.Float32frombits(math.Float32bits(v1382) ^ math.Float32bits(v1388))
-											v1393 := math.Float32frombits(math.Float32bits(v1379) &^ math.Float32bits(v1385))
-											v1394 := math.Float32frombits(math.Float32bits(v1380) &^ math.Float32bits(v1386))
-											v1395 := args.Formula.NegateIm
-											v1396 := math.Float32frombits(math.Float32bits(v1394) ^ math.Float32bits(v1395))
-											v1397 := math.Float32frombits(math.Float32bits(v1392) ^ math.Float32bits(v1395))
-											v1379 = v1393
-											v1380 = v1396
-											v1381 = v1391
-											v1382 = v1397
-										}
-										v1399 := v1379 + v1379
-										v1401 := float32(v1380 * v1380)
-										v1402 := v1379*v1379 - v1401
-										v1403 := float32(v1380 * v1399)
-										v1405 := v1402
-										v1406 := v1403
-										v1407 := int(args.Formula.Power)
-										if v1407 != 2 {
-											v1409 := choose(args.Formula.Stages[0], 1, 0)
-											if v1409 != 0 {
-												v1411 := float32(v1406 * v1380)
-												v1412 := v1405*v1379 - v1411
-												v1413 := float32(v1405 * v1380)
-												v1414 := v1406*v1379 + v1413
-												v1405 = v1412
-												v1406 = v1414
-											}
-											v1416 := choose(args.Formula.Stages[1], 1, 0)
-											if v1416 != 0 {
-												v1418 := v1405 + v1405
-												v1420 := float32(v1406 * v1406)
-												v1421 := v1405*v1405 - v1420
-												v1422 := float32(v1406 * v1418)
-												v1405 = v1421
-												v1406 = v1422
-											}
-											v1424 := choose(args.Formula.Stages[2], 1, 0)
-											if v1424 != 0 {
-												v1426 := float32(v1406 * v1380)
-												v1427 := v1405*v1379 - v1426
-												v1428 := float32(v1405 * v1380)
-												v1429 := v1406*v1379 + v1428
-												v1405 = v1427
-												v1406 = v1429
-											}
-											v1431 := choose(args.Formula.Stages[3], 1, 0)
-											if v1431 != 0 {
-												v1433 := v1405 + v1405
-												v1435 := float32(v1406 * v1406)
-												v1436 := v1405*v1405 - v1435
-												v1437 := float32(v1406 * v1433)
-												v1405 = v1436
-												v1406 = v1437
-											}
-										}
-										v1440 := v1379
-										v1441 := v1380
-										if v1407 != 2 {
-											v1442 := v1440 + v1440
-											v1444 := float32(v1441 * v1441)
-											v1445 := v1440*v1440 - v1444
-											v1446 := float32(v1441 * v1442)
-											v1440 = v1445
-											v1441 = v1446
-											v1448 := choose(args.Formula.LowerStages[0], 1, 0)
-											if v1448 != 0 {
-												v1450 := float32(v1441 * v1380)
-												v1451 := v1440*v1379 - v1450
-												v1452 := float32(v1440 * v1380)
-												v1453 := v1441*v1379 + v1452
-												v1440 = v1451
-												v1441 = v1453
-											}
-											v1455 := choose(args.Formula.LowerStages[1], 1, 0)
-											if v1455 != 0 {
-												v1457 := v1440 + v1440
-												v1459 := float32(v1441 * v1441)
-												v1460 := v1440*v1440 - v1459
-												v1461 := float32(v1441 * v1457)
-												v1440 = v1460
-												v1441 = v1461
-											}
-											v1463 := choose(args.Formula.LowerStages[2], 1, 0)
-											if v1463 != 0 {
-												v1465 := float32(v1441 * v1380)
-												v1466 := v1440*v1379 - v1465
-												v1467 := float32(v1440 * v1380)
-												v1468 := v1441*v1379 + v1467
-												v1440 = v1466
-												v1441 = v1468
-											}
-											v1470 := choose(args.Formula.LowerStages[3], 1, 0)
-											if v1470 != 0 {
-												v1472 := v1440 + v1440
-												v1474 := float32(v1441 * v1441)
-												v1475 := v1440*v1440 - v1474
-												v1476 := float32(v1441 * v1472)
-												v1440 = v1475
-												v1441 = v1476
-											}
-										}
-										v1478 := args.Formula.Power
-										v1479 := float32(v1478)
-										v1480 := float32(v1440 * v1479)
-										v1481 := float32(v1441 * v1479)
-										v1482 := float32(v1382 * v1481)
-										v1483 := v1381*v1480 - v1482
-										v1484 := float32(v1381 * v1481)
-										v1485 := v1382*v1480 + v1484
-										v1487 := v1405
-										v1488 := v1406
-										v1489 := v1483
-										v1490 := v1485
-										v1491 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1491 != 0 {
-											v1493 := args.Formula.AbsReAfter
-											v1494 := args.Formula.AbsImAfter
-											v1495 := math.Float32frombits(math.Float32bits(v1487) & math.Float32bits(v1493))
-											v1496 := math.Float32frombits(math.Float32bits(v1488) & math.Float32bits(v1494))
-											v1499 := math.Float32frombits(math.Float32bits(v1489) ^ math.Float32bits(v1495))
-											v1500 := math.Float32frombits(math.Float32bits(v1490) ^ math.Float32bits(v1496))
-											v1501 := math.Float32frombits(math.Float32bits(v1487) &^ math.Float32bits(v1493))
-											v1502 := math.Float32frombits(math.Float32bits(v1488) &^ math.Float32bits(v1494))
-											v1487 = v1501
-											v1488 = v1502
-											v1489 = v1499
-											v1490 = v1500
-										}
-										v1504 := v1487 + v34
-										v1505 := v1488 + v35
-										v1506 := v1489 + v27
-										v1507 := v1490 + float32(0)
-										v1297 = v1504
-										v1298 = v1505
-										v1299 = v1506
-										v1300 = v1507
-										v1510 := v1304 - 1
-										v1304 = v1510
-										if v1304 == 0 {
-											break
-										}
-									}
-									v1512 := float32(v1210 * v1210)
-									v1513 := v1209*v1209 + v1512
-									v1515 := v1513 < float32(16384)
-									v1516 := v1515 && v22
-									v22 = v1516
-									v1518 := choose(v22, v1297, v11)
-									v1519 := choose(v22, v1298, v13)
-									v1520 := choose(v22, v1299, v15)
-									v1521 := choose(v22, v1300, v17)
-									v11 = v1518
-									v13 = v1519
-									v15 = v1520
-									v17 = v1521
-									v1523 := v24 + float32(12)
-									v1524 := choose(v22, v1523, v24)
-									v24 = v1524
-									v1526 := v1302 - 1
-									v1302 = v1526
-									if v1302 == 0 {
-										break
-									}
+							v486 := v420
+							v487 := v421
+							if v453 != 2 {
+								v488 := v486 + v486
+								v490 := float32(v487 * v487)
+								v491 := v486*v486 - v490
+								v492 := float32(v487 * v488)
+								v486 = v491
+								v487 = v492
+								v494 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v494 != 0 {
+									v496 := float32(v487 * v421)
+									v497 := v486*v420 - v496
+									v498 := float32(v486 * v421)
+									v499 := v487*v420 + v498
+									v486 = v497
+									v487 = v499
+								}
+								v501 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v501 != 0 {
+									v503 := v486 + v486
+									v505 := float32(v487 * v487)
+									v506 := v486*v486 - v505
+									v507 := float32(v487 * v503)
+									v486 = v506
+									v487 = v507
+								}
+								v509 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v509 != 0 {
+									v511 := float32(v487 * v421)
+									v512 := v486*v420 - v511
+									v513 := float32(v486 * v421)
+									v514 := v487*v420 + v513
+									v486 = v512
+									v487 = v514
+								}
+								v516 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v516 != 0 {
+									v518 := v486 + v486
+									v520 := float32(v487 * v487)
+									v521 := v486*v486 - v520
+									v522 := float32(v487 * v518)
+									v486 = v521
+									v487 = v522
 								}
 							}
-						} else {
-							v1529 := v11
-							v1530 := v13
-							v1531 := v15
-							v1532 := v17
-							v1534 := 5
-							for {
-								v1536 := 12
-								for {
-									v1538 := v1529
-									v1539 := v1530
-									v1540 := v1531
-									v1541 := v1532
-									v1542 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v1542 != 0 {
-										v1544 := args.Formula.AbsRe
-										v1545 := args.Formula.AbsIm
-										v1546 := math.Float32frombits(math.Float32bits(v1538) & math.Float32bits(v1544))
-										v1547 := math.Float32frombits(math.Float32bits(v1539) & math.Float32bits(v1545))
-										v1550 := math.Float32frombits(math.Float32bits(v1540) ^ math.Float32bits(v1546))
-										v1551 := math.Float32frombits(math.Float32bits(v1541) ^ math.Float32bits(v1547))
-										v1552 := math.Float32frombits(math.Float32bits(v1538) &^ math.Float32bits(v1544))
-										v1553 := math.Float32frombits(math.Float32bits(v1539) &^ math.Float32bits(v1545))
-										v1554 := args.Formula.NegateIm
-										v1555 := math.Float32frombits(math.Float32bits(v1553) ^ math.Float32bits(v1554))
-										v1556 := math.Float32frombits(math.Float32bits(v1551) ^ math.Float32bits(v1554))
-										v1538 = v1552
-										v1539 = v1555
-										v1540 = v1550
-										v1541 = v1556
-									}
-									v1558 := v1538 + v1538
-									v1560 := float32(v1539 * v1539)
-									v1561 := v1538*v1538 - v1560
-									v1562 := float32(v1539 * v1558)
-									v1564 := v1561
-									v1565 := v1562
-									v1566 := int(args.Formula.Power)
-									if v1566 != 2 {
-										v1568 := choose(args.Formula.Stages[0], 1, 0)
-										if v1568 != 0 {
-											v1570 := float32(v1565 * v1539)
-											v1571 := v1564*v1538 - v1570
-											v1572 := float32(v1564 * v1539)
-											v1573 := v1565*v1538 + v1572
-											v1564 = v1571
-											v1565 = v1573
-										}
-										v1575 := choose(args.Formula.Stages[1], 1, 0)
-										if v1575 != 0 {
-											v1577 := v1564 + v1564
-											v1579 := float32(v1565 * v1565)
-											v1580 := v1564*v1564 - v1579
-											v1581 := float32(v1565 * v1577)
-											v1564 = v1580
-											v1565 = v1581
-										}
-										v1583 := choose(args.Formula.Stages[2], 1, 0)
-										if v1583 != 0 {
-											v1585 := float32(v1565 * v1539)
-											v1586 := v1564*v1538 - v1585
-											v1587 := float32(v1564 * v1539)
-											v1588 := v1565*v1538 + v1587
-											v1564 = v1586
-											v1565 = v1588
-										}
-										v1590 := choose(args.Formula.Stages[3], 1, 0)
-										if v1590 != 0 {
-											v1592 := v1564 + v1564
-											v1594 := float32(v1565 * v1565)
-											v1595 := v1564*v1564 - v1594
-											v1596 := float32(v1565 * v1592)
-											v1564 = v1595
-											v1565 = v1596
-										}
-									}
-									v1599 := v1538
-									v1600 := v1539
-									if v1566 != 2 {
-										v1601 := v1599 + v1599
-										v1603 := float32(v1600 * v1600)
-										v1604 := v1599*v1599 - v1603
-										v1605 := float32(v1600 * v1601)
-										v1599 = v1604
-										v1600 = v1605
-										v1607 := choose(args.Formula.LowerStages[0], 1, 0)
-										if v1607 != 0 {
-											v1609 := float32(v1600 * v1539)
-											v1610 := v1599*v1538 - v1609
-											v1611 := float32(v1599 * v1539)
-											v1612 := v1600*v1538 + v1611
-											v1599 = v1610
-											v1600 = v1612
-										}
-										v1614 := choose(args.Formula.LowerStages[1], 1, 0)
-										if v1614 != 0 {
-											v1616 := v1599 + v1599
-											v1618 := float32(v1600 * v1600)
-											v1619 := v1599*v1599 - v1618
-											v1620 := float32(v1600 * v1616)
-											v1599 = v1619
-											v1600 = v1620
-										}
-										v1622 := choose(args.Formula.LowerStages[2], 1, 0)
-										if v1622 != 0 {
-											v1624 := float32(v1600 * v1539)
-											v1625 := v1599*v1538 - v1624
-											v1626 := float32(v1599 * v1539)
-											v1627 := v1600*v1538 + v1626
-											v1599 = v1625
-											v1600 = v1627
-										}
-										v1629 := choose(args.Formula.LowerStages[3], 1, 0)
-										if v1629 != 0 {
-											v1631 := v1599 + v1599
-											v1633 := float32(v1600 * v1600)
-											v1634 := v1599*v1599 - v1633
-											v1635 := float32(v1600 * v1631)
-											v1599 = v1634
-											v1600 = v1635
-										}
-									}
-									v1637 := args.Formula.Power
-									v1638 := float32(v1637)
-									v1639 := float32(v1599 * v1638)
-									v1640 := float32(v1600 * v1638)
-									v1641 := float32(v1541 * v1640)
-									v1642 := v1540*v1639 - v1641
-									v1643 := float32(v1540 * v1640)
-									v1644 := v1541*v1639 + v1643
-									v1646 := v1564
-									v1647 := v1565
-									v1648 := v1642
-									v1649 := v1644
-									v1650 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v1650 != 0 {
-										v1652 := args.Formula.AbsReAfter
-										v1653 := args.Formula.AbsImAfter
-										v1654 := math.Float32frombits(math.Float32bits(v1646) & math.Float32bits(v1652))
-										v1655 := math.Float32frombits(math.Float32bits(v1647) & math.Float32bits(v1653))
-										v1658 := math.Float32frombits(math.Float32bits(v1648) ^ math.Float32bits(v1654))
-										v1659 := math.Float32frombits(math.Float32bits(v1649) ^ math.Float32bits(v1655))
-										v1660 := math.Float32frombits(math.Float32bits(v1646) &^ math.Float32bits(v1652))
-										v1661 := math.Float32frombits(math.Float32bits(v1647) &^ math.Float32bits(v1653))
-										v1646 = v1660
-										v1647 = v1661
-										v1648 = v1658
-										v1649 = v1659
-									}
-									v1663 := v1646 + v34
-									v1664 := v1647 + v35
-									v1665 := v1648 + v27
-									v1666 := v1649 + float32(0)
-									v1529 = v1663
-									v1530 = v1664
-									v1531 = v1665
-									v1532 = v1666
-									v1669 := v1536 - 1
-									v1536 = v1669
-									if v1536 == 0 {
-										break
-									}
-								}
-								v1671 := float32(v1530 * v1530)
-								v1672 := v1529*v1529 + v1671
-								v1674 := v1672 < float32(16384)
-								v1675 := v1674 && v22
-								v22 = v1675
-								v1677 := choose(v22, v1529, v11)
-								v1678 := choose(v22, v1530, v13)
-								v1679 := choose(v22, v1531, v15)
-								v1680 := choose(v22, v1532, v17)
-								v11 = v1677
-								v13 = v1678
-								v15 = v1679
-								v17 = v1680
-								v1682 := v24 + float32(12)
-								v1683 := choose(v22, v1682, v24)
-								v24 = v1683
-								v1685 := v1534 - 1
-								v1534 = v1685
-								if v1534 == 0 {
-									break
-								}
+							v524 := args.Formula.Power
+							v525 := float32(v524)
+							v526 := float32(v486 * v525)
+							v527 := float32(v487 * v525)
+							v528 := float32(v423 * v527)
+							v529 := v422*v526 - v528
+							v530 := float32(v422 * v527)
+							v531 := v423*v526 + v530
+							v532 := float32(v425 * v527)
+							v533 := v424*v526 - v532
+							v534 := float32(v424 * v527)
+							v535 := v425*v526 + v534
+							v537 := v451
+							v538 := v452
+							v539 := v529
+							v540 := v531
+							v541 := v533
+							v542 := v535
+							v543 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v543 != 0 {
+								v545 := args.Formula.AbsReAfter
+								v546 := args.Formula.AbsImAfter
+								v547 := math.Float32frombits(math.Float32bits(v537) & math.Float32bits(v545))
+								v548 := math.Float32frombits(math.Float32bits(v538) & math.Float32bits(v546))
+								v551 := math.Float32frombits(math.Float32bits(v539) ^ math.Float32bits(v547))
+								v552 := math.Float32frombits(math.Float32bits(v540) ^ math.Float32bits(v548))
+								v553 := math.Float32frombits(math.Float32bits(v541) ^ math.Float32bits(v547))
+								v554 := math.Float32frombits(math.Float32bits(v542) ^ math.Float32bits(v548))
+								v555 := math.Float32frombits(math.Float32bits(v537) &^ math.Float32bits(v545))
+								v556 := math.Float32frombits(math.Float32bits(v538) &^ math.Float32bits(v546))
+								v537 = v555
+								v538 = v556
+								v539 = v551
+								v540 = v552
+								v541 = v553
+								v542 = v554
+							}
+							v558 := v537 + v76
+							v559 := v538 + v77
+							v560 := v539 + v69
+							v561 := v540 + float32(0)
+							v562 := v541 + float32(0)
+							v563 := v542 + v69
+							v409 = v558
+							v410 = v559
+							v411 = v560
+							v412 = v561
+							v413 = v562
+							v414 = v563
+							v566 := v418 - 1
+							v418 = v566
+							if v418 == 0 {
+								break
 							}
 						}
-					} else {
-						v1687 := choose(args.Texture, 1, 0)
-						if v1687 != 0 {
-							v1690 := v11
-							v1691 := v13
-							v1693 := 48
-							for {
-								v1695 := v1690
-								v1696 := v1691
-								v1697 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v1697 != 0 {
-									v1699 := args.Formula.AbsRe
-									v1700 := args.Formula.AbsIm
-									v1705 := math.Float32frombits(math.Float32bits(v1695) &^ math.Float32bits(v1699))
-									v1706 := math.Float32frombits(math.Float32bits(v1696) &^ math.Float32bits(v1700))
-									v1707 := args.Formula.NegateIm
-									v1708 := math.Float32frombits(math.Float32bits(v1706) ^ math.Float32bits(v1707))
-									v1695 = v1705
-									v1696 = v1708
-								}
-								v1710 := v1695 + v1695
-								v1712 := float32(v1696 * v1696)
-								v1713 := v1695*v1695 - v1712
-								v1714 := float32(v1696 * v1710)
-								v1716 := v1713
-								v1717 := v1714
-								v1718 := int(args.Formula.Power)
-								if v1718 != 2 {
-									v1720 := choose(args.Formula.Stages[0], 1, 0)
-									if v1720 != 0 {
-										v1722 := float32(v1717 * v1696)
-										v1723 := v1716*v1695 - v1722
-										v1724 := float32(v1716 * v1696)
-										v1725 := v1717*v1695 + v1724
-										v1716 = v1723
-										v1717 = v1725
-									}
-									v1727 := choose(args.Formula.Stages[1], 1, 0)
-									if v1727 != 0 {
-										v1729 := v1716 + v1716
-										v1731 := float32(v1717 * v1717)
-										v1732 := v1716*v1716 - v1731
-										v1733 := float32(v1717 * v1729)
-										v1716 = v1732
-										v1717 = v1733
-									}
-									v1735 := choose(args.Formula.Stages[2], 1, 0)
-									if v1735 != 0 {
-										v1737 := float32(v1717 * v1696)
-										v1738 := v1716*v1695 - v1737
-										v1739 := float32(v1716 * v1696)
-										v1740 := v1717*v1695 + v1739
-										v1716 = v1738
-										v1717 = v1740
-									}
-									v1742 := choose(args.Formula.Stages[3], 1, 0)
-									if v1742 != 0 {
-										v1744 := v1716 + v1716
-										v1746 := float32(v1717 * v1717)
-										v1747 := v1716*v1716 - v1746
-										v1748 := float32(v1717 * v1744)
-										v1716 = v1747
-										v1717 = v1748
-									}
-								}
-								v1751 := v1716
-								v1752 := v1717
-								v1753 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v1753 != 0 {
-									v1755 := args.Formula.AbsReAfter
-									v1756 := args.Formula.AbsImAfter
-									v1761 := math.Float32frombits(math.Float32bits(v1751) &^ math.Float32bits(v1755))
-									v1762 := math.Float32frombits(math.Float32bits(v1752) &^ math.Float32bits(v1756))
-									v1751 = v1761
-									v1752 = v1762
-								}
-								v1764 := v1751 + v34
-								v1765 := v1752 + v35
-								v1690 = v1764
-								v1691 = v1765
-								v1768 := v1693 - 1
-								v1693 = v1768
-								if v1693 == 0 {
-									break
-								}
-							}
-							v1770 := float32(v1691 * v1691)
-							v1771 := v1690*v1690 + v1770
-							v1773 := v1771 < float32(16384)
-							v1774 := v1773 && v22
-							v22 = v1774
-							v1775 := choose(v22, 1, 0)
-							if v1775 != 0 {
-								v1778 := v11
-								v1779 := v13
-								v1780 := v15
-								v1781 := v17
-								v1782 := v19
-								v1783 := v21
-								v1785 := 10
-								for {
-									v1787 := 12
-									for {
-										v1789 := v1690
-										v1790 := v1691
-										v1791 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1791 != 0 {
-											v1793 := args.Formula.AbsRe
-											v1794 := args.Formula.AbsIm
-											v1799 := math.Float32frombits(math.Float32bits(v1789) &^ math.Float32bits(v1793))
-											v1800 := math.Float32frombits(math.Float32bits(v1790) &^ math.Float32bits(v1794))
-											v1801 := args.Formula.NegateIm
-											v1802 := math.Float32frombits(math.Float32bits(v1800) ^ math.Float32bits(v1801))
-											v1789 = v1799
-											v1790 = v1802
-										}
-										v1804 := v1789 + v1789
-										v1806 := float32(v1790 * v1790)
-										v1807 := v1789*v1789 - v1806
-										v1808 := float32(v1790 * v1804)
-										v1810 := v1807
-										v1811 := v1808
-										v1812 := int(args.Formula.Power)
-										if v1812 != 2 {
-											v1814 := choose(args.Formula.Stages[0], 1, 0)
-											if v1814 != 0 {
-												v1816 := float32(v1811 * v1790)
-												v1817 := v1810*v1789 - v1816
-												v1818 := float32(v1810 * v1790)
-												v1819 := v1811*v1789 + v1818
-												v1810 = v1817
-												v1811 = v1819
-											}
-											v1821 := choose(args.Formula.Stages[1], 1, 0)
-											if v1821 != 0 {
-												v1823 := v1810 + v1810
-												v1825 := float32(v1811 * v1811)
-												v1826 := v1810*v1810 - v1825
-												v1827 := float32(v1811 * v1823)
-												v1810 = v1826
-												v1811 = v1827
-											}
-											v1829 := choose(args.Formula.Stages[2], 1, 0)
-											if v1829 != 0 {
-												v1831 := float32(v1811 * v1790)
-												v1832 := v1810*v1789 - v1831
-												v1833 := float32(v1810 * v1790)
-												v1834 := v1811*v1789 + v1833
-												v1810 = v1832
-												v1811 = v1834
-											}
-											v1836 := choose(args.Formula.Stages[3], 1, 0)
-											if v1836 != 0 {
-												v1838 := v1810 + v1810
-												v1840 := float32(v1811 * v1811)
-												v1841 := v1810*v1810 - v1840
-												v1842 := float32(v1811 * v1838)
-												v1810 = v1841
-												v1811 = v1842
-											}
-										}
-										v1845 := v1810
-										v1846 := v1811
-										v1847 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1847 != 0 {
-											v1849 := args.Formula.AbsReAfter
-											v1850 := args.Formula.AbsImAfter
-											v1855 := math.Float32frombits(math.Float32bits(v1845) &^ math.Float32bits(v1849))
-											v1856 := math.Float32frombits(math.Float32bits(v1846) &^ math.Float32bits(v1850))
-											v1845 = v1855
-											v1846 = v1856
-										}
-										v1858 := v1845 + v34
-										v1859 := v1846 + v35
-										v1690 = v1858
-										v1691 = v1859
-										v1862 := v1778
-										v1863 := v1779
-										v1864 := v1780
-										v1865 := v1781
-										v1866 := v1782
-										v1867 := v1783
-										v1868 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1868 != 0 {
-											v1870 := args.Formula.AbsRe
-											v1871 := args.Formula.AbsIm
-											v1872 := math.Float32frombits(math.Float32bits(v1862) & math.Float32bits(v1870))
-											v1873 := math.Float32frombits(math.Float32bits(v1863) & math.Float32bits(v1871))
-											v1876 := math.Float32frombits(math.Float32bits(v1864) ^ math.Float32bits(v1872))
-											v1877 := math.Float32frombits(math.Float32bits(v1865) ^ math.Float32bits(v1873))
-											v1878 := math.Float32frombits(math.Float32bits(v1866) ^ math.Float32bits(v1872))
-											v1879 := math.Float32frombits(math.Float32bits(v1867) ^ math.Float32bits(v1873))
-											v1880 := math.Float32frombits(math.Float32bits(v1862) &^ math.Float32bits(v1870))
-											v1881 := math.Float32frombits(math.Float32bits(v1863) &^ math.Float32bits(v1871))
-											v1882 := args.Formula.NegateIm
-											v1883 := math.Float32frombits(math.Float32bits(v1881) ^ math.Float32bits(v1882))
-											v1884 := math.Float32frombits(math.Float32bits(v1877) ^ math.Float32bits(v1882))
-											v1885 := math.Float32frombits(math.Float32bits(v1879) ^ math.Float32bits(v1882))
-											v1862 = v1880
-											v1863 = v1883
-											v1864 = v1876
-											v1865 = v1884
-											v1866 = v1878
-											v1867 = v1885
-										}
-										v1887 := v1862 + v1862
-										v1889 := float32(v1863 * v1863)
-										v1890 := v1862*v1862 - v1889
-										v1891 := float32(v1863 * v1887)
-										v1893 := v1890
-										v1894 := v1891
-										v1895 := int(args.Formula.Power)
-										if v1895 != 2 {
-											v1897 := choose(args.Formula.Stages[0], 1, 0)
-											if v1897 != 0 {
-												v1899 := float32(v1894 * v1863)
-												v1900 := v1893*v1862 - v1899
-												v1901 := float32(v1893 * v1863)
-												v1902 := v1894*v1862 + v1901
-												v1893 = v1900
-												v1894 = v1902
-											}
-											v1904 := choose(args.Formula.Stages[1], 1, 0)
-											if v1904 != 0 {
-												v1906 := v1893 + v1893
-												v1908 := float32(v1894 * v1894)
-												v1909 := v1893*v1893 - v1908
-												v1910 := float32(v1894 * v1906)
-												v1893 = v1909
-												v1894 = v1910
-											}
-											v1912 := choose(args.Formula.Stages[2], 1, 0)
-											if v1912 != 0 {
-												v1914 := float32(v1894 * v1863)
-												v1915 := v1893*v1862 - v1914
-												v1916 := float32(v1893 * v1863)
-												v1917 := v1894*v1862 + v1916
-												v1893 = v1915
-												v1894 = v1917
-											}
-											v1919 := choose(args.Formula.Stages[3], 1, 0)
-											if v1919 != 0 {
-												v1921 := v1893 + v1893
-												v1923 := float32(v1894 * v1894)
-												v1924 := v1893*v1893 - v1923
-												v1925 := float32(v1894 * v1921)
-												v1893 = v1924
-												v1894 = v1925
-											}
-										}
-										v1928 := v1862
-										v1929 := v1863
-										if v1895 != 2 {
-											v1930 := v1928 + v1928
-											v1932 := float32(v1929 * v1929)
-											v1933 := v1928*v1928 - v1932
-											v1934 := float32(v1929 * v1930)
-											v1928 = v1933
-											v1929 = v1934
-											v1936 := choose(args.Formula.LowerStages[0], 1, 0)
-											if v1936 != 0 {
-												v1938 := float32(v1929 * v1863)
-												v1939 := v1928*v1862 - v1938
-												v1940 := float32(v1928 * v1863)
-												v1941 := v1929*v1862 + v1940
-												v1928 = v1939
-												v1929 = v1941
-											}
-											v1943 := choose(args.Formula.LowerStages[1], 1, 0)
-											if v1943 != 0 {
-												v1945 := v1928 + v1928
-												v1947 := float32(v1929 * v1929)
-												v1948 := v1928*v1928 - v1947
-												v1949 := float32(v1929 * v1945)
-												v1928 = v1948
-												v1929 = v1949
-											}
-											v1951 := choose(args.Formula.LowerStages[2], 1, 0)
-											if v1951 != 0 {
-												v1953 := float32(v1929 * v1863)
-												v1954 := v1928*v1862 - v1953
-												v1955 := float32(v1928 * v1863)
-												v1956 := v1929*v1862 + v1955
-												v1928 = v1954
-												v1929 = v1956
-											}
-											v1958 := choose(args.Formula.LowerStages[3], 1, 0)
-											if v1958 != 0 {
-												v1960 := v1928 + v1928
-												v1962 := float32(v1929 * v1929)
-												v1963 := v1928*v1928 - v1962
-												v1964 := float32(v1929 * v1960)
-												v1928 = v1963
-												v1929 = v1964
-											}
-										}
-										v1966 := args.Formula.Power
-										v1967 := float32(v1966)
-										v1968 := float32(v1928 * v1967)
-										v1969 := float32(v1929 * v1967)
-										v1970 := float32(v1865 * v1969)
-										v1971 := v1864*v1968 - v1970
-										v1972 := float32(v1864 * v1969)
-										v1973 := v1865*v1968 + v1972
-										v1974 := float32(v1867 * v1969)
-										v1975 := v1866*v1968 - v1974
-										v1976 := float32(v1866 * v1969)
-										v1977 := v1867*v1968 + v1976
-										v1979 := v1893
-										v1980 := v1894
-										v1981 := v1971
-										v1982 := v1973
-										v1983 := v1975
-										v1984 := v1977
-										v1985 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1985 != 0 {
-											v1987 := args.Formula.AbsReAfter
-											v1988 := args.Formula.AbsImAfter
-											v1989 := math.Float32frombits(math.Float32bits(v1979) & math.Float32bits(v1987))
-											v1990 := math.Float32frombits(math.Float32bits(v1980) & math.Float32bits(v1988))
-											v1993 := math.Float32frombits(math.Float32bits(v1981) ^ math.Float32bits(v1989))
-											v1994 := math.Float32frombits(math.Float32bits(v1982) ^ math.Float32bits(v1990))
-											v1995 := math.Float32frombits(math.Float32bits(v1983) ^ math.Float32bits(v1989))
-											v1996 := math.Float32frombits(math.Float32bits(v1984) ^ math.Float32bits(v1990))
-											v1997 := math.Float32frombits(math.Float32bits(v1979) &^ math.Float32bits(v1987))
-											v1998 := math.Float32frombits(math.Float32bits(v1980) &^ math.Float32bits(v1988))
-											v1979 = v1997
-											v1980 = v1998
-											v1981 = v1993
-											v1982 = v1994
-											v1983 = v1995
-											v1984 = v1996
-										}
-										v2000 := v1979 + v34
-										v2001 := v1980 + v35
-										v2002 := v1981 + v27
-										v2003 := v1982 + float32(0)
-										v2004 := v1983 + float32(0)
-										v2005 := v1984 + v27
-										v1778 = v2000
-										v1779 = v2001
-										v1780 = v2002
-										v1781 = v2003
-										v1782 = v2004
-										v1783 = v2005
-										v2008 := v1787 - 1
-										v1787 = v2008
-										if v1787 == 0 {
-											break
-										}
-									}
-									v2010 := float32(v1691 * v1691)
-									v2011 := v1690*v1690 + v2010
-									v2013 := v2011 < float32(16384)
-									v2014 := v2013 && v22
-									v22 = v2014
-									v2016 := choose(v22, v1778, v11)
-									v2017 := choose(v22, v1779, v13)
-									v2018 := choose(v22, v1780, v15)
-									v2019 := choose(v22, v1781, v17)
-									v2020 := choose(v22, v1782, v19)
-									v2021 := choose(v22, v1783, v21)
-									v11 = v2016
-									v13 = v2017
-									v15 = v2018
-									v17 = v2019
-									v19 = v2020
-									v21 = v2021
-									v2023 := v24 + float32(12)
-									v2024 := choose(v22, v2023, v24)
-									v24 = v2024
-									v2026 := v1785 - 1
-									v1785 = v2026
-									if v1785 == 0 {
-										break
-									}
-								}
-							}
-						} else {
-							v2029 := v11
-							v2030 := v13
-							v2031 := v15
-							v2032 := v17
-							v2033 := v19
-							v2034 := v21
-							v2036 := 5
-							for {
-								v2038 := 12
-								for {
-									v2040 := v2029
-									v2041 := v2030
-									v2042 := v2031
-									v2043 := v2032
-									v2044 := v2033
-									v2045 := v2034
-									v2046 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v2046 != 0 {
-										v2048 := args.Formula.AbsRe
-										v2049 := args.Formula.AbsIm
-										v2050 := math.Float32frombits(math.Float32bits(v2040) & math.Float32bits(v2048))
-										v2051 := math.Float32frombits(math.Float32bits(v2041) & math.Float32bits(v2049))
-										v2054 := math.Float32frombits(math.Float32bits(v2042) ^ math.Float32bits(v2050))
-										v2055 := math.Float32frombits(math.Float32bits(v2043) ^ math.Float32bits(v2051))
-										v2056 := math.Float32frombits(math.Float32bits(v2044) ^ math.Float32bits(v2050))
-										v2057 := math.Float32frombits(math.Float32bits(v2045) ^ math.Float32bits(v2051))
-										v2058 := math.Float32frombits(math.Float32bits(v2040) &^ math.Float32bits(v2048))
-										v2059 := math.Float32frombits(math.Float32bits(v2041) &^ math.Float32bits(v2049))
-										v2060 := args.Formula.NegateIm
-										v2061 := math.Float32frombits(math.Float32bits(v2059) ^ math.Float32bits(v2060))
-										v2062 := math.Float32frombits(math.Float32bits(v2055) ^ math.Float32bits(v2060))
-										v2063 := math.Float32frombits(math.Float32bits(v2057) ^ math.Float32bits(v2060))
-										v2040 = v2058
-										v2041 = v2061
-										v2042 = v2054
-										v2043 = v2062
-										v2044 = v2056
-										v2045 = v2063
-									}
-									v2065 := v2040 + v2040
-									v2067 := float32(v2041 * v2041)
-									v2068 := v2040*v2040 - v2067
-									v2069 := float32(v2041 * v2065)
-									v2071 := v2068
-									v2072 := v2069
-									v2073 := int(args.Formula.Power)
-									if v2073 != 2 {
-										v2075 := choose(args.Formula.Stages[0], 1, 0)
-										if v2075 != 0 {
-											v2077 := float32(v2072 * v2041)
-											v2078 := v2071*v2040 - v2077
-											v2079 := float32(v2071 * v2041)
-											v2080 := v2072*v2040 + v2079
-											v2071 = v2078
-											v2072 = v2080
-										}
-										v2082 := choose(args.Formula.Stages[1], 1, 0)
-										if v2082 != 0 {
-											v2084 := v2071 + v2071
-											v2086 := float32(v2072 * v2072)
-											v2087 := v2071*v2071 - v2086
-											v2088 := float32(v2072 * v2084)
-											v2071 = v2087
-											v2072 = v2088
-										}
-										v2090 := choose(args.Formula.Stages[2], 1, 0)
-										if v2090 != 0 {
-											v2092 := float32(v2072 * v2041)
-											v2093 := v2071*v2040 - v2092
-											v2094 := float32(v2071 * v2041)
-											v2095 := v2072*v2040 + v2094
-											v2071 = v2093
-											v2072 = v2095
-										}
-										v2097 := choose(args.Formula.Stages[3], 1, 0)
-										if v2097 != 0 {
-											v2099 := v2071 + v2071
-											v2101 := float32(v2072 * v2072)
-											v2102 := v2071*v2071 - v2101
-											v2103 := float32(v2072 * v2099)
-											v2071 = v2102
-											v2072 = v2103
-										}
-									}
-									v2106 := v2040
-									v2107 := v2041
-									if v2073 != 2 {
-										v2108 := v2106 + v2106
-										v2110 := float32(v2107 * v2107)
-										v2111 := v2106*v2106 - v2110
-										v2112 := float32(v2107 * v2108)
-										v2106 = v2111
-										v2107 = v2112
-										v2114 := choose(args.Formula.LowerStages[0], 1, 0)
-										if v2114 != 0 {
-											v2116 := float32(v2107 * v2041)
-											v2117 := v2106*v2040 - v2116
-											v2118 := float32(v2106 * v2041)
-											v2119 := v2107*v2040 + v2118
-											v2106 = v2117
-											v2107 = v2119
-										}
-										v2121 := choose(args.Formula.LowerStages[1], 1, 0)
-										if v2121 != 0 {
-											v2123 := v2106 + v2106
-											v2125 := float32(v2107 * v2107)
-											v2126 := v2106*v2106 - v2125
-											v2127 := float32(v2107 * v2123)
-											v2106 = v2126
-											v2107 = v2127
-										}
-										v2129 := choose(args.Formula.LowerStages[2], 1, 0)
-										if v2129 != 0 {
-											v2131 := float32(v2107 * v2041)
-											v2132 := v2106*v2040 - v2131
-											v2133 := float32(v2106 * v2041)
-											v2134 := v2107*v2040 + v2133
-											v2106 = v2132
-											v2107 = v2134
-										}
-										v2136 := choose(args.Formula.LowerStages[3], 1, 0)
-										if v2136 != 0 {
-											v2138 := v2106 + v2106
-											v2140 := float32(v2107 * v2107)
-											v2141 := v2106*v2106 - v2140
-											v2142 := float32(v2107 * v2138)
-											v2106 = v2141
-											v2107 = v2142
-										}
-									}
-									v2144 := args.Formula.Power
-									v2145 := float32(v2144)
-									v2146 := float32(v2106 * v2145)
-									v2147 := float32(v2107 * v2145)
-									v2148 := float32(v2043 * v2147)
-									v2149 := v2042*v2146 - v2148
-									v2150 := float32(v2042 * v2147)
-									v2151 := v2043*v2146 + v2150
-									v2152 := float32(v2045 * v2147)
-									v2153 := v2044*v2146 - v2152
-									v2154 := float32(v2044 * v2147)
-									v2155 := v2045*v2146 + v2154
-									v2157 := v2071
-									v2158 := v2072
-									v2159 := v2149
-									v2160 := v2151
-									v2161 := v2153
-									v2162 := v2155
-									v2163 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v2163 != 0 {
-										v2165 := args.Formula.AbsReAfter
-										v2166 := args.Formula.AbsImAfter
-										v2167 := math.Float32frombits(math.Float32bits(v2157) & math.Float32bits(v2165))
-										v2168 := math.Float32frombits(math.Float32bits(v2158) & math.Float32bits(v2166))
-										v2171 := math.Float32frombits(math.Float32bits(v2159) ^ math.Float32bits(v2167))
-										v2172 := math.Float32frombits(math.Float32bits(v2160) ^ math.Float32bits(v2168))
-										v2173 := math.Float32frombits(math.Float32bits(v2161) ^ math.Float32bits(v2167))
-										v2174 := math.Float32frombits(math.Float32bits(v2162) ^ math.Float32bits(v2168))
-										v2175 := math.Float32frombits(math.Float32bits(v2157) &^ math.Float32bits(v2165))
-										v2176 := math.Float32frombits(math.Float32bits(v2158) &^ math.Float32bits(v2166))
-										v2157 = v2175
-										v2158 = v2176
-										v2159 = v2171
-										v2160 = v2172
-										v2161 = v2173
-										v2162 = v2174
-									}
-									v2178 := v2157 + v34
-									v2179 := v2158 + v35
-									v2180 := v2159 + v27
-									v2181 := v2160 + float32(0)
-									v2182 := v2161 + float32(0)
-									v2183 := v2162 + v27
-									v2029 = v2178
-									v2030 = v2179
-									v2031 = v2180
-									v2032 = v2181
-									v2033 = v2182
-									v2034 = v2183
-									v2186 := v2038 - 1
-									v2038 = v2186
-									if v2038 == 0 {
-										break
-									}
-								}
-								v2188 := float32(v2030 * v2030)
-								v2189 := v2029*v2029 + v2188
-								v2191 := v2189 < float32(16384)
-								v2192 := v2191 && v22
-								v22 = v2192
-								v2194 := choose(v22, v2029, v11)
-								v2195 := choose(v22, v2030, v13)
-								v2196 := choose(v22, v2031, v15)
-								v2197 := choose(v22, v2032, v17)
-								v2198 := choose(v22, v2033, v19)
-								v2199 := choose(v22, v2034, v21)
-								v11 = v2194
-								v13 = v2195
-								v15 = v2196
-								v17 = v2197
-								v19 = v2198
-								v21 = v2199
-								v2201 := v24 + float32(12)
-								v2202 := choose(v22, v2201, v24)
-								v24 = v2202
-								v2204 := v2036 - 1
-								v2036 = v2204
-								if v2036 == 0 {
-									break
-								}
-							}
+						v568 := float32(v410 * v410)
+						v569 := v409*v409 + v568
+						v571 := v569 < float32(16384)
+						v572 := v571 && v22
+						v22 = v572
+						v574 := choose(v22, v409, v11)
+						v575 := choose(v22, v410, v13)
+						v576 := choose(v22, v411, v15)
+						v577 := choose(v22, v412, v17)
+						v578 := choose(v22, v413, v19)
+						v579 := choose(v22, v414, v21)
+						v11 = v574
+						v13 = v575
+						v15 = v576
+						v17 = v577
+						v19 = v578
+						v21 = v579
+						v581 := v24 + float32(12)
+						v582 := choose(v22, v581, v24)
+						v24 = v582
+						v584 := v416 - 1
+						v416 = v584
+						if v416 == 0 {
+							break
 						}
 					}
 				}
 			}
 		}
-		v2206 := args.Sprinting.N[v5]
-		v2207 := v2206
-		v2208 := args.Sprinting.Stripe[v5]
-		v2209 := v2208
-		v2210 := args.Sprinting.Trap[v5]
-		v2211 := v2210
-		v2212 := args.Sprinting.Period[v5]
-		v2213 := v2212
-		v2214 := args.Sprinting.SavedX[v5]
-		v2215 := v2214
-		v2216 := args.Sprinting.SavedY[v5]
-		v2217 := v2216
-		v2218 := args.Sprinting.SavedAt[v5]
-		v2219 := v2218
-		v2220 := args.Sprinting.SavedE[v5]
-		v2221 := v2220
-		v2222 := args.Sprinting.MeasureUntil[v5]
-		v2223 := v2222
-		v2224 := float64(v24)
-		v2225 := v2207 + v2224
-		v2207 = v2225
-		v2227 := v11 - v2215
-		v2228 := v13 - v2217
-		v2229 := float32(math.Abs(float64(v2227)))
-		v2230 := float32(math.Abs(float64(v2228)))
-		v2231 := v2229 + v2230
-		v2232 := args.Tolerance
-		v2233 := v2231 < v2232
-		v2235 := float64(v2219 * float64(1.2))
-		v2236 := v2235 <= v2207
-		v2237 := v2236
-		v2238 := v22 && v2237
-		v2239 := v2238 && v2233
-		v2240 := int32(0) == v2221
-		v2241 := v2240 && v2239
-		v2242 := v2241
-		v2243 := v22 && !v2241
-		v2244 := v2243
-		v2245 := choose(args.Periodic, 1, 0)
-		if v2245 != 0 {
-			v2248 := float64(0) < v2223
-			v2249 := v2248
-			v2250 := v22 && v2249
-			v2251 := v2242 && !v2250
-			v2252 := v2207 < v2223
-			v2253 := v2252
-			v2254 := v2250 && !v2253
-			v2242 = v2254
-			v2255 := v2244 && !v2250
-			v2244 = v2255
-			v2256 := v2207 - v2219
-			v2258 := v2207 + float64(2)
-			v2260 := v2256*float64(2) + v2258
-			v2261 := v2251
-			v2262 := choose(v2261, v2260, v2223)
-			v2223 = v2262
-			v2267 := choose(v2251, float32(128), v2215)
-			v2268 := choose(v2251, float32(128), v2217)
-			v2215 = v2267
-			v2217 = v2268
-			v2269 := v2251
-			v2270 := choose(v2269, v2207, v2219)
-			v2219 = v2270
-			v2271 := choose(v2251, int32(0), v2221)
-			v2221 = v2271
-		}
-		v2272 := args.LastStep
-		v2273 := v2207 < v2272
-		v2274 := v2273
-		v2275 := v2244 && !v2274
-		v2277 := float64(v2219 * float64(1.5))
-		v2278 := v2277 < v2207
-		v2279 := v2278
-		v2280 := v2244 && v2279
-		v2282 := choose(v2280, v11, v2215)
-		v2283 := choose(v2280, v13, v2217)
-		v2215 = v2282
-		v2217 = v2283
-		v2284 := v2280
-		v2285 := choose(v2284, v2207, v2219)
-		v2219 = v2285
-		v2286 := choose(v2280, int32(0), v2221)
-		v2221 = v2286
-		v2287 := v2242 || v2275
-		v2288 := choose(v2287, 1, 0)
-		if v2288 != 0 {
-			v2290 := v2275
-			v2292 := choose(v2290, float64(1.7976931348623157e+308), v2207)
-			v2207 = v2292
-			v2293 := v2242
-			v2295 := choose(v2293, math.Float64frombits(0x7ff0000000000000), v2207)
-			v2207 = v2295
-		}
-		v2296 := v2242 || v2275
-		v2297 := choose(v2296, 1, 0)
-		if v2297 != 0 {
-			v2299 := args.Ended.Count
-			v2300 := v2299
-			v2301 := args.Sprinting.Index[v5]
-			if v2296 {
-				args.Ended.X[v2300] = v11
-				args.Ended.Y[v2300] = v13
-				args.Ended.N[v2300] = v2207
-				args.Ended.Index[v2300] = v2301
-				args.Ended.XByX[v2300] = v15
-				args.Ended.YByX[v2300] = v17
-				args.Ended.XByY[v2300] = v19
-				args.Ended.YByY[v2300] = v21
-				args.Ended.Stripe[v2300] = v2209
-				args.Ended.Trap[v2300] = v2211
-				args.Ended.Period[v2300] = v2213
-				v2300++
+		v586 := args.Sprinting.N[v5]
+		v587 := v586
+		v588 := args.Sprinting.SavedX[v5]
+		v589 := v588
+		v590 := args.Sprinting.SavedY[v5]
+		v591 := v590
+		v592 := args.Sprinting.SavedAt[v5]
+		v593 := v592
+		v594 := args.Sprinting.SavedE[v5]
+		v595 := v594
+		v596 := float64(v24)
+		v597 := v587 + v596
+		v587 = v597
+		v599 := v11 - v589
+		v600 := v13 - v591
+		v601 := float32(math.Abs(float64(v599)))
+		v602 := float32(math.Abs(float64(v600)))
+		v603 := v601 + v602
+		v604 := args.Tolerance
+		v605 := v603 < v604
+		v607 := float64(v593 * float64(1.2))
+		v608 := v607 <= v587
+		v609 := v608
+		v610 := v22 && v609
+		v611 := v610 && v605
+		v612 := int32(0) == v595
+		v613 := v612 && v611
+		v614 := v22 && !v613
+		v615 := args.LastStep
+		v616 := v587 < v615
+		v617 := v616
+		v618 := v614 && !v617
+		v620 := float64(v593 * float64(1.5))
+		v621 := v620 < v587
+		v622 := v621
+		v623 := v614 && v622
+		v625 := choose(v623, v11, v589)
+		v626 := choose(v623, v13, v591)
+		v589 = v625
+		v591 = v626
+		v627 := v623
+		v628 := choose(v627, v587, v593)
+		v593 = v628
+		v629 := choose(v623, int32(0), v595)
+		v595 = v629
+		v630 := v613 || v618
+		v631 := choose(v630, 1, 0)
+		if v631 != 0 {
+			v633 := choose(args.Periodic, 1, 0)
+			if v633 != 0 {
+				v636 := args.Sprinting.Place[v5]
+				v638 := v587 - v593
+				v639 := args.Sprinting.Marks[0].N[v5]
+				v640 := v613
+				v641 := choose(v640, v638, v639)
+				args.Sprinting.Marks[0].N[v5] = v641
+				v642 := args.Sprinting.Marks[0].X[v5]
+				v643 := choose(v613, v11, v642)
+				args.Sprinting.Marks[0].X[v5] = v643
+				v644 := args.Sprinting.Marks[0].Y[v5]
+				v645 := choose(v613, v13, v644)
+				args.Sprinting.Marks[0].Y[v5] = v645
+				v646 := args.Sprinting.Marks[0].E[v5]
+				v647 := choose(v613, int32(67108864), v646)
+				args.Sprinting.Marks[0].E[v5] = v647
+				v648 := args.Sprinting.Marks[0].Place[v5]
+				v649 := choose(v613, v636, v648)
+				args.Sprinting.Marks[0].Place[v5] = v649
 			}
-			args.Ended.Count = v2300
+			v650 := v618
+			v652 := choose(v650, float64(1.7976931348623157e+308), v587)
+			v587 = v652
+			v653 := v613
+			v655 := choose(v653, math.Float64frombits(0x7ff0000000000000), v587)
+			v587 = v655
 		}
-		v2303 := v9 && !v2296
-		v2305 := float64(0) < v2223
-		v2306 := v2305
-		v2307 := v22 && !v2306
-		v22 = v2307
-		v2308 := v2303 && !v22
-		v2309 := choose(v2308, 1, 0)
-		if v2309 != 0 {
-			v2311 := args.Stepping.Count
-			v2312 := v2311
-			v2313 := args.Sprinting.Index[v5]
-			v2314 := args.Sprinting.OffsetX[v5]
-			v2315 := args.Sprinting.OffsetY[v5]
-			v2316 := args.Sprinting.Place[v5]
-			if v2308 {
-				args.Stepping.X[v2312] = v11
-				args.Stepping.Y[v2312] = v13
-				args.Stepping.N[v2312] = v2207
-				args.Stepping.Index[v2312] = v2313
-				args.Stepping.XByX[v2312] = v15
-				args.Stepping.YByX[v2312] = v17
-				args.Stepping.XByY[v2312] = v19
-				args.Stepping.YByY[v2312] = v21
-				args.Stepping.Stripe[v2312] = v2209
-				args.Stepping.Trap[v2312] = v2211
-				args.Stepping.Period[v2312] = v2213
-				args.Stepping.OffsetX[v2312] = v2314
-				args.Stepping.OffsetY[v2312] = v2315
-				args.Stepping.SavedX[v2312] = v2215
-				args.Stepping.SavedY[v2312] = v2217
-				args.Stepping.SavedAt[v2312] = v2219
-				args.Stepping.SavedE[v2312] = v2221
-				args.Stepping.Place[v2312] = v2316
-				args.Stepping.MeasureUntil[v2312] = v2223
-				v2312++
+		v656 := choose(v630, 1, 0)
+		if v656 != 0 {
+			v658 := int(args.MarksLeft)
+			v659 := v658
+			for {
+				if v659 == 0 {
+					break
+				}
+				v662 := v659 - 1
+				v659 = v662
+				v667 := args.Sprinting.Marks[v659].N[v5]
+				v672 := args.Sprinting.Marks[v659].X[v5]
+				v677 := args.Sprinting.Marks[v659].Y[v5]
+				v682 := args.Sprinting.Marks[v659].E[v5]
+				v687 := args.Sprinting.Marks[v659].Place[v5]
+				v688 := args.Sprinting.OffsetX[v5]
+				v689 := args.Sprinting.OffsetY[v5]
+				v690 := args.Ended.Count
+				v691 := v690
+				if v630 {
+					args.Ended.Marks[v659].N[v691] = v667
+					args.Ended.Marks[v659].X[v691] = v672
+					args.Ended.Marks[v659].Y[v691] = v677
+					args.Ended.Marks[v659].E[v691] = v682
+					args.Ended.Marks[v659].Place[v691] = v687
+					args.Ended.OffsetX[v691] = v688
+					args.Ended.OffsetY[v691] = v689
+					v691++
+				}
 			}
-			args.Stepping.Count = v2312
+			v693 := args.Ended.Count
+			v694 := v693
+			v695 := args.Sprinting.Index[v5]
+			if v630 {
+				args.Ended.Index[v694] = v695
+				args.Ended.X[v694] = v11
+				args.Ended.Y[v694] = v13
+				args.Ended.N[v694] = v587
+				args.Ended.XByX[v694] = v15
+				args.Ended.YByX[v694] = v17
+				args.Ended.XByY[v694] = v19
+				args.Ended.YByY[v694] = v21
+				v694++
+			}
+			args.Ended.Count = v694
 		}
-		v2318 := v22 && !v2296
-		v2319 := args.Sprinting.Count
-		v2320 := v2319
-		v2321 := args.Sprinting.Index[v5]
-		v2322 := args.Sprinting.OffsetX[v5]
-		v2323 := args.Sprinting.OffsetY[v5]
-		v2324 := args.Sprinting.Place[v5]
-		if v2318 {
-			args.Sprinting.X[v2320] = v11
-			args.Sprinting.Y[v2320] = v13
-			args.Sprinting.N[v2320] = v2207
-			args.Sprinting.Index[v2320] = v2321
-			args.Sprinting.XByX[v2320] = v15
-			args.Sprinting.YByX[v2320] = v17
-			args.Sprinting.XByY[v2320] = v19
-			args.Sprinting.YByY[v2320] = v21
-			args.Sprinting.Stripe[v2320] = v2209
-			args.Sprinting.Trap[v2320] = v2211
-			args.Sprinting.Period[v2320] = v2213
-			args.Sprinting.OffsetX[v2320] = v2322
-			args.Sprinting.OffsetY[v2320] = v2323
-			args.Sprinting.SavedX[v2320] = v2215
-			args.Sprinting.SavedY[v2320] = v2217
-			args.Sprinting.SavedAt[v2320] = v2219
-			args.Sprinting.SavedE[v2320] = v2221
-			args.Sprinting.Place[v2320] = v2324
-			args.Sprinting.MeasureUntil[v2320] = v2223
-			v2320++
+		v697 := v9 && !v22
+		v698 := choose(v697, 1, 0)
+		if v698 != 0 {
+			v700 := int(args.MarksKept)
+			v701 := v700
+			for {
+				if v701 == 0 {
+					break
+				}
+				v704 := v701 - 1
+				v701 = v704
+				v709 := args.Sprinting.Marks[v701].N[v5]
+				v714 := args.Sprinting.Marks[v701].X[v5]
+				v719 := args.Sprinting.Marks[v701].Y[v5]
+				v724 := args.Sprinting.Marks[v701].E[v5]
+				v729 := args.Sprinting.Marks[v701].Place[v5]
+				v730 := args.Stepping.Count
+				v731 := v730
+				if v697 {
+					args.Stepping.Marks[v701].N[v731] = v709
+					args.Stepping.Marks[v701].X[v731] = v714
+					args.Stepping.Marks[v701].Y[v731] = v719
+					args.Stepping.Marks[v701].E[v731] = v724
+					args.Stepping.Marks[v701].Place[v731] = v729
+					v731++
+				}
+			}
+			v733 := args.Stepping.Count
+			v734 := v733
+			v735 := args.Sprinting.Index[v5]
+			v736 := args.Sprinting.OffsetX[v5]
+			v737 := args.Sprinting.OffsetY[v5]
+			v738 := args.Sprinting.Place[v5]
+			if v697 {
+				args.Stepping.Index[v734] = v735
+				args.Stepping.X[v734] = v11
+				args.Stepping.Y[v734] = v13
+				args.Stepping.N[v734] = v587
+				args.Stepping.XByX[v734] = v15
+				args.Stepping.YByX[v734] = v17
+				args.Stepping.XByY[v734] = v19
+				args.Stepping.YByY[v734] = v21
+				args.Stepping.OffsetX[v734] = v736
+				args.Stepping.OffsetY[v734] = v737
+				args.Stepping.SavedX[v734] = v589
+				args.Stepping.SavedY[v734] = v591
+				args.Stepping.SavedAt[v734] = v593
+				args.Stepping.SavedE[v734] = v595
+				args.Stepping.Place[v734] = v738
+				v734++
+			}
+			args.Stepping.Count = v734
 		}
-		args.Sprinting.Count = v2320
-		v2327 := v5 + 1
-		v5 = v2327
+		v740 := v22 && !v630
+		v741 := int(args.MarksKept)
+		v742 := v741
+		for {
+			if v742 == 0 {
+				break
+			}
+			v745 := v742 - 1
+			v742 = v745
+			v750 := args.Sprinting.Marks[v742].N[v5]
+			v755 := args.Sprinting.Marks[v742].X[v5]
+			v760 := args.Sprinting.Marks[v742].Y[v5]
+			v765 := args.Sprinting.Marks[v742].E[v5]
+			v770 := args.Sprinting.Marks[v742].Place[v5]
+			v771 := args.Sprinting.Count
+			v772 := v771
+			if v740 {
+				args.Sprinting.Marks[v742].N[v772] = v750
+				args.Sprinting.Marks[v742].X[v772] = v755
+				args.Sprinting.Marks[v742].Y[v772] = v760
+				args.Sprinting.Marks[v742].E[v772] = v765
+				args.Sprinting.Marks[v742].Place[v772] = v770
+				v772++
+			}
+		}
+		v774 := args.Sprinting.Count
+		v775 := v774
+		v776 := args.Sprinting.Index[v5]
+		v777 := args.Sprinting.OffsetX[v5]
+		v778 := args.Sprinting.OffsetY[v5]
+		v779 := args.Sprinting.Place[v5]
+		if v740 {
+			args.Sprinting.Index[v775] = v776
+			args.Sprinting.X[v775] = v11
+			args.Sprinting.Y[v775] = v13
+			args.Sprinting.N[v775] = v587
+			args.Sprinting.XByX[v775] = v15
+			args.Sprinting.YByX[v775] = v17
+			args.Sprinting.XByY[v775] = v19
+			args.Sprinting.YByY[v775] = v21
+			args.Sprinting.OffsetX[v775] = v777
+			args.Sprinting.OffsetY[v775] = v778
+			args.Sprinting.SavedX[v775] = v589
+			args.Sprinting.SavedY[v775] = v591
+			args.Sprinting.SavedAt[v775] = v593
+			args.Sprinting.SavedE[v775] = v595
+			args.Sprinting.Place[v775] = v779
+			v775++
+		}
+		args.Sprinting.Count = v775
+		v782 := v5 + 1
+		v5 = v782
 	}
 }
 
-// SprintDetailed64 takes many plain steps with each orbit of Sprinting, and tests few points.
-var SprintDetailed64 = Kernel[layout.Job[float64]]{sprintDetailed64Portable}
+// SprintSloped64 takes many plain steps with each orbit of Sprinting, and tests few points.
+var SprintSloped64 = Kernel[layout.Job[float64]]{sprintSloped64Portable}
 
-func sprintDetailed64Portable(args *layout.Job[float64]) {
+func sprintSloped64Portable(args *layout.Job[float64]) {
 	v2 := args.Sprinting.Count
 	args.Sprinting.Count = 0
 	v5 := 0
@@ -3669,2625 +2346,914 @@ func sprintDetailed64Portable(args *layout.Job[float64]) {
 		v22 := v9
 		v23 := v22
 		v25 := float64(0)
-		v26 := args.Sprinting.OffsetX[v5]
-		v27 := args.Sprinting.OffsetY[v5]
-		v28 := args.C.Unit
-		v29 := args.C.Low[0]
-		v30 := args.C.Low[1]
-		v31 := v26*v28 + v29
-		v32 := v27*v28 + v30
-		v33 := args.C.High[0]
-		v34 := args.C.High[1]
-		v35 := v31 + v33
-		v36 := v32 + v34
-		v39 := int(args.Form)
-		if v39 < 4 {
-			if v39 < 2 {
-				if v39 < 1 {
-					v43 := choose(args.Texture, 1, 0)
-					if v43 != 0 {
-						v46 := v11
-						v47 := v13
-						v49 := 48
-						for {
-							v50 := v46 + v46
-							v52 := v35 - v47*v47
-							v53 := v46*v46 + v52
-							v54 := v47*v50 + v36
-							v46 = v53
-							v47 = v54
-							v57 := v49 - 1
-							v49 = v57
-							if v49 == 0 {
-								break
-							}
-						}
-						v59 := float64(v47 * v47)
-						v60 := v46*v46 + v59
-						v62 := v60 < float64(16384)
-						v63 := v62 && v23
-						v23 = v63
-						v64 := choose(v23, 1, 0)
-						if v64 != 0 {
-							v67 := v11
-							v68 := v13
-							v70 := 10
-							for {
-								v72 := 12
-								for {
-									v73 := v46 + v46
-									v75 := v35 - v47*v47
-									v76 := v46*v46 + v75
-									v77 := v47*v73 + v36
-									v46 = v76
-									v47 = v77
-									v79 := v67 + v67
-									v81 := v35 - v68*v68
-									v82 := v67*v67 + v81
-									v83 := v68*v79 + v36
-									v67 = v82
-									v68 = v83
-									v86 := v72 - 1
-									v72 = v86
-									if v72 == 0 {
-										break
-									}
-								}
-								v88 := float64(v47 * v47)
-								v89 := v46*v46 + v88
-								v91 := v89 < float64(16384)
-								v92 := v91 && v23
-								v23 = v92
-								v94 := choose(v23, v67, v11)
-								v95 := choose(v23, v68, v13)
-								v11 = v94
-								v13 = v95
-								v97 := v25 + float64(12)
-								v98 := choose(v23, v97, v25)
-								v25 = v98
-								v100 := v70 - 1
-								v70 = v100
-								if v70 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v103 := v11
-						v104 := v13
-						v106 := 5
-						for {
-							v108 := 12
-							for {
-								v109 := v103 + v103
-								v111 := v35 - v104*v104
-								v112 := v103*v103 + v111
-								v113 := v104*v109 + v36
-								v103 = v112
-								v104 = v113
-								v116 := v108 - 1
-								v108 = v116
-								if v108 == 0 {
-									break
-								}
-							}
-							v118 := float64(v104 * v104)
-							v119 := v103*v103 + v118
-							v121 := v119 < float64(16384)
-							v122 := v121 && v23
-							v23 = v122
-							v124 := choose(v23, v103, v11)
-							v125 := choose(v23, v104, v13)
-							v11 = v124
-							v13 = v125
-							v127 := v25 + float64(12)
-							v128 := choose(v23, v127, v25)
-							v25 = v128
-							v130 := v106 - 1
-							v106 = v130
-							if v106 == 0 {
-								break
-							}
+		v26 := choose(args.Texture, 1, 0)
+		if v26 != 0 {
+			v28 := args.Sprinting.Marks[0].N[v5]
+			v30 := v28 + float64(48)
+			v31 := args.Sprinting.N[v5]
+			v32 := v30 <= v31
+			v33 := v32
+			v34 := v22
+			v35 := v33 && v34
+			v36 := choose(v35, 1, 0)
+			if v36 != 0 {
+				v39 := args.Sprinting.Place[v5]
+				v40 := args.Sprinting.N[v5]
+				v42 := args.Sprinting.Marks[0].N[v5]
+				v43 := args.Sprinting.Marks[1].N[v5]
+				v44 := v35
+				v45 := choose(v44, v42, v43)
+				args.Sprinting.Marks[1].N[v5] = v45
+				v46 := args.Sprinting.Marks[0].N[v5]
+				v47 := v35
+				v48 := choose(v47, v40, v46)
+				args.Sprinting.Marks[0].N[v5] = v48
+				v49 := args.Sprinting.Marks[0].X[v5]
+				v50 := args.Sprinting.Marks[1].X[v5]
+				v51 := v35
+				v52 := choose(v51, v49, v50)
+				args.Sprinting.Marks[1].X[v5] = v52
+				v53 := args.Sprinting.Marks[0].X[v5]
+				v54 := v35
+				v55 := choose(v54, v11, v53)
+				args.Sprinting.Marks[0].X[v5] = v55
+				v56 := args.Sprinting.Marks[0].Y[v5]
+				v57 := args.Sprinting.Marks[1].Y[v5]
+				v58 := v35
+				v59 := choose(v58, v56, v57)
+				args.Sprinting.Marks[1].Y[v5] = v59
+				v60 := args.Sprinting.Marks[0].Y[v5]
+				v61 := v35
+				v62 := choose(v61, v13, v60)
+				args.Sprinting.Marks[0].Y[v5] = v62
+				v63 := args.Sprinting.Marks[0].E[v5]
+				v64 := args.Sprinting.Marks[1].E[v5]
+				v65 := choose(v35, v63, v64)
+				args.Sprinting.Marks[1].E[v5] = v65
+				v66 := args.Sprinting.Marks[0].E[v5]
+				v67 := choose(v35, int32(67108864), v66)
+				args.Sprinting.Marks[0].E[v5] = v67
+				v68 := args.Sprinting.Marks[0].Place[v5]
+				v69 := args.Sprinting.Marks[1].Place[v5]
+				v70 := choose(v35, v68, v69)
+				args.Sprinting.Marks[1].Place[v5] = v70
+				v71 := args.Sprinting.Marks[0].Place[v5]
+				v72 := choose(v35, v39, v71)
+				args.Sprinting.Marks[0].Place[v5] = v72
+			}
+		}
+		v73 := args.Sprinting.OffsetX[v5]
+		v74 := args.Sprinting.OffsetY[v5]
+		v75 := args.C.Unit
+		v76 := args.C.Low[0]
+		v77 := args.C.Low[1]
+		v78 := v73*v75 + v76
+		v79 := v74*v75 + v77
+		v80 := args.C.High[0]
+		v81 := args.C.High[1]
+		v82 := v78 + v80
+		v83 := v79 + v81
+		v86 := int(args.Form)
+		if v86 < 2 {
+			if v86 < 1 {
+				v90 := v11
+				v91 := v13
+				v92 := v15
+				v93 := v17
+				v95 := 5
+				for {
+					v97 := 12
+					for {
+						v98 := v90 + v90
+						v99 := v91 + v91
+						v100 := v82 - v91*v91
+						v101 := v90*v90 + v100
+						v102 := v91*v98 + v83
+						v103 := v75 - v93*v99
+						v104 := v92*v99 + float64(0)
+						v105 := v92*v98 + v103
+						v106 := v93*v98 + v104
+						v90 = v101
+						v91 = v102
+						v92 = v105
+						v93 = v106
+						v109 := v97 - 1
+						v97 = v109
+						if v97 == 0 {
+							break
 						}
 					}
-				} else {
-					v132 := choose(args.Texture, 1, 0)
-					if v132 != 0 {
-						v135 := v11
-						v136 := v13
-						v138 := 48
-						for {
-							v139 := v135 + v135
-							v141 := v35 - v136*v136
-							v142 := v135*v135 + v141
-							v143 := v136*v139 + v36
-							v135 = v142
-							v136 = v143
-							v146 := v138 - 1
-							v138 = v146
-							if v138 == 0 {
-								break
-							}
-						}
-						v148 := float64(v136 * v136)
-						v149 := v135*v135 + v148
-						v151 := v149 < float64(16384)
-						v152 := v151 && v23
-						v23 = v152
-						v153 := choose(v23, 1, 0)
-						if v153 != 0 {
-							v156 := v11
-							v157 := v13
-							v158 := v15
-							v159 := v17
-							v161 := 10
-							for {
-								v163 := 12
-								for {
-									v164 := v135 + v135
-									v166 := v35 - v136*v136
-									v167 := v135*v135 + v166
-									v168 := v136*v164 + v36
-									v135 = v167
-									v136 = v168
-									v170 := v156 + v156
-									v171 := v157 + v157
-									v172 := v35 - v157*v157
-									v173 := v156*v156 + v172
-									v174 := v157*v170 + v36
-									v175 := v28 - v159*v171
-									v176 := v158*v171 + float64(0)
-									v177 := v158*v170 + v175
-									v178 := v159*v170 + v176
-									v156 = v173
-									v157 = v174
-									v158 = v177
-									v159 = v178
-									v181 := v163 - 1
-									v163 = v181
-									if v163 == 0 {
-										break
-									}
-								}
-								v183 := float64(v136 * v136)
-								v184 := v135*v135 + v183
-								v186 := v184 < float64(16384)
-								v187 := v186 && v23
-								v23 = v187
-								v189 := choose(v23, v156, v11)
-								v190 := choose(v23, v157, v13)
-								v191 := choose(v23, v158, v15)
-								v192 := choose(v23, v159, v17)
-								v11 = v189
-								v13 = v190
-								v15 = v191
-								v17 = v192
-								v194 := v25 + float64(12)
-								v195 := choose(v23, v194, v25)
-								v25 = v195
-								v197 := v161 - 1
-								v161 = v197
-								if v161 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v200 := v11
-						v201 := v13
-						v202 := v15
-						v203 := v17
-						v205 := 5
-						for {
-							v207 := 12
-							for {
-								v208 := v200 + v200
-								v209 := v201 + v201
-								v210 := v35 - v201*v201
-								v211 := v200*v200 + v210
-								v212 := v201*v208 + v36
-								v213 := v28 - v203*v209
-								v214 := v202*v209 + float64(0)
-								v215 := v202*v208 + v213
-								v216 := v203*v208 + v214
-								v200 = v211
-								v201 = v212
-								v202 = v215
-								v203 = v216
-								v219 := v207 - 1
-								v207 = v219
-								if v207 == 0 {
-									break
-								}
-							}
-							v221 := float64(v201 * v201)
-							v222 := v200*v200 + v221
-							v224 := v222 < float64(16384)
-							v225 := v224 && v23
-							v23 = v225
-							v227 := choose(v23, v200, v11)
-							v228 := choose(v23, v201, v13)
-							v229 := choose(v23, v202, v15)
-							v230 := choose(v23, v203, v17)
-							v11 = v227
-							v13 = v228
-							v15 = v229
-							v17 = v230
-							v232 := v25 + float64(12)
-							v233 := choose(v23, v232, v25)
-							v25 = v233
-							v235 := v205 - 1
-							v205 = v235
-							if v205 == 0 {
-								break
-							}
-						}
+					v111 := float64(v91 * v91)
+					v112 := v90*v90 + v111
+					v114 := v112 < float64(16384)
+					v115 := v114 && v23
+					v23 = v115
+					v117 := choose(v23, v90, v11)
+					v118 := choose(v23, v91, v13)
+					v119 := choose(v23, v92, v15)
+					v120 := choose(v23, v93, v17)
+					v11 = v117
+					v13 = v118
+					v15 = v119
+					v17 = v120
+					v122 := v25 + float64(12)
+					v123 := choose(v23, v122, v25)
+					v25 = v123
+					v125 := v95 - 1
+					v95 = v125
+					if v95 == 0 {
+						break
 					}
 				}
 			} else {
-				if v39 < 3 {
-					v238 := choose(args.Texture, 1, 0)
-					if v238 != 0 {
-						v241 := v11
-						v242 := v13
-						v244 := 48
-						for {
-							v245 := args.Formula.AbsRe
-							v246 := args.Formula.AbsIm
-							v251 := math.Float64frombits(math.Float64bits(v241) &^ math.Float64bits(v245))
-							v252 := math.Float64frombits(math.Float64bits(v242) &^ math.Float64bits(v246))
-							v253 := args.Formula.NegateIm
-							v254 := math.Float64frombits(math.Float64bits(v252) ^ math.Float64bits(v253))
-							v255 := v251 + v251
-							v257 := v35 - v254*v254
-							v258 := v251*v251 + v257
-							v259 := v254*v255 + v36
-							v241 = v258
-							v242 = v259
-							v262 := v244 - 1
-							v244 = v262
-							if v244 == 0 {
-								break
-							}
-						}
-						v264 := float64(v242 * v242)
-						v265 := v241*v241 + v264
-						v267 := v265 < float64(16384)
-						v268 := v267 && v23
-						v23 = v268
-						v269 := choose(v23, 1, 0)
-						if v269 != 0 {
-							v272 := v11
-							v273 := v13
-							v275 := 10
-							for {
-								v277 := 12
-								for {
-									v278 := args.Formula.AbsRe
-									v279 := args.Formula.AbsIm
-									v284 := math.Float64frombits(math.Float64bits(v241) &^ math.Float64bits(v278))
-									v285 := math.Float64frombits(math.Float64bits(v242) &^ math.Float64bits(v279))
-									v286 := args.Formula.NegateIm
-									v287 := math.Float64frombits(math.Float64bits(v285) ^ math.Float64bits(v286))
-									v288 := v284 + v284
-									v290 := v35 - v287*v287
-									v291 := v284*v284 + v290
-									v292 := v287*v288 + v36
-									v241 = v291
-									v242 = v292
-									v294 := args.Formula.AbsRe
-									v295 := args.Formula.AbsIm
-									v300 := math.Float64frombits(math.Float64bits(v272) &^ math.Float64bits(v294))
-									v301 := math.Float64frombits(math.Float64bits(v273) &^ math.Float64bits(v295))
-									v302 := args.Formula.NegateIm
-									v303 := math.Float64frombits(math.Float64bits(v301) ^ math.Float64bits(v302))
-									v304 := v300 + v300
-									v306 := v35 - v303*v303
-									v307 := v300*v300 + v306
-									v308 := v303*v304 + v36
-									v272 = v307
-									v273 = v308
-									v311 := v277 - 1
-									v277 = v311
-									if v277 == 0 {
-										break
-									}
-								}
-								v313 := float64(v242 * v242)
-								v314 := v241*v241 + v313
-								v316 := v314 < float64(16384)
-								v317 := v316 && v23
-								v23 = v317
-								v319 := choose(v23, v272, v11)
-								v320 := choose(v23, v273, v13)
-								v11 = v319
-								v13 = v320
-								v322 := v25 + float64(12)
-								v323 := choose(v23, v322, v25)
-								v25 = v323
-								v325 := v275 - 1
-								v275 = v325
-								if v275 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v328 := v11
-						v329 := v13
-						v331 := 5
-						for {
-							v333 := 12
-							for {
-								v334 := args.Formula.AbsRe
-								v335 := args.Formula.AbsIm
-								v340 := math.Float64frombits(math.Float64bits(v328) &^ math.Float64bits(v334))
-								v341 := math.Float64frombits(math.Float64bits(v329) &^ math.Float64bits(v335))
-								v342 := args.Formula.NegateIm
-								v343 := math.Float64frombits(math.Float64bits(v341) ^ math.Float64bits(v342))
-								v344 := v340 + v340
-								v346 := v35 - v343*v343
-								v347 := v340*v340 + v346
-								v348 := v343*v344 + v36
-								v328 = v347
-								v329 = v348
-								v351 := v333 - 1
-								v333 = v351
-								if v333 == 0 {
-									break
-								}
-							}
-							v353 := float64(v329 * v329)
-							v354 := v328*v328 + v353
-							v356 := v354 < float64(16384)
-							v357 := v356 && v23
-							v23 = v357
-							v359 := choose(v23, v328, v11)
-							v360 := choose(v23, v329, v13)
-							v11 = v359
-							v13 = v360
-							v362 := v25 + float64(12)
-							v363 := choose(v23, v362, v25)
-							v25 = v363
-							v365 := v331 - 1
-							v331 = v365
-							if v331 == 0 {
-								break
-							}
+				v128 := v11
+				v129 := v13
+				v130 := v15
+				v131 := v17
+				v132 := v19
+				v133 := v21
+				v135 := 5
+				for {
+					v137 := 12
+					for {
+						v138 := args.Formula.AbsRe
+						v139 := args.Formula.AbsIm
+						v140 := math.Float64frombits(math.Float64bits(v128) & math.Float64bits(v138))
+						v141 := math.Float64frombits(math.Float64bits(v129) & math.Float64bits(v139))
+						v144 := math.Float64frombits(math.Float64bits(v130) ^ math.Float64bits(v140))
+						v145 := math.Float64frombits(math.Float64bits(v131) ^ math.Float64bits(v141))
+						v146 := math.Float64frombits(math.Float64bits(v132) ^ math.Float64bits(v140))
+						v147 := math.Float64frombits(math.Float64bits(v133) ^ math.Float64bits(v141))
+						v148 := math.Float64frombits(math.Float64bits(v128) &^ math.Float64bits(v138))
+						v149 := math.Float64frombits(math.Float64bits(v129) &^ math.Float64bits(v139))
+						v150 := args.Formula.NegateIm
+						v151 := math.Float64frombits(math.Float64bits(v149) ^ math.Float64bits(v150))
+						v152 := math.Float64frombits(math.Float64bits(v145) ^ math.Float64bits(v150))
+						v153 := math.Float64frombits(math.Float64bits(v147) ^ math.Float64bits(v150))
+						v154 := v148 + v148
+						v155 := v151 + v151
+						v156 := v82 - v151*v151
+						v157 := v148*v148 + v156
+						v158 := v151*v154 + v83
+						v159 := v75 - v152*v155
+						v160 := v144*v155 + float64(0)
+						v161 := v144*v154 + v159
+						v162 := v152*v154 + v160
+						v163 := float64(0) - v153*v155
+						v164 := v146*v155 + v75
+						v165 := v146*v154 + v163
+						v166 := v153*v154 + v164
+						v128 = v157
+						v129 = v158
+						v130 = v161
+						v131 = v162
+						v132 = v165
+						v133 = v166
+						v169 := v137 - 1
+						v137 = v169
+						if v137 == 0 {
+							break
 						}
 					}
-				} else {
-					v367 := choose(args.Texture, 1, 0)
-					if v367 != 0 {
-						v370 := v11
-						v371 := v13
-						v373 := 48
-						for {
-							v374 := args.Formula.AbsRe
-							v375 := args.Formula.AbsIm
-							v380 := math.Float64frombits(math.Float64bits(v370) &^ math.Float64bits(v374))
-							v381 := math.Float64frombits(math.Float64bits(v371) &^ math.Float64bits(v375))
-							v382 := args.Formula.NegateIm
-							v383 := math.Float64frombits(math.Float64bits(v381) ^ math.Float64bits(v382))
-							v384 := v380 + v380
-							v386 := v35 - v383*v383
-							v387 := v380*v380 + v386
-							v388 := v383*v384 + v36
-							v370 = v387
-							v371 = v388
-							v391 := v373 - 1
-							v373 = v391
-							if v373 == 0 {
-								break
-							}
-						}
-						v393 := float64(v371 * v371)
-						v394 := v370*v370 + v393
-						v396 := v394 < float64(16384)
-						v397 := v396 && v23
-						v23 = v397
-						v398 := choose(v23, 1, 0)
-						if v398 != 0 {
-							v401 := v11
-							v402 := v13
-							v403 := v15
-							v404 := v17
-							v405 := v19
-							v406 := v21
-							v408 := 10
-							for {
-								v410 := 12
-								for {
-									v411 := args.Formula.AbsRe
-									v412 := args.Formula.AbsIm
-									v417 := math.Float64frombits(math.Float64bits(v370) &^ math.Float64bits(v411))
-									v418 := math.Float64frombits(math.Float64bits(v371) &^ math.Float64bits(v412))
-									v419 := args.Formula.NegateIm
-									v420 := math.Float64frombits(math.Float64bits(v418) ^ math.Float64bits(v419))
-									v421 := v417 + v417
-									v423 := v35 - v420*v420
-									v424 := v417*v417 + v423
-									v425 := v420*v421 + v36
-									v370 = v424
-									v371 = v425
-									v427 := args.Formula.AbsRe
-									v428 := args.Formula.AbsIm
-									v429 := math.Float64frombits(math.Float64bits(v401) & math.Float64bits(v427))
-									v430 := math.Float64frombits(math.Float64bits(v402) & math.Float64bits(v428))
-									v433 := math.Float64frombits(math.Float64bits(v403) ^ math.Float64bits(v429))
-									v434 := math.Float64frombits(math.Float64bits(v404) ^ math.Float64bits(v430))
-									v435 := math.Float64frombits(math.Float64bits(v405) ^ math.Float64bits(v429))
-									v436 := math.Float64frombits(math.Float64bits(v406) ^ math.Float64bits(v430))
-									v437 := math.Float64frombits(math.Float64bits(v401) &^ math.Float64bits(v427))
-									v438 := math.Float64frombits(math.Float64bits(v402) &^ math.Float64bits(v428))
-									v439 := args.Formula.NegateIm
-									v440 := math.Float64frombits(math.Float64bits(v438) ^ math.Float64bits(v439))
-									v441 := math.Float64frombits(math.Float64bits(v434) ^ math.Float64bits(v439))
-									v442 := math.Float64frombits(math.Float64bits(v436) ^ math.Float64bits(v439))
-									v443 := v437 + v437
-									v444 := v440 + v440
-									v445 := v35 - v440*v440
-									v446 := v437*v437 + v445
-									v447 := v440*v443 + v36
-									v448 := v28 - v441*v444
-									v449 := v433*v444 + float64(0)
-									v450 := v433*v443 + v448
-									v451 := v441*v443 + v449
-									v452 := float64(0) - v442*v444
-									v453 := v435*v444 + v28
-									v454 := v435*v443 + v452
-									v455 := v442*v443 + v453
-									v401 = v446
-									v402 = v447
-									v403 = v450
-									v404 = v451
-									v405 = v454
-									v406 = v455
-									v458 := v410 - 1
-									v410 = v458
-									if v410 == 0 {
-										break
-									}
-								}
-								v460 := float64(v371 * v371)
-								v461 := v370*v370 + v460
-								v463 := v461 < float64(16384)
-								v464 := v463 && v23
-								v23 = v464
-								v466 := choose(v23, v401, v11)
-								v467 := choose(v23, v402, v13)
-								v468 := choose(v23, v403, v15)
-								v469 := choose(v23, v404, v17)
-								v470 := choose(v23, v405, v19)
-								v471 := choose(v23, v406, v21)
-								v11 = v466
-								v13 = v467
-								v15 = v468
-								v17 = v469
-								v19 = v470
-								v21 = v471
-								v473 := v25 + float64(12)
-								v474 := choose(v23, v473, v25)
-								v25 = v474
-								v476 := v408 - 1
-								v408 = v476
-								if v408 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v479 := v11
-						v480 := v13
-						v481 := v15
-						v482 := v17
-						v483 := v19
-						v484 := v21
-						v486 := 5
-						for {
-							v488 := 12
-							for {
-								v489 := args.Formula.AbsRe
-								v490 := args.Formula.AbsIm
-								v491 := math.Float64frombits(math.Float64bits(v479) & math.Float64bits(v489))
-								v492 := math.Float64frombits(math.Float64bits(v480) & math.Float64bits(v490))
-								v495 := math.Float64frombits(math.Float64bits(v481) ^ math.Float64bits(v491))
-								v496 := math.Float64frombits(math.Float64bits(v482) ^ math.Float64bits(v492))
-								v497 := math.Float64frombits(math.Float64bits(v483) ^ math.Float64bits(v491))
-								v498 := math.Float64frombits(math.Float64bits(v484) ^ math.Float64bits(v492))
-								v499 := math.Float64frombits(math.Float64bits(v479) &^ math.Float64bits(v489))
-								v500 := math.Float64frombits(math.Float64bits(v480) &^ math.Float64bits(v490))
-								v501 := args.Formula.NegateIm
-								v502 := math.Float64frombits(math.Float64bits(v500) ^ math.Float64bits(v501))
-								v503 := math.Float64frombits(math.Float64bits(v496) ^ math.Float64bits(v501))
-								v504 := math.Float64frombits(math.Float64bits(v498) ^ math.Float64bits(v501))
-								v505 := v499 + v499
-								v506 := v502 + v502
-								v507 := v35 - v502*v502
-								v508 := v499*v499 + v507
-								v509 := v502*v505 + v36
-								v510 := v28 - v503*v506
-								v511 := v495*v506 + float64(0)
-								v512 := v495*v505 + v510
-								v513 := v503*v505 + v511
-								v514 := float64(0) - v504*v506
-								v515 := v497*v506 + v28
-								v516 := v497*v505 + v514
-								v517 := v504*v505 + v515
-								v479 = v508
-								v480 = v509
-								v481 = v512
-								v482 = v513
-								v483 = v516
-								v484 = v517
-								v520 := v488 - 1
-								v488 = v520
-								if v488 == 0 {
-									break
-								}
-							}
-							v522 := float64(v480 * v480)
-							v523 := v479*v479 + v522
-							v525 := v523 < float64(16384)
-							v526 := v525 && v23
-							v23 = v526
-							v528 := choose(v23, v479, v11)
-							v529 := choose(v23, v480, v13)
-							v530 := choose(v23, v481, v15)
-							v531 := choose(v23, v482, v17)
-							v532 := choose(v23, v483, v19)
-							v533 := choose(v23, v484, v21)
-							v11 = v528
-							v13 = v529
-							v15 = v530
-							v17 = v531
-							v19 = v532
-							v21 = v533
-							v535 := v25 + float64(12)
-							v536 := choose(v23, v535, v25)
-							v25 = v536
-							v538 := v486 - 1
-							v486 = v538
-							if v486 == 0 {
-								break
-							}
-						}
+					v171 := float64(v129 * v129)
+					v172 := v128*v128 + v171
+					v174 := v172 < float64(16384)
+					v175 := v174 && v23
+					v23 = v175
+					v177 := choose(v23, v128, v11)
+					v178 := choose(v23, v129, v13)
+					v179 := choose(v23, v130, v15)
+					v180 := choose(v23, v131, v17)
+					v181 := choose(v23, v132, v19)
+					v182 := choose(v23, v133, v21)
+					v11 = v177
+					v13 = v178
+					v15 = v179
+					v17 = v180
+					v19 = v181
+					v21 = v182
+					v184 := v25 + float64(12)
+					v185 := choose(v23, v184, v25)
+					v25 = v185
+					v187 := v135 - 1
+					v135 = v187
+					if v135 == 0 {
+						break
 					}
 				}
 			}
 		} else {
-			if v39 < 6 {
-				if v39 < 5 {
-					v542 := choose(args.Texture, 1, 0)
-					if v542 != 0 {
-						v545 := v11
-						v546 := v13
-						v548 := 48
-						for {
-							v549 := v545 + v545
-							v551 := float64(v546 * v546)
-							v552 := v545*v545 - v551
-							v553 := float64(v546 * v549)
-							v554 := args.Formula.AbsReAfter
-							v555 := args.Formula.AbsImAfter
-							v560 := math.Float64frombits(math.Float64bits(v552) &^ math.Float64bits(v554))
-							v561 := math.Float64frombits(math.Float64bits(v553) &^ math.Float64bits(v555))
-							v562 := v560 + v35
-							v563 := v561 + v36
-							v545 = v562
-							v546 = v563
-							v566 := v548 - 1
-							v548 = v566
-							if v548 == 0 {
-								break
-							}
-						}
-						v568 := float64(v546 * v546)
-						v569 := v545*v545 + v568
-						v571 := v569 < float64(16384)
-						v572 := v571 && v23
-						v23 = v572
-						v573 := choose(v23, 1, 0)
-						if v573 != 0 {
-							v576 := v11
-							v577 := v13
-							v579 := 10
-							for {
-								v581 := 12
-								for {
-									v582 := v545 + v545
-									v584 := float64(v546 * v546)
-									v585 := v545*v545 - v584
-									v586 := float64(v546 * v582)
-									v587 := args.Formula.AbsReAfter
-									v588 := args.Formula.AbsImAfter
-									v593 := math.Float64frombits(math.Float64bits(v585) &^ math.Float64bits(v587))
-									v594 := math.Float64frombits(math.Float64bits(v586) &^ math.Float64bits(v588))
-									v595 := v593 + v35
-									v596 := v594 + v36
-									v545 = v595
-									v546 = v596
-									v598 := v576 + v576
-									v600 := float64(v577 * v577)
-									v601 := v576*v576 - v600
-									v602 := float64(v577 * v598)
-									v603 := args.Formula.AbsReAfter
-									v604 := args.Formula.AbsImAfter
-									v609 := math.Float64frombits(math.Float64bits(v601) &^ math.Float64bits(v603))
-									v610 := math.Float64frombits(math.Float64bits(v602) &^ math.Float64bits(v604))
-									v611 := v609 + v35
-									v612 := v610 + v36
-									v576 = v611
-									v577 = v612
-									v615 := v581 - 1
-									v581 = v615
-									if v581 == 0 {
-										break
-									}
-								}
-								v617 := float64(v546 * v546)
-								v618 := v545*v545 + v617
-								v620 := v618 < float64(16384)
-								v621 := v620 && v23
-								v23 = v621
-								v623 := choose(v23, v576, v11)
-								v624 := choose(v23, v577, v13)
-								v11 = v623
-								v13 = v624
-								v626 := v25 + float64(12)
-								v627 := choose(v23, v626, v25)
-								v25 = v627
-								v629 := v579 - 1
-								v579 = v629
-								if v579 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v632 := v11
-						v633 := v13
-						v635 := 5
-						for {
-							v637 := 12
-							for {
-								v638 := v632 + v632
-								v640 := float64(v633 * v633)
-								v641 := v632*v632 - v640
-								v642 := float64(v633 * v638)
-								v643 := args.Formula.AbsReAfter
-								v644 := args.Formula.AbsImAfter
-								v649 := math.Float64frombits(math.Float64bits(v641) &^ math.Float64bits(v643))
-								v650 := math.Float64frombits(math.Float64bits(v642) &^ math.Float64bits(v644))
-								v651 := v649 + v35
-								v652 := v650 + v36
-								v632 = v651
-								v633 = v652
-								v655 := v637 - 1
-								v637 = v655
-								if v637 == 0 {
-									break
-								}
-							}
-							v657 := float64(v633 * v633)
-							v658 := v632*v632 + v657
-							v660 := v658 < float64(16384)
-							v661 := v660 && v23
-							v23 = v661
-							v663 := choose(v23, v632, v11)
-							v664 := choose(v23, v633, v13)
-							v11 = v663
-							v13 = v664
-							v666 := v25 + float64(12)
-							v667 := choose(v23, v666, v25)
-							v25 = v667
-							v669 := v635 - 1
-							v635 = v669
-							if v635 == 0 {
-								break
-							}
+			if v86 < 3 {
+				v191 := v11
+				v192 := v13
+				v193 := v15
+				v194 := v17
+				v195 := v19
+				v196 := v21
+				v198 := 5
+				for {
+					v200 := 12
+					for {
+						v201 := v191 + v191
+						v202 := v192 + v192
+						v203 := float64(v192 * v192)
+						v204 := v191*v191 - v203
+						v205 := float64(v192 * v201)
+						v206 := float64(v194 * v202)
+						v207 := v193*v201 - v206
+						v208 := float64(v193 * v202)
+						v209 := v194*v201 + v208
+						v210 := float64(v196 * v202)
+						v211 := v195*v201 - v210
+						v212 := float64(v195 * v202)
+						v213 := v196*v201 + v212
+						v214 := args.Formula.AbsReAfter
+						v215 := args.Formula.AbsImAfter
+						v216 := math.Float64frombits(math.Float64bits(v204) & math.Float64bits(v214))
+						v217 := math.Float64frombits(math.Float64bits(v205) & math.Float64bits(v215))
+						v220 := math.Float64frombits(math.Float64bits(v207) ^ math.Float64bits(v216))
+						v221 := math.Float64frombits(math.Float64bits(v209) ^ math.Float64bits(v217))
+						v222 := math.Float64frombits(math.Float64bits(v211) ^ math.Float64bits(v216))
+						v223 := math.Float64frombits(math.Float64bits(v213) ^ math.Float64bits(v217))
+						v224 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v214))
+						v225 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v215))
+						v226 := v224 + v82
+						v227 := v225 + v83
+						v228 := v220 + v75
+						v229 := v221 + float64(0)
+						v230 := v222 + float64(0)
+						v231 := v223 + v75
+						v191 = v226
+						v192 = v227
+						v193 = v228
+						v194 = v229
+						v195 = v230
+						v196 = v231
+						v234 := v200 - 1
+						v200 = v234
+						if v200 == 0 {
+							break
 						}
 					}
-				} else {
-					v671 := choose(args.Texture, 1, 0)
-					if v671 != 0 {
-						v674 := v11
-						v675 := v13
-						v677 := 48
-						for {
-							v678 := v674 + v674
-							v680 := float64(v675 * v675)
-							v681 := v674*v674 - v680
-							v682 := float64(v675 * v678)
-							v683 := args.Formula.AbsReAfter
-							v684 := args.Formula.AbsImAfter
-							v689 := math.Float64frombits(math.Float64bits(v681) &^ math.Float64bits(v683))
-							v690 := math.Float64frombits(math.Float64bits(v682) &^ math.Float64bits(v684))
-							v691 := v689 + v35
-							v692 := v690 + v36
-							v674 = v691
-							v675 = v692
-							v695 := v677 - 1
-							v677 = v695
-							if v677 == 0 {
-								break
-							}
-						}
-						v697 := float64(v675 * v675)
-						v698 := v674*v674 + v697
-						v700 := v698 < float64(16384)
-						v701 := v700 && v23
-						v23 = v701
-						v702 := choose(v23, 1, 0)
-						if v702 != 0 {
-							v705 := v11
-							v706 := v13
-							v707 := v15
-							v708 := v17
-							v709 := v19
-							v710 := v21
-							v712 := 10
-							for {
-								v714 := 12
-								for {
-									v715 := v674 + v674
-									v717 := float64(v675 * v675)
-									v718 := v674*v674 - v717
-									v719 := float64(v675 * v715)
-									v720 := args.Formula.AbsReAfter
-									v721 := args.Formula.AbsImAfter
-									v726 := math.Float64frombits(math.Float64bits(v718) &^ math.Float64bits(v720))
-									v727 := math.Float64frombits(math.Float64bits(v719) &^ math.Float64bits(v721))
-									v728 := v726 + v35
-									v729 := v727 + v36
-									v674 = v728
-									v675 = v729
-									v731 := v705 + v705
-									v732 := v706 + v706
-									v733 := float64(v706 * v706)
-									v734 := v705*v705 - v733
-									v735 := float64(v706 * v731)
-									v736 := float64(v708 * v732)
-									v737 := v707*v731 - v736
-									v738 := float64(v707 * v732)
-									v739 := v708*v731 + v738
-									v740 := float64(v710 * v732)
-									v741 := v709*v731 - v740
-									v742 := float64(v709 * v732)
-									v743 := v710*v731 + v742
-									v744 := args.Formula.AbsReAfter
-									v745 := args.Formula.AbsImAfter
-									v746 := math.Float64frombits(math.Float64bits(v734) & math.Float64bits(v744))
-									v747 := math.Float64frombits(math.Float64bits(v735) & math.Float64bits(v745))
-									v750 := math.Float64frombits(math.Float64bits(v737) ^ math.Float64bits(v746))
-									v751 := math.Float64frombits(math.Float64bits(v739) ^ math.Float64bits(v747))
-									v752 := math.Float64frombits(math.Float64bits(v741) ^ math.Float64bits(v746))
-									v753 := math.Float64frombits(math.Float64bits(v743) ^ math.Float64bits(v747))
-									v754 := math.Float64frombits(math.Float64bits(v734) &^ math.Float64bits(v744))
-									v755 := math.Float64frombits(math.Float64bits(v735) &^ math.Float64bits(v745))
-									v756 := v754 + v35
-									v757 := v755 + v36
-									v758 := v750 + v28
-									v759 := v751 + float64(0)
-									v760 := v752 + float64(0)
-									v761 := v753 + v28
-									v705 = v756
-									v706 = v757
-									v707 = v758
-									v708 = v759
-									v709 = v760
-									v710 = v761
-									v764 := v714 - 1
-									v714 = v764
-									if v714 == 0 {
-										break
-									}
-								}
-								v766 := float64(v675 * v675)
-								v767 := v674*v674 + v766
-								v769 := v767 < float64(16384)
-								v770 := v769 && v23
-								v23 = v770
-								v772 := choose(v23, v705, v11)
-								v773 := choose(v23, v706, v13)
-								v774 := choose(v23, v707, v15)
-								v775 := choose(v23, v708, v17)
-								v776 := choose(v23, v709, v19)
-								v777 := choose(v23, v710, v21)
-								v11 = v772
-								v13 = v773
-								v15 = v774
-								v17 = v775
-								v19 = v776
-								v21 = v777
-								v779 := v25 + float64(12)
-								v780 := choose(v23, v779, v25)
-								v25 = v780
-								v782 := v712 - 1
-								v712 = v782
-								if v712 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v785 := v11
-						v786 := v13
-						v787 := v15
-						v788 := v17
-						v789 := v19
-						v790 := v21
-						v792 := 5
-						for {
-							v794 := 12
-							for {
-								v795 := v785 + v785
-								v796 := v786 + v786
-								v797 := float64(v786 * v786)
-								v798 := v785*v785 - v797
-								v799 := float64(v786 * v795)
-								v800 := float64(v788 * v796)
-								v801 := v787*v795 - v800
-								v802 := float64(v787 * v796)
-								v803 := v788*v795 + v802
-								v804 := float64(v790 * v796)
-								v805 := v789*v795 - v804
-								v806 := float64(v789 * v796)
-								v807 := v790*v795 + v806
-								v808 := args.Formula.AbsReAfter
-								v809 := args.Formula.AbsImAfter
-								v810 := math.Float64frombits(math.Float64bits(v798) & math.Float64bits(v808))
-								v811 := math.Float64frombits(math.Float64bits(v799) & math.Float64bits(v809))
-								v814 := math.Float64frombits(math.Float64bits(v801) ^ math.Float64bits(v810))
-								v815 := math.Float64frombits(math.Float64bits(v803) ^ math.Float64bits(v811))
-								v816 := math.Float64frombits(math.Float64bits(v805) ^ math.Float64bits(v810))
-								v817 := math.Float64frombits(math.Float64bits(v807) ^ math.Float64bits(v811))
-								v818 := math.Float64frombits(math.Float64bits(v798) &^ math.Float64bits(v808))
-								v819 := math.Float64frombits(math.Float64bits(v799) &^ math.Float64bits(v809))
-								v820 := v818 + v35
-								v821 := v819 + v36
-								v822 := v814 + v28
-								v823 := v815 + float64(0)
-								v824 := v816 + float64(0)
-								v825 := v817 + v28
-								v785 = v820
-								v786 = v821
-								v787 = v822
-								v788 = v823
-								v789 = v824
-								v790 = v825
-								v828 := v794 - 1
-								v794 = v828
-								if v794 == 0 {
-									break
-								}
-							}
-							v830 := float64(v786 * v786)
-							v831 := v785*v785 + v830
-							v833 := v831 < float64(16384)
-							v834 := v833 && v23
-							v23 = v834
-							v836 := choose(v23, v785, v11)
-							v837 := choose(v23, v786, v13)
-							v838 := choose(v23, v787, v15)
-							v839 := choose(v23, v788, v17)
-							v840 := choose(v23, v789, v19)
-							v841 := choose(v23, v790, v21)
-							v11 = v836
-							v13 = v837
-							v15 = v838
-							v17 = v839
-							v19 = v840
-							v21 = v841
-							v843 := v25 + float64(12)
-							v844 := choose(v23, v843, v25)
-							v25 = v844
-							v846 := v792 - 1
-							v792 = v846
-							if v792 == 0 {
-								break
-							}
-						}
+					v236 := float64(v192 * v192)
+					v237 := v191*v191 + v236
+					v239 := v237 < float64(16384)
+					v240 := v239 && v23
+					v23 = v240
+					v242 := choose(v23, v191, v11)
+					v243 := choose(v23, v192, v13)
+					v244 := choose(v23, v193, v15)
+					v245 := choose(v23, v194, v17)
+					v246 := choose(v23, v195, v19)
+					v247 := choose(v23, v196, v21)
+					v11 = v242
+					v13 = v243
+					v15 = v244
+					v17 = v245
+					v19 = v246
+					v21 = v247
+					v249 := v25 + float64(12)
+					v250 := choose(v23, v249, v25)
+					v25 = v250
+					v252 := v198 - 1
+					v198 = v252
+					if v198 == 0 {
+						break
 					}
 				}
 			} else {
-				if v39 < 7 {
-					v849 := choose(args.Texture, 1, 0)
-					if v849 != 0 {
-						v852 := v11
-						v853 := v13
-						v855 := 48
+				if v86 < 4 {
+					v256 := v11
+					v257 := v13
+					v258 := v15
+					v259 := v17
+					v261 := 5
+					for {
+						v263 := 12
 						for {
-							v857 := v852
-							v858 := v853
-							v859 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v859 != 0 {
-								v861 := args.Formula.AbsRe
-								v862 := args.Formula.AbsIm
-								v867 := math.Float64frombits(math.Float64bits(v857) &^ math.Float64bits(v861))
-								v868 := math.Float64frombits(math.Float64bits(v858) &^ math.Float64bits(v862))
-								v869 := args.Formula.NegateIm
-								v870 := math.Float64frombits(math.Float64bits(v868) ^ math.Float64bits(v869))
-								v857 = v867
-								v858 = v870
+							v265 := v256
+							v266 := v257
+							v267 := v258
+							v268 := v259
+							v269 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v269 != 0 {
+								v271 := args.Formula.AbsRe
+								v272 := args.Formula.AbsIm
+								v273 := math.Float64frombits(math.Float64bits(v265) & math.Float64bits(v271))
+								v274 := math.Float64frombits(math.Float64bits(v266) & math.Float64bits(v272))
+								v277 := math.Float64frombits(math.Float64bits(v267) ^ math.Float64bits(v273))
+								v278 := math.Float64frombits(math.Float64bits(v268) ^ math.Float64bits(v274))
+								v279 := math.Float64frombits(math.Float64bits(v265) &^ math.Float64bits(v271))
+								v280 := math.Float64frombits(math.Float64bits(v266) &^ math.Float64bits(v272))
+								v281 := args.Formula.NegateIm
+								v282 := math.Float64frombits(math.Float64bits(v280) ^ math.Float64bits(v281))
+								v283 := math.Float64frombits(math.Float64bits(v278) ^ math.Float64bits(v281))
+								v265 = v279
+								v266 = v282
+								v267 = v277
+								v268 = v283
 							}
-							v872 := v857 + v857
-							v874 := float64(v858 * v858)
-							v875 := v857*v857 - v874
-							v876 := float64(v858 * v872)
-							v878 := v875
-							v879 := v876
-							v880 := int(args.Formula.Power)
-							if v880 != 2 {
-								v882 := choose(args.Formula.Stages[0], 1, 0)
-								if v882 != 0 {
-									v884 := float64(v879 * v858)
-									v885 := v878*v857 - v884
-									v886 := float64(v878 * v858)
-									v887 := v879*v857 + v886
-									v878 = v885
-									v879 = v887
+							v285 := v265 + v265
+							v287 := float64(v266 * v266)
+							v288 := v265*v265 - v287
+							v289 := float64(v266 * v285)
+							v291 := v288
+							v292 := v289
+							v293 := int(args.Formula.Power)
+							if v293 != 2 {
+								v295 := choose(args.Formula.Stages[0], 1, 0)
+								if v295 != 0 {
+									v297 := float64(v292 * v266)
+									v298 := v291*v265 - v297
+									v299 := float64(v291 * v266)
+									v300 := v292*v265 + v299
+									v291 = v298
+									v292 = v300
 								}
-								v889 := choose(args.Formula.Stages[1], 1, 0)
-								if v889 != 0 {
-									v891 := v878 + v878
-									v893 := float64(v879 * v879)
-									v894 := v878*v878 - v893
-									v895 := float64(v879 * v891)
-									v878 = v894
-									v879 = v895
+								v302 := choose(args.Formula.Stages[1], 1, 0)
+								if v302 != 0 {
+									v304 := v291 + v291
+									v306 := float64(v292 * v292)
+									v307 := v291*v291 - v306
+									v308 := float64(v292 * v304)
+									v291 = v307
+									v292 = v308
 								}
-								v897 := choose(args.Formula.Stages[2], 1, 0)
-								if v897 != 0 {
-									v899 := float64(v879 * v858)
-									v900 := v878*v857 - v899
-									v901 := float64(v878 * v858)
-									v902 := v879*v857 + v901
-									v878 = v900
-									v879 = v902
+								v310 := choose(args.Formula.Stages[2], 1, 0)
+								if v310 != 0 {
+									v312 := float64(v292 * v266)
+									v313 := v291*v265 - v312
+									v314 := float64(v291 * v266)
+									v315 := v292*v265 + v314
+									v291 = v313
+									v292 = v315
 								}
-								v904 := choose(args.Formula.Stages[3], 1, 0)
-								if v904 != 0 {
-									v906 := v878 + v878
-									v908 := float64(v879 * v879)
-									v909 := v878*v878 - v908
-									v910 := float64(v879 * v906)
-									v878 = v909
-									v879 = v910
+								v317 := choose(args.Formula.Stages[3], 1, 0)
+								if v317 != 0 {
+									v319 := v291 + v291
+									v321 := float64(v292 * v292)
+									v322 := v291*v291 - v321
+									v323 := float64(v292 * v319)
+									v291 = v322
+									v292 = v323
 								}
 							}
-							v913 := v878
-							v914 := v879
-							v915 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v915 != 0 {
-								v917 := args.Formula.AbsReAfter
-								v918 := args.Formula.AbsImAfter
-								v923 := math.Float64frombits(math.Float64bits(v913) &^ math.Float64bits(v917))
-								v924 := math.Float64frombits(math.Float64bits(v914) &^ math.Float64bits(v918))
-								v913 = v923
-								v914 = v924
+							v326 := v265
+							v327 := v266
+							if v293 != 2 {
+								v328 := v326 + v326
+								v330 := float64(v327 * v327)
+								v331 := v326*v326 - v330
+								v332 := float64(v327 * v328)
+								v326 = v331
+								v327 = v332
+								v334 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v334 != 0 {
+									v336 := float64(v327 * v266)
+									v337 := v326*v265 - v336
+									v338 := float64(v326 * v266)
+									v339 := v327*v265 + v338
+									v326 = v337
+									v327 = v339
+								}
+								v341 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v341 != 0 {
+									v343 := v326 + v326
+									v345 := float64(v327 * v327)
+									v346 := v326*v326 - v345
+									v347 := float64(v327 * v343)
+									v326 = v346
+									v327 = v347
+								}
+								v349 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v349 != 0 {
+									v351 := float64(v327 * v266)
+									v352 := v326*v265 - v351
+									v353 := float64(v326 * v266)
+									v354 := v327*v265 + v353
+									v326 = v352
+									v327 = v354
+								}
+								v356 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v356 != 0 {
+									v358 := v326 + v326
+									v360 := float64(v327 * v327)
+									v361 := v326*v326 - v360
+									v362 := float64(v327 * v358)
+									v326 = v361
+									v327 = v362
+								}
 							}
-							v926 := v913 + v35
-							v927 := v914 + v36
-							v852 = v926
-							v853 = v927
-							v930 := v855 - 1
-							v855 = v930
-							if v855 == 0 {
+							v364 := args.Formula.Power
+							v365 := float64(v364)
+							v366 := float64(v326 * v365)
+							v367 := float64(v327 * v365)
+							v368 := float64(v268 * v367)
+							v369 := v267*v366 - v368
+							v370 := float64(v267 * v367)
+							v371 := v268*v366 + v370
+							v373 := v291
+							v374 := v292
+							v375 := v369
+							v376 := v371
+							v377 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v377 != 0 {
+								v379 := args.Formula.AbsReAfter
+								v380 := args.Formula.AbsImAfter
+								v381 := math.Float64frombits(math.Float64bits(v373) & math.Float64bits(v379))
+								v382 := math.Float64frombits(math.Float64bits(v374) & math.Float64bits(v380))
+								v385 := math.Float64frombits(math.Float64bits(v375) ^ math.Float64bits(v381))
+								v386 := math.Float64frombits(math.Float64bits(v376) ^ math.Float64bits(v382))
+								v387 := math.Float64frombits(math.Float64bits(v373) &^ math.Float64bits(v379))
+								v388 := math.Float64frombits(math.Float64bits(v374) &^ math.Float64bits(v380))
+								v373 = v387
+								v374 = v388
+								v375 = v385
+								v376 = v386
+							}
+							v390 := v373 + v82
+							v391 := v374 + v83
+							v392 := v375 + v75
+							v393 := v376 + float64(0)
+							v256 = v390
+							v257 = v391
+							v258 = v392
+							v259 = v393
+							v396 := v263 - 1
+							v263 = v396
+							if v263 == 0 {
 								break
 							}
 						}
-						v932 := float64(v853 * v853)
-						v933 := v852*v852 + v932
-						v935 := v933 < float64(16384)
-						v936 := v935 && v23
-						v23 = v936
-						v937 := choose(v23, 1, 0)
-						if v937 != 0 {
-							v940 := v11
-							v941 := v13
-							v943 := 10
-							for {
-								v945 := 12
-								for {
-									v947 := v852
-									v948 := v853
-									v949 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v949 != 0 {
-										v951 := args.Formula.AbsRe
-										v952 := args.Formula.AbsIm
-										v957 := math.Float64frombits(math.Float64bits(v947) &^ math.Float64bits(v951))
-										v958 := math.Float64frombits(math.Float64bits(v948) &^ math.Float64bits(v952))
-										v959 := args.Formula.NegateIm
-										v960 := math.Float64frombits(math.Float64bits(v958) ^ math.Float64bits(v959))
-										v947 = v957
-										v948 = v960
-									}
-									v962 := v947 + v947
-									v964 := float64(v948 * v948)
-									v965 := v947*v947 - v964
-									v966 := float64(v948 * v962)
-									v968 := v965
-									v969 := v966
-									v970 := int(args.Formula.Power)
-									if v970 != 2 {
-										v972 := choose(args.Formula.Stages[0], 1, 0)
-										if v972 != 0 {
-											v974 := float64(v969 * v948)
-											v975 := v968*v947 - v974
-											v976 := float64(v968 * v948)
-											v977 := v969*v947 + v976
-											v968 = v975
-											v969 = v977
-										}
-										v979 := choose(args.Formula.Stages[1], 1, 0)
-										if v979 != 0 {
-											v981 := v968 + v968
-											v983 := float64(v969 * v969)
-											v984 := v968*v968 - v983
-											v985 := float64(v969 * v981)
-											v968 = v984
-											v969 = v985
-										}
-										v987 := choose(args.Formula.Stages[2], 1, 0)
-										if v987 != 0 {
-											v989 := float64(v969 * v948)
-											v990 := v968*v947 - v989
-											v991 := float64(v968 * v948)
-											v992 := v969*v947 + v991
-											v968 = v990
-											v969 = v992
-										}
-										v994 := choose(args.Formula.Stages[3], 1, 0)
-										if v994 != 0 {
-											v996 := v968 + v968
-											v998 := float64(v969 * v969)
-											v999 := v968*v968 - v998
-											v1000 := float64(v969 * v996)
-											v968 = v999
-											v969 = v1000
-										}
-									}
-									v1003 := v968
-									v1004 := v969
-									v1005 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v1005 != 0 {
-										v1007 := args.Formula.AbsReAfter
-										v1008 := args.Formula.AbsImAfter
-										v1013 := math.Float64frombits(math.Float64bits(v1003) &^ math.Float64bits(v1007))
-										v1014 := math.Float64frombits(math.Float64bits(v1004) &^ math.Float64bits(v1008))
-										v1003 = v1013
-										v1004 = v1014
-									}
-									v1016 := v1003 + v35
-									v1017 := v1004 + v36
-									v852 = v1016
-									v853 = v1017
-									v1020 := v940
-									v1021 := v941
-									v1022 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v1022 != 0 {
-										v1024 := args.Formula.AbsRe
-										v1025 := args.Formula.AbsIm
-										v1030 := math.Float64frombits(math.Float64bits(v1020) &^ math.Float64bits(v1024))
-										v1031 := math.Float64frombits(math.Float64bits(v1021) &^ math.Float64bits(v1025))
-										v1032 := args.Formula.NegateIm
-										v1033 := math.Float64frombits(math.Float64bits(v1031) ^ math.Float64bits(v1032))
-										v1020 = v1030
-										v1021 = v1033
-									}
-									v1035 := v1020 + v1020
-									v1037 := float64(v1021 * v1021)
-									v1038 := v1020*v1020 - v1037
-									v1039 := float64(v1021 * v1035)
-									v1041 := v1038
-									v1042 := v1039
-									v1043 := int(args.Formula.Power)
-									if v1043 != 2 {
-										v1045 := choose(args.Formula.Stages[0], 1, 0)
-										if v1045 != 0 {
-											v1047 := float64(v1042 * v1021)
-											v1048 := v1041*v1020 - v1047
-											v1049 := float64(v1041 * v1021)
-											v1050 := v1042*v1020 + v1049
-											v1041 = v1048
-											v1042 = v1050
-										}
-										v1052 := choose(args.Formula.Stages[1], 1, 0)
-										if v1052 != 0 {
-											v1054 := v1041 + v1041
-											v1056 := float64(v1042 * v1042)
-											v1057 := v1041*v1041 - v1056
-											v1058 := float64(v1042 * v1054)
-											v1041 = v1057
-											v1042 = v1058
-										}
-										v1060 := choose(args.Formula.Stages[2], 1, 0)
-										if v1060 != 0 {
-											v1062 := float64(v1042 * v1021)
-											v1063 := v1041*v1020 - v1062
-											v1064 := float64(v1041 * v1021)
-											v1065 := v1042*v1020 + v1064
-											v1041 = v1063
-											v1042 = v1065
-										}
-										v1067 := choose(args.Formula.Stages[3], 1, 0)
-										if v1067 != 0 {
-											v1069 := v1041 + v1041
-											v1071 := float64(v1042 * v1042)
-											v1072 := v1041*v1041 - v1071
-											v1073 := float64(v1042 * v1069)
-											v1041 = v1072
-											v1042 = v1073
-										}
-									}
-									v1076 := v1041
-									v1077 := v1042
-									v1078 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v1078 != 0 {
-										v1080 := args.Formula.AbsReAfter
-										v1081 := args.Formula.AbsImAfter
-										v1086 := math.Float64frombits(math.Float64bits(v1076) &^ math.Float64bits(v1080))
-										v1087 := math.Float64frombits(math.Float64bits(v1077) &^ math.Float64bits(v1081))
-										v1076 = v1086
-										v1077 = v1087
-									}
-									v1089 := v1076 + v35
-									v1090 := v1077 + v36
-									v940 = v1089
-									v941 = v1090
-									v1093 := v945 - 1
-									v945 = v1093
-									if v945 == 0 {
-										break
-									}
-								}
-								v1095 := float64(v853 * v853)
-								v1096 := v852*v852 + v1095
-								v1098 := v1096 < float64(16384)
-								v1099 := v1098 && v23
-								v23 = v1099
-								v1101 := choose(v23, v940, v11)
-								v1102 := choose(v23, v941, v13)
-								v11 = v1101
-								v13 = v1102
-								v1104 := v25 + float64(12)
-								v1105 := choose(v23, v1104, v25)
-								v25 = v1105
-								v1107 := v943 - 1
-								v943 = v1107
-								if v943 == 0 {
-									break
-								}
-							}
-						}
-					} else {
-						v1110 := v11
-						v1111 := v13
-						v1113 := 5
-						for {
-							v1115 := 12
-							for {
-								v1117 := v1110
-								v1118 := v1111
-								v1119 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v1119 != 0 {
-									v1121 := args.Formula.AbsRe
-									v1122 := args.Formula.AbsIm
-									v1127 := math.Float64frombits(math.Float64bits(v1117) &^ math.Float64bits(v1121))
-									v1128 := math.Float64frombits(math.Float64bits(v1118) &^ math.Float64bits(v1122))
-									v1129 := args.Formula.NegateIm
-									v1130 := math.Float64frombits(math.Float64bits(v1128) ^ math.Float64bits(v1129))
-									v1117 = v1127
-									v1118 = v1130
-								}
-								v1132 := v1117 + v1117
-								v1134 := float64(v1118 * v1118)
-								v1135 := v1117*v1117 - v1134
-								v1136 := float64(v1118 * v1132)
-								v1138 := v1135
-								v1139 := v1136
-								v1140 := int(args.Formula.Power)
-								if v1140 != 2 {
-									v1142 := choose(args.Formula.Stages[0], 1, 0)
-									if v1142 != 0 {
-										v1144 := float64(v1139 * v1118)
-										v1145 := v1138*v1117 - v1144
-										v1146 := float64(v1138 * v1118)
-										v1147 := v1139*v1117 + v1146
-										v1138 = v1145
-										v1139 = v1147
-									}
-									v1149 := choose(args.Formula.Stages[1], 1, 0)
-									if v1149 != 0 {
-										v1151 := v1138 + v1138
-										v1153 := float64(v1139 * v1139)
-										v1154 := v1138*v1138 - v1153
-										v1155 := float64(v1139 * v1151)
-										v1138 = v1154
-										v1139 = v1155
-									}
-									v1157 := choose(args.Formula.Stages[2], 1, 0)
-									if v1157 != 0 {
-										v1159 := float64(v1139 * v1118)
-										v1160 := v1138*v1117 - v1159
-										v1161 := float64(v1138 * v1118)
-										v1162 := v1139*v1117 + v1161
-										v1138 = v1160
-										v1139 = v1162
-									}
-									v1164 := choose(args.Formula.Stages[3], 1, 0)
-									if v1164 != 0 {
-										v1166 := v1138 + v1138
-										v1168 := float64(v1139 * v1139)
-										v1169 := v1138*v1138 - v1168
-										v1170 := float64(v1139 * v1166)
-										v1138 = v1169
-										v1139 = v1170
-									}
-								}
-								v1173 := v1138
-								v1174 := v1139
-								v1175 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v1175 != 0 {
-									v1177 := args.Formula.AbsReAfter
-									v1178 := args.Formula.AbsImAfter
-									v1183 := math.Float64frombits(math.Float64bits(v1173) &^ math.Float64bits(v1177))
-									v1184 := math.Float64frombits(math.Float64bits(v1174) &^ math.Float64bits(v1178))
-									v1173 = v1183
-									v1174 = v1184
-								}
-								v1186 := v1173 + v35
-								v1187 := v1174 + v36
-								v1110 = v1186
-								v1111 = v1187
-								v1190 := v1115 - 1
-								v1115 = v1190
-								if v1115 == 0 {
-									break
-								}
-							}
-							v1192 := float64(v1111 * v1111)
-							v1193 := v1110*v1110 + v1192
-							v1195 := v1193 < float64(16384)
-							v1196 := v1195 && v23
-							v23 = v1196
-							v1198 := choose(v23, v1110, v11)
-							v1199 := choose(v23, v1111, v13)
-							v11 = v1198
-							v13 = v1199
-							v1201 := v25 + float64(12)
-							v1202 := choose(v23, v1201, v25)
-							v25 = v1202
-							v1204 := v1113 - 1
-							v1113 = v1204
-							if v1113 == 0 {
-								break
-							}
+						v398 := float64(v257 * v257)
+						v399 := v256*v256 + v398
+						v401 := v399 < float64(16384)
+						v402 := v401 && v23
+						v23 = v402
+						v404 := choose(v23, v256, v11)
+						v405 := choose(v23, v257, v13)
+						v406 := choose(v23, v258, v15)
+						v407 := choose(v23, v259, v17)
+						v11 = v404
+						v13 = v405
+						v15 = v406
+						v17 = v407
+						v409 := v25 + float64(12)
+						v410 := choose(v23, v409, v25)
+						v25 = v410
+						v412 := v261 - 1
+						v261 = v412
+						if v261 == 0 {
+							break
 						}
 					}
 				} else {
-					if v39 < 8 {
-						v1207 := choose(args.Texture, 1, 0)
-						if v1207 != 0 {
-							v1210 := v11
-							v1211 := v13
-							v1213 := 48
-							for {
-								v1215 := v1210
-								v1216 := v1211
-								v1217 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v1217 != 0 {
-									v1219 := args.Formula.AbsRe
-									v1220 := args.Formula.AbsIm
-									v1225 := math.Float64frombits(math.Float64bits(v1215) &^ math.Float64bits(v1219))
-									v1226 := math.Float64frombits(math.Float64bits(v1216) &^ math.Float64bits(v1220))
-									v1227 := args.Formula.NegateIm
-									v1228 := math.Float64frombits(math.Float64bits(v1226) ^ math.Float64bits(v1227))
-									v1215 = v1225
-									v1216 = v1228
+					v415 := v11
+					v416 := v13
+					v417 := v15
+					v418 := v17
+					v419 := v19
+					v420 := v21
+					v422 := 5
+					for {
+						v424 := 12
+						for {
+							v426 := v415
+							v427 := v416
+							v428 := v417
+							v429 := v418
+							v430 := v419
+							v431 := v420
+							v432 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v432 != 0 {
+								v434 := args.Formula.AbsRe
+								v435 := args.Formula.AbsIm
+								v436 := math.Float64frombits(math.Float64bits(v426) & math.Float64bits(v434))
+								v437 := math.Float64frombits(math.Float64bits(v427) & math.Float64bits(v435))
+								v440 := math.Float64frombits(math.Float64bits(v428) ^ math.Float64bits(v436))
+								v441 := math.Float64frombits(math.Float64bits(v429) ^ math.Float64bits(v437))
+								v442 := math.Float64frombits(math.Float64bits(v430) ^ math.Float64bits(v436))
+								v443 := math.Float64frombits(math.Float64bits(v431) ^ math.Float64bits(v437))
+								v444 := math.Float64frombits(math.Float64bits(v426) &^ math.Float64bits(v434))
+								v445 := math.Float64frombits(math.Float64bits(v427) &^ math.Float64bits(v435))
+								v446 := args.Formula.NegateIm
+								v447 := math.Float64frombits(math.Float64bits(v445) ^ math.Float64bits(v446))
+								v448 := math.Float64frombits(math.Float64bits(v441) ^ math.Float64bits(v446))
+								v449 := math.Float64frombits(math.Float64bits(v443) ^ math.Float64bits(v446))
+								v426 = v444
+								v427 = v447
+								v428 = v440
+								v429 = v448
+								v430 = v442
+								v431 = v449
+							}
+							v451 := v426 + v426
+							v453 := float64(v427 * v427)
+							v454 := v426*v426 - v453
+							v455 := float64(v427 * v451)
+							v457 := v454
+							v458 := v455
+							v459 := int(args.Formula.Power)
+							if v459 != 2 {
+								v461 := choose(args.Formula.Stages[0], 1, 0)
+								if v461 != 0 {
+									v463 := float64(v458 * v427)
+									v464 := v457*v426 - v463
+									v465 := float64(v457 * v427)
+									v466 := v458*v426 + v465
+									v457 = v464
+									v458 = v466
 								}
-								v1230 := v1215 + v1215
-								v1232 := float64(v1216 * v1216)
-								v1233 := v1215*v1215 - v1232
-								v1234 := float64(v1216 * v1230)
-								v1236 := v1233
-								v1237 := v1234
-								v1238 := int(args.Formula.Power)
-								if v1238 != 2 {
-									v1240 := choose(args.Formula.Stages[0], 1, 0)
-									if v1240 != 0 {
-										v1242 := float64(v1237 * v1216)
-										v1243 := v1236*v1215 - v1242
-										v1244 := float64(v1236 * v1216)
-										v1245 := v1237*v1215 + v1244
-										v1236 = v1243
-										v1237 = v1245
-									}
-									v1247 := choose(args.Formula.Stages[1], 1, 0)
-									if v1247 != 0 {
-										v1249 := v1236 + v1236
-										v1251 := float64(v1237 * v1237)
-										v1252 := v1236*v1236 - v1251
-										v1253 := float64(v1237 * v1249)
-										v1236 = v1252
-										v1237 = v1253
-									}
-									v1255 := choose(args.Formula.Stages[2], 1, 0)
-									if v1255 != 0 {
-										v1257 := float64(v1237 * v1216)
-										v1258 := v1236*v1215 - v1257
-										v1259 := float64(v1236 * v1216)
-										v1260 := v1237*v1215 + v1259
-										v1236 = v1258
-										v1237 = v1260
-									}
-									v1262 := choose(args.Formula.Stages[3], 1, 0)
-									if v1262 != 0 {
-										v1264 := v1236 + v1236
-										v1266 := float64(v1237 * v1237)
-										v1267 := v1236*v1236 - v1266
-										v1268 := float64(v1237 * v1264)
-										v1236 = v1267
-										v1237 = v1268
-									}
+								v468 := choose(args.Formula.Stages[1], 1, 0)
+								if v468 != 0 {
+									v470 := v457 + v457
+									v472 := float64(v458 * v458)
+									v473 := v457*v457 - v472
+									v474 := float64(v458 * v470)
+									v457 = v473
+									v458 = v474
 								}
-								v1271 := v1236
-								v1272 := v1237
-								v1273 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v1273 != 0 {
-									v1275 := args.Formula.AbsReAfter
-									v1276 := args.Formula.AbsImAfter
-									v1281 := math.Float64frombits(math.Float64bits(v1271) &^ math.Float64bits(v1275))
-									v1282 := math.Float64frombits(math.Float64bits(v1272) &^ math.Float64bits(v1276))
-									v1271 = v1281
-									v1272 = v1282
+								v476 := choose(args.Formula.Stages[2], 1, 0)
+								if v476 != 0 {
+									v478 := float64(v458 * v427)
+									v479 := v457*v426 - v478
+									v480 := float64(v457 * v427)
+									v481 := v458*v426 + v480
+									v457 = v479
+									v458 = v481
 								}
-								v1284 := v1271 + v35
-								v1285 := v1272 + v36
-								v1210 = v1284
-								v1211 = v1285
-								v1288 := v1213 - 1
-								v1213 = v1288
-								if v1213 == 0 {
-									break
+								v483 := choose(args.Formula.Stages[3], 1, 0)
+								if v483 != 0 {
+									v485 := v457 + v457
+									v487 := float64(v458 * v458)
+									v488 := v457*v457 - v487
+									v489 := float64(v458 * v485)
+									v457 = v488
+									v458 = v489
 								}
 							}
-							v1290 := float64(v1211 * v1211)
-							v1291 := v1210*v1210 + v1290
-							v1293 := v1291 < float64(16384)
-							v1294 := v1293 && v23
-							v23 = v1294
-							v1295 := choose(v23, 1, 0)
-							if v1295 != 0 {
-								v1298 := v11
-								v1299 := v13
-								v1300 := v15
-								v1301 := v17
-								v1303 := 10
-								for {
-									v1305 := 12
-									for {
-										v1307 := v1210
-										v1308 := v1211
-										v1309 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1309 != 0 {
-											v1311 := args.Formula.AbsRe
-											v1312 := args.Formula.AbsIm
-											v1317 := math.Float64frombits(math.Float64bits(v1307) &^ math.Float64bits(v1311))
-											v1318 := math.Float64frombits(math.Float64bits(v1308) &^ math.Float64bits(v1312))
-											v1319 := args.Formula.NegateIm
-											v1320 := math.Float64frombits(math.Float64bits(v1318) ^ math.Float64bits(v1319))
-											v1307 = v1317
-											v1308 = v1320
-										}
-										v1322 := v1307 + v1307
-										v1324 := float64(v1308 * v1308)
-										v1325 := v1307*v1307 - v1324
-										v1326 := float64(v1308 * v1322)
-										v1328 := v1325
-										v1329 := v1326
-										v1330 := int(args.Formula.Power)
-										if v1330 != 2 {
-											v1332 := choose(args.Formula.Stages[0], 1, 0)
-											if v1332 != 0 {
-												v1334 := float64(v1329 * v1308)
-												v1335 := v1328*v1307 - v1334
-												v1336 := float64(v1328 * v1308)
-												v1337 := v1329*v1307 + v1336
-												v1328 = v1335
-												v1329 = v1337
-											}
-											v1339 := choose(args.Formula.Stages[1], 1, 0)
-											if v1339 != 0 {
-												v1341 := v1328 + v1328
-												v1343 := float64(v1329 * v1329)
-												v1344 := v1328*v1328 - v1343
-												v1345 := float64(v1329 * v1341)
-												v1328 = v1344
-												v1329 = v1345
-											}
-											v1347 := choose(args.Formula.Stages[2], 1, 0)
-											if v1347 != 0 {
-												v1349 := float64(v1329 * v1308)
-												v1350 := v1328*v1307 - v1349
-												v1351 := float64(v1328 * v1308)
-												v1352 := v1329*v1307 + v1351
-												v1328 = v1350
-												v1329 = v1352
-											}
-											v1354 := choose(args.Formula.Stages[3], 1, 0)
-											if v1354 != 0 {
-												v1356 := v1328 + v1328
-												v1358 := float64(v1329 * v1329)
-												v1359 := v1328*v1328 - v1358
-												v1360 := float64(v1329 * v1356)
-												v1328 = v1359
-												v1329 = v1360
-											}
-										}
-										v1363 := v1328
-										v1364 := v1329
-										v1365 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1365 != 0 {
-											v1367 := args.Formula.AbsReAfter
-											v1368 := args.Formula.AbsImAfter
-											v1373 := math.Float64frombits(math.Float64bits(v1363) &^ math.Float64bits(v1367))
-											v1374 := math.Float64frombits(math.Float64bits(v1364) &^ math.Float64bits(v1368))
-											v1363 = v1373
-											v1364 = v1374
-										}
-										v1376 := v1363 + v35
-										v1377 := v1364 + v36
-										v1210 = v1376
-										v1211 = v1377
-										v1380 := v1298
-										v1381 := v1299
-										v1382 := v1300
-										v1383 := v1301
-										v1384 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1384 != 0 {
-											v1386 := args.Formula.AbsRe
-											v1387 := args.Formula.AbsIm
-											v1388 := math.Float64frombits(math.Float64bits(v1380) & math.Float64bits(v1386))
-											v1389 := math.Float64frombits(math.Float64bits(v1381) & math.Float64bits(v1387))
-											v1392 := math.Float64frombits(math.Float64bits(v1382) ^ math.Float64bits(v1388))
-											v1393 := math.Float64frombits(math.Float64bits(v1383) ^ math.Float64bits(v1389))
-											v1394 := math.Float64frombits(math.Float64bits(v1380) &^ math.Float64bits(v1386))
-											v1395 := math.Float64frombits(math.Float64bits(v1381) &^ math.Float64bits(v1387))
-											v1396 := args.Formula.NegateIm
-											v1397 := math.Float64frombits(math.Float64bits(v1395) ^ math.Float64bits(v1396))
-											v1398 := math.Float64frombits(math.Float64bits(v1393) ^ math.Float64bits(v1396))
-											v1380 = v1394
-											v1381 = v1397
-											v1382 = v1392
-											v1383 = v1398
-										}
-										v1400 := v1380 + v1380
-										v1402 := float64(v1381 * v1381)
-										v1403 := v1380*v1380 - v1402
-										v1404 := float64(v1381 * v1400)
-										v1406 := v1403
-										v1407 := v1404
-										v1408 := int(args.Formula.Power)
-										if v1408 != 2 {
-											v1410 := choose(args.Formula.Stages[0], 1, 0)
-											if v1410 != 0 {
-												v1412 := float64(v1407 * v1381)
-												v1413 := v1406*v1380 - v1412
-												v1414 := float64(v1406 * v1381)
-												v1415 := v1407*v1380 + v1414
-												v1406 = v1413
-												v1407 = v1415
-											}
-											v1417 := choose(args.Formula.Stages[1], 1, 0)
-											if v1417 != 0 {
-												v1419 := v1406 + v1406
-												v1421 := float64(v1407 * v1407)
-												v1422 := v1406*v1406 - v1421
-												v1423 := float64(v1407 * v1419)
-												v1406 = v1422
-												v1407 = v1423
-											}
-											v1425 := choose(args.Formula.Stages[2], 1, 0)
-											if v1425 != 0 {
-												v1427 := float64(v1407 * v1381)
-												v1428 := v1406*v1380 - v1427
-												v1429 := float64(v1406 * v1381)
-												v1430 := v1407*v1380 + v1429
-												v1406 = v1428
-												v1407 = v1430
-											}
-											v1432 := choose(args.Formula.Stages[3], 1, 0)
-											if v1432 != 0 {
-												v1434 := v1406 + v1406
-												v1436 := float64(v1407 * v1407)
-												v1437 := v1406*v1406 - v1436
-												v1438 := float64(v1407 * v1434)
-												v1406 = v1437
-												v1407 = v1438
-											}
-										}
-										v1441 := v1380
-										v1442 := v1381
-										if v1408 != 2 {
-											v1443 := v1441 + v1441
-											v1445 := float64(v1442 * v1442)
-											v1446 := v1441*v1441 - v1445
-											v1447 := float64(v1442 * v1443)
-											v1441 = v1446
-											v1442 = v1447
-											v1449 := choose(args.Formula.LowerStages[0], 1, 0)
-											if v1449 != 0 {
-												v1451 := float64(v1442 * v1381)
-												v1452 := v1441*v1380 - v1451
-												v1453 := float64(v1441 * v1381)
-												v1454 := v1442*v1380 + v1453
-												v1441 = v1452
-												v1442 = v1454
-											}
-											v1456 := choose(args.Formula.LowerStages[1], 1, 0)
-											if v1456 != 0 {
-												v1458 := v1441 + v1441
-												v1460 := float64(v1442 * v1442)
-												v1461 := v1441*v1441 - v1460
-												v1462 := float64(v1442 * v1458)
-												v1441 = v1461
-												v1442 = v1462
-											}
-											v1464 := choose(args.Formula.LowerStages[2], 1, 0)
-											if v1464 != 0 {
-												v1466 := float64(v1442 * v1381)
-												v1467 := v1441*v1380 - v1466
-												v1468 := float64(v1441 * v1381)
-												v1469 := v1442*v1380 + v1468
-												v1441 = v1467
-												v1442 = v1469
-											}
-											v1471 := choose(args.Formula.LowerStages[3], 1, 0)
-											if v1471 != 0 {
-												v1473 := v1441 + v1441
-												v1475 := float64(v1442 * v1442)
-												v1476 := v1441*v1441 - v1475
-												v1477 := float64(v1442 * v1473)
-												v1441 = v1476
-												v1442 = v1477
-											}
-										}
-										v1479 := args.Formula.Power
-										v1480 := float64(v1479)
-										v1481 := float64(v1441 * v1480)
-										v1482 := float64(v1442 * v1480)
-										v1483 := float64(v1383 * v1482)
-										v1484 := v1382*v1481 - v1483
-										v1485 := float64(v1382 * v1482)
-										v1486 := v1383*v1481 + v1485
-										v1488 := v1406
-										v1489 := v1407
-										v1490 := v1484
-										v1491 := v1486
-										v1492 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1492 != 0 {
-											v1494 := args.Formula.AbsReAfter
-											v1495 := args.Formula.AbsImAfter
-											v1496 := math.Float64frombits(math.Float64bits(v1488) & math.Float64bits(v1494))
-											v1497 := math.Float64frombits(math.Float64bits(v1489) & math.Float64bits(v1495))
-											v1500 := math.Float64frombits(math.Float64bits(v1490) ^ math.Float64bits(v1496))
-											v1501 := math.Float64frombits(math.Float64bits(v1491) ^ math.Float64bits(v1497))
-											v1502 := math.Float64frombits(math.Float64bits(v1488) &^ math.Float64bits(v1494))
-											v1503 := math.Float64frombits(math.Float64bits(v1489) &^ math.Float64bits(v1495))
-											v1488 = v1502
-											v1489 = v1503
-											v1490 = v1500
-											v1491 = v1501
-										}
-										v1505 := v1488 + v35
-										v1506 := v1489 + v36
-										v1507 := v1490 + v28
-										v1508 := v1491 + float64(0)
-										v1298 = v1505
-										v1299 = v1506
-										v1300 = v1507
-										v1301 = v1508
-										v1511 := v1305 - 1
-										v1305 = v1511
-										if v1305 == 0 {
-											break
-										}
-									}
-									v1513 := float64(v1211 * v1211)
-									v1514 := v1210*v1210 + v1513
-									v1516 := v1514 < float64(16384)
-									v1517 := v1516 && v23
-									v23 = v1517
-									v1519 := choose(v23, v1298, v11)
-									v1520 := choose(v23, v1299, v13)
-									v1521 := choose(v23, v1300, v15)
-									v1522 := choose(v23, v1301, v17)
-									v11 = v1519
-									v13 = v1520
-									v15 = v1521
-									v17 = v1522
-									v1524 := v25 + float64(12)
-									v1525 := choose(v23, v1524, v25)
-									v25 = v1525
-									v1527 := v1303 - 1
-									v1303 = v1527
-									if v1303 == 0 {
-										break
-									}
+							v492 := v426
+							v493 := v427
+							if v459 != 2 {
+								v494 := v492 + v492
+								v496 := float64(v493 * v493)
+								v497 := v492*v492 - v496
+								v498 := float64(v493 * v494)
+								v492 = v497
+								v493 = v498
+								v500 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v500 != 0 {
+									v502 := float64(v493 * v427)
+									v503 := v492*v426 - v502
+									v504 := float64(v492 * v427)
+									v505 := v493*v426 + v504
+									v492 = v503
+									v493 = v505
+								}
+								v507 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v507 != 0 {
+									v509 := v492 + v492
+									v511 := float64(v493 * v493)
+									v512 := v492*v492 - v511
+									v513 := float64(v493 * v509)
+									v492 = v512
+									v493 = v513
+								}
+								v515 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v515 != 0 {
+									v517 := float64(v493 * v427)
+									v518 := v492*v426 - v517
+									v519 := float64(v492 * v427)
+									v520 := v493*v426 + v519
+									v492 = v518
+									v493 = v520
+								}
+								v522 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v522 != 0 {
+									v524 := v492 + v492
+									v526 := float64(v493 * v493)
+									v527 := v492*v492 - v526
+									v528 := float64(v493 * v524)
+									v492 = v527
+									v493 = v528
 								}
 							}
-						} else {
-							v1530 := v11
-							v1531 := v13
-							v1532 := v15
-							v1533 := v17
-							v1535 := 5
-							for {
-								v1537 := 12
-								for {
-									v1539 := v1530
-									v1540 := v1531
-									v1541 := v1532
-									v1542 := v1533
-									v1543 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v1543 != 0 {
-										v1545 := args.Formula.AbsRe
-										v1546 := args.Formula.AbsIm
-										v1547 := math.Float64frombits(math.Float64bits(v1539) & math.Float64bits(v1545))
-										v1548 := math.Float64frombits(math.Float64bits(v1540) & math.Float64bits(v1546))
-										v1551 := math.Float64frombits(math.Float64bits(v1541) ^ math.Float64bits(v1547))
-										v1552 := math.Float64frombits(math.Float64bits(v1542) ^ math.Float64bits(v1548))
-										v1553 := math.Float64frombits(math.Float64bits(v1539) &^ math.Float64bits(v1545))
-										v1554 := math.Float64frombits(math.Float64bits(v1540) &^ math.Float64bits(v1546))
-										v1555 := args.Formula.NegateIm
-										v1556 := math.Float64frombits(math.Float64bits(v1554) ^ math.Float64bits(v1555))
-										v1557 := math.Float64frombits(math.Float64bits(v1552) ^ math.Float64bits(v1555))
-										v1539 = v1553
-										v1540 = v1556
-										v1541 = v1551
-										v1542 = v1557
-									}
-									v1559 := v1539 + v1539
-									v1561 := float64(v1540 * v1540)
-									v1562 := v1539*v1539 - v1561
-									v1563 := float64(v1540 * v1559)
-									v1565 := v1562
-									v1566 := v1563
-									v1567 := int(args.Formula.Power)
-									if v1567 != 2 {
-										v1569 := choose(args.Formula.Stages[0], 1, 0)
-										if v1569 != 0 {
-											v1571 := float64(v1566 * v1540)
-											v1572 := v1565*v1539 - v1571
-											v1573 := float64(v1565 * v1540)
-											v1574 := v1566*v1539 + v1573
-											v1565 = v1572
-											v1566 = v1574
-										}
-										v1576 := choose(args.Formula.Stages[1], 1, 0)
-										if v1576 != 0 {
-											v1578 := v1565 + v1565
-											v1580 := float64(v1566 * v1566)
-											v1581 := v1565*v1565 - v1580
-											v1582 := float64(v1566 * v1578)
-											v1565 = v1581
-											v1566 = v1582
-										}
-										v1584 := choose(args.Formula.Stages[2], 1, 0)
-										if v1584 != 0 {
-											v1586 := float64(v1566 * v1540)
-											v1587 := v1565*v1539 - v1586
-											v1588 := float64(v1565 * v1540)
-											v1589 := v1566*v1539 + v1588
-											v1565 = v1587
-											v1566 = v1589
-										}
-										v1591 := choose(args.Formula.Stages[3], 1, 0)
-										if v1591 != 0 {
-											v1593 := v1565 + v1565
-											v1595 := float64(v1566 * v1566)
-											v1596 := v1565*v1565 - v1595
-											v1597 := float64(v1566 * v1593)
-											v1565 = v1596
-											v1566 = v1597
-										}
-									}
-									v1600 := v1539
-									v1601 := v1540
-									if v1567 != 2 {
-										v1602 := v1600 + v1600
-										v1604 := float64(v1601 * v1601)
-										v1605 := v1600*v1600 - v1604
-										v1606 := float64(v1601 * v1602)
-										v1600 = v1605
-										v1601 = v1606
-										v1608 := choose(args.Formula.LowerStages[0], 1, 0)
-										if v1608 != 0 {
-											v1610 := float64(v1601 * v1540)
-											v1611 := v1600*v1539 - v1610
-											v1612 := float64(v1600 * v1540)
-											v1613 := v1601*v1539 + v1612
-											v1600 = v1611
-											v1601 = v1613
-										}
-										v1615 := choose(args.Formula.LowerStages[1], 1, 0)
-										if v1615 != 0 {
-											v1617 := v1600 + v1600
-											v1619 := float64(v1601 * v1601)
-											v1620 := v1600*v1600 - v1619
-											v1621 := float64(v1601 * v1617)
-											v1600 = v1620
-											v1601 = v1621
-										}
-										v1623 := choose(args.Formula.LowerStages[2], 1, 0)
-										if v1623 != 0 {
-											v1625 := float64(v1601 * v1540)
-											v1626 := v1600*v1539 - v1625
-											v1627 := float64(v1600 * v1540)
-											v1628 := v1601*v1539 + v1627
-											v1600 = v1626
-											v1601 = v1628
-										}
-										v1630 := choose(args.Formula.LowerStages[3], 1, 0)
-										if v1630 != 0 {
-											v1632 := v1600 + v1600
-											v1634 := float64(v1601 * v1601)
-											v1635 := v1600*v1600 - v1634
-											v1636 := float64(v1601 * v1632)
-											v1600 = v1635
-											v1601 = v1636
-										}
-									}
-									v1638 := args.Formula.Power
-									v1639 := float64(v1638)
-									v1640 := float64(v1600 * v1639)
-									v1641 := float64(v1601 * v1639)
-									v1642 := float64(v1542 * v1641)
-									v1643 := v1541*v1640 - v1642
-									v1644 := float64(v1541 * v1641)
-									v1645 := v1542*v1640 + v1644
-									v1647 := v1565
-									v1648 := v1566
-									v1649 := v1643
-									v1650 := v1645
-									v1651 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v1651 != 0 {
-										v1653 := args.Formula.AbsReAfter
-										v1654 := args.Formula.AbsImAfter
-										v1655 := math.Float64frombits(math.Float64bits(v1647) & math.Float64bits(v1653))
-										v1656 := math.Float64frombits(math.Float64bits(v1648) & math.Float64bits(v1654))
-										v1659 := math.Float64frombits(math.Float64bits(v1649) ^ math.Float64bits(v1655))
-										v1660 := math.Float64frombits(math.Float64bits(v1650) ^ math.Float64bits(v1656))
-										v1661 := math.Float64frombits(math.Float64bits(v1647) &^ math.Float64bits(v1653))
-										v1662 := math.Float64frombits(math.Float64bits(v1648) &^ math.Float64bits(v1654))
-										v1647 = v1661
-										v1648 = v1662
-										v1649 = v1659
-										v1650 = v1660
-									}
-									v1664 := v1647 + v35
-									v1665 := v1648 + v36
-									v1666 := v1649 + v28
-									v1667 := v1650 + float64(0)
-									v1530 = v1664
-									v1531 = v1665
-									v1532 = v1666
-									v1533 = v1667
-									v1670 := v1537 - 1
-									v1537 = v1670
-									if v1537 == 0 {
-										break
-									}
-								}
-								v1672 := float64(v1531 * v1531)
-								v1673 := v1530*v1530 + v1672
-								v1675 := v1673 < float64(16384)
-								v1676 := v1675 && v23
-								v23 = v1676
-								v1678 := choose(v23, v1530, v11)
-								v1679 := choose(v23, v1531, v13)
-								v1680 := choose(v23, v1532, v15)
-								v1681 := choose(v23, v1533, v17)
-								v11 = v1678
-								v13 = v1679
-								v15 = v1680
-								v17 = v1681
-								v1683 := v25 + float64(12)
-								v1684 := choose(v23, v1683, v25)
-								v25 = v1684
-								v1686 := v1535 - 1
-								v1535 = v1686
-								if v1535 == 0 {
-									break
-								}
+							v530 := args.Formula.Power
+							v531 := float64(v530)
+							v532 := float64(v492 * v531)
+							v533 := float64(v493 * v531)
+							v534 := float64(v429 * v533)
+							v535 := v428*v532 - v534
+							v536 := float64(v428 * v533)
+							v537 := v429*v532 + v536
+							v538 := float64(v431 * v533)
+							v539 := v430*v532 - v538
+							v540 := float64(v430 * v533)
+							v541 := v431*v532 + v540
+							v543 := v457
+							v544 := v458
+							v545 := v535
+							v546 := v537
+							v547 := v539
+							v548 := v541
+							v549 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v549 != 0 {
+								v551 := args.Formula.AbsReAfter
+								v552 := args.Formula.AbsImAfter
+								v553 := math.Float64frombits(math.Float64bits(v543) & math.Float64bits(v551))
+								v554 := math.Float64frombits(math.Float64bits(v544) & math.Float64bits(v552))
+								v557 := math.Float64frombits(math.Float64bits(v545) ^ math.Float64bits(v553))
+								v558 := math.Float64frombits(math.Float64bits(v546) ^ math.Float64bits(v554))
+								v559 := math.Float64frombits(math.Float64bits(v547) ^ math.Float64bits(v553))
+								v560 := math.Float64frombits(math.Float64bits(v548) ^ math.Float64bits(v554))
+								v561 := math.Float64frombits(math.Float64bits(v543) &^ math.Float64bits(v551))
+								v562 := math.Float64frombits(math.Float64bits(v544) &^ math.Float64bits(v552))
+								v543 = v561
+								v544 = v562
+								v545 = v557
+								v546 = v558
+								v547 = v559
+								v548 = v560
+							}
+							v564 := v543 + v82
+							v565 := v544 + v83
+							v566 := v545 + v75
+							v567 := v546 + float64(0)
+							v568 := v547 + float64(0)
+							v569 := v548 + v75
+							v415 = v564
+							v416 = v565
+							v417 = v566
+							v418 = v567
+							v419 = v568
+							v420 = v569
+							v572 := v424 - 1
+							v424 = v572
+							if v424 == 0 {
+								break
 							}
 						}
-					} else {
-						v1688 := choose(args.Texture, 1, 0)
-						if v1688 != 0 {
-							v1691 := v11
-							v1692 := v13
-							v1694 := 48
-							for {
-								v1696 := v1691
-								v1697 := v1692
-								v1698 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v1698 != 0 {
-									v1700 := args.Formula.AbsRe
-									v1701 := args.Formula.AbsIm
-									v1706 := math.Float64frombits(math.Float64bits(v1696) &^ math.Float64bits(v1700))
-									v1707 := math.Float64frombits(math.Float64bits(v1697) &^ math.Float64bits(v1701))
-									v1708 := args.Formula.NegateIm
-									v1709 := math.Float64frombits(math.Float64bits(v1707) ^ math.Float64bits(v1708))
-									v1696 = v1706
-									v1697 = v1709
-								}
-								v1711 := v1696 + v1696
-								v1713 := float64(v1697 * v1697)
-								v1714 := v1696*v1696 - v1713
-								v1715 := float64(v1697 * v1711)
-								v1717 := v1714
-								v1718 := v1715
-								v1719 := int(args.Formula.Power)
-								if v1719 != 2 {
-									v1721 := choose(args.Formula.Stages[0], 1, 0)
-									if v1721 != 0 {
-										v1723 := float64(v1718 * v1697)
-										v1724 := v1717*v1696 - v1723
-										v1725 := float64(v1717 * v1697)
-										v1726 := v1718*v1696 + v1725
-										v1717 = v1724
-										v1718 = v1726
-									}
-									v1728 := choose(args.Formula.Stages[1], 1, 0)
-									if v1728 != 0 {
-										v1730 := v1717 + v1717
-										v1732 := float64(v1718 * v1718)
-										v1733 := v1717*v1717 - v1732
-										v1734 := float64(v1718 * v1730)
-										v1717 = v1733
-										v1718 = v1734
-									}
-									v1736 := choose(args.Formula.Stages[2], 1, 0)
-									if v1736 != 0 {
-										v1738 := float64(v1718 * v1697)
-										v1739 := v1717*v1696 - v1738
-										v1740 := float64(v1717 * v1697)
-										v1741 := v1718*v1696 + v1740
-										v1717 = v1739
-										v1718 = v1741
-									}
-									v1743 := choose(args.Formula.Stages[3], 1, 0)
-									if v1743 != 0 {
-										v1745 := v1717 + v1717
-										v1747 := float64(v1718 * v1718)
-										v1748 := v1717*v1717 - v1747
-										v1749 := float64(v1718 * v1745)
-										v1717 = v1748
-										v1718 = v1749
-									}
-								}
-								v1752 := v1717
-								v1753 := v1718
-								v1754 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v1754 != 0 {
-									v1756 := args.Formula.AbsReAfter
-									v1757 := args.Formula.AbsImAfter
-									v1762 := math.Float64frombits(math.Float64bits(v1752) &^ math.Float64bits(v1756))
-									v1763 := math.Float64frombits(math.Float64bits(v1753) &^ math.Float64bits(v1757))
-									v1752 = v1762
-									v1753 = v1763
-								}
-								v1765 := v1752 + v35
-								v1766 := v1753 + v36
-								v1691 = v1765
-								v1692 = v1766
-								v1769 := v1694 - 1
-								v1694 = v1769
-								if v1694 == 0 {
-									break
-								}
-							}
-							v1771 := float64(v1692 * v1692)
-							v1772 := v1691*v1691 + v1771
-							v1774 := v1772 < float64(16384)
-							v1775 := v1774 && v23
-							v23 = v1775
-							v1776 := choose(v23, 1, 0)
-							if v1776 != 0 {
-								v1779 := v11
-								v1780 := v13
-								v1781 := v15
-								v1782 := v17
-								v1783 := v19
-								v1784 := v21
-								v1786 := 10
-								for {
-									v1788 := 12
-									for {
-										v1790 := v1691
-										v1791 := v1692
-										v1792 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1792 != 0 {
-											v1794 := args.Formula.AbsRe
-											v1795 := args.Formula.AbsIm
-											v1800 := math.Float64frombits(math.Float64bits(v1790) &^ math.Float64bits(v1794))
-											v1801 := math.Float64frombits(math.Float64bits(v1791) &^ math.Float64bits(v1795))
-											v1802 := args.Formula.NegateIm
-											v1803 := math.Float64frombits(math.Float64bits(v1801) ^ math.Float64bits(v1802))
-											v1790 = v1800
-											v1791 = v1803
-										}
-										v1805 := v1790 + v1790
-										v1807 := float64(v1791 * v1791)
-										v1808 := v1790*v1790 - v1807
-										v1809 := float64(v1791 * v1805)
-										v1811 := v1808
-										v1812 := v1809
-										v1813 := int(args.Formula.Power)
-										if v1813 != 2 {
-											v1815 := choose(args.Formula.Stages[0], 1, 0)
-											if v1815 != 0 {
-												v1817 := float64(v1812 * v1791)
-												v1818 := v1811*v1790 - v1817
-												v1819 := float64(v1811 * v1791)
-												v1820 := v1812*v1790 + v1819
-												v1811 = v1818
-												v1812 = v1820
-											}
-											v1822 := choose(args.Formula.Stages[1], 1, 0)
-											if v1822 != 0 {
-												v1824 := v1811 + v1811
-												v1826 := float64(v1812 * v1812)
-												v1827 := v1811*v1811 - v1826
-												v1828 := float64(v1812 * v1824)
-												v1811 = v1827
-												v1812 = v1828
-											}
-											v1830 := choose(args.Formula.Stages[2], 1, 0)
-											if v1830 != 0 {
-												v1832 := float64(v1812 * v1791)
-												v1833 := v1811*v1790 - v1832
-												v1834 := float64(v1811 * v1791)
-												v1835 := v1812*v1790 + v1834
-												v1811 = v1833
-												v1812 = v1835
-											}
-											v1837 := choose(args.Formula.Stages[3], 1, 0)
-											if v1837 != 0 {
-												v1839 := v1811 + v1811
-												v1841 := float64(v1812 * v1812)
-												v1842 := v1811*v1811 - v1841
-												v1843 := float64(v1812 * v1839)
-												v1811 = v1842
-												v1812 = v1843
-											}
-										}
-										v1846 := v1811
-										v1847 := v1812
-										v1848 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1848 != 0 {
-											v1850 := args.Formula.AbsReAfter
-											v1851 := args.Formula.AbsImAfter
-											v1856 := math.Float64frombits(math.Float64bits(v1846) &^ math.Float64bits(v1850))
-											v1857 := math.Float64frombits(math.Float64bits(v1847) &^ math.Float64bits(v1851))
-											v1846 = v1856
-											v1847 = v1857
-										}
-										v1859 := v1846 + v35
-										v1860 := v1847 + v36
-										v1691 = v1859
-										v1692 = v1860
-										v1863 := v1779
-										v1864 := v1780
-										v1865 := v1781
-										v1866 := v1782
-										v1867 := v1783
-										v1868 := v1784
-										v1869 := choose(args.Formula.FoldedBefore, 1, 0)
-										if v1869 != 0 {
-											v1871 := args.Formula.AbsRe
-											v1872 := args.Formula.AbsIm
-											v1873 := math.Float64frombits(math.Float64bits(v1863) & math.Float64bits(v1871))
-											v1874 := math.Float64frombits(math.Float64bits(v1864) & math.Float64bits(v1872))
-											v1877 := math.Float64frombits(math.Float64bits(v1865) ^ math.Float64bits(v1873))
-											v1878 := math.Float64frombits(math.Float64bits(v1866) ^ math.Float64bits(v1874))
-											v1879 := math.Float64frombits(math.Float64bits(v1867) ^ math.Float64bits(v1873))
-											v1880 := math.Float64frombits(math.Float64bits(v1868) ^ math.Float64bits(v1874))
-											v1881 := math.Float64frombits(math.Float64bits(v1863) &^ math.Float64bits(v1871))
-											v1882 := math.Float64frombits(math.Float64bits(v1864) &^ math.Float64bits(v1872))
-											v1883 := args.Formula.NegateIm
-											v1884 := math.Float64frombits(math.Float64bits(v1882) ^ math.Float64bits(v1883))
-											v1885 := math.Float64frombits(math.Float64bits(v1878) ^ math.Float64bits(v1883))
-											v1886 := math.Float64frombits(math.Float64bits(v1880) ^ math.Float64bits(v1883))
-											v1863 = v1881
-											v1864 = v1884
-											v1865 = v1877
-											v1866 = v1885
-											v1867 = v1879
-											v1868 = v1886
-										}
-										v1888 := v1863 + v1863
-										v1890 := float64(v1864 * v1864)
-										v1891 := v1863*v1863 - v1890
-										v1892 := float64(v1864 * v1888)
-										v1894 := v1891
-										v1895 := v1892
-										v1896 := int(args.Formula.Power)
-										if v1896 != 2 {
-											v1898 := choose(args.Formula.Stages[0], 1, 0)
-											if v1898 != 0 {
-												v1900 := float64(v1895 * v1864)
-												v1901 := v1894*v1863 - v1900
-												v1902 := float64(v1894 * v1864)
-												v1903 := v1895*v1863 + v1902
-												v1894 = v1901
-												v1895 = v1903
-											}
-											v1905 := choose(args.Formula.Stages[1], 1, 0)
-											if v1905 != 0 {
-												v1907 := v1894 + v1894
-												v1909 := float64(v1895 * v1895)
-												v1910 := v1894*v1894 - v1909
-												v1911 := float64(v1895 * v1907)
-												v1894 = v1910
-												v1895 = v1911
-											}
-											v1913 := choose(args.Formula.Stages[2], 1, 0)
-											if v1913 != 0 {
-												v1915 := float64(v1895 * v1864)
-												v1916 := v1894*v1863 - v1915
-												v1917 := float64(v1894 * v1864)
-												v1918 := v1895*v1863 + v1917
-												v1894 = v1916
-												v1895 = v1918
-											}
-											v1920 := choose(args.Formula.Stages[3], 1, 0)
-											if v1920 != 0 {
-												v1922 := v1894 + v1894
-												v1924 := float64(v1895 * v1895)
-												v1925 := v1894*v1894 - v1924
-												v1926 := float64(v1895 * v1922)
-												v1894 = v1925
-												v1895 = v1926
-											}
-										}
-										v1929 := v1863
-										v1930 := v1864
-										if v1896 != 2 {
-											v1931 := v1929 + v1929
-											v1933 := float64(v1930 * v1930)
-											v1934 := v1929*v1929 - v1933
-											v1935 := float64(v1930 * v1931)
-											v1929 = v1934
-											v1930 = v1935
-											v1937 := choose(args.Formula.LowerStages[0], 1, 0)
-											if v1937 != 0 {
-												v1939 := float64(v1930 * v1864)
-												v1940 := v1929*v1863 - v1939
-												v1941 := float64(v1929 * v1864)
-												v1942 := v1930*v1863 + v1941
-												v1929 = v1940
-												v1930 = v1942
-											}
-											v1944 := choose(args.Formula.LowerStages[1], 1, 0)
-											if v1944 != 0 {
-												v1946 := v1929 + v1929
-												v1948 := float64(v1930 * v1930)
-												v1949 := v1929*v1929 - v1948
-												v1950 := float64(v1930 * v1946)
-												v1929 = v1949
-												v1930 = v1950
-											}
-											v1952 := choose(args.Formula.LowerStages[2], 1, 0)
-											if v1952 != 0 {
-												v1954 := float64(v1930 * v1864)
-												v1955 := v1929*v1863 - v1954
-												v1956 := float64(v1929 * v1864)
-												v1957 := v1930*v1863 + v1956
-												v1929 = v1955
-												v1930 = v1957
-											}
-											v1959 := choose(args.Formula.LowerStages[3], 1, 0)
-											if v1959 != 0 {
-												v1961 := v1929 + v1929
-												v1963 := float64(v1930 * v1930)
-												v1964 := v1929*v1929 - v1963
-												v1965 := float64(v1930 * v1961)
-												v1929 = v1964
-												v1930 = v1965
-											}
-										}
-										v1967 := args.Formula.Power
-										v1968 := float64(v1967)
-										v1969 := float64(v1929 * v1968)
-										v1970 := float64(v1930 * v1968)
-										v1971 := float64(v1866 * v1970)
-										v1972 := v1865*v1969 - v1971
-										v1973 := float64(v1865 * v1970)
-										v1974 := v1866*v1969 + v1973
-										v1975 := float64(v1868 * v1970)
-										v1976 := v1867*v1969 - v1975
-										v1977 := float64(v1867 * v1970)
-										v1978 := v1868*v1969 + v1977
-										v1980 := v1894
-										v1981 := v1895
-										v1982 := v1972
-										v1983 := v1974
-										v1984 := v1976
-										v1985 := v1978
-										v1986 := choose(args.Formula.FoldedAfter, 1, 0)
-										if v1986 != 0 {
-											v1988 := args.Formula.AbsReAfter
-											v1989 := args.Formula.AbsImAfter
-											v1990 := math.Float64frombits(math.Float64bits(v1980) & math.Float64bits(v1988))
-											v1991 := math.Float64frombits(math.Float64bits(v1981) & math.Float64bits(v1989))
-											v1994 := math.Float64frombits(math.Float64bits(v1982) ^ math.Float64bits(v1990))
-											v1995 := math.Float64frombits(math.Float64bits(v1983) ^ math.Float64bits(v1991))
-											v1996 := math.Float64frombits(math.Float64bits(v1984) ^ math.Float64bits(v1990))
-											v1997 := math.Float64frombits(math.Float64bits(v1985) ^ math.Float64bits(v1991))
-											v1998 := math.Float64frombits(math.Float64bits(v1980) &^ math.Float64bits(v1988))
-											v1999 := math.Float64frombits(math.Float64bits(v1981) &^ math.Float64bits(v1989))
-											v1980 = v1998
-											v1981 = v1999
-											v1982 = v1994
-											v1983 = v1995
-											v1984 = v1996
-											v1985 = v1997
-										}
-										v2001 := v1980 + v35
-										v2002 := v1981 + v36
-										v2003 := v1982 + v28
-										v2004 := v1983 + float64(0)
-										v2005 := v1984 + float64(0)
-										v2006 := v1985 + v28
-										v1779 = v2001
-										v1780 = v2002
-										v1781 = v2003
-										v1782 = v2004
-										v1783 = v2005
-										v1784 = v2006
-										v2009 := v1788 - 1
-										v1788 = v2009
-										if v1788 == 0 {
-											break
-										}
-									}
-									v2011 := float64(v1692 * v1692)
-									v2012 := v1691*v1691 + v2011
-									v2014 := v2012 < float64(16384)
-									v2015 := v2014 && v23
-									v23 = v2015
-									v2017 := choose(v23, v1779, v11)
-									v2018 := choose(v23, v1780, v13)
-									v2019 := choose(v23, v1781, v15)
-									v2020 := choose(v23, v1782, v17)
-									v2021 := choose(v23, v1783, v19)
-									v2022 := choose(v23, v1784, v21)
-									v11 = v2017
-									v13 = v2018
-									v15 = v2019
-									v17 = v2020
-									v19 = v2021
-									v21 = v2022
-									v2024 := v25 + float64(12)
-									v2025 := choose(v23, v2024, v25)
-									v25 = v2025
-									v2027 := v1786 - 1
-									v1786 = v2027
-									if v1786 == 0 {
-										break
-									}
-								}
-							}
-						} else {
-							v2030 := v11
-							v2031 := v13
-							v2032 := v15
-							v2033 := v17
-							v2034 := v19
-							v2035 := v21
-							v2037 := 5
-							for {
-								v2039 := 12
-								for {
-									v2041 := v2030
-									v2042 := v2031
-									v2043 := v2032
-									v2044 := v2033
-									v2045 := v2034
-									v2046 := v2035
-									v2047 := choose(args.Formula.FoldedBefore, 1, 0)
-									if v2047 != 0 {
-										v2049 := args.Formula.AbsRe
-										v2050 := args.Formula.AbsIm
-										v2051 := math.Float64frombits(math.Float64bits(v2041) & math.Float64bits(v2049))
-										v2052 := math.Float64frombits(math.Float64bits(v2042) & math.Float64bits(v2050))
-										v2055 := math.Float64frombits(math.Float64bits(v2043) ^ math.Float64bits(v2051))
-										v2056 := math.Float64frombits(math.Float64bits(v2044) ^ math.Float64bits(v2052))
-										v2057 := math.Float64frombits(math.Float64bits(v2045) ^ math.Float64bits(v2051))
-										v2058 := math.Float64frombits(math.Float64bits(v2046) ^ math.Float64bits(v2052))
-										v2059 := math.Float64frombits(math.Float64bits(v2041) &^ math.Float64bits(v2049))
-										v2060 := math.Float64frombits(math.Float64bits(v2042) &^ math.Float64bits(v2050))
-										v2061 := args.Formula.NegateIm
-										v2062 := math.Float64frombits(math.Float64bits(v2060) ^ math.Float64bits(v2061))
-										v2063 := math.Float64frombits(math.Float64bits(v2056) ^ math.Float64bits(v2061))
-										v2064 := math.Float64frombits(math.Float64bits(v2058) ^ math.Float64bits(v2061))
-										v2041 = v2059
-										v2042 = v2062
-										v2043 = v2055
-										v2044 = v2063
-										v2045 = v2057
-										v2046 = v2064
-									}
-									v2066 := v2041 + v2041
-									v2068 := float64(v2042 * v2042)
-									v2069 := v2041*v2041 - v2068
-									v2070 := float64(v2042 * v2066)
-									v2072 := v2069
-									v2073 := v2070
-									v2074 := int(args.Formula.Power)
-									if v2074 != 2 {
-										v2076 := choose(args.Formula.Stages[0], 1, 0)
-										if v2076 != 0 {
-											v2078 := float64(v2073 * v2042)
-											v2079 := v2072*v2041 - v2078
-											v2080 := float64(v2072 * v2042)
-											v2081 := v2073*v2041 + v2080
-											v2072 = v2079
-											v2073 = v2081
-										}
-										v2083 := choose(args.Formula.Stages[1], 1, 0)
-										if v2083 != 0 {
-											v2085 := v2072 + v2072
-											v2087 := float64(v2073 * v2073)
-											v2088 := v2072*v2072 - v2087
-											v2089 := float64(v2073 * v2085)
-											v2072 = v2088
-											v2073 = v2089
-										}
-										v2091 := choose(args.Formula.Stages[2], 1, 0)
-										if v2091 != 0 {
-											v2093 := float64(v2073 * v2042)
-											v2094 := v2072*v2041 - v2093
-											v2095 := float64(v2072 * v2042)
-											v2096 := v2073*v2041 + v2095
-											v2072 = v2094
-											v2073 = v2096
-										}
-										v2098 := choose(args.Formula.Stages[3], 1, 0)
-										if v2098 != 0 {
-											v2100 := v2072 + v2072
-											v2102 := float64(v2073 * v2073)
-											v2103 := v2072*v2072 - v2102
-											v2104 := float64(v2073 * v2100)
-											v2072 = v2103
-											v2073 = v2104
-										}
-									}
-									v2107 := v2041
-									v2108 := v2042
-									if v2074 != 2 {
-										v2109 := v2107 + v2107
-										v2111 := float64(v2108 * v2108)
-										v2112 := v2107*v2107 - v2111
-										v2113 := float64(v2108 * v2109)
-										v2107 = v2112
-										v2108 = v2113
-										v2115 := choose(args.Formula.LowerStages[0], 1, 0)
-										if v2115 != 0 {
-											v2117 := float64(v2108 * v2042)
-											v2118 := v2107*v2041 - v2117
-											v2119 := float64(v2107 * v2042)
-											v2120 := v2108*v2041 + v2119
-											v2107 = v2118
-											v2108 = v2120
-										}
-										v2122 := choose(args.Formula.LowerStages[1], 1, 0)
-										if v2122 != 0 {
-											v2124 := v2107 + v2107
-											v2126 := float64(v2108 * v2108)
-											v2127 := v2107*v2107 - v2126
-											v2128 := float64(v2108 * v2124)
-											v2107 = v2127
-											v2108 = v2128
-										}
-										v2130 := choose(args.Formula.LowerStages[2], 1, 0)
-										if v2130 != 0 {
-											v2132 := float64(v2108 * v2042)
-											v2133 := v2107*v2041 - v2132
-											v2134 := float64(v2107 * v2042)
-											v2135 := v2108*v2041 + v2134
-											v2107 = v2133
-											v2108 = v2135
-										}
-										v2137 := choose(args.Formula.LowerStages[3], 1, 0)
-										if v2137 != 0 {
-											v2139 := v2107 + v2107
-											v2141 := float64(v2108 * v2108)
-											v2142 := v2107*v2107 - v2141
-											v2143 := float64(v2108 * v2139)
-											v2107 = v2142
-											v2108 = v2143
-										}
-									}
-									v2145 := args.Formula.Power
-									v2146 := float64(v2145)
-									v2147 := float64(v2107 * v2146)
-									v2148 := float64(v2108 * v2146)
-									v2149 := float64(v2044 * v2148)
-									v2150 := v2043*v2147 - v2149
-									v2151 := float64(v2043 * v2148)
-									v2152 := v2044*v2147 + v2151
-									v2153 := float64(v2046 * v2148)
-									v2154 := v2045*v2147 - v2153
-									v2155 := float64(v2045 * v2148)
-									v2156 := v2046*v2147 + v2155
-									v2158 := v2072
-									v2159 := v2073
-									v2160 := v2150
-									v2161 := v2152
-									v2162 := v2154
-									v2163 := v2156
-									v2164 := choose(args.Formula.FoldedAfter, 1, 0)
-									if v2164 != 0 {
-										v2166 := args.Formula.AbsReAfter
-										v2167 := args.Formula.AbsImAfter
-										v2168 := math.Float64frombits(math.Float64bits(v2158) & math.Float64bits(v2166))
-										v2169 := math.Float64frombits(math.Float64bits(v2159) & math.Float64bits(v2167))
-										v2172 := math.Float64frombits(math.Float64bits(v2160) ^ math.Float64bits(v2168))
-										v2173 := math.Float64frombits(math.Float64bits(v2161) ^ math.Float64bits(v2169))
-										v2174 := math.Float64frombits(math.Float64bits(v2162) ^ math.Float64bits(v2168))
-										v2175 := math.Float64frombits(math.Float64bits(v2163) ^ math.Float64bits(v2169))
-										v2176 := math.Float64frombits(math.Float64bits(v2158) &^ math.Float64bits(v2166))
-										v2177 := math.Float64frombits(math.Float64bits(v2159) &^ math.Float64bits(v2167))
-										v2158 = v2176
-										v2159 = v2177
-										v2160 = v2172
-										v2161 = v2173
-										v2162 = v2174
-										v2163 = v2175
-									}
-									v2179 := v2158 + v35
-									v2180 := v2159 + v36
-									v2181 := v2160 + v28
-									v2182 := v2161 + float64(0)
-									v2183 := v2162 + float64(0)
-									v2184 := v2163 + v28
-									v2030 = v2179
-									v2031 = v2180
-									v2032 = v2181
-									v2033 = v2182
-									v2034 = v2183
-									v2035 = v2184
-									v2187 := v2039 - 1
-									v2039 = v2187
-									if v2039 == 0 {
-										break
-									}
-								}
-								v2189 := float64(v2031 * v2031)
-								v2190 := v2030*v2030 + v2189
-								v2192 := v2190 < float64(16384)
-								v2193 := v2192 && v23
-								v23 = v2193
-								v2195 := choose(v23, v2030, v11)
-								v2196 := choose(v23, v2031, v13)
-								v2197 := choose(v23, v2032, v15)
-								v2198 := choose(v23, v2033, v17)
-								v2199 := choose(v23, v2034, v19)
-								v2200 := choose(v23, v2035, v21)
-								v11 = v2195
-								v13 = v2196
-								v15 = v2197
-								v17 = v2198
-								v19 = v2199
-								v21 = v2200
-								v2202 := v25 + float64(12)
-								v2203 := choose(v23, v2202, v25)
-								v25 = v2203
-								v2205 := v2037 - 1
-								v2037 = v2205
-								if v2037 == 0 {
-									break
-								}
-							}
+						v574 := float64(v416 * v416)
+						v575 := v415*v415 + v574
+						v577 := v575 < float64(16384)
+						v578 := v577 && v23
+						v23 = v578
+						v580 := choose(v23, v415, v11)
+						v581 := choose(v23, v416, v13)
+						v582 := choose(v23, v417, v15)
+						v583 := choose(v23, v418, v17)
+						v584 := choose(v23, v419, v19)
+						v585 := choose(v23, v420, v21)
+						v11 = v580
+						v13 = v581
+						v15 = v582
+						v17 = v583
+						v19 = v584
+						v21 = v585
+						v587 := v25 + float64(12)
+						v588 := choose(v23, v587, v25)
+						v25 = v588
+						v590 := v422 - 1
+						v422 = v590
+						if v422 == 0 {
+							break
 						}
 					}
 				}
 			}
 		}
-		v2207 := args.Sprinting.N[v5]
-		v2208 := v2207
-		v2209 := args.Sprinting.Stripe[v5]
-		v2210 := v2209
-		v2211 := args.Sprinting.Trap[v5]
-		v2212 := v2211
-		v2213 := args.Sprinting.Period[v5]
-		v2214 := v2213
-		v2215 := args.Sprinting.SavedX[v5]
-		v2216 := v2215
-		v2217 := args.Sprinting.SavedY[v5]
-		v2218 := v2217
-		v2219 := args.Sprinting.SavedAt[v5]
-		v2220 := v2219
-		v2221 := args.Sprinting.SavedE[v5]
-		v2222 := v2221
-		v2223 := args.Sprinting.MeasureUntil[v5]
-		v2224 := v2223
-		v2225 := v2208 + v25
-		v2208 = v2225
-		v2227 := v23
-		v2228 := v11 - v2216
-		v2229 := v13 - v2218
-		v2230 := float64(math.Abs(float64(v2228)))
-		v2231 := float64(math.Abs(float64(v2229)))
-		v2232 := v2230 + v2231
-		v2233 := args.Tolerance
-		v2234 := v2232 < v2233
-		v2236 := float64(v2220 * float64(1.2))
-		v2237 := v2236 <= v2208
-		v2238 := v2237
-		v2239 := v2227 && v2238
-		v2240 := v2234
-		v2241 := v2239 && v2240
-		v2242 := int32(0) == v2222
-		v2243 := v2242 && v2241
-		v2244 := v2243
-		v2245 := v2227 && !v2243
-		v2246 := v2245
-		v2247 := choose(args.Periodic, 1, 0)
-		if v2247 != 0 {
-			v2250 := float64(0) < v2224
-			v2251 := v2250
-			v2252 := v2227 && v2251
-			v2253 := v2244 && !v2252
-			v2254 := v2208 < v2224
-			v2255 := v2254
-			v2256 := v2252 && !v2255
-			v2244 = v2256
-			v2257 := v2246 && !v2252
-			v2246 = v2257
-			v2258 := v2208 - v2220
-			v2260 := v2208 + float64(2)
-			v2262 := v2258*float64(2) + v2260
-			v2263 := v2253
-			v2264 := choose(v2263, v2262, v2224)
-			v2224 = v2264
-			v2268 := v2253
-			v2270 := choose(v2268, float64(128), v2216)
-			v2271 := choose(v2268, float64(128), v2218)
-			v2216 = v2270
-			v2218 = v2271
-			v2272 := v2253
-			v2273 := choose(v2272, v2208, v2220)
-			v2220 = v2273
-			v2274 := choose(v2253, int32(0), v2222)
-			v2222 = v2274
-		}
-		v2275 := args.LastStep
-		v2276 := v2208 < v2275
-		v2277 := v2276
-		v2278 := v2246 && !v2277
-		v2280 := float64(v2220 * float64(1.5))
-		v2281 := v2280 < v2208
-		v2282 := v2281
-		v2283 := v2246 && v2282
-		v2284 := v2283
-		v2286 := choose(v2284, v11, v2216)
-		v2287 := choose(v2284, v13, v2218)
-		v2216 = v2286
-		v2218 = v2287
-		v2288 := v2283
-		v2289 := choose(v2288, v2208, v2220)
-		v2220 = v2289
-		v2290 := choose(v2283, int32(0), v2222)
-		v2222 = v2290
-		v2291 := v2244 || v2278
-		v2292 := choose(v2291, 1, 0)
-		if v2292 != 0 {
-			v2294 := v2278
-			v2296 := choose(v2294, float64(1.7976931348623157e+308), v2208)
-			v2208 = v2296
-			v2297 := v2244
-			v2299 := choose(v2297, math.Float64frombits(0x7ff0000000000000), v2208)
-			v2208 = v2299
-		}
-		v2300 := v2244 || v2278
-		v2301 := choose(v2300, 1, 0)
-		if v2301 != 0 {
-			v2303 := args.Ended.Count
-			v2304 := v2303
-			v2305 := args.Sprinting.Index[v5]
-			if v2300 {
-				args.Ended.X[v2304] = v11
-				args.Ended.Y[v2304] = v13
-				args.Ended.N[v2304] = v2208
-				args.Ended.Index[v2304] = v2305
-				args.Ended.XByX[v2304] = v15
-				args.Ended.YByX[v2304] = v17
-				args.Ended.XByY[v2304] = v19
-				args.Ended.YByY[v2304] = v21
-				args.Ended.Stripe[v2304] = v2210
-				args.Ended.Trap[v2304] = v2212
-				args.Ended.Period[v2304] = v2214
-				v2304++
+		v592 := args.Sprinting.N[v5]
+		v593 := v592
+		v594 := args.Sprinting.SavedX[v5]
+		v595 := v594
+		v596 := args.Sprinting.SavedY[v5]
+		v597 := v596
+		v598 := args.Sprinting.SavedAt[v5]
+		v599 := v598
+		v600 := args.Sprinting.SavedE[v5]
+		v601 := v600
+		v602 := v593 + v25
+		v593 = v602
+		v604 := v23
+		v605 := v11 - v595
+		v606 := v13 - v597
+		v607 := float64(math.Abs(float64(v605)))
+		v608 := float64(math.Abs(float64(v606)))
+		v609 := v607 + v608
+		v610 := args.Tolerance
+		v611 := v609 < v610
+		v613 := float64(v599 * float64(1.2))
+		v614 := v613 <= v593
+		v615 := v614
+		v616 := v604 && v615
+		v617 := v611
+		v618 := v616 && v617
+		v619 := int32(0) == v601
+		v620 := v619 && v618
+		v621 := v604 && !v620
+		v622 := args.LastStep
+		v623 := v593 < v622
+		v624 := v623
+		v625 := v621 && !v624
+		v627 := float64(v599 * float64(1.5))
+		v628 := v627 < v593
+		v629 := v628
+		v630 := v621 && v629
+		v631 := v630
+		v633 := choose(v631, v11, v595)
+		v634 := choose(v631, v13, v597)
+		v595 = v633
+		v597 = v634
+		v635 := v630
+		v636 := choose(v635, v593, v599)
+		v599 = v636
+		v637 := choose(v630, int32(0), v601)
+		v601 = v637
+		v638 := v620 || v625
+		v639 := choose(v638, 1, 0)
+		if v639 != 0 {
+			v641 := choose(args.Periodic, 1, 0)
+			if v641 != 0 {
+				v644 := args.Sprinting.Place[v5]
+				v646 := v593 - v599
+				v647 := args.Sprinting.Marks[0].N[v5]
+				v648 := v620
+				v649 := choose(v648, v646, v647)
+				args.Sprinting.Marks[0].N[v5] = v649
+				v650 := args.Sprinting.Marks[0].X[v5]
+				v651 := v620
+				v652 := choose(v651, v11, v650)
+				args.Sprinting.Marks[0].X[v5] = v652
+				v653 := args.Sprinting.Marks[0].Y[v5]
+				v654 := v620
+				v655 := choose(v654, v13, v653)
+				args.Sprinting.Marks[0].Y[v5] = v655
+				v656 := args.Sprinting.Marks[0].E[v5]
+				v657 := choose(v620, int32(67108864), v656)
+				args.Sprinting.Marks[0].E[v5] = v657
+				v658 := args.Sprinting.Marks[0].Place[v5]
+				v659 := choose(v620, v644, v658)
+				args.Sprinting.Marks[0].Place[v5] = v659
 			}
-			args.Ended.Count = v2304
+			v660 := v625
+			v662 := choose(v660, float64(1.7976931348623157e+308), v593)
+			v593 = v662
+			v663 := v620
+			v665 := choose(v663, math.Float64frombits(0x7ff0000000000000), v593)
+			v593 = v665
 		}
-		v2307 := v2300
-		v2308 := v22 && !v2307
-		v2310 := float64(0) < v2224
-		v2311 := v23 && !v2310
-		v23 = v2311
-		v2312 := v2308 && !v23
-		v2313 := choose(v2312, 1, 0)
-		if v2313 != 0 {
-			v2315 := args.Stepping.Count
-			v2316 := v2315
-			v2317 := args.Sprinting.Index[v5]
-			v2318 := args.Sprinting.OffsetX[v5]
-			v2319 := args.Sprinting.OffsetY[v5]
-			v2320 := args.Sprinting.Place[v5]
-			if v2312 {
-				args.Stepping.X[v2316] = v11
-				args.Stepping.Y[v2316] = v13
-				args.Stepping.N[v2316] = v2208
-				args.Stepping.Index[v2316] = v2317
-				args.Stepping.XByX[v2316] = v15
-				args.Stepping.YByX[v2316] = v17
-				args.Stepping.XByY[v2316] = v19
-				args.Stepping.YByY[v2316] = v21
-				args.Stepping.Stripe[v2316] = v2210
-				args.Stepping.Trap[v2316] = v2212
-				args.Stepping.Period[v2316] = v2214
-				args.Stepping.OffsetX[v2316] = v2318
-				args.Stepping.OffsetY[v2316] = v2319
-				args.Stepping.SavedX[v2316] = v2216
-				args.Stepping.SavedY[v2316] = v2218
-				args.Stepping.SavedAt[v2316] = v2220
-				args.Stepping.SavedE[v2316] = v2222
-				args.Stepping.Place[v2316] = v2320
-				args.Stepping.MeasureUntil[v2316] = v2224
-				v2316++
+		v666 := choose(v638, 1, 0)
+		if v666 != 0 {
+			v668 := int(args.MarksLeft)
+			v669 := v668
+			for {
+				if v669 == 0 {
+					break
+				}
+				v672 := v669 - 1
+				v669 = v672
+				v677 := args.Sprinting.Marks[v669].N[v5]
+				v682 := args.Sprinting.Marks[v669].X[v5]
+				v687 := args.Sprinting.Marks[v669].Y[v5]
+				v692 := args.Sprinting.Marks[v669].E[v5]
+				v697 := args.Sprinting.Marks[v669].Place[v5]
+				v698 := args.Sprinting.OffsetX[v5]
+				v699 := args.Sprinting.OffsetY[v5]
+				v700 := args.Ended.Count
+				v701 := v700
+				if v638 {
+					args.Ended.Marks[v669].N[v701] = v677
+					args.Ended.Marks[v669].X[v701] = v682
+					args.Ended.Marks[v669].Y[v701] = v687
+					args.Ended.Marks[v669].E[v701] = v692
+					args.Ended.Marks[v669].Place[v701] = v697
+					args.Ended.OffsetX[v701] = v698
+					args.Ended.OffsetY[v701] = v699
+					v701++
+				}
 			}
-			args.Stepping.Count = v2316
+			v703 := args.Ended.Count
+			v704 := v703
+			v705 := args.Sprinting.Index[v5]
+			if v638 {
+				args.Ended.Index[v704] = v705
+				args.Ended.X[v704] = v11
+				args.Ended.Y[v704] = v13
+				args.Ended.N[v704] = v593
+				args.Ended.XByX[v704] = v15
+				args.Ended.YByX[v704] = v17
+				args.Ended.XByY[v704] = v19
+				args.Ended.YByY[v704] = v21
+				v704++
+			}
+			args.Ended.Count = v704
 		}
-		v2322 := v2300
-		v2323 := v23 && !v2322
-		v2324 := args.Sprinting.Count
-		v2325 := v2324
-		v2326 := args.Sprinting.Index[v5]
-		v2327 := args.Sprinting.OffsetX[v5]
-		v2328 := args.Sprinting.OffsetY[v5]
-		v2329 := args.Sprinting.Place[v5]
-		if v2323 {
-			args.Sprinting.X[v2325] = v11
-			args.Sprinting.Y[v2325] = v13
-			args.Sprinting.N[v2325] = v2208
-			args.Sprinting.Index[v2325] = v2326
-			args.Sprinting.XByX[v2325] = v15
-			args.Sprinting.YByX[v2325] = v17
-			args.Sprinting.XByY[v2325] = v19
-			args.Sprinting.YByY[v2325] = v21
-			args.Sprinting.Stripe[v2325] = v2210
-			args.Sprinting.Trap[v2325] = v2212
-			args.Sprinting.Period[v2325] = v2214
-			args.Sprinting.OffsetX[v2325] = v2327
-			args.Sprinting.OffsetY[v2325] = v2328
-			args.Sprinting.SavedX[v2325] = v2216
-			args.Sprinting.SavedY[v2325] = v2218
-			args.Sprinting.SavedAt[v2325] = v2220
-			args.Sprinting.SavedE[v2325] = v2222
-			args.Sprinting.Place[v2325] = v2329
-			args.Sprinting.MeasureUntil[v2325] = v2224
-			v2325++
+		v707 := v22 && !v23
+		v708 := choose(v707, 1, 0)
+		if v708 != 0 {
+			v710 := int(args.MarksKept)
+			v711 := v710
+			for {
+				if v711 == 0 {
+					break
+				}
+				v714 := v711 - 1
+				v711 = v714
+				v719 := args.Sprinting.Marks[v711].N[v5]
+				v724 := args.Sprinting.Marks[v711].X[v5]
+				v729 := args.Sprinting.Marks[v711].Y[v5]
+				v734 := args.Sprinting.Marks[v711].E[v5]
+				v739 := args.Sprinting.Marks[v711].Place[v5]
+				v740 := args.Stepping.Count
+				v741 := v740
+				if v707 {
+					args.Stepping.Marks[v711].N[v741] = v719
+					args.Stepping.Marks[v711].X[v741] = v724
+					args.Stepping.Marks[v711].Y[v741] = v729
+					args.Stepping.Marks[v711].E[v741] = v734
+					args.Stepping.Marks[v711].Place[v741] = v739
+					v741++
+				}
+			}
+			v743 := args.Stepping.Count
+			v744 := v743
+			v745 := args.Sprinting.Index[v5]
+			v746 := args.Sprinting.OffsetX[v5]
+			v747 := args.Sprinting.OffsetY[v5]
+			v748 := args.Sprinting.Place[v5]
+			if v707 {
+				args.Stepping.Index[v744] = v745
+				args.Stepping.X[v744] = v11
+				args.Stepping.Y[v744] = v13
+				args.Stepping.N[v744] = v593
+				args.Stepping.XByX[v744] = v15
+				args.Stepping.YByX[v744] = v17
+				args.Stepping.XByY[v744] = v19
+				args.Stepping.YByY[v744] = v21
+				args.Stepping.OffsetX[v744] = v746
+				args.Stepping.OffsetY[v744] = v747
+				args.Stepping.SavedX[v744] = v595
+				args.Stepping.SavedY[v744] = v597
+				args.Stepping.SavedAt[v744] = v599
+				args.Stepping.SavedE[v744] = v601
+				args.Stepping.Place[v744] = v748
+				v744++
+			}
+			args.Stepping.Count = v744
 		}
-		args.Sprinting.Count = v2325
-		v2332 := v5 + 1
-		v5 = v2332
+		v750 := v638
+		v751 := v23 && !v750
+		v752 := int(args.MarksKept)
+		v753 := v752
+		for {
+			if v753 == 0 {
+				break
+			}
+			v756 := v753 - 1
+			v753 = v756
+			v761 := args.Sprinting.Marks[v753].N[v5]
+			v766 := args.Sprinting.Marks[v753].X[v5]
+			v771 := args.Sprinting.Marks[v753].Y[v5]
+			v776 := args.Sprinting.Marks[v753].E[v5]
+			v781 := args.Sprinting.Marks[v753].Place[v5]
+			v782 := args.Sprinting.Count
+			v783 := v782
+			if v751 {
+				args.Sprinting.Marks[v753].N[v783] = v761
+				args.Sprinting.Marks[v753].X[v783] = v766
+				args.Sprinting.Marks[v753].Y[v783] = v771
+				args.Sprinting.Marks[v753].E[v783] = v776
+				args.Sprinting.Marks[v753].Place[v783] = v781
+				v783++
+			}
+		}
+		v785 := args.Sprinting.Count
+		v786 := v785
+		v787 := args.Sprinting.Index[v5]
+		v788 := args.Sprinting.OffsetX[v5]
+		v789 := args.Sprinting.OffsetY[v5]
+		v790 := args.Sprinting.Place[v5]
+		if v751 {
+			args.Sprinting.Index[v786] = v787
+			args.Sprinting.X[v786] = v11
+			args.Sprinting.Y[v786] = v13
+			args.Sprinting.N[v786] = v593
+			args.Sprinting.XByX[v786] = v15
+			args.Sprinting.YByX[v786] = v17
+			args.Sprinting.XByY[v786] = v19
+			args.Sprinting.YByY[v786] = v21
+			args.Sprinting.OffsetX[v786] = v788
+			args.Sprinting.OffsetY[v786] = v789
+			args.Sprinting.SavedX[v786] = v595
+			args.Sprinting.SavedY[v786] = v597
+			args.Sprinting.SavedAt[v786] = v599
+			args.Sprinting.SavedE[v786] = v601
+			args.Sprinting.Place[v786] = v790
+			v786++
+		}
+		args.Sprinting.Count = v786
+		v793 := v5 + 1
+		v5 = v793
 	}
 }
 
@@ -6339,601 +3305,808 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 		v27b := float32(0)
 		v29b := choose(v9b, v11b, float32(128))
 		v11b = v29b
-		v30 := int(args.Formula.Shape)
-		if v30 < 2 {
-			if v30 < 1 {
-				v34 := 8
+		v30 := choose(args.Texture, 1, 0)
+		if v30 != 0 {
+			v32a := args.Stepping.Marks[0].N[v5]
+			v34a := v32a + float64(48)
+			v35a := args.Stepping.N[v5]
+			v36a := v34a <= v35a
+			v37a := v36a
+			v38a := v37a && v9a
+			v32b := args.Stepping.Marks[0].N[v5+1]
+			v34b := v32b + float64(48)
+			v35b := args.Stepping.N[v5+1]
+			v36b := v34b <= v35b
+			v37b := v36b
+			v38b := v37b && v9b
+			v39 := choose(v38a || v38b, 1, 0)
+			if v39 != 0 {
+				v42a := args.Stepping.N[v5]
+				v44a := args.Stepping.Marks[0].N[v5]
+				v45a := args.Stepping.Marks[1].N[v5]
+				v46a := v38a
+				v47a := choose(v46a, v44a, v45a)
+				args.Stepping.Marks[1].N[v5] = v47a
+				v48a := args.Stepping.Marks[0].N[v5]
+				v49a := v38a
+				v50a := choose(v49a, v42a, v48a)
+				args.Stepping.Marks[0].N[v5] = v50a
+				v51a := args.Stepping.Marks[0].X[v5]
+				v52a := args.Stepping.Marks[1].X[v5]
+				v53a := choose(v38a, v51a, v52a)
+				args.Stepping.Marks[1].X[v5] = v53a
+				v54a := args.Stepping.Marks[0].X[v5]
+				v55a := choose(v38a, v11a, v54a)
+				args.Stepping.Marks[0].X[v5] = v55a
+				v56a := args.Stepping.Marks[0].Y[v5]
+				v57a := args.Stepping.Marks[1].Y[v5]
+				v58a := choose(v38a, v56a, v57a)
+				args.Stepping.Marks[1].Y[v5] = v58a
+				v59a := args.Stepping.Marks[0].Y[v5]
+				v60a := choose(v38a, v13a, v59a)
+				args.Stepping.Marks[0].Y[v5] = v60a
+				v42b := args.Stepping.N[v5+1]
+				v44b := args.Stepping.Marks[0].N[v5+1]
+				v45b := args.Stepping.Marks[1].N[v5+1]
+				v46b := v38b
+				v47b := choose(v46b, v44b, v45b)
+				args.Stepping.Marks[1].N[v5+1] = v47b
+				v48b := args.Stepping.Marks[0].N[v5+1]
+				v49b := v38b
+				v50b := choose(v49b, v42b, v48b)
+				args.Stepping.Marks[0].N[v5+1] = v50b
+				v51b := args.Stepping.Marks[0].X[v5+1]
+				v52b := args.Stepping.Marks[1].X[v5+1]
+				v53b := choose(v38b, v51b, v52b)
+				args.Stepping.Marks[1].X[v5+1] = v53b
+				v54b := args.Stepping.Marks[0].X[v5+1]
+				v55b := choose(v38b, v11b, v54b)
+				args.Stepping.Marks[0].X[v5+1] = v55b
+				v56b := args.Stepping.Marks[0].Y[v5+1]
+				v57b := args.Stepping.Marks[1].Y[v5+1]
+				v58b := choose(v38b, v56b, v57b)
+				args.Stepping.Marks[1].Y[v5+1] = v58b
+				v59b := args.Stepping.Marks[0].Y[v5+1]
+				v60b := choose(v38b, v13b, v59b)
+				args.Stepping.Marks[0].Y[v5+1] = v60b
+				v61a := args.Stepping.Marks[0].E[v5]
+				v62a := args.Stepping.Marks[1].E[v5]
+				v63a := choose(v38a, v61a, v62a)
+				args.Stepping.Marks[1].E[v5] = v63a
+				v64a := args.Stepping.Marks[0].E[v5]
+				v65a := choose(v38a, int32(67108864), v64a)
+				args.Stepping.Marks[0].E[v5] = v65a
+				v66a := args.Stepping.Marks[0].Place[v5]
+				v67a := args.Stepping.Marks[1].Place[v5]
+				v68a := choose(v38a, v66a, v67a)
+				args.Stepping.Marks[1].Place[v5] = v68a
+				v69a := args.Stepping.Marks[0].Place[v5]
+				v70a := choose(v38a, int32(0), v69a)
+				args.Stepping.Marks[0].Place[v5] = v70a
+				v61b := args.Stepping.Marks[0].E[v5+1]
+				v62b := args.Stepping.Marks[1].E[v5+1]
+				v63b := choose(v38b, v61b, v62b)
+				args.Stepping.Marks[1].E[v5+1] = v63b
+				v64b := args.Stepping.Marks[0].E[v5+1]
+				v65b := choose(v38b, int32(67108864), v64b)
+				args.Stepping.Marks[0].E[v5+1] = v65b
+				v66b := args.Stepping.Marks[0].Place[v5+1]
+				v67b := args.Stepping.Marks[1].Place[v5+1]
+				v68b := choose(v38b, v66b, v67b)
+				args.Stepping.Marks[1].Place[v5+1] = v68b
+				v69b := args.Stepping.Marks[0].Place[v5+1]
+				v70b := choose(v38b, int32(0), v69b)
+				args.Stepping.Marks[0].Place[v5+1] = v70b
+			}
+		}
+		v71 := int(args.Formula.Shape)
+		if v71 < 2 {
+			if v71 < 1 {
+				v75 := 8
 				for {
-					v35a := float32(v13a * v13a)
-					v36a := v11a*v11a + v35a
-					v40a := v36a < float32(16384)
-					v35b := float32(v13b * v13b)
-					v36b := v11b*v11b + v35b
-					v40b := v36b < float32(16384)
-					v41 := choose(v40a || v40b, 1, 0)
-					if v41 == 0 {
+					v76a := float32(v13a * v13a)
+					v77a := v11a*v11a + v76a
+					v81a := v77a < float32(16384)
+					v76b := float32(v13b * v13b)
+					v77b := v11b*v11b + v76b
+					v81b := v77b < float32(16384)
+					v82 := choose(v81a || v81b, 1, 0)
+					if v82 == 0 {
 						break
 					}
-					v43a := v11a + v11a
-					v45a := v23a - v13a*v13a
-					v46a := v11a*v11a + v45a
-					v47a := v13a*v43a + v24a
-					v48a := float32(v13a * v13a)
-					v49a := v11a*v11a + v48a
-					v53a := v46a + v46a
-					v55a := v23a - v47a*v47a
-					v56a := v46a*v46a + v55a
-					v57a := v47a*v53a + v24a
-					v61a := v56a + v56a
-					v63a := v23a - v57a*v57a
-					v64a := v56a*v56a + v63a
-					v65a := v57a*v61a + v24a
-					v67a := v49a < float32(16384)
-					v69a := choose(v67a, v64a, v11a)
-					v70a := choose(v67a, v65a, v13a)
-					v11a = v69a
-					v13a = v70a
-					v72a := v27a + float32(3)
-					v73a := choose(v67a, v72a, v27a)
-					v27a = v73a
-					v43b := v11b + v11b
-					v45b := v23b - v13b*v13b
-					v46b := v11b*v11b + v45b
-					v47b := v13b*v43b + v24b
-					v48b := float32(v13b * v13b)
-					v49b := v11b*v11b + v48b
-					v53b := v46b + v46b
-					v55b := v23b - v47b*v47b
-					v56b := v46b*v46b + v55b
-					v57b := v47b*v53b + v24b
-					v61b := v56b + v56b
-					v63b := v23b - v57b*v57b
-					v64b := v56b*v56b + v63b
-					v65b := v57b*v61b + v24b
-					v67b := v49b < float32(16384)
-					v69b := choose(v67b, v64b, v11b)
-					v70b := choose(v67b, v65b, v13b)
-					v11b = v69b
-					v13b = v70b
-					v72b := v27b + float32(3)
-					v73b := choose(v67b, v72b, v27b)
-					v27b = v73b
-					v75 := v34 - 1
-					v34 = v75
-					if v34 == 0 {
+					v84a := v11a + v11a
+					v86a := v23a - v13a*v13a
+					v87a := v11a*v11a + v86a
+					v88a := v13a*v84a + v24a
+					v89a := float32(v13a * v13a)
+					v90a := v11a*v11a + v89a
+					v94a := v87a + v87a
+					v96a := v23a - v88a*v88a
+					v97a := v87a*v87a + v96a
+					v98a := v88a*v94a + v24a
+					v102a := v97a + v97a
+					v104a := v23a - v98a*v98a
+					v105a := v97a*v97a + v104a
+					v106a := v98a*v102a + v24a
+					v108a := v90a < float32(16384)
+					v110a := choose(v108a, v105a, v11a)
+					v111a := choose(v108a, v106a, v13a)
+					v11a = v110a
+					v13a = v111a
+					v113a := v27a + float32(3)
+					v114a := choose(v108a, v113a, v27a)
+					v27a = v114a
+					v84b := v11b + v11b
+					v86b := v23b - v13b*v13b
+					v87b := v11b*v11b + v86b
+					v88b := v13b*v84b + v24b
+					v89b := float32(v13b * v13b)
+					v90b := v11b*v11b + v89b
+					v94b := v87b + v87b
+					v96b := v23b - v88b*v88b
+					v97b := v87b*v87b + v96b
+					v98b := v88b*v94b + v24b
+					v102b := v97b + v97b
+					v104b := v23b - v98b*v98b
+					v105b := v97b*v97b + v104b
+					v106b := v98b*v102b + v24b
+					v108b := v90b < float32(16384)
+					v110b := choose(v108b, v105b, v11b)
+					v111b := choose(v108b, v106b, v13b)
+					v11b = v110b
+					v13b = v111b
+					v113b := v27b + float32(3)
+					v114b := choose(v108b, v113b, v27b)
+					v27b = v114b
+					v116 := v75 - 1
+					v75 = v116
+					if v75 == 0 {
 						break
 					}
 				}
 			} else {
-				v78 := 8
+				v119 := 8
 				for {
-					v79a := float32(v13a * v13a)
-					v80a := v11a*v11a + v79a
-					v84a := v80a < float32(16384)
-					v79b := float32(v13b * v13b)
-					v80b := v11b*v11b + v79b
-					v84b := v80b < float32(16384)
-					v85 := choose(v84a || v84b, 1, 0)
-					if v85 == 0 {
+					v120a := float32(v13a * v13a)
+					v121a := v11a*v11a + v120a
+					v125a := v121a < float32(16384)
+					v120b := float32(v13b * v13b)
+					v121b := v11b*v11b + v120b
+					v125b := v121b < float32(16384)
+					v126 := choose(v125a || v125b, 1, 0)
+					if v126 == 0 {
 						break
 					}
-					v87 := args.Formula.AbsRe
-					v88 := args.Formula.AbsIm
-					v93a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v87))
-					v94a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v88))
-					v95 := args.Formula.NegateIm
-					v96a := math.Float32frombits(math.Float32bits(v94a) ^ math.Float32bits(v95))
-					v97a := v93a + v93a
-					v99a := v23a - v96a*v96a
-					v100a := v93a*v93a + v99a
-					v101a := v96a*v97a + v24a
-					v102a := float32(v13a * v13a)
-					v103a := v11a*v11a + v102a
-					v107 := args.Formula.AbsRe
-					v108 := args.Formula.AbsIm
-					v113a := math.Float32frombits(math.Float32bits(v100a) &^ math.Float32bits(v107))
-					v114a := math.Float32frombits(math.Float32bits(v101a) &^ math.Float32bits(v108))
-					v115 := args.Formula.NegateIm
-					v116a := math.Float32frombits(math.Float32bits(v114a) ^ math.Float32bits(v115))
-					v117a := v113a + v113a
-					v119a := v23a - v116a*v116a
-					v120a := v113a*v113a + v119a
-					v121a := v116a*v117a + v24a
-					v125 := args.Formula.AbsRe
-					v126 := args.Formula.AbsIm
-					v93b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v87))
-					v94b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v88))
-					v96b := math.Float32frombits(math.Float32bits(v94b) ^ math.Float32bits(v95))
-					v97b := v93b + v93b
-					v99b := v23b - v96b*v96b
-					v100b := v93b*v93b + v99b
-					v101b := v96b*v97b + v24b
-					v102b := float32(v13b * v13b)
-					v103b := v11b*v11b + v102b
-					v113b := math.Float32frombits(math.Float32bits(v100b) &^ math.Float32bits(v107))
-					v114b := math.Float32frombits(math.Float32bits(v101b) &^ math.Float32bits(v108))
-					v116b := math.Float32frombits(math.Float32bits(v114b) ^ math.Float32bits(v115))
-					v117b := v113b + v113b
-					v119b := v23b - v116b*v116b
-					v120b := v113b*v113b + v119b
-					v121b := v116b*v117b + v24b
-					v131a := math.Float32frombits(math.Float32bits(v120a) &^ math.Float32bits(v125))
-					v132a := math.Float32frombits(math.Float32bits(v121a) &^ math.Float32bits(v126))
-					v133 := args.Formula.NegateIm
-					v134a := math.Float32frombits(math.Float32bits(v132a) ^ math.Float32bits(v133))
-					v135a := v131a + v131a
-					v137a := v23a - v134a*v134a
-					v138a := v131a*v131a + v137a
-					v139a := v134a*v135a + v24a
-					v141a := v103a < float32(16384)
-					v143a := choose(v141a, v138a, v11a)
-					v144a := choose(v141a, v139a, v13a)
-					v11a = v143a
-					v13a = v144a
-					v146a := v27a + float32(3)
-					v147a := choose(v141a, v146a, v27a)
-					v27a = v147a
-					v131b := math.Float32frombits(math.Float32bits(v120b) &^ math.Float32bits(v125))
-					v132b := math.Float32frombits(math.Float32bits(v121b) &^ math.Float32bits(v126))
-					v134b := math.Float32frombits(math.Float32bits(v132b) ^ math.Float32bits(v133))
-					v135b := v131b + v131b
-					v137b := v23b - v134b*v134b
-					v138b := v131b*v131b + v137b
-					v139b := v134b*v135b + v24b
-					v141b := v103b < float32(16384)
-					v143b := choose(v141b, v138b, v11b)
-					v144b := choose(v141b, v139b, v13b)
-					v11b = v143b
-					v13b = v144b
-					v146b := v27b + float32(3)
-					v147b := choose(v141b, v146b, v27b)
-					v27b = v147b
-					v149 := v78 - 1
-					v78 = v149
-					if v78 == 0 {
+					v128 := args.Formula.AbsRe
+					v129 := args.Formula.AbsIm
+					v134a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v128))
+					v135a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v129))
+					v136 := args.Formula.NegateIm
+					v137a := math.Float32frombits(math.Float32bits(v135a) ^ math.Float32bits(v136))
+					v138a := v134a + v134a
+					v140a := v23a - v137a*v137a
+					v141a := v134a*v134a + v140a
+					v142a := v137a*v138a + v24a
+					v143a := float32(v13a * v13a)
+					v144a := v11a*v11a + v143a
+					v148 := args.Formula.AbsRe
+					v149 := args.Formula.AbsIm
+					v154a := math.Float32frombits(math.Float32bits(v141a) &^ math.Float32bits(v148))
+					v155a := math.Float32frombits(math.Float32bits(v142a) &^ math.Float32bits(v149))
+					v156 := args.Formula.NegateIm
+					v157a := math.Float32frombits(math.Float32bits(v155a) ^ math.Float32bits(v156))
+					v158a := v154a + v154a
+					v160a := v23a - v157a*v157a
+					v161a := v154a*v154a + v160a
+					v162a := v157a*v158a + v24a
+					v166 := args.Formula.AbsRe
+					v167 := args.Formula.AbsIm
+					v134b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v128))
+					v135b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v129))
+					v137b := math.Float32frombits(math.Float32bits(v135b) ^ math.Float32bits(v136))
+					v138b := v134b + v134b
+					v140b := v23b - v137b*v137b
+					v141b := v134b*v134b + v140b
+					v142b := v137b*v138b + v24b
+					v143b := float32(v13b * v13b)
+					v144b := v11b*v11b + v143b
+					v154b := math.Float32frombits(math.Float32bits(v141b) &^ math.Float32bits(v148))
+					v155b := math.Float32frombits(math.Float32bits(v142b) &^ math.Float32bits(v149))
+					v157b := math.Float32frombits(math.Float32bits(v155b) ^ math.Float32bits(v156))
+					v158b := v154b + v154b
+					v160b := v23b - v157b*v157b
+					v161b := v154b*v154b + v160b
+					v162b := v157b*v158b + v24b
+					v172a := math.Float32frombits(math.Float32bits(v161a) &^ math.Float32bits(v166))
+					v173a := math.Float32frombits(math.Float32bits(v162a) &^ math.Float32bits(v167))
+					v174 := args.Formula.NegateIm
+					v175a := math.Float32frombits(math.Float32bits(v173a) ^ math.Float32bits(v174))
+					v176a := v172a + v172a
+					v178a := v23a - v175a*v175a
+					v179a := v172a*v172a + v178a
+					v180a := v175a*v176a + v24a
+					v182a := v144a < float32(16384)
+					v184a := choose(v182a, v179a, v11a)
+					v185a := choose(v182a, v180a, v13a)
+					v11a = v184a
+					v13a = v185a
+					v187a := v27a + float32(3)
+					v188a := choose(v182a, v187a, v27a)
+					v27a = v188a
+					v172b := math.Float32frombits(math.Float32bits(v161b) &^ math.Float32bits(v166))
+					v173b := math.Float32frombits(math.Float32bits(v162b) &^ math.Float32bits(v167))
+					v175b := math.Float32frombits(math.Float32bits(v173b) ^ math.Float32bits(v174))
+					v176b := v172b + v172b
+					v178b := v23b - v175b*v175b
+					v179b := v172b*v172b + v178b
+					v180b := v175b*v176b + v24b
+					v182b := v144b < float32(16384)
+					v184b := choose(v182b, v179b, v11b)
+					v185b := choose(v182b, v180b, v13b)
+					v11b = v184b
+					v13b = v185b
+					v187b := v27b + float32(3)
+					v188b := choose(v182b, v187b, v27b)
+					v27b = v188b
+					v190 := v119 - 1
+					v119 = v190
+					if v119 == 0 {
 						break
 					}
 				}
 			}
 		} else {
-			if v30 < 3 {
-				v153 := 8
+			if v71 < 3 {
+				v194 := 8
 				for {
-					v154a := float32(v13a * v13a)
-					v155a := v11a*v11a + v154a
-					v159a := v155a < float32(16384)
-					v154b := float32(v13b * v13b)
-					v155b := v11b*v11b + v154b
-					v159b := v155b < float32(16384)
-					v160 := choose(v159a || v159b, 1, 0)
-					if v160 == 0 {
+					v195a := float32(v13a * v13a)
+					v196a := v11a*v11a + v195a
+					v200a := v196a < float32(16384)
+					v195b := float32(v13b * v13b)
+					v196b := v11b*v11b + v195b
+					v200b := v196b < float32(16384)
+					v201 := choose(v200a || v200b, 1, 0)
+					if v201 == 0 {
 						break
 					}
-					v162a := v11a + v11a
-					v164a := float32(v13a * v13a)
-					v165a := v11a*v11a - v164a
-					v166a := float32(v13a * v162a)
-					v167 := args.Formula.AbsReAfter
-					v168 := args.Formula.AbsImAfter
-					v173a := math.Float32frombits(math.Float32bits(v165a) &^ math.Float32bits(v167))
-					v174a := math.Float32frombits(math.Float32bits(v166a) &^ math.Float32bits(v168))
-					v175a := v173a + v23a
-					v176a := v174a + v24a
-					v177a := float32(v13a * v13a)
-					v178a := v11a*v11a + v177a
-					v182a := v175a + v175a
-					v184a := float32(v176a * v176a)
-					v185a := v175a*v175a - v184a
-					v186a := float32(v176a * v182a)
-					v187 := args.Formula.AbsReAfter
-					v188 := args.Formula.AbsImAfter
-					v193a := math.Float32frombits(math.Float32bits(v185a) &^ math.Float32bits(v187))
-					v194a := math.Float32frombits(math.Float32bits(v186a) &^ math.Float32bits(v188))
-					v195a := v193a + v23a
-					v196a := v194a + v24a
-					v200a := v195a + v195a
-					v202a := float32(v196a * v196a)
-					v162b := v11b + v11b
-					v164b := float32(v13b * v13b)
-					v165b := v11b*v11b - v164b
-					v166b := float32(v13b * v162b)
-					v173b := math.Float32frombits(math.Float32bits(v165b) &^ math.Float32bits(v167))
-					v174b := math.Float32frombits(math.Float32bits(v166b) &^ math.Float32bits(v168))
-					v175b := v173b + v23b
-					v176b := v174b + v24b
-					v177b := float32(v13b * v13b)
-					v178b := v11b*v11b + v177b
-					v182b := v175b + v175b
-					v184b := float32(v176b * v176b)
-					v185b := v175b*v175b - v184b
-					v186b := float32(v176b * v182b)
-					v193b := math.Float32frombits(math.Float32bits(v185b) &^ math.Float32bits(v187))
-					v194b := math.Float32frombits(math.Float32bits(v186b) &^ math.Float32bits(v188))
-					v195b := v193b + v23b
-					v196b := v194b + v24b
-					v200b := v195b + v195b
-					v202b := float32(v196b * v196b)
-					v203a := v195a*v195a - v202a
-					v204a := float32(v196a * v200a)
-					v205 := args.Formula.AbsReAfter
-					v206 := args.Formula.AbsImAfter
-					v211a := math.Float32frombits(math.Float32bits(v203a) &^ math.Float32bits(v205))
-					v212a := math.Float32frombits(math.Float32bits(v204a) &^ math.Float32bits(v206))
-					v213a := v211a + v23a
-					v214a := v212a + v24a
-					v216a := v178a < float32(16384)
-					v218a := choose(v216a, v213a, v11a)
-					v219a := choose(v216a, v214a, v13a)
-					v11a = v218a
-					v13a = v219a
-					v221a := v27a + float32(3)
-					v222a := choose(v216a, v221a, v27a)
-					v27a = v222a
-					v203b := v195b*v195b - v202b
-					v204b := float32(v196b * v200b)
-					v211b := math.Float32frombits(math.Float32bits(v203b) &^ math.Float32bits(v205))
-					v212b := math.Float32frombits(math.Float32bits(v204b) &^ math.Float32bits(v206))
-					v213b := v211b + v23b
-					v214b := v212b + v24b
-					v216b := v178b < float32(16384)
-					v218b := choose(v216b, v213b, v11b)
-					v219b := choose(v216b, v214b, v13b)
-					v11b = v218b
-					v13b = v219b
-					v221b := v27b + float32(3)
-					v222b := choose(v216b, v221b, v27b)
-					v27b = v222b
-					v224 := v153 - 1
-					v153 = v224
-					if v153 == 0 {
+					v203a := v11a + v11a
+					v205a := float32(v13a * v13a)
+					v206a := v11a*v11a - v205a
+					v207a := float32(v13a * v203a)
+					v208 := args.Formula.AbsReAfter
+					v209 := args.Formula.AbsImAfter
+					v214a := math.Float32frombits(math.Float32bits(v206a) &^ math.Float32bits(v208))
+					v215a := math.Float32frombits(math.Float32bits(v207a) &^ math.Float32bits(v209))
+					v216a := v214a + v23a
+					v217a := v215a + v24a
+					v218a := float32(v13a * v13a)
+					v219a := v11a*v11a + v218a
+					v223a := v216a + v216a
+					v225a := float32(v217a * v217a)
+					v226a := v216a*v216a - v225a
+					v227a := float32(v217a * v223a)
+					v228 := args.Formula.AbsReAfter
+					v229 := args.Formula.AbsImAfter
+					v234a := math.Float32frombits(math.Float32bits(v226a) &^ math.Float32bits(v228))
+					v235a := math.Float32frombits(math.Float32bits(v227a) &^ math.Float32bits(v229))
+					v236a := v234a + v23a
+					v237a := v235a + v24a
+					v241a := v236a + v236a
+					v243a := float32(v237a * v237a)
+					v203b := v11b + v11b
+					v205b := float32(v13b * v13b)
+					v206b := v11b*v11b - v205b
+					v207b := float32(v13b * v203b)
+					v214b := math.Float32frombits(math.Float32bits(v206b) &^ math.Float32bits(v208))
+					v215b := math.Float32frombits(math.Float32bits(v207b) &^ math.Float32bits(v209))
+					v216b := v214b + v23b
+					v217b := v215b + v24b
+					v218b := float32(v13b * v13b)
+					v219b := v11b*v11b + v218b
+					v223b := v216b + v216b
+					v225b := float32(v217b * v217b)
+					v226b := v216b*v216b - v225b
+					v227b := float32(v217b * v223b)
+					v234b := math.Float32frombits(math.Float32bits(v226b) &^ math.Float32bits(v228))
+					v235b := math.Float32frombits(math.Float32bits(v227b) &^ math.Float32bits(v229))
+					v236b := v234b + v23b
+					v237b := v235b + v24b
+					v241b := v236b + v236b
+					v243b := float32(v237b * v237b)
+					v244a := v236a*v236a - v243a
+					v245a := float32(v237a * v241a)
+					v246 := args.Formula.AbsReAfter
+					v247 := args.Formula.AbsImAfter
+					v252a := math.Float32frombits(math.Float32bits(v244a) &^ math.Float32bits(v246))
+					v253a := math.Float32frombits(math.Float32bits(v245a) &^ math.Float32bits(v247))
+					v254a := v252a + v23a
+					v255a := v253a + v24a
+					v257a := v219a < float32(16384)
+					v259a := choose(v257a, v254a, v11a)
+					v260a := choose(v257a, v255a, v13a)
+					v11a = v259a
+					v13a = v260a
+					v262a := v27a + float32(3)
+					v263a := choose(v257a, v262a, v27a)
+					v27a = v263a
+					v244b := v236b*v236b - v243b
+					v245b := float32(v237b * v241b)
+					v252b := math.Float32frombits(math.Float32bits(v244b) &^ math.Float32bits(v246))
+					v253b := math.Float32frombits(math.Float32bits(v245b) &^ math.Float32bits(v247))
+					v254b := v252b + v23b
+					v255b := v253b + v24b
+					v257b := v219b < float32(16384)
+					v259b := choose(v257b, v254b, v11b)
+					v260b := choose(v257b, v255b, v13b)
+					v11b = v259b
+					v13b = v260b
+					v262b := v27b + float32(3)
+					v263b := choose(v257b, v262b, v27b)
+					v27b = v263b
+					v265 := v194 - 1
+					v194 = v265
+					if v194 == 0 {
 						break
 					}
 				}
 			} else {
-				v227 := 8
+				v268 := 8
 				for {
-					v229 := 3
+					v270 := 3
 					for {
-						v231a := v11a
-						v232a := v13a
-						v231b := v11b
-						v232b := v13b
-						v233 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v233 != 0 {
-							v235 := args.Formula.AbsRe
-							v236 := args.Formula.AbsIm
-							v241a := math.Float32frombits(math.Float32bits(v231a) &^ math.Float32bits(v235))
-							v242a := math.Float32frombits(math.Float32bits(v232a) &^ math.Float32bits(v236))
-							v243 := args.Formula.NegateIm
-							v244a := math.Float32frombits(math.Float32bits(v242a) ^ math.Float32bits(v243))
-							v231a = v241a
-							v232a = v244a
-							v241b := math.Float32frombits(math.Float32bits(v231b) &^ math.Float32bits(v235))
-							v242b := math.Float32frombits(math.Float32bits(v232b) &^ math.Float32bits(v236))
-							v244b := math.Float32frombits(math.Float32bits(v242b) ^ math.Float32bits(v243))
-							v231b = v241b
-							v232b = v244b
+						v272a := v11a
+						v273a := v13a
+						v272b := v11b
+						v273b := v13b
+						v274 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v274 != 0 {
+							v276 := args.Formula.AbsRe
+							v277 := args.Formula.AbsIm
+							v282a := math.Float32frombits(math.Float32bits(v272a) &^ math.Float32bits(v276))
+							v283a := math.Float32frombits(math.Float32bits(v273a) &^ math.Float32bits(v277))
+							v284 := args.Formula.NegateIm
+							v285a := math.Float32frombits(math.Float32bits(v283a) ^ math.Float32bits(v284))
+							v272a = v282a
+							v273a = v285a
+							v282b := math.Float32frombits(math.Float32bits(v272b) &^ math.Float32bits(v276))
+							v283b := math.Float32frombits(math.Float32bits(v273b) &^ math.Float32bits(v277))
+							v285b := math.Float32frombits(math.Float32bits(v283b) ^ math.Float32bits(v284))
+							v272b = v282b
+							v273b = v285b
 						}
-						v246a := v231a + v231a
-						v248a := float32(v232a * v232a)
-						v249a := v231a*v231a - v248a
-						v250a := float32(v232a * v246a)
-						v252a := v249a
-						v253a := v250a
-						v246b := v231b + v231b
-						v248b := float32(v232b * v232b)
-						v249b := v231b*v231b - v248b
-						v250b := float32(v232b * v246b)
-						v252b := v249b
-						v253b := v250b
-						v254 := int(args.Formula.Power)
-						if v254 != 2 {
-							v256 := choose(args.Formula.Stages[0], 1, 0)
-							if v256 != 0 {
-								v258a := float32(v253a * v232a)
-								v259a := v252a*v231a - v258a
-								v260a := float32(v252a * v232a)
-								v261a := v253a*v231a + v260a
-								v252a = v259a
-								v253a = v261a
-								v258b := float32(v253b * v232b)
-								v259b := v252b*v231b - v258b
-								v260b := float32(v252b * v232b)
-								v261b := v253b*v231b + v260b
-								v252b = v259b
-								v253b = v261b
+						v287a := v272a + v272a
+						v289a := float32(v273a * v273a)
+						v290a := v272a*v272a - v289a
+						v291a := float32(v273a * v287a)
+						v293a := v290a
+						v294a := v291a
+						v287b := v272b + v272b
+						v289b := float32(v273b * v273b)
+						v290b := v272b*v272b - v289b
+						v291b := float32(v273b * v287b)
+						v293b := v290b
+						v294b := v291b
+						v295 := int(args.Formula.Power)
+						if v295 != 2 {
+							v297 := choose(args.Formula.Stages[0], 1, 0)
+							if v297 != 0 {
+								v299a := float32(v294a * v273a)
+								v300a := v293a*v272a - v299a
+								v301a := float32(v293a * v273a)
+								v302a := v294a*v272a + v301a
+								v293a = v300a
+								v294a = v302a
+								v299b := float32(v294b * v273b)
+								v300b := v293b*v272b - v299b
+								v301b := float32(v293b * v273b)
+								v302b := v294b*v272b + v301b
+								v293b = v300b
+								v294b = v302b
 							}
-							v263 := choose(args.Formula.Stages[1], 1, 0)
-							if v263 != 0 {
-								v265a := v252a + v252a
-								v267a := float32(v253a * v253a)
-								v268a := v252a*v252a - v267a
-								v269a := float32(v253a * v265a)
-								v252a = v268a
-								v253a = v269a
-								v265b := v252b + v252b
-								v267b := float32(v253b * v253b)
-								v268b := v252b*v252b - v267b
-								v269b := float32(v253b * v265b)
-								v252b = v268b
-								v253b = v269b
+							v304 := choose(args.Formula.Stages[1], 1, 0)
+							if v304 != 0 {
+								v306a := v293a + v293a
+								v308a := float32(v294a * v294a)
+								v309a := v293a*v293a - v308a
+								v310a := float32(v294a * v306a)
+								v293a = v309a
+								v294a = v310a
+								v306b := v293b + v293b
+								v308b := float32(v294b * v294b)
+								v309b := v293b*v293b - v308b
+								v310b := float32(v294b * v306b)
+								v293b = v309b
+								v294b = v310b
 							}
-							v271 := choose(args.Formula.Stages[2], 1, 0)
-							if v271 != 0 {
-								v273a := float32(v253a * v232a)
-								v274a := v252a*v231a - v273a
-								v275a := float32(v252a * v232a)
-								v276a := v253a*v231a + v275a
-								v252a = v274a
-								v253a = v276a
-								v273b := float32(v253b * v232b)
-								v274b := v252b*v231b - v273b
-								v275b := float32(v252b * v232b)
-								v276b := v253b*v231b + v275b
-								v252b = v274b
-								v253b = v276b
+							v312 := choose(args.Formula.Stages[2], 1, 0)
+							if v312 != 0 {
+								v314a := float32(v294a * v273a)
+								v315a := v293a*v272a - v314a
+								v316a := float32(v293a * v273a)
+								v317a := v294a*v272a + v316a
+								v293a = v315a
+								v294a = v317a
+								v314b := float32(v294b * v273b)
+								v315b := v293b*v272b - v314b
+								v316b := float32(v293b * v273b)
+								v317b := v294b*v272b + v316b
+								v293b = v315b
+								v294b = v317b
 							}
-							v278 := choose(args.Formula.Stages[3], 1, 0)
-							if v278 != 0 {
-								v280a := v252a + v252a
-								v282a := float32(v253a * v253a)
-								v283a := v252a*v252a - v282a
-								v284a := float32(v253a * v280a)
-								v252a = v283a
-								v253a = v284a
-								v280b := v252b + v252b
-								v282b := float32(v253b * v253b)
-								v283b := v252b*v252b - v282b
-								v284b := float32(v253b * v280b)
-								v252b = v283b
-								v253b = v284b
+							v319 := choose(args.Formula.Stages[3], 1, 0)
+							if v319 != 0 {
+								v321a := v293a + v293a
+								v323a := float32(v294a * v294a)
+								v324a := v293a*v293a - v323a
+								v325a := float32(v294a * v321a)
+								v293a = v324a
+								v294a = v325a
+								v321b := v293b + v293b
+								v323b := float32(v294b * v294b)
+								v324b := v293b*v293b - v323b
+								v325b := float32(v294b * v321b)
+								v293b = v324b
+								v294b = v325b
 							}
 						}
-						v287a := v252a
-						v288a := v253a
-						v287b := v252b
-						v288b := v253b
-						v289 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v289 != 0 {
-							v291 := args.Formula.AbsReAfter
-							v292 := args.Formula.AbsImAfter
-							v297a := math.Float32frombits(math.Float32bits(v287a) &^ math.Float32bits(v291))
-							v298a := math.Float32frombits(math.Float32bits(v288a) &^ math.Float32bits(v292))
-							v287a = v297a
-							v288a = v298a
-							v297b := math.Float32frombits(math.Float32bits(v287b) &^ math.Float32bits(v291))
-							v298b := math.Float32frombits(math.Float32bits(v288b) &^ math.Float32bits(v292))
-							v287b = v297b
-							v288b = v298b
+						v328a := v293a
+						v329a := v294a
+						v328b := v293b
+						v329b := v294b
+						v330 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v330 != 0 {
+							v332 := args.Formula.AbsReAfter
+							v333 := args.Formula.AbsImAfter
+							v338a := math.Float32frombits(math.Float32bits(v328a) &^ math.Float32bits(v332))
+							v339a := math.Float32frombits(math.Float32bits(v329a) &^ math.Float32bits(v333))
+							v328a = v338a
+							v329a = v339a
+							v338b := math.Float32frombits(math.Float32bits(v328b) &^ math.Float32bits(v332))
+							v339b := math.Float32frombits(math.Float32bits(v329b) &^ math.Float32bits(v333))
+							v328b = v338b
+							v329b = v339b
 						}
-						v300a := v287a + v23a
-						v301a := v288a + v24a
-						v302a := float32(v13a * v13a)
-						v303a := v11a*v11a + v302a
-						v305a := v303a < float32(16384)
-						v307a := choose(v305a, v300a, v11a)
-						v308a := choose(v305a, v301a, v13a)
-						v11a = v307a
-						v13a = v308a
-						v310a := v27a + float32(1)
-						v311a := choose(v305a, v310a, v27a)
-						v27a = v311a
-						v300b := v287b + v23b
-						v301b := v288b + v24b
-						v302b := float32(v13b * v13b)
-						v303b := v11b*v11b + v302b
-						v305b := v303b < float32(16384)
-						v307b := choose(v305b, v300b, v11b)
-						v308b := choose(v305b, v301b, v13b)
-						v11b = v307b
-						v13b = v308b
-						v310b := v27b + float32(1)
-						v311b := choose(v305b, v310b, v27b)
-						v27b = v311b
-						v313 := v229 - 1
-						v229 = v313
-						if v229 == 0 {
+						v341a := v328a + v23a
+						v342a := v329a + v24a
+						v343a := float32(v13a * v13a)
+						v344a := v11a*v11a + v343a
+						v346a := v344a < float32(16384)
+						v348a := choose(v346a, v341a, v11a)
+						v349a := choose(v346a, v342a, v13a)
+						v11a = v348a
+						v13a = v349a
+						v351a := v27a + float32(1)
+						v352a := choose(v346a, v351a, v27a)
+						v27a = v352a
+						v341b := v328b + v23b
+						v342b := v329b + v24b
+						v343b := float32(v13b * v13b)
+						v344b := v11b*v11b + v343b
+						v346b := v344b < float32(16384)
+						v348b := choose(v346b, v341b, v11b)
+						v349b := choose(v346b, v342b, v13b)
+						v11b = v348b
+						v13b = v349b
+						v351b := v27b + float32(1)
+						v352b := choose(v346b, v351b, v27b)
+						v27b = v352b
+						v354 := v270 - 1
+						v270 = v354
+						if v270 == 0 {
 							break
 						}
 					}
-					v315a := float32(v13a * v13a)
-					v316a := v11a*v11a + v315a
-					v320a := v316a < float32(16384)
-					v315b := float32(v13b * v13b)
-					v316b := v11b*v11b + v315b
-					v320b := v316b < float32(16384)
-					v321 := choose(v320a || v320b, 1, 0)
-					if v321 == 0 {
+					v356a := float32(v13a * v13a)
+					v357a := v11a*v11a + v356a
+					v361a := v357a < float32(16384)
+					v356b := float32(v13b * v13b)
+					v357b := v11b*v11b + v356b
+					v361b := v357b < float32(16384)
+					v362 := choose(v361a || v361b, 1, 0)
+					if v362 == 0 {
 						break
 					}
-					v324 := v227 - 1
-					v227 = v324
-					if v227 == 0 {
+					v365 := v268 - 1
+					v268 = v365
+					if v268 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v326a := args.Stepping.N[v5]
-		v327a := v326a
-		v328a := float64(v27a)
-		v329a := v327a + v328a
-		v327a = v329a
-		v330a := float32(v13a * v13a)
-		v331a := v11a*v11a + v330a
-		v333a := v331a < float32(16384)
-		v335a := v331a < float32(16384)
-		v336a := v9a && !v335a
-		v337a := v336a
-		v338a := args.Stepping.SavedX[v5]
-		v339a := v338a
-		v340a := args.Stepping.SavedY[v5]
-		v341a := v340a
-		v342a := args.Stepping.SavedAt[v5]
-		v343a := v342a
-		v326b := args.Stepping.N[v5+1]
-		v327b := v326b
-		v328b := float64(v27b)
-		v329b := v327b + v328b
-		v327b = v329b
-		v330b := float32(v13b * v13b)
-		v331b := v11b*v11b + v330b
-		v333b := v331b < float32(16384)
-		v335b := v331b < float32(16384)
-		v336b := v9b && !v335b
-		v337b := v336b
-		v338b := args.Stepping.SavedX[v5+1]
-		v339b := v338b
-		v340b := args.Stepping.SavedY[v5+1]
-		v341b := v340b
-		v342b := args.Stepping.SavedAt[v5+1]
-		v343b := v342b
-		v344 := choose(v333a || v333b, 1, 0)
-		if v344 != 0 {
-			v347a := v11a - v339a
-			v348a := v13a - v341a
-			v349a := float32(math.Abs(float64(v347a)))
-			v350a := float32(math.Abs(float64(v348a)))
-			v351a := v349a + v350a
-			v352 := args.Tolerance
-			v353a := v351a < v352
-			v355a := float64(v343a * float64(1.2))
-			v356a := v355a <= v327a
-			v357a := v356a
-			v358a := v333a && v357a
-			v359a := v358a && v353a
-			v360a := v359a
-			v361a := v333a && !v359a
-			v362a := v361a
-			v363 := args.LastStep
-			v364a := v327a < v363
-			v365a := v364a
-			v366a := v362a && !v365a
-			v368a := float64(v343a * float64(1.5))
-			v369a := v368a < v327a
-			v370a := v369a
-			v371a := v362a && v370a
-			v373a := choose(v371a, v11a, v339a)
-			v347b := v11b - v339b
-			v348b := v13b - v341b
-			v349b := float32(math.Abs(float64(v347b)))
-			v350b := float32(math.Abs(float64(v348b)))
-			v351b := v349b + v350b
-			v353b := v351b < v352
-			v355b := float64(v343b * float64(1.2))
-			v356b := v355b <= v327b
-			v357b := v356b
-			v358b := v333b && v357b
-			v359b := v358b && v353b
-			v360b := v359b
-			v361b := v333b && !v359b
-			v362b := v361b
-			v364b := v327b < v363
-			v365b := v364b
-			v366b := v362b && !v365b
-			v368b := float64(v343b * float64(1.5))
-			v369b := v368b < v327b
-			v370b := v369b
-			v371b := v362b && v370b
-			v373b := choose(v371b, v11b, v339b)
-			v374a := choose(v371a, v13a, v341a)
-			v339a = v373a
-			v341a = v374a
-			v375a := v371a
-			v376a := choose(v375a, v327a, v343a)
-			v343a = v376a
-			v377a := v360a || v366a
-			v374b := choose(v371b, v13b, v341b)
-			v339b = v373b
-			v341b = v374b
-			v375b := v371b
-			v376b := choose(v375b, v327b, v343b)
-			v343b = v376b
-			v377b := v360b || v366b
-			v378 := choose(v377a || v377b, 1, 0)
-			if v378 != 0 {
-				v380a := v366a
-				v382a := choose(v380a, float64(1.7976931348623157e+308), v327a)
-				v327a = v382a
-				v383a := v360a
-				v385a := choose(v383a, math.Float64frombits(0x7ff0000000000000), v327a)
-				v327a = v385a
-				v380b := v366b
-				v382b := choose(v380b, float64(1.7976931348623157e+308), v327b)
-				v327b = v382b
-				v383b := v360b
-				v385b := choose(v383b, math.Float64frombits(0x7ff0000000000000), v327b)
-				v327b = v385b
+		v367a := args.Stepping.N[v5]
+		v368a := v367a
+		v369a := float64(v27a)
+		v370a := v368a + v369a
+		v368a = v370a
+		v371a := float32(v13a * v13a)
+		v372a := v11a*v11a + v371a
+		v374a := v372a < float32(16384)
+		v376a := v372a < float32(16384)
+		v377a := v9a && !v376a
+		v378a := v377a
+		v379a := args.Stepping.SavedX[v5]
+		v380a := v379a
+		v381a := args.Stepping.SavedY[v5]
+		v382a := v381a
+		v383a := args.Stepping.SavedAt[v5]
+		v384a := v383a
+		v367b := args.Stepping.N[v5+1]
+		v368b := v367b
+		v369b := float64(v27b)
+		v370b := v368b + v369b
+		v368b = v370b
+		v371b := float32(v13b * v13b)
+		v372b := v11b*v11b + v371b
+		v374b := v372b < float32(16384)
+		v376b := v372b < float32(16384)
+		v377b := v9b && !v376b
+		v378b := v377b
+		v379b := args.Stepping.SavedX[v5+1]
+		v380b := v379b
+		v381b := args.Stepping.SavedY[v5+1]
+		v382b := v381b
+		v383b := args.Stepping.SavedAt[v5+1]
+		v384b := v383b
+		v385 := choose(v374a || v374b, 1, 0)
+		if v385 != 0 {
+			v388a := v11a - v380a
+			v389a := v13a - v382a
+			v390a := float32(math.Abs(float64(v388a)))
+			v391a := float32(math.Abs(float64(v389a)))
+			v392a := v390a + v391a
+			v393 := args.Tolerance
+			v394a := v392a < v393
+			v396a := float64(v384a * float64(1.2))
+			v397a := v396a <= v368a
+			v398a := v397a
+			v399a := v374a && v398a
+			v400a := v399a && v394a
+			v401a := v374a && !v400a
+			v402 := args.LastStep
+			v403a := v368a < v402
+			v404a := v403a
+			v405a := v401a && !v404a
+			v407a := float64(v384a * float64(1.5))
+			v408a := v407a < v368a
+			v409a := v408a
+			v410a := v401a && v409a
+			v412a := choose(v410a, v11a, v380a)
+			v413a := choose(v410a, v13a, v382a)
+			v380a = v412a
+			v388b := v11b - v380b
+			v389b := v13b - v382b
+			v390b := float32(math.Abs(float64(v388b)))
+			v391b := float32(math.Abs(float64(v389b)))
+			v392b := v390b + v391b
+			v394b := v392b < v393
+			v396b := float64(v384b * float64(1.2))
+			v397b := v396b <= v368b
+			v398b := v397b
+			v399b := v374b && v398b
+			v400b := v399b && v394b
+			v401b := v374b && !v400b
+			v403b := v368b < v402
+			v404b := v403b
+			v405b := v401b && !v404b
+			v407b := float64(v384b * float64(1.5))
+			v408b := v407b < v368b
+			v409b := v408b
+			v410b := v401b && v409b
+			v412b := choose(v410b, v11b, v380b)
+			v413b := choose(v410b, v13b, v382b)
+			v380b = v412b
+			v382a = v413a
+			v414a := v410a
+			v415a := choose(v414a, v368a, v384a)
+			v384a = v415a
+			v416a := v400a || v405a
+			v382b = v413b
+			v414b := v410b
+			v415b := choose(v414b, v368b, v384b)
+			v384b = v415b
+			v416b := v400b || v405b
+			v417 := choose(v416a || v416b, 1, 0)
+			if v417 != 0 {
+				v419 := choose(args.Periodic, 1, 0)
+				if v419 != 0 {
+					v423a := v368a - v384a
+					v424a := args.Stepping.Marks[0].N[v5]
+					v425a := v400a
+					v426a := choose(v425a, v423a, v424a)
+					args.Stepping.Marks[0].N[v5] = v426a
+					v427a := args.Stepping.Marks[0].X[v5]
+					v428a := choose(v400a, v11a, v427a)
+					args.Stepping.Marks[0].X[v5] = v428a
+					v429a := args.Stepping.Marks[0].Y[v5]
+					v430a := choose(v400a, v13a, v429a)
+					args.Stepping.Marks[0].Y[v5] = v430a
+					v431a := args.Stepping.Marks[0].E[v5]
+					v432a := choose(v400a, int32(67108864), v431a)
+					args.Stepping.Marks[0].E[v5] = v432a
+					v433a := args.Stepping.Marks[0].Place[v5]
+					v434a := choose(v400a, int32(0), v433a)
+					args.Stepping.Marks[0].Place[v5] = v434a
+					v423b := v368b - v384b
+					v424b := args.Stepping.Marks[0].N[v5+1]
+					v425b := v400b
+					v426b := choose(v425b, v423b, v424b)
+					args.Stepping.Marks[0].N[v5+1] = v426b
+					v427b := args.Stepping.Marks[0].X[v5+1]
+					v428b := choose(v400b, v11b, v427b)
+					args.Stepping.Marks[0].X[v5+1] = v428b
+					v429b := args.Stepping.Marks[0].Y[v5+1]
+					v430b := choose(v400b, v13b, v429b)
+					args.Stepping.Marks[0].Y[v5+1] = v430b
+					v431b := args.Stepping.Marks[0].E[v5+1]
+					v432b := choose(v400b, int32(67108864), v431b)
+					args.Stepping.Marks[0].E[v5+1] = v432b
+					v433b := args.Stepping.Marks[0].Place[v5+1]
+					v434b := choose(v400b, int32(0), v433b)
+					args.Stepping.Marks[0].Place[v5+1] = v434b
+				}
+				v435a := v405a
+				v437a := choose(v435a, float64(1.7976931348623157e+308), v368a)
+				v368a = v437a
+				v438a := v400a
+				v440a := choose(v438a, math.Float64frombits(0x7ff0000000000000), v368a)
+				v368a = v440a
+				v435b := v405b
+				v437b := choose(v435b, float64(1.7976931348623157e+308), v368b)
+				v368b = v437b
+				v438b := v400b
+				v440b := choose(v438b, math.Float64frombits(0x7ff0000000000000), v368b)
+				v368b = v440b
 			}
-			v386a := v360a || v366a
-			v387a := v337a || v386a
-			v337a = v387a
-			v386b := v360b || v366b
-			v387b := v337b || v386b
-			v337b = v387b
+			v441a := v378a || v416a
+			v378a = v441a
+			v441b := v378b || v416b
+			v378b = v441b
 		}
-		v388 := choose(v337a || v337b, 1, 0)
-		if v388 != 0 {
-			v390 := args.Ended.Count
-			v391 := v390
-			v392a := args.Stepping.Index[v5]
-			if v337a {
-				args.Ended.X[v391] = v11a
-				args.Ended.Y[v391] = v13a
-				args.Ended.N[v391] = v327a
-				args.Ended.Index[v391] = v392a
-				v391++
+		v442 := choose(v378a || v378b, 1, 0)
+		if v442 != 0 {
+			v444 := int(args.MarksLeft)
+			v445 := v444
+			for {
+				if v445 == 0 {
+					break
+				}
+				v448 := v445 - 1
+				v445 = v448
+				v453a := args.Stepping.Marks[v445].N[v5]
+				v458a := args.Stepping.Marks[v445].X[v5]
+				v463a := args.Stepping.Marks[v445].Y[v5]
+				v468a := args.Stepping.Marks[v445].E[v5]
+				v473a := args.Stepping.Marks[v445].Place[v5]
+				v474a := args.Stepping.OffsetX[v5]
+				v475a := args.Stepping.OffsetY[v5]
+				v453b := args.Stepping.Marks[v445].N[v5+1]
+				v458b := args.Stepping.Marks[v445].X[v5+1]
+				v463b := args.Stepping.Marks[v445].Y[v5+1]
+				v468b := args.Stepping.Marks[v445].E[v5+1]
+				v473b := args.Stepping.Marks[v445].Place[v5+1]
+				v474b := args.Stepping.OffsetX[v5+1]
+				v475b := args.Stepping.OffsetY[v5+1]
+				v476 := args.Ended.Count
+				v477 := v476
+				if v378a {
+					args.Ended.Marks[v445].N[v477] = v453a
+					args.Ended.Marks[v445].X[v477] = v458a
+					args.Ended.Marks[v445].Y[v477] = v463a
+					args.Ended.Marks[v445].E[v477] = v468a
+					args.Ended.Marks[v445].Place[v477] = v473a
+					args.Ended.OffsetX[v477] = v474a
+					args.Ended.OffsetY[v477] = v475a
+					v477++
+				}
+				if v378b {
+					args.Ended.Marks[v445].N[v477] = v453b
+					args.Ended.Marks[v445].X[v477] = v458b
+					args.Ended.Marks[v445].Y[v477] = v463b
+					args.Ended.Marks[v445].E[v477] = v468b
+					args.Ended.Marks[v445].Place[v477] = v473b
+					args.Ended.OffsetX[v477] = v474b
+					args.Ended.OffsetY[v477] = v475b
+					v477++
+				}
 			}
-			v392b := args.Stepping.Index[v5+1]
-			if v337b {
-				args.Ended.X[v391] = v11b
-				args.Ended.Y[v391] = v13b
-				args.Ended.N[v391] = v327b
-				args.Ended.Index[v391] = v392b
-				v391++
+			v479 := args.Ended.Count
+			v480 := v479
+			v481a := args.Stepping.Index[v5]
+			if v378a {
+				args.Ended.Index[v480] = v481a
+				args.Ended.X[v480] = v11a
+				args.Ended.Y[v480] = v13a
+				args.Ended.N[v480] = v368a
+				v480++
 			}
-			args.Ended.Count = v391
+			v481b := args.Stepping.Index[v5+1]
+			if v378b {
+				args.Ended.Index[v480] = v481b
+				args.Ended.X[v480] = v11b
+				args.Ended.Y[v480] = v13b
+				args.Ended.N[v480] = v368b
+				v480++
+			}
+			args.Ended.Count = v480
 		}
-		v394a := v333a && !v337a
-		v394b := v333b && !v337b
-		v395 := choose(v394a || v394b, 1, 0)
-		if v395 != 0 {
-			v397 := args.Sprinting.Count
-			v398 := v397
-			v399a := args.Stepping.Index[v5]
-			v400a := args.Stepping.OffsetX[v5]
-			v401a := args.Stepping.OffsetY[v5]
-			if v394a {
-				args.Sprinting.X[v398] = v11a
-				args.Sprinting.Y[v398] = v13a
-				args.Sprinting.N[v398] = v327a
-				args.Sprinting.Index[v398] = v399a
-				args.Sprinting.OffsetX[v398] = v400a
-				args.Sprinting.OffsetY[v398] = v401a
-				args.Sprinting.SavedX[v398] = v339a
-				args.Sprinting.SavedY[v398] = v341a
-				args.Sprinting.SavedAt[v398] = v343a
-				v398++
+		v483a := v374a && !v378a
+		v483b := v374b && !v378b
+		v484 := choose(v483a || v483b, 1, 0)
+		if v484 != 0 {
+			v486 := int(args.MarksKept)
+			v487 := v486
+			for {
+				if v487 == 0 {
+					break
+				}
+				v490 := v487 - 1
+				v487 = v490
+				v495a := args.Stepping.Marks[v487].N[v5]
+				v500a := args.Stepping.Marks[v487].X[v5]
+				v505a := args.Stepping.Marks[v487].Y[v5]
+				v510a := args.Stepping.Marks[v487].E[v5]
+				v515a := args.Stepping.Marks[v487].Place[v5]
+				v495b := args.Stepping.Marks[v487].N[v5+1]
+				v500b := args.Stepping.Marks[v487].X[v5+1]
+				v505b := args.Stepping.Marks[v487].Y[v5+1]
+				v510b := args.Stepping.Marks[v487].E[v5+1]
+				v515b := args.Stepping.Marks[v487].Place[v5+1]
+				v516 := args.Sprinting.Count
+				v517 := v516
+				if v483a {
+					args.Sprinting.Marks[v487].N[v517] = v495a
+					args.Sprinting.Marks[v487].X[v517] = v500a
+					args.Sprinting.Marks[v487].Y[v517] = v505a
+					args.Sprinting.Marks[v487].E[v517] = v510a
+					args.Sprinting.Marks[v487].Place[v517] = v515a
+					v517++
+				}
+				if v483b {
+					args.Sprinting.Marks[v487].N[v517] = v495b
+					args.Sprinting.Marks[v487].X[v517] = v500b
+					args.Sprinting.Marks[v487].Y[v517] = v505b
+					args.Sprinting.Marks[v487].E[v517] = v510b
+					args.Sprinting.Marks[v487].Place[v517] = v515b
+					v517++
+				}
 			}
-			v399b := args.Stepping.Index[v5+1]
-			v400b := args.Stepping.OffsetX[v5+1]
-			v401b := args.Stepping.OffsetY[v5+1]
-			if v394b {
-				args.Sprinting.X[v398] = v11b
-				args.Sprinting.Y[v398] = v13b
-				args.Sprinting.N[v398] = v327b
-				args.Sprinting.Index[v398] = v399b
-				args.Sprinting.OffsetX[v398] = v400b
-				args.Sprinting.OffsetY[v398] = v401b
-				args.Sprinting.SavedX[v398] = v339b
-				args.Sprinting.SavedY[v398] = v341b
-				args.Sprinting.SavedAt[v398] = v343b
-				v398++
+			v519 := args.Sprinting.Count
+			v520 := v519
+			v521a := args.Stepping.Index[v5]
+			v522a := args.Stepping.OffsetX[v5]
+			v523a := args.Stepping.OffsetY[v5]
+			if v483a {
+				args.Sprinting.Index[v520] = v521a
+				args.Sprinting.X[v520] = v11a
+				args.Sprinting.Y[v520] = v13a
+				args.Sprinting.N[v520] = v368a
+				args.Sprinting.OffsetX[v520] = v522a
+				args.Sprinting.OffsetY[v520] = v523a
+				args.Sprinting.SavedX[v520] = v380a
+				args.Sprinting.SavedY[v520] = v382a
+				args.Sprinting.SavedAt[v520] = v384a
+				v520++
 			}
-			args.Sprinting.Count = v398
+			v521b := args.Stepping.Index[v5+1]
+			v522b := args.Stepping.OffsetX[v5+1]
+			v523b := args.Stepping.OffsetY[v5+1]
+			if v483b {
+				args.Sprinting.Index[v520] = v521b
+				args.Sprinting.X[v520] = v11b
+				args.Sprinting.Y[v520] = v13b
+				args.Sprinting.N[v520] = v368b
+				args.Sprinting.OffsetX[v520] = v522b
+				args.Sprinting.OffsetY[v520] = v523b
+				args.Sprinting.SavedX[v520] = v380b
+				args.Sprinting.SavedY[v520] = v382b
+				args.Sprinting.SavedAt[v520] = v384b
+				v520++
+			}
+			args.Sprinting.Count = v520
 		}
-		v404 := v5 + 2
-		v5 = v404
+		v526 := v5 + 2
+		v5 = v526
 	}
 }
 
@@ -6971,371 +4144,497 @@ func stepDirect64Portable(args *layout.Job[float64]) {
 		v28 := v9
 		v30 := choose(v28, v11, float64(128))
 		v11 = v30
-		v31 := int(args.Formula.Shape)
-		if v31 < 2 {
-			if v31 < 1 {
-				v35 := 8
+		v31 := choose(args.Texture, 1, 0)
+		if v31 != 0 {
+			v33 := args.Stepping.Marks[0].N[v5]
+			v35 := v33 + float64(48)
+			v36 := args.Stepping.N[v5]
+			v37 := v35 <= v36
+			v38 := v37
+			v39 := v28
+			v40 := v38 && v39
+			v41 := choose(v40, 1, 0)
+			if v41 != 0 {
+				v44 := args.Stepping.N[v5]
+				v46 := args.Stepping.Marks[0].N[v5]
+				v47 := args.Stepping.Marks[1].N[v5]
+				v48 := v40
+				v49 := choose(v48, v46, v47)
+				args.Stepping.Marks[1].N[v5] = v49
+				v50 := args.Stepping.Marks[0].N[v5]
+				v51 := v40
+				v52 := choose(v51, v44, v50)
+				args.Stepping.Marks[0].N[v5] = v52
+				v53 := args.Stepping.Marks[0].X[v5]
+				v54 := args.Stepping.Marks[1].X[v5]
+				v55 := v40
+				v56 := choose(v55, v53, v54)
+				args.Stepping.Marks[1].X[v5] = v56
+				v57 := args.Stepping.Marks[0].X[v5]
+				v58 := v40
+				v59 := choose(v58, v11, v57)
+				args.Stepping.Marks[0].X[v5] = v59
+				v60 := args.Stepping.Marks[0].Y[v5]
+				v61 := args.Stepping.Marks[1].Y[v5]
+				v62 := v40
+				v63 := choose(v62, v60, v61)
+				args.Stepping.Marks[1].Y[v5] = v63
+				v64 := args.Stepping.Marks[0].Y[v5]
+				v65 := v40
+				v66 := choose(v65, v13, v64)
+				args.Stepping.Marks[0].Y[v5] = v66
+				v67 := args.Stepping.Marks[0].E[v5]
+				v68 := args.Stepping.Marks[1].E[v5]
+				v69 := choose(v40, v67, v68)
+				args.Stepping.Marks[1].E[v5] = v69
+				v70 := args.Stepping.Marks[0].E[v5]
+				v71 := choose(v40, int32(67108864), v70)
+				args.Stepping.Marks[0].E[v5] = v71
+				v72 := args.Stepping.Marks[0].Place[v5]
+				v73 := args.Stepping.Marks[1].Place[v5]
+				v74 := choose(v40, v72, v73)
+				args.Stepping.Marks[1].Place[v5] = v74
+				v75 := args.Stepping.Marks[0].Place[v5]
+				v76 := choose(v40, int32(0), v75)
+				args.Stepping.Marks[0].Place[v5] = v76
+			}
+		}
+		v77 := int(args.Formula.Shape)
+		if v77 < 2 {
+			if v77 < 1 {
+				v81 := 8
 				for {
-					v36 := float64(v13 * v13)
-					v37 := v11*v11 + v36
-					v41 := v37 < float64(16384)
-					v42 := choose(v41, 1, 0)
-					if v42 == 0 {
+					v82 := float64(v13 * v13)
+					v83 := v11*v11 + v82
+					v87 := v83 < float64(16384)
+					v88 := choose(v87, 1, 0)
+					if v88 == 0 {
 						break
 					}
-					v44 := v11 + v11
-					v46 := v23 - v13*v13
-					v47 := v11*v11 + v46
-					v48 := v13*v44 + v24
-					v49 := float64(v13 * v13)
-					v50 := v11*v11 + v49
-					v54 := v47 + v47
-					v56 := v23 - v48*v48
-					v57 := v47*v47 + v56
-					v58 := v48*v54 + v24
-					v62 := v57 + v57
-					v64 := v23 - v58*v58
-					v65 := v57*v57 + v64
-					v66 := v58*v62 + v24
-					v68 := v50 < float64(16384)
-					v70 := choose(v68, v65, v11)
-					v71 := choose(v68, v66, v13)
-					v11 = v70
-					v13 = v71
-					v73 := v27 + float64(3)
-					v74 := choose(v68, v73, v27)
-					v27 = v74
-					v76 := v35 - 1
-					v35 = v76
-					if v35 == 0 {
+					v90 := v11 + v11
+					v92 := v23 - v13*v13
+					v93 := v11*v11 + v92
+					v94 := v13*v90 + v24
+					v95 := float64(v13 * v13)
+					v96 := v11*v11 + v95
+					v100 := v93 + v93
+					v102 := v23 - v94*v94
+					v103 := v93*v93 + v102
+					v104 := v94*v100 + v24
+					v108 := v103 + v103
+					v110 := v23 - v104*v104
+					v111 := v103*v103 + v110
+					v112 := v104*v108 + v24
+					v114 := v96 < float64(16384)
+					v116 := choose(v114, v111, v11)
+					v117 := choose(v114, v112, v13)
+					v11 = v116
+					v13 = v117
+					v119 := v27 + float64(3)
+					v120 := choose(v114, v119, v27)
+					v27 = v120
+					v122 := v81 - 1
+					v81 = v122
+					if v81 == 0 {
 						break
 					}
 				}
 			} else {
-				v79 := 8
+				v125 := 8
 				for {
-					v80 := float64(v13 * v13)
-					v81 := v11*v11 + v80
-					v85 := v81 < float64(16384)
-					v86 := choose(v85, 1, 0)
-					if v86 == 0 {
+					v126 := float64(v13 * v13)
+					v127 := v11*v11 + v126
+					v131 := v127 < float64(16384)
+					v132 := choose(v131, 1, 0)
+					if v132 == 0 {
 						break
 					}
-					v88 := args.Formula.AbsRe
-					v89 := args.Formula.AbsIm
-					v94 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v88))
-					v95 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v89))
-					v96 := args.Formula.NegateIm
-					v97 := math.Float64frombits(math.Float64bits(v95) ^ math.Float64bits(v96))
-					v98 := v94 + v94
-					v100 := v23 - v97*v97
-					v101 := v94*v94 + v100
-					v102 := v97*v98 + v24
-					v103 := float64(v13 * v13)
-					v104 := v11*v11 + v103
-					v108 := args.Formula.AbsRe
-					v109 := args.Formula.AbsIm
-					v114 := math.Float64frombits(math.Float64bits(v101) &^ math.Float64bits(v108))
-					v115 := math.Float64frombits(math.Float64bits(v102) &^ math.Float64bits(v109))
-					v116 := args.Formula.NegateIm
-					v117 := math.Float64frombits(math.Float64bits(v115) ^ math.Float64bits(v116))
-					v118 := v114 + v114
-					v120 := v23 - v117*v117
-					v121 := v114*v114 + v120
-					v122 := v117*v118 + v24
-					v126 := args.Formula.AbsRe
-					v127 := args.Formula.AbsIm
-					v132 := math.Float64frombits(math.Float64bits(v121) &^ math.Float64bits(v126))
-					v133 := math.Float64frombits(math.Float64bits(v122) &^ math.Float64bits(v127))
-					v134 := args.Formula.NegateIm
-					v135 := math.Float64frombits(math.Float64bits(v133) ^ math.Float64bits(v134))
-					v136 := v132 + v132
-					v138 := v23 - v135*v135
-					v139 := v132*v132 + v138
-					v140 := v135*v136 + v24
-					v142 := v104 < float64(16384)
-					v144 := choose(v142, v139, v11)
-					v145 := choose(v142, v140, v13)
-					v11 = v144
-					v13 = v145
-					v147 := v27 + float64(3)
-					v148 := choose(v142, v147, v27)
-					v27 = v148
-					v150 := v79 - 1
-					v79 = v150
-					if v79 == 0 {
+					v134 := args.Formula.AbsRe
+					v135 := args.Formula.AbsIm
+					v140 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v134))
+					v141 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v135))
+					v142 := args.Formula.NegateIm
+					v143 := math.Float64frombits(math.Float64bits(v141) ^ math.Float64bits(v142))
+					v144 := v140 + v140
+					v146 := v23 - v143*v143
+					v147 := v140*v140 + v146
+					v148 := v143*v144 + v24
+					v149 := float64(v13 * v13)
+					v150 := v11*v11 + v149
+					v154 := args.Formula.AbsRe
+					v155 := args.Formula.AbsIm
+					v160 := math.Float64frombits(math.Float64bits(v147) &^ math.Float64bits(v154))
+					v161 := math.Float64frombits(math.Float64bits(v148) &^ math.Float64bits(v155))
+					v162 := args.Formula.NegateIm
+					v163 := math.Float64frombits(math.Float64bits(v161) ^ math.Float64bits(v162))
+					v164 := v160 + v160
+					v166 := v23 - v163*v163
+					v167 := v160*v160 + v166
+					v168 := v163*v164 + v24
+					v172 := args.Formula.AbsRe
+					v173 := args.Formula.AbsIm
+					v178 := math.Float64frombits(math.Float64bits(v167) &^ math.Float64bits(v172))
+					v179 := math.Float64frombits(math.Float64bits(v168) &^ math.Float64bits(v173))
+					v180 := args.Formula.NegateIm
+					v181 := math.Float64frombits(math.Float64bits(v179) ^ math.Float64bits(v180))
+					v182 := v178 + v178
+					v184 := v23 - v181*v181
+					v185 := v178*v178 + v184
+					v186 := v181*v182 + v24
+					v188 := v150 < float64(16384)
+					v190 := choose(v188, v185, v11)
+					v191 := choose(v188, v186, v13)
+					v11 = v190
+					v13 = v191
+					v193 := v27 + float64(3)
+					v194 := choose(v188, v193, v27)
+					v27 = v194
+					v196 := v125 - 1
+					v125 = v196
+					if v125 == 0 {
 						break
 					}
 				}
 			}
 		} else {
-			if v31 < 3 {
-				v154 := 8
+			if v77 < 3 {
+				v200 := 8
 				for {
-					v155 := float64(v13 * v13)
-					v156 := v11*v11 + v155
-					v160 := v156 < float64(16384)
-					v161 := choose(v160, 1, 0)
-					if v161 == 0 {
+					v201 := float64(v13 * v13)
+					v202 := v11*v11 + v201
+					v206 := v202 < float64(16384)
+					v207 := choose(v206, 1, 0)
+					if v207 == 0 {
 						break
 					}
-					v163 := v11 + v11
-					v165 := float64(v13 * v13)
-					v166 := v11*v11 - v165
-					v167 := float64(v13 * v163)
-					v168 := args.Formula.AbsReAfter
-					v169 := args.Formula.AbsImAfter
-					v174 := math.Float64frombits(math.Float64bits(v166) &^ math.Float64bits(v168))
-					v175 := math.Float64frombits(math.Float64bits(v167) &^ math.Float64bits(v169))
-					v176 := v174 + v23
-					v177 := v175 + v24
-					v178 := float64(v13 * v13)
-					v179 := v11*v11 + v178
-					v183 := v176 + v176
-					v185 := float64(v177 * v177)
-					v186 := v176*v176 - v185
-					v187 := float64(v177 * v183)
-					v188 := args.Formula.AbsReAfter
-					v189 := args.Formula.AbsImAfter
-					v194 := math.Float64frombits(math.Float64bits(v186) &^ math.Float64bits(v188))
-					v195 := math.Float64frombits(math.Float64bits(v187) &^ math.Float64bits(v189))
-					v196 := v194 + v23
-					v197 := v195 + v24
-					v201 := v196 + v196
-					v203 := float64(v197 * v197)
-					v204 := v196*v196 - v203
-					v205 := float64(v197 * v201)
-					v206 := args.Formula.AbsReAfter
-					v207 := args.Formula.AbsImAfter
-					v212 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v206))
-					v213 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v207))
-					v214 := v212 + v23
-					v215 := v213 + v24
-					v217 := v179 < float64(16384)
-					v219 := choose(v217, v214, v11)
-					v220 := choose(v217, v215, v13)
-					v11 = v219
-					v13 = v220
-					v222 := v27 + float64(3)
-					v223 := choose(v217, v222, v27)
-					v27 = v223
-					v225 := v154 - 1
-					v154 = v225
-					if v154 == 0 {
+					v209 := v11 + v11
+					v211 := float64(v13 * v13)
+					v212 := v11*v11 - v211
+					v213 := float64(v13 * v209)
+					v214 := args.Formula.AbsReAfter
+					v215 := args.Formula.AbsImAfter
+					v220 := math.Float64frombits(math.Float64bits(v212) &^ math.Float64bits(v214))
+					v221 := math.Float64frombits(math.Float64bits(v213) &^ math.Float64bits(v215))
+					v222 := v220 + v23
+					v223 := v221 + v24
+					v224 := float64(v13 * v13)
+					v225 := v11*v11 + v224
+					v229 := v222 + v222
+					v231 := float64(v223 * v223)
+					v232 := v222*v222 - v231
+					v233 := float64(v223 * v229)
+					v234 := args.Formula.AbsReAfter
+					v235 := args.Formula.AbsImAfter
+					v240 := math.Float64frombits(math.Float64bits(v232) &^ math.Float64bits(v234))
+					v241 := math.Float64frombits(math.Float64bits(v233) &^ math.Float64bits(v235))
+					v242 := v240 + v23
+					v243 := v241 + v24
+					v247 := v242 + v242
+					v249 := float64(v243 * v243)
+					v250 := v242*v242 - v249
+					v251 := float64(v243 * v247)
+					v252 := args.Formula.AbsReAfter
+					v253 := args.Formula.AbsImAfter
+					v258 := math.Float64frombits(math.Float64bits(v250) &^ math.Float64bits(v252))
+					v259 := math.Float64frombits(math.Float64bits(v251) &^ math.Float64bits(v253))
+					v260 := v258 + v23
+					v261 := v259 + v24
+					v263 := v225 < float64(16384)
+					v265 := choose(v263, v260, v11)
+					v266 := choose(v263, v261, v13)
+					v11 = v265
+					v13 = v266
+					v268 := v27 + float64(3)
+					v269 := choose(v263, v268, v27)
+					v27 = v269
+					v271 := v200 - 1
+					v200 = v271
+					if v200 == 0 {
 						break
 					}
 				}
 			} else {
-				v228 := 8
+				v274 := 8
 				for {
-					v230 := 3
+					v276 := 3
 					for {
-						v232 := v11
-						v233 := v13
-						v234 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v234 != 0 {
-							v236 := args.Formula.AbsRe
-							v237 := args.Formula.AbsIm
-							v242 := math.Float64frombits(math.Float64bits(v232) &^ math.Float64bits(v236))
-							v243 := math.Float64frombits(math.Float64bits(v233) &^ math.Float64bits(v237))
-							v244 := args.Formula.NegateIm
-							v245 := math.Float64frombits(math.Float64bits(v243) ^ math.Float64bits(v244))
-							v232 = v242
-							v233 = v245
+						v278 := v11
+						v279 := v13
+						v280 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v280 != 0 {
+							v282 := args.Formula.AbsRe
+							v283 := args.Formula.AbsIm
+							v288 := math.Float64frombits(math.Float64bits(v278) &^ math.Float64bits(v282))
+							v289 := math.Float64frombits(math.Float64bits(v279) &^ math.Float64bits(v283))
+							v290 := args.Formula.NegateIm
+							v291 := math.Float64frombits(math.Float64bits(v289) ^ math.Float64bits(v290))
+							v278 = v288
+							v279 = v291
 						}
-						v247 := v232 + v232
-						v249 := float64(v233 * v233)
-						v250 := v232*v232 - v249
-						v251 := float64(v233 * v247)
-						v253 := v250
-						v254 := v251
-						v255 := int(args.Formula.Power)
-						if v255 != 2 {
-							v257 := choose(args.Formula.Stages[0], 1, 0)
-							if v257 != 0 {
-								v259 := float64(v254 * v233)
-								v260 := v253*v232 - v259
-								v261 := float64(v253 * v233)
-								v262 := v254*v232 + v261
-								v253 = v260
-								v254 = v262
+						v293 := v278 + v278
+						v295 := float64(v279 * v279)
+						v296 := v278*v278 - v295
+						v297 := float64(v279 * v293)
+						v299 := v296
+						v300 := v297
+						v301 := int(args.Formula.Power)
+						if v301 != 2 {
+							v303 := choose(args.Formula.Stages[0], 1, 0)
+							if v303 != 0 {
+								v305 := float64(v300 * v279)
+								v306 := v299*v278 - v305
+								v307 := float64(v299 * v279)
+								v308 := v300*v278 + v307
+								v299 = v306
+								v300 = v308
 							}
-							v264 := choose(args.Formula.Stages[1], 1, 0)
-							if v264 != 0 {
-								v266 := v253 + v253
-								v268 := float64(v254 * v254)
-								v269 := v253*v253 - v268
-								v270 := float64(v254 * v266)
-								v253 = v269
-								v254 = v270
+							v310 := choose(args.Formula.Stages[1], 1, 0)
+							if v310 != 0 {
+								v312 := v299 + v299
+								v314 := float64(v300 * v300)
+								v315 := v299*v299 - v314
+								v316 := float64(v300 * v312)
+								v299 = v315
+								v300 = v316
 							}
-							v272 := choose(args.Formula.Stages[2], 1, 0)
-							if v272 != 0 {
-								v274 := float64(v254 * v233)
-								v275 := v253*v232 - v274
-								v276 := float64(v253 * v233)
-								v277 := v254*v232 + v276
-								v253 = v275
-								v254 = v277
+							v318 := choose(args.Formula.Stages[2], 1, 0)
+							if v318 != 0 {
+								v320 := float64(v300 * v279)
+								v321 := v299*v278 - v320
+								v322 := float64(v299 * v279)
+								v323 := v300*v278 + v322
+								v299 = v321
+								v300 = v323
 							}
-							v279 := choose(args.Formula.Stages[3], 1, 0)
-							if v279 != 0 {
-								v281 := v253 + v253
-								v283 := float64(v254 * v254)
-								v284 := v253*v253 - v283
-								v285 := float64(v254 * v281)
-								v253 = v284
-								v254 = v285
+							v325 := choose(args.Formula.Stages[3], 1, 0)
+							if v325 != 0 {
+								v327 := v299 + v299
+								v329 := float64(v300 * v300)
+								v330 := v299*v299 - v329
+								v331 := float64(v300 * v327)
+								v299 = v330
+								v300 = v331
 							}
 						}
-						v288 := v253
-						v289 := v254
-						v290 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v290 != 0 {
-							v292 := args.Formula.AbsReAfter
-							v293 := args.Formula.AbsImAfter
-							v298 := math.Float64frombits(math.Float64bits(v288) &^ math.Float64bits(v292))
-							v299 := math.Float64frombits(math.Float64bits(v289) &^ math.Float64bits(v293))
-							v288 = v298
-							v289 = v299
+						v334 := v299
+						v335 := v300
+						v336 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v336 != 0 {
+							v338 := args.Formula.AbsReAfter
+							v339 := args.Formula.AbsImAfter
+							v344 := math.Float64frombits(math.Float64bits(v334) &^ math.Float64bits(v338))
+							v345 := math.Float64frombits(math.Float64bits(v335) &^ math.Float64bits(v339))
+							v334 = v344
+							v335 = v345
 						}
-						v301 := v288 + v23
-						v302 := v289 + v24
-						v303 := float64(v13 * v13)
-						v304 := v11*v11 + v303
-						v306 := v304 < float64(16384)
-						v308 := choose(v306, v301, v11)
-						v309 := choose(v306, v302, v13)
-						v11 = v308
-						v13 = v309
-						v311 := v27 + float64(1)
-						v312 := choose(v306, v311, v27)
-						v27 = v312
-						v314 := v230 - 1
-						v230 = v314
-						if v230 == 0 {
+						v347 := v334 + v23
+						v348 := v335 + v24
+						v349 := float64(v13 * v13)
+						v350 := v11*v11 + v349
+						v352 := v350 < float64(16384)
+						v354 := choose(v352, v347, v11)
+						v355 := choose(v352, v348, v13)
+						v11 = v354
+						v13 = v355
+						v357 := v27 + float64(1)
+						v358 := choose(v352, v357, v27)
+						v27 = v358
+						v360 := v276 - 1
+						v276 = v360
+						if v276 == 0 {
 							break
 						}
 					}
-					v316 := float64(v13 * v13)
-					v317 := v11*v11 + v316
-					v321 := v317 < float64(16384)
-					v322 := choose(v321, 1, 0)
-					if v322 == 0 {
+					v362 := float64(v13 * v13)
+					v363 := v11*v11 + v362
+					v367 := v363 < float64(16384)
+					v368 := choose(v367, 1, 0)
+					if v368 == 0 {
 						break
 					}
-					v325 := v228 - 1
-					v228 = v325
-					if v228 == 0 {
+					v371 := v274 - 1
+					v274 = v371
+					if v274 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v327 := args.Stepping.N[v5]
-		v328 := v327
-		v329 := v328 + v27
-		v328 = v329
-		v330 := float64(v13 * v13)
-		v331 := v11*v11 + v330
-		v333 := v331 < float64(16384)
-		v334 := v333
-		v336 := v331 < float64(16384)
-		v337 := v28 && !v336
-		v338 := v337
-		v339 := v338
-		v340 := args.Stepping.SavedX[v5]
-		v341 := v340
-		v342 := args.Stepping.SavedY[v5]
-		v343 := v342
-		v344 := args.Stepping.SavedAt[v5]
-		v345 := v344
-		v346 := choose(v334, 1, 0)
-		if v346 != 0 {
-			v349 := v11 - v341
-			v350 := v13 - v343
-			v351 := float64(math.Abs(float64(v349)))
-			v352 := float64(math.Abs(float64(v350)))
-			v353 := v351 + v352
-			v354 := args.Tolerance
-			v355 := v353 < v354
-			v357 := float64(v345 * float64(1.2))
-			v358 := v357 <= v328
-			v359 := v358
-			v360 := v334 && v359
-			v361 := v355
-			v362 := v360 && v361
-			v363 := v362
-			v364 := v334 && !v362
-			v365 := v364
-			v366 := args.LastStep
-			v367 := v328 < v366
-			v368 := v367
-			v369 := v365 && !v368
-			v371 := float64(v345 * float64(1.5))
-			v372 := v371 < v328
-			v373 := v372
-			v374 := v365 && v373
-			v375 := v374
-			v377 := choose(v375, v11, v341)
-			v378 := choose(v375, v13, v343)
-			v341 = v377
-			v343 = v378
-			v379 := v374
-			v380 := choose(v379, v328, v345)
-			v345 = v380
-			v381 := v363 || v369
-			v382 := choose(v381, 1, 0)
-			if v382 != 0 {
-				v384 := v369
-				v386 := choose(v384, float64(1.7976931348623157e+308), v328)
-				v328 = v386
-				v387 := v363
-				v389 := choose(v387, math.Float64frombits(0x7ff0000000000000), v328)
-				v328 = v389
-			}
-			v390 := v363 || v369
-			v391 := v339 || v390
-			v339 = v391
-		}
-		v392 := choose(v339, 1, 0)
+		v373 := args.Stepping.N[v5]
+		v374 := v373
+		v375 := v374 + v27
+		v374 = v375
+		v376 := float64(v13 * v13)
+		v377 := v11*v11 + v376
+		v379 := v377 < float64(16384)
+		v380 := v379
+		v382 := v377 < float64(16384)
+		v383 := v28 && !v382
+		v384 := v383
+		v385 := v384
+		v386 := args.Stepping.SavedX[v5]
+		v387 := v386
+		v388 := args.Stepping.SavedY[v5]
+		v389 := v388
+		v390 := args.Stepping.SavedAt[v5]
+		v391 := v390
+		v392 := choose(v380, 1, 0)
 		if v392 != 0 {
-			v394 := args.Ended.Count
-			v395 := v394
-			v396 := args.Stepping.Index[v5]
-			if v339 {
-				args.Ended.X[v395] = v11
-				args.Ended.Y[v395] = v13
-				args.Ended.N[v395] = v328
-				args.Ended.Index[v395] = v396
-				v395++
+			v395 := v11 - v387
+			v396 := v13 - v389
+			v397 := float64(math.Abs(float64(v395)))
+			v398 := float64(math.Abs(float64(v396)))
+			v399 := v397 + v398
+			v400 := args.Tolerance
+			v401 := v399 < v400
+			v403 := float64(v391 * float64(1.2))
+			v404 := v403 <= v374
+			v405 := v404
+			v406 := v380 && v405
+			v407 := v401
+			v408 := v406 && v407
+			v409 := v380 && !v408
+			v410 := args.LastStep
+			v411 := v374 < v410
+			v412 := v411
+			v413 := v409 && !v412
+			v415 := float64(v391 * float64(1.5))
+			v416 := v415 < v374
+			v417 := v416
+			v418 := v409 && v417
+			v419 := v418
+			v421 := choose(v419, v11, v387)
+			v422 := choose(v419, v13, v389)
+			v387 = v421
+			v389 = v422
+			v423 := v418
+			v424 := choose(v423, v374, v391)
+			v391 = v424
+			v425 := v408 || v413
+			v426 := choose(v425, 1, 0)
+			if v426 != 0 {
+				v428 := choose(args.Periodic, 1, 0)
+				if v428 != 0 {
+					v432 := v374 - v391
+					v433 := args.Stepping.Marks[0].N[v5]
+					v434 := v408
+					v435 := choose(v434, v432, v433)
+					args.Stepping.Marks[0].N[v5] = v435
+					v436 := args.Stepping.Marks[0].X[v5]
+					v437 := v408
+					v438 := choose(v437, v11, v436)
+					args.Stepping.Marks[0].X[v5] = v438
+					v439 := args.Stepping.Marks[0].Y[v5]
+					v440 := v408
+					v441 := choose(v440, v13, v439)
+					args.Stepping.Marks[0].Y[v5] = v441
+					v442 := args.Stepping.Marks[0].E[v5]
+					v443 := choose(v408, int32(67108864), v442)
+					args.Stepping.Marks[0].E[v5] = v443
+					v444 := args.Stepping.Marks[0].Place[v5]
+					v445 := choose(v408, int32(0), v444)
+					args.Stepping.Marks[0].Place[v5] = v445
+				}
+				v446 := v413
+				v448 := choose(v446, float64(1.7976931348623157e+308), v374)
+				v374 = v448
+				v449 := v408
+				v451 := choose(v449, math.Float64frombits(0x7ff0000000000000), v374)
+				v374 = v451
 			}
-			args.Ended.Count = v395
+			v452 := v385 || v425
+			v385 = v452
 		}
-		v398 := v334 && !v339
-		v399 := choose(v398, 1, 0)
-		if v399 != 0 {
-			v401 := args.Sprinting.Count
-			v402 := v401
-			v403 := args.Stepping.Index[v5]
-			v404 := args.Stepping.OffsetX[v5]
-			v405 := args.Stepping.OffsetY[v5]
-			if v398 {
-				args.Sprinting.X[v402] = v11
-				args.Sprinting.Y[v402] = v13
-				args.Sprinting.N[v402] = v328
-				args.Sprinting.Index[v402] = v403
-				args.Sprinting.OffsetX[v402] = v404
-				args.Sprinting.OffsetY[v402] = v405
-				args.Sprinting.SavedX[v402] = v341
-				args.Sprinting.SavedY[v402] = v343
-				args.Sprinting.SavedAt[v402] = v345
-				v402++
+		v453 := choose(v385, 1, 0)
+		if v453 != 0 {
+			v455 := int(args.MarksLeft)
+			v456 := v455
+			for {
+				if v456 == 0 {
+					break
+				}
+				v459 := v456 - 1
+				v456 = v459
+				v464 := args.Stepping.Marks[v456].N[v5]
+				v469 := args.Stepping.Marks[v456].X[v5]
+				v474 := args.Stepping.Marks[v456].Y[v5]
+				v479 := args.Stepping.Marks[v456].E[v5]
+				v484 := args.Stepping.Marks[v456].Place[v5]
+				v485 := args.Stepping.OffsetX[v5]
+				v486 := args.Stepping.OffsetY[v5]
+				v487 := args.Ended.Count
+				v488 := v487
+				if v385 {
+					args.Ended.Marks[v456].N[v488] = v464
+					args.Ended.Marks[v456].X[v488] = v469
+					args.Ended.Marks[v456].Y[v488] = v474
+					args.Ended.Marks[v456].E[v488] = v479
+					args.Ended.Marks[v456].Place[v488] = v484
+					args.Ended.OffsetX[v488] = v485
+					args.Ended.OffsetY[v488] = v486
+					v488++
+				}
 			}
-			args.Sprinting.Count = v402
+			v490 := args.Ended.Count
+			v491 := v490
+			v492 := args.Stepping.Index[v5]
+			if v385 {
+				args.Ended.Index[v491] = v492
+				args.Ended.X[v491] = v11
+				args.Ended.Y[v491] = v13
+				args.Ended.N[v491] = v374
+				v491++
+			}
+			args.Ended.Count = v491
 		}
-		v408 := v5 + 1
-		v5 = v408
+		v494 := v380 && !v385
+		v495 := choose(v494, 1, 0)
+		if v495 != 0 {
+			v497 := int(args.MarksKept)
+			v498 := v497
+			for {
+				if v498 == 0 {
+					break
+				}
+				v501 := v498 - 1
+				v498 = v501
+				v506 := args.Stepping.Marks[v498].N[v5]
+				v511 := args.Stepping.Marks[v498].X[v5]
+				v516 := args.Stepping.Marks[v498].Y[v5]
+				v521 := args.Stepping.Marks[v498].E[v5]
+				v526 := args.Stepping.Marks[v498].Place[v5]
+				v527 := args.Sprinting.Count
+				v528 := v527
+				if v494 {
+					args.Sprinting.Marks[v498].N[v528] = v506
+					args.Sprinting.Marks[v498].X[v528] = v511
+					args.Sprinting.Marks[v498].Y[v528] = v516
+					args.Sprinting.Marks[v498].E[v528] = v521
+					args.Sprinting.Marks[v498].Place[v528] = v526
+					v528++
+				}
+			}
+			v530 := args.Sprinting.Count
+			v531 := v530
+			v532 := args.Stepping.Index[v5]
+			v533 := args.Stepping.OffsetX[v5]
+			v534 := args.Stepping.OffsetY[v5]
+			if v494 {
+				args.Sprinting.Index[v531] = v532
+				args.Sprinting.X[v531] = v11
+				args.Sprinting.Y[v531] = v13
+				args.Sprinting.N[v531] = v374
+				args.Sprinting.OffsetX[v531] = v533
+				args.Sprinting.OffsetY[v531] = v534
+				args.Sprinting.SavedX[v531] = v387
+				args.Sprinting.SavedY[v531] = v389
+				args.Sprinting.SavedAt[v531] = v391
+				v531++
+			}
+			args.Sprinting.Count = v531
+		}
+		v537 := v5 + 1
+		v5 = v537
 	}
 }
 
@@ -7388,858 +4687,1106 @@ func step32Portable(args *layout.Job[float32]) {
 		v27b := float32(0)
 		v29b := choose(v9b, v11b, float32(128))
 		v11b = v29b
-		v30 := int(args.Formula.Shape)
-		if v30 < 2 {
-			if v30 < 1 {
-				v34 := 7
+		v30 := choose(args.Texture, 1, 0)
+		if v30 != 0 {
+			v32a := args.Stepping.Marks[0].N[v5]
+			v34a := v32a + float64(48)
+			v35a := args.Stepping.N[v5]
+			v36a := v34a <= v35a
+			v37a := v36a
+			v38a := v37a && v9a
+			v32b := args.Stepping.Marks[0].N[v5+1]
+			v34b := v32b + float64(48)
+			v35b := args.Stepping.N[v5+1]
+			v36b := v34b <= v35b
+			v37b := v36b
+			v38b := v37b && v9b
+			v39 := choose(v38a || v38b, 1, 0)
+			if v39 != 0 {
+				v42a := args.Stepping.Place[v5]
+				v43a := args.Stepping.N[v5]
+				v45a := args.Stepping.Marks[0].N[v5]
+				v46a := args.Stepping.Marks[1].N[v5]
+				v47a := v38a
+				v48a := choose(v47a, v45a, v46a)
+				args.Stepping.Marks[1].N[v5] = v48a
+				v49a := args.Stepping.Marks[0].N[v5]
+				v50a := v38a
+				v51a := choose(v50a, v43a, v49a)
+				args.Stepping.Marks[0].N[v5] = v51a
+				v52a := args.Stepping.Marks[0].X[v5]
+				v53a := args.Stepping.Marks[1].X[v5]
+				v54a := choose(v38a, v52a, v53a)
+				args.Stepping.Marks[1].X[v5] = v54a
+				v55a := args.Stepping.Marks[0].X[v5]
+				v56a := choose(v38a, v11a, v55a)
+				args.Stepping.Marks[0].X[v5] = v56a
+				v57a := args.Stepping.Marks[0].Y[v5]
+				v58a := args.Stepping.Marks[1].Y[v5]
+				v59a := choose(v38a, v57a, v58a)
+				args.Stepping.Marks[1].Y[v5] = v59a
+				v60a := args.Stepping.Marks[0].Y[v5]
+				v61a := choose(v38a, v13a, v60a)
+				v42b := args.Stepping.Place[v5+1]
+				v43b := args.Stepping.N[v5+1]
+				v45b := args.Stepping.Marks[0].N[v5+1]
+				v46b := args.Stepping.Marks[1].N[v5+1]
+				v47b := v38b
+				v48b := choose(v47b, v45b, v46b)
+				args.Stepping.Marks[1].N[v5+1] = v48b
+				v49b := args.Stepping.Marks[0].N[v5+1]
+				v50b := v38b
+				v51b := choose(v50b, v43b, v49b)
+				args.Stepping.Marks[0].N[v5+1] = v51b
+				v52b := args.Stepping.Marks[0].X[v5+1]
+				v53b := args.Stepping.Marks[1].X[v5+1]
+				v54b := choose(v38b, v52b, v53b)
+				args.Stepping.Marks[1].X[v5+1] = v54b
+				v55b := args.Stepping.Marks[0].X[v5+1]
+				v56b := choose(v38b, v11b, v55b)
+				args.Stepping.Marks[0].X[v5+1] = v56b
+				v57b := args.Stepping.Marks[0].Y[v5+1]
+				v58b := args.Stepping.Marks[1].Y[v5+1]
+				v59b := choose(v38b, v57b, v58b)
+				args.Stepping.Marks[1].Y[v5+1] = v59b
+				v60b := args.Stepping.Marks[0].Y[v5+1]
+				v61b := choose(v38b, v13b, v60b)
+				args.Stepping.Marks[0].Y[v5] = v61a
+				v62a := args.Stepping.Marks[0].E[v5]
+				v63a := args.Stepping.Marks[1].E[v5]
+				v64a := choose(v38a, v62a, v63a)
+				args.Stepping.Marks[1].E[v5] = v64a
+				v65a := args.Stepping.Marks[0].E[v5]
+				v66a := choose(v38a, int32(67108864), v65a)
+				args.Stepping.Marks[0].E[v5] = v66a
+				v67a := args.Stepping.Marks[0].Place[v5]
+				v68a := args.Stepping.Marks[1].Place[v5]
+				v69a := choose(v38a, v67a, v68a)
+				args.Stepping.Marks[1].Place[v5] = v69a
+				v70a := args.Stepping.Marks[0].Place[v5]
+				v71a := choose(v38a, v42a, v70a)
+				args.Stepping.Marks[0].Place[v5] = v71a
+				args.Stepping.Marks[0].Y[v5+1] = v61b
+				v62b := args.Stepping.Marks[0].E[v5+1]
+				v63b := args.Stepping.Marks[1].E[v5+1]
+				v64b := choose(v38b, v62b, v63b)
+				args.Stepping.Marks[1].E[v5+1] = v64b
+				v65b := args.Stepping.Marks[0].E[v5+1]
+				v66b := choose(v38b, int32(67108864), v65b)
+				args.Stepping.Marks[0].E[v5+1] = v66b
+				v67b := args.Stepping.Marks[0].Place[v5+1]
+				v68b := args.Stepping.Marks[1].Place[v5+1]
+				v69b := choose(v38b, v67b, v68b)
+				args.Stepping.Marks[1].Place[v5+1] = v69b
+				v70b := args.Stepping.Marks[0].Place[v5+1]
+				v71b := choose(v38b, v42b, v70b)
+				args.Stepping.Marks[0].Place[v5+1] = v71b
+			}
+		}
+		v72 := int(args.Formula.Shape)
+		if v72 < 2 {
+			if v72 < 1 {
+				v76 := 7
 				for {
-					v35a := v11a + v11a
-					v37a := v23a - v13a*v13a
-					v38a := v11a*v11a + v37a
-					v39a := v13a*v35a + v24a
-					v40a := float32(v13a * v13a)
-					v41a := v11a*v11a + v40a
-					v42a := float32(v39a * v39a)
-					v43a := v38a*v38a + v42a
-					v44a := choose(v43a < v41a, v43a, v41a)
-					v45a := v38a + v38a
-					v47a := v23a - v39a*v39a
-					v48a := v38a*v38a + v47a
-					v49a := v39a*v45a + v24a
-					v50a := float32(v49a * v49a)
-					v51a := v48a*v48a + v50a
-					v52a := choose(v51a < v44a, v51a, v44a)
-					v53a := v48a + v48a
-					v55a := v23a - v49a*v49a
-					v56a := v48a*v48a + v55a
-					v57a := v49a*v53a + v24a
-					v58a := v25 <= v52a
-					v60a := v41a < float32(16384)
-					v61a := v58a && v60a
-					v63a := choose(v61a, v56a, v11a)
-					v35b := v11b + v11b
-					v37b := v23b - v13b*v13b
-					v38b := v11b*v11b + v37b
-					v39b := v13b*v35b + v24b
-					v40b := float32(v13b * v13b)
-					v41b := v11b*v11b + v40b
-					v42b := float32(v39b * v39b)
-					v43b := v38b*v38b + v42b
-					v44b := choose(v43b < v41b, v43b, v41b)
-					v45b := v38b + v38b
-					v47b := v23b - v39b*v39b
-					v48b := v38b*v38b + v47b
-					v49b := v39b*v45b + v24b
-					v50b := float32(v49b * v49b)
-					v51b := v48b*v48b + v50b
-					v52b := choose(v51b < v44b, v51b, v44b)
-					v53b := v48b + v48b
-					v55b := v23b - v49b*v49b
-					v56b := v48b*v48b + v55b
-					v57b := v49b*v53b + v24b
-					v58b := v25 <= v52b
-					v60b := v41b < float32(16384)
-					v61b := v58b && v60b
-					v63b := choose(v61b, v56b, v11b)
-					v64a := choose(v61a, v57a, v13a)
-					v11a = v63a
-					v13a = v64a
-					v66a := v27a + float32(3)
-					v67a := choose(v61a, v66a, v27a)
-					v27a = v67a
-					v64b := choose(v61b, v57b, v13b)
-					v11b = v63b
-					v13b = v64b
-					v66b := v27b + float32(3)
-					v67b := choose(v61b, v66b, v27b)
-					v27b = v67b
-					v68 := choose(v61a || v61b, 1, 0)
-					if v68 == 0 {
+					v77a := v11a + v11a
+					v79a := v23a - v13a*v13a
+					v80a := v11a*v11a + v79a
+					v81a := v13a*v77a + v24a
+					v82a := float32(v13a * v13a)
+					v83a := v11a*v11a + v82a
+					v84a := float32(v81a * v81a)
+					v85a := v80a*v80a + v84a
+					v86a := choose(v85a < v83a, v85a, v83a)
+					v87a := v80a + v80a
+					v89a := v23a - v81a*v81a
+					v90a := v80a*v80a + v89a
+					v91a := v81a*v87a + v24a
+					v92a := float32(v91a * v91a)
+					v93a := v90a*v90a + v92a
+					v94a := choose(v93a < v86a, v93a, v86a)
+					v95a := v90a + v90a
+					v97a := v23a - v91a*v91a
+					v98a := v90a*v90a + v97a
+					v99a := v91a*v95a + v24a
+					v100a := v25 <= v94a
+					v102a := v83a < float32(16384)
+					v103a := v100a && v102a
+					v105a := choose(v103a, v98a, v11a)
+					v77b := v11b + v11b
+					v79b := v23b - v13b*v13b
+					v80b := v11b*v11b + v79b
+					v81b := v13b*v77b + v24b
+					v82b := float32(v13b * v13b)
+					v83b := v11b*v11b + v82b
+					v84b := float32(v81b * v81b)
+					v85b := v80b*v80b + v84b
+					v86b := choose(v85b < v83b, v85b, v83b)
+					v87b := v80b + v80b
+					v89b := v23b - v81b*v81b
+					v90b := v80b*v80b + v89b
+					v91b := v81b*v87b + v24b
+					v92b := float32(v91b * v91b)
+					v93b := v90b*v90b + v92b
+					v94b := choose(v93b < v86b, v93b, v86b)
+					v95b := v90b + v90b
+					v97b := v23b - v91b*v91b
+					v98b := v90b*v90b + v97b
+					v99b := v91b*v95b + v24b
+					v100b := v25 <= v94b
+					v102b := v83b < float32(16384)
+					v103b := v100b && v102b
+					v105b := choose(v103b, v98b, v11b)
+					v106a := choose(v103a, v99a, v13a)
+					v11a = v105a
+					v13a = v106a
+					v108a := v27a + float32(3)
+					v109a := choose(v103a, v108a, v27a)
+					v27a = v109a
+					v106b := choose(v103b, v99b, v13b)
+					v11b = v105b
+					v13b = v106b
+					v108b := v27b + float32(3)
+					v109b := choose(v103b, v108b, v27b)
+					v27b = v109b
+					v110 := choose(v103a || v103b, 1, 0)
+					if v110 == 0 {
 						break
 					}
-					v71 := v34 - 1
-					v34 = v71
-					if v34 == 0 {
+					v113 := v76 - 1
+					v76 = v113
+					if v76 == 0 {
 						break
 					}
 				}
-				v74 := 3
+				v116 := 3
 				for {
-					v75a := v11a + v11a
-					v77a := v23a - v13a*v13a
-					v78a := v11a*v11a + v77a
-					v79a := v13a*v75a + v24a
-					v80a := float32(v13a * v13a)
-					v81a := v11a*v11a + v80a
-					v82a := v25 <= v81a
-					v84a := v81a < float32(16384)
-					v85a := v82a && v84a
-					v87a := choose(v85a, v78a, v11a)
-					v88a := choose(v85a, v79a, v13a)
-					v11a = v87a
-					v13a = v88a
-					v90a := v27a + float32(1)
-					v91a := choose(v85a, v90a, v27a)
-					v27a = v91a
-					v75b := v11b + v11b
-					v77b := v23b - v13b*v13b
-					v78b := v11b*v11b + v77b
-					v79b := v13b*v75b + v24b
-					v80b := float32(v13b * v13b)
-					v81b := v11b*v11b + v80b
-					v82b := v25 <= v81b
-					v84b := v81b < float32(16384)
-					v85b := v82b && v84b
-					v87b := choose(v85b, v78b, v11b)
-					v88b := choose(v85b, v79b, v13b)
-					v11b = v87b
-					v13b = v88b
-					v90b := v27b + float32(1)
-					v91b := choose(v85b, v90b, v27b)
-					v27b = v91b
-					v93 := v74 - 1
-					v74 = v93
-					if v74 == 0 {
+					v117a := v11a + v11a
+					v119a := v23a - v13a*v13a
+					v120a := v11a*v11a + v119a
+					v121a := v13a*v117a + v24a
+					v122a := float32(v13a * v13a)
+					v123a := v11a*v11a + v122a
+					v124a := v25 <= v123a
+					v126a := v123a < float32(16384)
+					v127a := v124a && v126a
+					v129a := choose(v127a, v120a, v11a)
+					v130a := choose(v127a, v121a, v13a)
+					v11a = v129a
+					v13a = v130a
+					v132a := v27a + float32(1)
+					v133a := choose(v127a, v132a, v27a)
+					v27a = v133a
+					v117b := v11b + v11b
+					v119b := v23b - v13b*v13b
+					v120b := v11b*v11b + v119b
+					v121b := v13b*v117b + v24b
+					v122b := float32(v13b * v13b)
+					v123b := v11b*v11b + v122b
+					v124b := v25 <= v123b
+					v126b := v123b < float32(16384)
+					v127b := v124b && v126b
+					v129b := choose(v127b, v120b, v11b)
+					v130b := choose(v127b, v121b, v13b)
+					v11b = v129b
+					v13b = v130b
+					v132b := v27b + float32(1)
+					v133b := choose(v127b, v132b, v27b)
+					v27b = v133b
+					v135 := v116 - 1
+					v116 = v135
+					if v116 == 0 {
 						break
 					}
 				}
 			} else {
-				v96 := 7
+				v138 := 7
 				for {
-					v97 := args.Formula.AbsRe
-					v98 := args.Formula.AbsIm
-					v103a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v97))
-					v104a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v98))
-					v105 := args.Formula.NegateIm
-					v106a := math.Float32frombits(math.Float32bits(v104a) ^ math.Float32bits(v105))
-					v107a := v103a + v103a
-					v109a := v23a - v106a*v106a
-					v110a := v103a*v103a + v109a
-					v111a := v106a*v107a + v24a
-					v112a := float32(v13a * v13a)
-					v113a := v11a*v11a + v112a
-					v114a := float32(v111a * v111a)
-					v115a := v110a*v110a + v114a
-					v116a := choose(v115a < v113a, v115a, v113a)
-					v117 := args.Formula.AbsRe
-					v118 := args.Formula.AbsIm
-					v123a := math.Float32frombits(math.Float32bits(v110a) &^ math.Float32bits(v117))
-					v124a := math.Float32frombits(math.Float32bits(v111a) &^ math.Float32bits(v118))
-					v125 := args.Formula.NegateIm
-					v126a := math.Float32frombits(math.Float32bits(v124a) ^ math.Float32bits(v125))
-					v127a := v123a + v123a
-					v129a := v23a - v126a*v126a
-					v130a := v123a*v123a + v129a
-					v103b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v97))
-					v104b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v98))
-					v106b := math.Float32frombits(math.Float32bits(v104b) ^ math.Float32bits(v105))
-					v107b := v103b + v103b
-					v109b := v23b - v106b*v106b
-					v110b := v103b*v103b + v109b
-					v111b := v106b*v107b + v24b
-					v112b := float32(v13b * v13b)
-					v113b := v11b*v11b + v112b
-					v114b := float32(v111b * v111b)
-					v115b := v110b*v110b + v114b
-					v116b := choose(v115b < v113b, v115b, v113b)
-					v123b := math.Float32frombits(math.Float32bits(v110b) &^ math.Float32bits(v117))
-					v124b := math.Float32frombits(math.Float32bits(v111b) &^ math.Float32bits(v118))
-					v126b := math.Float32frombits(math.Float32bits(v124b) ^ math.Float32bits(v125))
-					v127b := v123b + v123b
-					v129b := v23b - v126b*v126b
-					v130b := v123b*v123b + v129b
-					v131a := v126a*v127a + v24a
-					v132a := float32(v131a * v131a)
-					v133a := v130a*v130a + v132a
-					v134a := choose(v133a < v116a, v133a, v116a)
-					v135 := args.Formula.AbsRe
-					v136 := args.Formula.AbsIm
-					v141a := math.Float32frombits(math.Float32bits(v130a) &^ math.Float32bits(v135))
-					v142a := math.Float32frombits(math.Float32bits(v131a) &^ math.Float32bits(v136))
-					v143 := args.Formula.NegateIm
-					v144a := math.Float32frombits(math.Float32bits(v142a) ^ math.Float32bits(v143))
-					v145a := v141a + v141a
-					v147a := v23a - v144a*v144a
-					v148a := v141a*v141a + v147a
-					v149a := v144a*v145a + v24a
-					v150a := v25 <= v134a
-					v152a := v113a < float32(16384)
-					v153a := v150a && v152a
-					v155a := choose(v153a, v148a, v11a)
-					v156a := choose(v153a, v149a, v13a)
-					v11a = v155a
-					v13a = v156a
-					v158a := v27a + float32(3)
-					v159a := choose(v153a, v158a, v27a)
-					v27a = v159a
-					v131b := v126b*v127b + v24b
-					v132b := float32(v131b * v131b)
-					v133b := v130b*v130b + v132b
-					v134b := choose(v133b < v116b, v133b, v116b)
-					v141b := math.Float32frombits(math.Float32bits(v130b) &^ math.Float32bits(v135))
-					v142b := math.Float32frombits(math.Float32bits(v131b) &^ math.Float32bits(v136))
-					v144b := math.Float32frombits(math.Float32bits(v142b) ^ math.Float32bits(v143))
-					v145b := v141b + v141b
-					v147b := v23b - v144b*v144b
-					v148b := v141b*v141b + v147b
-					v149b := v144b*v145b + v24b
-					v150b := v25 <= v134b
-					v152b := v113b < float32(16384)
-					v153b := v150b && v152b
-					v155b := choose(v153b, v148b, v11b)
-					v156b := choose(v153b, v149b, v13b)
-					v11b = v155b
-					v13b = v156b
-					v158b := v27b + float32(3)
-					v159b := choose(v153b, v158b, v27b)
-					v27b = v159b
-					v160 := choose(v153a || v153b, 1, 0)
-					if v160 == 0 {
+					v139 := args.Formula.AbsRe
+					v140 := args.Formula.AbsIm
+					v145a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v139))
+					v146a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v140))
+					v147 := args.Formula.NegateIm
+					v148a := math.Float32frombits(math.Float32bits(v146a) ^ math.Float32bits(v147))
+					v149a := v145a + v145a
+					v151a := v23a - v148a*v148a
+					v152a := v145a*v145a + v151a
+					v153a := v148a*v149a + v24a
+					v154a := float32(v13a * v13a)
+					v155a := v11a*v11a + v154a
+					v156a := float32(v153a * v153a)
+					v157a := v152a*v152a + v156a
+					v158a := choose(v157a < v155a, v157a, v155a)
+					v159 := args.Formula.AbsRe
+					v160 := args.Formula.AbsIm
+					v165a := math.Float32frombits(math.Float32bits(v152a) &^ math.Float32bits(v159))
+					v166a := math.Float32frombits(math.Float32bits(v153a) &^ math.Float32bits(v160))
+					v167 := args.Formula.NegateIm
+					v168a := math.Float32frombits(math.Float32bits(v166a) ^ math.Float32bits(v167))
+					v169a := v165a + v165a
+					v171a := v23a - v168a*v168a
+					v172a := v165a*v165a + v171a
+					v145b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v139))
+					v146b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v140))
+					v148b := math.Float32frombits(math.Float32bits(v146b) ^ math.Float32bits(v147))
+					v149b := v145b + v145b
+					v151b := v23b - v148b*v148b
+					v152b := v145b*v145b + v151b
+					v153b := v148b*v149b + v24b
+					v154b := float32(v13b * v13b)
+					v155b := v11b*v11b + v154b
+					v156b := float32(v153b * v153b)
+					v157b := v152b*v152b + v156b
+					v158b := choose(v157b < v155b, v157b, v155b)
+					v165b := math.Float32frombits(math.Float32bits(v152b) &^ math.Float32bits(v159))
+					v166b := math.Float32frombits(math.Float32bits(v153b) &^ math.Float32bits(v160))
+					v168b := math.Float32frombits(math.Float32bits(v166b) ^ math.Float32bits(v167))
+					v169b := v165b + v165b
+					v171b := v23b - v168b*v168b
+					v172b := v165b*v165b + v171b
+					v173a := v168a*v169a + v24a
+					v174a := float32(v173a * v173a)
+					v175a := v172a*v172a + v174a
+					v176a := choose(v175a < v158a, v175a, v158a)
+					v177 := args.Formula.AbsRe
+					v178 := args.Formula.AbsIm
+					v183a := math.Float32frombits(math.Float32bits(v172a) &^ math.Float32bits(v177))
+					v184a := math.Float32frombits(math.Float32bits(v173a) &^ math.Float32bits(v178))
+					v185 := args.Formula.NegateIm
+					v186a := math.Float32frombits(math.Float32bits(v184a) ^ math.Float32bits(v185))
+					v187a := v183a + v183a
+					v189a := v23a - v186a*v186a
+					v190a := v183a*v183a + v189a
+					v191a := v186a*v187a + v24a
+					v192a := v25 <= v176a
+					v194a := v155a < float32(16384)
+					v195a := v192a && v194a
+					v197a := choose(v195a, v190a, v11a)
+					v198a := choose(v195a, v191a, v13a)
+					v11a = v197a
+					v13a = v198a
+					v200a := v27a + float32(3)
+					v201a := choose(v195a, v200a, v27a)
+					v27a = v201a
+					v173b := v168b*v169b + v24b
+					v174b := float32(v173b * v173b)
+					v175b := v172b*v172b + v174b
+					v176b := choose(v175b < v158b, v175b, v158b)
+					v183b := math.Float32frombits(math.Float32bits(v172b) &^ math.Float32bits(v177))
+					v184b := math.Float32frombits(math.Float32bits(v173b) &^ math.Float32bits(v178))
+					v186b := math.Float32frombits(math.Float32bits(v184b) ^ math.Float32bits(v185))
+					v187b := v183b + v183b
+					v189b := v23b - v186b*v186b
+					v190b := v183b*v183b + v189b
+					v191b := v186b*v187b + v24b
+					v192b := v25 <= v176b
+					v194b := v155b < float32(16384)
+					v195b := v192b && v194b
+					v197b := choose(v195b, v190b, v11b)
+					v198b := choose(v195b, v191b, v13b)
+					v11b = v197b
+					v13b = v198b
+					v200b := v27b + float32(3)
+					v201b := choose(v195b, v200b, v27b)
+					v27b = v201b
+					v202 := choose(v195a || v195b, 1, 0)
+					if v202 == 0 {
 						break
 					}
-					v163 := v96 - 1
-					v96 = v163
-					if v96 == 0 {
+					v205 := v138 - 1
+					v138 = v205
+					if v138 == 0 {
 						break
 					}
 				}
-				v166 := 3
+				v208 := 3
 				for {
-					v167 := args.Formula.AbsRe
-					v168 := args.Formula.AbsIm
-					v173a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v167))
-					v174a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v168))
-					v175 := args.Formula.NegateIm
-					v176a := math.Float32frombits(math.Float32bits(v174a) ^ math.Float32bits(v175))
-					v177a := v173a + v173a
-					v179a := v23a - v176a*v176a
-					v180a := v173a*v173a + v179a
-					v181a := v176a*v177a + v24a
-					v182a := float32(v13a * v13a)
-					v183a := v11a*v11a + v182a
-					v184a := v25 <= v183a
-					v186a := v183a < float32(16384)
-					v187a := v184a && v186a
-					v189a := choose(v187a, v180a, v11a)
-					v190a := choose(v187a, v181a, v13a)
-					v11a = v189a
-					v13a = v190a
-					v192a := v27a + float32(1)
-					v193a := choose(v187a, v192a, v27a)
-					v27a = v193a
-					v173b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v167))
-					v174b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v168))
-					v176b := math.Float32frombits(math.Float32bits(v174b) ^ math.Float32bits(v175))
-					v177b := v173b + v173b
-					v179b := v23b - v176b*v176b
-					v180b := v173b*v173b + v179b
-					v181b := v176b*v177b + v24b
-					v182b := float32(v13b * v13b)
-					v183b := v11b*v11b + v182b
-					v184b := v25 <= v183b
-					v186b := v183b < float32(16384)
-					v187b := v184b && v186b
-					v189b := choose(v187b, v180b, v11b)
-					v190b := choose(v187b, v181b, v13b)
-					v11b = v189b
-					v13b = v190b
-					v192b := v27b + float32(1)
-					v193b := choose(v187b, v192b, v27b)
-					v27b = v193b
-					v195 := v166 - 1
-					v166 = v195
-					if v166 == 0 {
+					v209 := args.Formula.AbsRe
+					v210 := args.Formula.AbsIm
+					v215a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v209))
+					v216a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v210))
+					v217 := args.Formula.NegateIm
+					v218a := math.Float32frombits(math.Float32bits(v216a) ^ math.Float32bits(v217))
+					v219a := v215a + v215a
+					v221a := v23a - v218a*v218a
+					v222a := v215a*v215a + v221a
+					v223a := v218a*v219a + v24a
+					v224a := float32(v13a * v13a)
+					v225a := v11a*v11a + v224a
+					v226a := v25 <= v225a
+					v228a := v225a < float32(16384)
+					v229a := v226a && v228a
+					v231a := choose(v229a, v222a, v11a)
+					v232a := choose(v229a, v223a, v13a)
+					v11a = v231a
+					v13a = v232a
+					v234a := v27a + float32(1)
+					v235a := choose(v229a, v234a, v27a)
+					v27a = v235a
+					v215b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v209))
+					v216b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v210))
+					v218b := math.Float32frombits(math.Float32bits(v216b) ^ math.Float32bits(v217))
+					v219b := v215b + v215b
+					v221b := v23b - v218b*v218b
+					v222b := v215b*v215b + v221b
+					v223b := v218b*v219b + v24b
+					v224b := float32(v13b * v13b)
+					v225b := v11b*v11b + v224b
+					v226b := v25 <= v225b
+					v228b := v225b < float32(16384)
+					v229b := v226b && v228b
+					v231b := choose(v229b, v222b, v11b)
+					v232b := choose(v229b, v223b, v13b)
+					v11b = v231b
+					v13b = v232b
+					v234b := v27b + float32(1)
+					v235b := choose(v229b, v234b, v27b)
+					v27b = v235b
+					v237 := v208 - 1
+					v208 = v237
+					if v208 == 0 {
 						break
 					}
 				}
 			}
 		} else {
-			if v30 < 3 {
-				v199 := 7
+			if v72 < 3 {
+				v241 := 7
 				for {
-					v200a := v11a + v11a
-					v202a := float32(v13a * v13a)
-					v203a := v11a*v11a - v202a
-					v204a := float32(v13a * v200a)
-					v205 := args.Formula.AbsReAfter
-					v206 := args.Formula.AbsImAfter
-					v211a := math.Float32frombits(math.Float32bits(v203a) &^ math.Float32bits(v205))
-					v212a := math.Float32frombits(math.Float32bits(v204a) &^ math.Float32bits(v206))
-					v213a := v211a + v23a
-					v214a := v212a + v24a
-					v215a := float32(v13a * v13a)
-					v216a := v11a*v11a + v215a
-					v217a := float32(v214a * v214a)
-					v218a := v213a*v213a + v217a
-					v219a := choose(v218a < v216a, v218a, v216a)
-					v220a := v213a + v213a
-					v222a := float32(v214a * v214a)
-					v223a := v213a*v213a - v222a
-					v224a := float32(v214a * v220a)
-					v225 := args.Formula.AbsReAfter
-					v226 := args.Formula.AbsImAfter
-					v231a := math.Float32frombits(math.Float32bits(v223a) &^ math.Float32bits(v225))
-					v232a := math.Float32frombits(math.Float32bits(v224a) &^ math.Float32bits(v226))
-					v233a := v231a + v23a
-					v200b := v11b + v11b
-					v202b := float32(v13b * v13b)
-					v203b := v11b*v11b - v202b
-					v204b := float32(v13b * v200b)
-					v211b := math.Float32frombits(math.Float32bits(v203b) &^ math.Float32bits(v205))
-					v212b := math.Float32frombits(math.Float32bits(v204b) &^ math.Float32bits(v206))
-					v213b := v211b + v23b
-					v214b := v212b + v24b
-					v215b := float32(v13b * v13b)
-					v216b := v11b*v11b + v215b
-					v217b := float32(v214b * v214b)
-					v218b := v213b*v213b + v217b
-					v219b := choose(v218b < v216b, v218b, v216b)
-					v220b := v213b + v213b
-					v222b := float32(v214b * v214b)
-					v223b := v213b*v213b - v222b
-					v224b := float32(v214b * v220b)
-					v231b := math.Float32frombits(math.Float32bits(v223b) &^ math.Float32bits(v225))
-					v232b := math.Float32frombits(math.Float32bits(v224b) &^ math.Float32bits(v226))
-					v233b := v231b + v23b
-					v234a := v232a + v24a
-					v235a := float32(v234a * v234a)
-					v236a := v233a*v233a + v235a
-					v237a := choose(v236a < v219a, v236a, v219a)
-					v238a := v233a + v233a
-					v240a := float32(v234a * v234a)
-					v241a := v233a*v233a - v240a
-					v242a := float32(v234a * v238a)
-					v243 := args.Formula.AbsReAfter
-					v244 := args.Formula.AbsImAfter
-					v249a := math.Float32frombits(math.Float32bits(v241a) &^ math.Float32bits(v243))
-					v250a := math.Float32frombits(math.Float32bits(v242a) &^ math.Float32bits(v244))
-					v251a := v249a + v23a
-					v252a := v250a + v24a
-					v253a := v25 <= v237a
-					v255a := v216a < float32(16384)
-					v256a := v253a && v255a
-					v258a := choose(v256a, v251a, v11a)
-					v259a := choose(v256a, v252a, v13a)
-					v11a = v258a
-					v13a = v259a
-					v261a := v27a + float32(3)
-					v262a := choose(v256a, v261a, v27a)
-					v27a = v262a
-					v234b := v232b + v24b
-					v235b := float32(v234b * v234b)
-					v236b := v233b*v233b + v235b
-					v237b := choose(v236b < v219b, v236b, v219b)
-					v238b := v233b + v233b
-					v240b := float32(v234b * v234b)
-					v241b := v233b*v233b - v240b
-					v242b := float32(v234b * v238b)
-					v249b := math.Float32frombits(math.Float32bits(v241b) &^ math.Float32bits(v243))
-					v250b := math.Float32frombits(math.Float32bits(v242b) &^ math.Float32bits(v244))
-					v251b := v249b + v23b
-					v252b := v250b + v24b
-					v253b := v25 <= v237b
-					v255b := v216b < float32(16384)
-					v256b := v253b && v255b
-					v258b := choose(v256b, v251b, v11b)
-					v259b := choose(v256b, v252b, v13b)
-					v11b = v258b
-					v13b = v259b
-					v261b := v27b + float32(3)
-					v262b := choose(v256b, v261b, v27b)
-					v27b = v262b
-					v263 := choose(v256a || v256b, 1, 0)
-					if v263 == 0 {
+					v242a := v11a + v11a
+					v244a := float32(v13a * v13a)
+					v245a := v11a*v11a - v244a
+					v246a := float32(v13a * v242a)
+					v247 := args.Formula.AbsReAfter
+					v248 := args.Formula.AbsImAfter
+					v253a := math.Float32frombits(math.Float32bits(v245a) &^ math.Float32bits(v247))
+					v254a := math.Float32frombits(math.Float32bits(v246a) &^ math.Float32bits(v248))
+					v255a := v253a + v23a
+					v256a := v254a + v24a
+					v257a := float32(v13a * v13a)
+					v258a := v11a*v11a + v257a
+					v259a := float32(v256a * v256a)
+					v260a := v255a*v255a + v259a
+					v261a := choose(v260a < v258a, v260a, v258a)
+					v262a := v255a + v255a
+					v264a := float32(v256a * v256a)
+					v265a := v255a*v255a - v264a
+					v266a := float32(v256a * v262a)
+					v267 := args.Formula.AbsReAfter
+					v268 := args.Formula.AbsImAfter
+					v273a := math.Float32frombits(math.Float32bits(v265a) &^ math.Float32bits(v267))
+					v274a := math.Float32frombits(math.Float32bits(v266a) &^ math.Float32bits(v268))
+					v275a := v273a + v23a
+					v242b := v11b + v11b
+					v244b := float32(v13b * v13b)
+					v245b := v11b*v11b - v244b
+					v246b := float32(v13b * v242b)
+					v253b := math.Float32frombits(math.Float32bits(v245b) &^ math.Float32bits(v247))
+					v254b := math.Float32frombits(math.Float32bits(v246b) &^ math.Float32bits(v248))
+					v255b := v253b + v23b
+					v256b := v254b + v24b
+					v257b := float32(v13b * v13b)
+					v258b := v11b*v11b + v257b
+					v259b := float32(v256b * v256b)
+					v260b := v255b*v255b + v259b
+					v261b := choose(v260b < v258b, v260b, v258b)
+					v262b := v255b + v255b
+					v264b := float32(v256b * v256b)
+					v265b := v255b*v255b - v264b
+					v266b := float32(v256b * v262b)
+					v273b := math.Float32frombits(math.Float32bits(v265b) &^ math.Float32bits(v267))
+					v274b := math.Float32frombits(math.Float32bits(v266b) &^ math.Float32bits(v268))
+					v275b := v273b + v23b
+					v276a := v274a + v24a
+					v277a := float32(v276a * v276a)
+					v278a := v275a*v275a + v277a
+					v279a := choose(v278a < v261a, v278a, v261a)
+					v280a := v275a + v275a
+					v282a := float32(v276a * v276a)
+					v283a := v275a*v275a - v282a
+					v284a := float32(v276a * v280a)
+					v285 := args.Formula.AbsReAfter
+					v286 := args.Formula.AbsImAfter
+					v291a := math.Float32frombits(math.Float32bits(v283a) &^ math.Float32bits(v285))
+					v292a := math.Float32frombits(math.Float32bits(v284a) &^ math.Float32bits(v286))
+					v293a := v291a + v23a
+					v294a := v292a + v24a
+					v295a := v25 <= v279a
+					v297a := v258a < float32(16384)
+					v298a := v295a && v297a
+					v300a := choose(v298a, v293a, v11a)
+					v301a := choose(v298a, v294a, v13a)
+					v11a = v300a
+					v13a = v301a
+					v303a := v27a + float32(3)
+					v304a := choose(v298a, v303a, v27a)
+					v27a = v304a
+					v276b := v274b + v24b
+					v277b := float32(v276b * v276b)
+					v278b := v275b*v275b + v277b
+					v279b := choose(v278b < v261b, v278b, v261b)
+					v280b := v275b + v275b
+					v282b := float32(v276b * v276b)
+					v283b := v275b*v275b - v282b
+					v284b := float32(v276b * v280b)
+					v291b := math.Float32frombits(math.Float32bits(v283b) &^ math.Float32bits(v285))
+					v292b := math.Float32frombits(math.Float32bits(v284b) &^ math.Float32bits(v286))
+					v293b := v291b + v23b
+					v294b := v292b + v24b
+					v295b := v25 <= v279b
+					v297b := v258b < float32(16384)
+					v298b := v295b && v297b
+					v300b := choose(v298b, v293b, v11b)
+					v301b := choose(v298b, v294b, v13b)
+					v11b = v300b
+					v13b = v301b
+					v303b := v27b + float32(3)
+					v304b := choose(v298b, v303b, v27b)
+					v27b = v304b
+					v305 := choose(v298a || v298b, 1, 0)
+					if v305 == 0 {
 						break
 					}
-					v266 := v199 - 1
-					v199 = v266
-					if v199 == 0 {
+					v308 := v241 - 1
+					v241 = v308
+					if v241 == 0 {
 						break
 					}
 				}
-				v269 := 3
+				v311 := 3
 				for {
-					v270a := v11a + v11a
-					v272a := float32(v13a * v13a)
-					v273a := v11a*v11a - v272a
-					v274a := float32(v13a * v270a)
-					v275 := args.Formula.AbsReAfter
-					v276 := args.Formula.AbsImAfter
-					v281a := math.Float32frombits(math.Float32bits(v273a) &^ math.Float32bits(v275))
-					v282a := math.Float32frombits(math.Float32bits(v274a) &^ math.Float32bits(v276))
-					v283a := v281a + v23a
-					v284a := v282a + v24a
-					v285a := float32(v13a * v13a)
-					v286a := v11a*v11a + v285a
-					v287a := v25 <= v286a
-					v289a := v286a < float32(16384)
-					v290a := v287a && v289a
-					v292a := choose(v290a, v283a, v11a)
-					v293a := choose(v290a, v284a, v13a)
-					v11a = v292a
-					v13a = v293a
-					v295a := v27a + float32(1)
-					v296a := choose(v290a, v295a, v27a)
-					v27a = v296a
-					v270b := v11b + v11b
-					v272b := float32(v13b * v13b)
-					v273b := v11b*v11b - v272b
-					v274b := float32(v13b * v270b)
-					v281b := math.Float32frombits(math.Float32bits(v273b) &^ math.Float32bits(v275))
-					v282b := math.Float32frombits(math.Float32bits(v274b) &^ math.Float32bits(v276))
-					v283b := v281b + v23b
-					v284b := v282b + v24b
-					v285b := float32(v13b * v13b)
-					v286b := v11b*v11b + v285b
-					v287b := v25 <= v286b
-					v289b := v286b < float32(16384)
-					v290b := v287b && v289b
-					v292b := choose(v290b, v283b, v11b)
-					v293b := choose(v290b, v284b, v13b)
-					v11b = v292b
-					v13b = v293b
-					v295b := v27b + float32(1)
-					v296b := choose(v290b, v295b, v27b)
-					v27b = v296b
-					v298 := v269 - 1
-					v269 = v298
-					if v269 == 0 {
+					v312a := v11a + v11a
+					v314a := float32(v13a * v13a)
+					v315a := v11a*v11a - v314a
+					v316a := float32(v13a * v312a)
+					v317 := args.Formula.AbsReAfter
+					v318 := args.Formula.AbsImAfter
+					v323a := math.Float32frombits(math.Float32bits(v315a) &^ math.Float32bits(v317))
+					v324a := math.Float32frombits(math.Float32bits(v316a) &^ math.Float32bits(v318))
+					v325a := v323a + v23a
+					v326a := v324a + v24a
+					v327a := float32(v13a * v13a)
+					v328a := v11a*v11a + v327a
+					v329a := v25 <= v328a
+					v331a := v328a < float32(16384)
+					v332a := v329a && v331a
+					v334a := choose(v332a, v325a, v11a)
+					v335a := choose(v332a, v326a, v13a)
+					v11a = v334a
+					v13a = v335a
+					v337a := v27a + float32(1)
+					v338a := choose(v332a, v337a, v27a)
+					v27a = v338a
+					v312b := v11b + v11b
+					v314b := float32(v13b * v13b)
+					v315b := v11b*v11b - v314b
+					v316b := float32(v13b * v312b)
+					v323b := math.Float32frombits(math.Float32bits(v315b) &^ math.Float32bits(v317))
+					v324b := math.Float32frombits(math.Float32bits(v316b) &^ math.Float32bits(v318))
+					v325b := v323b + v23b
+					v326b := v324b + v24b
+					v327b := float32(v13b * v13b)
+					v328b := v11b*v11b + v327b
+					v329b := v25 <= v328b
+					v331b := v328b < float32(16384)
+					v332b := v329b && v331b
+					v334b := choose(v332b, v325b, v11b)
+					v335b := choose(v332b, v326b, v13b)
+					v11b = v334b
+					v13b = v335b
+					v337b := v27b + float32(1)
+					v338b := choose(v332b, v337b, v27b)
+					v27b = v338b
+					v340 := v311 - 1
+					v311 = v340
+					if v311 == 0 {
 						break
 					}
 				}
 			} else {
-				v301 := 8
+				v343 := 8
 				for {
-					v303 := 3
+					v345 := 3
 					for {
-						v305a := v11a
-						v306a := v13a
-						v305b := v11b
-						v306b := v13b
-						v307 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v307 != 0 {
-							v309 := args.Formula.AbsRe
-							v310 := args.Formula.AbsIm
-							v315a := math.Float32frombits(math.Float32bits(v305a) &^ math.Float32bits(v309))
-							v316a := math.Float32frombits(math.Float32bits(v306a) &^ math.Float32bits(v310))
-							v317 := args.Formula.NegateIm
-							v318a := math.Float32frombits(math.Float32bits(v316a) ^ math.Float32bits(v317))
-							v305a = v315a
-							v306a = v318a
-							v315b := math.Float32frombits(math.Float32bits(v305b) &^ math.Float32bits(v309))
-							v316b := math.Float32frombits(math.Float32bits(v306b) &^ math.Float32bits(v310))
-							v318b := math.Float32frombits(math.Float32bits(v316b) ^ math.Float32bits(v317))
-							v305b = v315b
-							v306b = v318b
+						v347a := v11a
+						v348a := v13a
+						v347b := v11b
+						v348b := v13b
+						v349 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v349 != 0 {
+							v351 := args.Formula.AbsRe
+							v352 := args.Formula.AbsIm
+							v357a := math.Float32frombits(math.Float32bits(v347a) &^ math.Float32bits(v351))
+							v358a := math.Float32frombits(math.Float32bits(v348a) &^ math.Float32bits(v352))
+							v359 := args.Formula.NegateIm
+							v360a := math.Float32frombits(math.Float32bits(v358a) ^ math.Float32bits(v359))
+							v347a = v357a
+							v348a = v360a
+							v357b := math.Float32frombits(math.Float32bits(v347b) &^ math.Float32bits(v351))
+							v358b := math.Float32frombits(math.Float32bits(v348b) &^ math.Float32bits(v352))
+							v360b := math.Float32frombits(math.Float32bits(v358b) ^ math.Float32bits(v359))
+							v347b = v357b
+							v348b = v360b
 						}
-						v320a := v305a + v305a
-						v322a := float32(v306a * v306a)
-						v323a := v305a*v305a - v322a
-						v324a := float32(v306a * v320a)
-						v326a := v323a
-						v327a := v324a
-						v320b := v305b + v305b
-						v322b := float32(v306b * v306b)
-						v323b := v305b*v305b - v322b
-						v324b := float32(v306b * v320b)
-						v326b := v323b
-						v327b := v324b
-						v328 := int(args.Formula.Power)
-						if v328 != 2 {
-							v330 := choose(args.Formula.Stages[0], 1, 0)
-							if v330 != 0 {
-								v332a := float32(v327a * v306a)
-								v333a := v326a*v305a - v332a
-								v334a := float32(v326a * v306a)
-								v335a := v327a*v305a + v334a
-								v326a = v333a
-								v327a = v335a
-								v332b := float32(v327b * v306b)
-								v333b := v326b*v305b - v332b
-								v334b := float32(v326b * v306b)
-								v335b := v327b*v305b + v334b
-								v326b = v333b
-								v327b = v335b
+						v362a := v347a + v347a
+						v364a := float32(v348a * v348a)
+						v365a := v347a*v347a - v364a
+						v366a := float32(v348a * v362a)
+						v368a := v365a
+						v369a := v366a
+						v362b := v347b + v347b
+						v364b := float32(v348b * v348b)
+						v365b := v347b*v347b - v364b
+						v366b := float32(v348b * v362b)
+						v368b := v365b
+						v369b := v366b
+						v370 := int(args.Formula.Power)
+						if v370 != 2 {
+							v372 := choose(args.Formula.Stages[0], 1, 0)
+							if v372 != 0 {
+								v374a := float32(v369a * v348a)
+								v375a := v368a*v347a - v374a
+								v376a := float32(v368a * v348a)
+								v377a := v369a*v347a + v376a
+								v368a = v375a
+								v369a = v377a
+								v374b := float32(v369b * v348b)
+								v375b := v368b*v347b - v374b
+								v376b := float32(v368b * v348b)
+								v377b := v369b*v347b + v376b
+								v368b = v375b
+								v369b = v377b
 							}
-							v337 := choose(args.Formula.Stages[1], 1, 0)
-							if v337 != 0 {
-								v339a := v326a + v326a
-								v341a := float32(v327a * v327a)
-								v342a := v326a*v326a - v341a
-								v343a := float32(v327a * v339a)
-								v326a = v342a
-								v327a = v343a
-								v339b := v326b + v326b
-								v341b := float32(v327b * v327b)
-								v342b := v326b*v326b - v341b
-								v343b := float32(v327b * v339b)
-								v326b = v342b
-								v327b = v343b
+							v379 := choose(args.Formula.Stages[1], 1, 0)
+							if v379 != 0 {
+								v381a := v368a + v368a
+								v383a := float32(v369a * v369a)
+								v384a := v368a*v368a - v383a
+								v385a := float32(v369a * v381a)
+								v368a = v384a
+								v369a = v385a
+								v381b := v368b + v368b
+								v383b := float32(v369b * v369b)
+								v384b := v368b*v368b - v383b
+								v385b := float32(v369b * v381b)
+								v368b = v384b
+								v369b = v385b
 							}
-							v345 := choose(args.Formula.Stages[2], 1, 0)
-							if v345 != 0 {
-								v347a := float32(v327a * v306a)
-								v348a := v326a*v305a - v347a
-								v349a := float32(v326a * v306a)
-								v350a := v327a*v305a + v349a
-								v326a = v348a
-								v327a = v350a
-								v347b := float32(v327b * v306b)
-								v348b := v326b*v305b - v347b
-								v349b := float32(v326b * v306b)
-								v350b := v327b*v305b + v349b
-								v326b = v348b
-								v327b = v350b
+							v387 := choose(args.Formula.Stages[2], 1, 0)
+							if v387 != 0 {
+								v389a := float32(v369a * v348a)
+								v390a := v368a*v347a - v389a
+								v391a := float32(v368a * v348a)
+								v392a := v369a*v347a + v391a
+								v368a = v390a
+								v369a = v392a
+								v389b := float32(v369b * v348b)
+								v390b := v368b*v347b - v389b
+								v391b := float32(v368b * v348b)
+								v392b := v369b*v347b + v391b
+								v368b = v390b
+								v369b = v392b
 							}
-							v352 := choose(args.Formula.Stages[3], 1, 0)
-							if v352 != 0 {
-								v354a := v326a + v326a
-								v356a := float32(v327a * v327a)
-								v357a := v326a*v326a - v356a
-								v358a := float32(v327a * v354a)
-								v326a = v357a
-								v327a = v358a
-								v354b := v326b + v326b
-								v356b := float32(v327b * v327b)
-								v357b := v326b*v326b - v356b
-								v358b := float32(v327b * v354b)
-								v326b = v357b
-								v327b = v358b
+							v394 := choose(args.Formula.Stages[3], 1, 0)
+							if v394 != 0 {
+								v396a := v368a + v368a
+								v398a := float32(v369a * v369a)
+								v399a := v368a*v368a - v398a
+								v400a := float32(v369a * v396a)
+								v368a = v399a
+								v369a = v400a
+								v396b := v368b + v368b
+								v398b := float32(v369b * v369b)
+								v399b := v368b*v368b - v398b
+								v400b := float32(v369b * v396b)
+								v368b = v399b
+								v369b = v400b
 							}
 						}
-						v361a := v326a
-						v362a := v327a
-						v361b := v326b
-						v362b := v327b
-						v363 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v363 != 0 {
-							v365 := args.Formula.AbsReAfter
-							v366 := args.Formula.AbsImAfter
-							v371a := math.Float32frombits(math.Float32bits(v361a) &^ math.Float32bits(v365))
-							v372a := math.Float32frombits(math.Float32bits(v362a) &^ math.Float32bits(v366))
-							v361a = v371a
-							v362a = v372a
-							v371b := math.Float32frombits(math.Float32bits(v361b) &^ math.Float32bits(v365))
-							v372b := math.Float32frombits(math.Float32bits(v362b) &^ math.Float32bits(v366))
-							v361b = v371b
-							v362b = v372b
+						v403a := v368a
+						v404a := v369a
+						v403b := v368b
+						v404b := v369b
+						v405 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v405 != 0 {
+							v407 := args.Formula.AbsReAfter
+							v408 := args.Formula.AbsImAfter
+							v413a := math.Float32frombits(math.Float32bits(v403a) &^ math.Float32bits(v407))
+							v414a := math.Float32frombits(math.Float32bits(v404a) &^ math.Float32bits(v408))
+							v403a = v413a
+							v404a = v414a
+							v413b := math.Float32frombits(math.Float32bits(v403b) &^ math.Float32bits(v407))
+							v414b := math.Float32frombits(math.Float32bits(v404b) &^ math.Float32bits(v408))
+							v403b = v413b
+							v404b = v414b
 						}
-						v374a := v361a + v23a
-						v375a := v362a + v24a
-						v376a := float32(v13a * v13a)
-						v377a := v11a*v11a + v376a
-						v378a := v25 <= v377a
-						v380a := v377a < float32(16384)
-						v381a := v378a && v380a
-						v383a := choose(v381a, v374a, v11a)
-						v384a := choose(v381a, v375a, v13a)
-						v11a = v383a
-						v13a = v384a
-						v386a := v27a + float32(1)
-						v387a := choose(v381a, v386a, v27a)
-						v27a = v387a
-						v374b := v361b + v23b
-						v375b := v362b + v24b
-						v376b := float32(v13b * v13b)
-						v377b := v11b*v11b + v376b
-						v378b := v25 <= v377b
-						v380b := v377b < float32(16384)
-						v381b := v378b && v380b
-						v383b := choose(v381b, v374b, v11b)
-						v384b := choose(v381b, v375b, v13b)
-						v11b = v383b
-						v13b = v384b
-						v386b := v27b + float32(1)
-						v387b := choose(v381b, v386b, v27b)
-						v27b = v387b
-						v389 := v303 - 1
-						v303 = v389
-						if v303 == 0 {
+						v416a := v403a + v23a
+						v417a := v404a + v24a
+						v418a := float32(v13a * v13a)
+						v419a := v11a*v11a + v418a
+						v420a := v25 <= v419a
+						v422a := v419a < float32(16384)
+						v423a := v420a && v422a
+						v425a := choose(v423a, v416a, v11a)
+						v426a := choose(v423a, v417a, v13a)
+						v11a = v425a
+						v13a = v426a
+						v428a := v27a + float32(1)
+						v429a := choose(v423a, v428a, v27a)
+						v27a = v429a
+						v416b := v403b + v23b
+						v417b := v404b + v24b
+						v418b := float32(v13b * v13b)
+						v419b := v11b*v11b + v418b
+						v420b := v25 <= v419b
+						v422b := v419b < float32(16384)
+						v423b := v420b && v422b
+						v425b := choose(v423b, v416b, v11b)
+						v426b := choose(v423b, v417b, v13b)
+						v11b = v425b
+						v13b = v426b
+						v428b := v27b + float32(1)
+						v429b := choose(v423b, v428b, v27b)
+						v27b = v429b
+						v431 := v345 - 1
+						v345 = v431
+						if v345 == 0 {
 							break
 						}
 					}
-					v391a := float32(v13a * v13a)
-					v392a := v11a*v11a + v391a
-					v393a := float32(v13a * v13a)
-					v394a := v11a*v11a + v393a
-					v395a := v25 <= v394a
-					v397a := v392a < float32(16384)
-					v398a := v395a && v397a
-					v391b := float32(v13b * v13b)
-					v392b := v11b*v11b + v391b
-					v393b := float32(v13b * v13b)
-					v394b := v11b*v11b + v393b
-					v395b := v25 <= v394b
-					v397b := v392b < float32(16384)
-					v398b := v395b && v397b
-					v399 := choose(v398a || v398b, 1, 0)
-					if v399 == 0 {
+					v433a := float32(v13a * v13a)
+					v434a := v11a*v11a + v433a
+					v435a := float32(v13a * v13a)
+					v436a := v11a*v11a + v435a
+					v437a := v25 <= v436a
+					v439a := v434a < float32(16384)
+					v440a := v437a && v439a
+					v433b := float32(v13b * v13b)
+					v434b := v11b*v11b + v433b
+					v435b := float32(v13b * v13b)
+					v436b := v11b*v11b + v435b
+					v437b := v25 <= v436b
+					v439b := v434b < float32(16384)
+					v440b := v437b && v439b
+					v441 := choose(v440a || v440b, 1, 0)
+					if v441 == 0 {
 						break
 					}
-					v402 := v301 - 1
-					v301 = v402
-					if v301 == 0 {
+					v444 := v343 - 1
+					v343 = v444
+					if v343 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v404a := args.Stepping.N[v5]
-		v405a := v404a
-		v406a := float64(v27a)
-		v407a := v405a + v406a
-		v405a = v407a
-		v408a := float32(v13a * v13a)
-		v409a := v11a*v11a + v408a
-		v410a := v25 <= v409a
-		v412a := v409a < float32(16384)
-		v413a := v410a && v412a
-		v415a := v409a < float32(16384)
-		v416a := v9a && !v415a
-		v417a := v416a
-		v418a := v409a < v25
-		v404b := args.Stepping.N[v5+1]
-		v405b := v404b
-		v406b := float64(v27b)
-		v407b := v405b + v406b
-		v405b = v407b
-		v408b := float32(v13b * v13b)
-		v409b := v11b*v11b + v408b
-		v410b := v25 <= v409b
-		v412b := v409b < float32(16384)
-		v413b := v410b && v412b
-		v415b := v409b < float32(16384)
-		v416b := v9b && !v415b
-		v417b := v416b
-		v418b := v409b < v25
-		v419 := choose(v418a || v418b, 1, 0)
-		if v419 != 0 {
-			v421 := args.Leaping.Count
-			v422 := v421
-			v423a := args.Stepping.Index[v5]
-			v424a := args.Stepping.OffsetX[v5]
-			v425a := args.Stepping.OffsetY[v5]
-			v426a := args.Stepping.SavedX[v5]
-			v427a := args.Stepping.SavedY[v5]
-			v428a := args.Stepping.SavedAt[v5]
-			v429a := args.Stepping.SavedE[v5]
-			v430a := args.Stepping.Place[v5]
-			if v418a {
-				args.Leaping.X[v422] = v11a
-				args.Leaping.Y[v422] = v13a
-				args.Leaping.N[v422] = v405a
-				args.Leaping.Index[v422] = v423a
-				args.Leaping.OffsetX[v422] = v424a
-				args.Leaping.OffsetY[v422] = v425a
-				args.Leaping.SavedX[v422] = v426a
-				args.Leaping.SavedY[v422] = v427a
-				args.Leaping.SavedAt[v422] = v428a
-				args.Leaping.SavedE[v422] = v429a
-				args.Leaping.Place[v422] = v430a
-				args.Leaping.E[v422] = int32(0)
-				v422++
+		v446a := args.Stepping.N[v5]
+		v447a := v446a
+		v448a := float64(v27a)
+		v449a := v447a + v448a
+		v447a = v449a
+		v450a := float32(v13a * v13a)
+		v451a := v11a*v11a + v450a
+		v452a := v25 <= v451a
+		v454a := v451a < float32(16384)
+		v455a := v452a && v454a
+		v457a := v451a < float32(16384)
+		v458a := v9a && !v457a
+		v459a := v458a
+		v460a := v451a < v25
+		v446b := args.Stepping.N[v5+1]
+		v447b := v446b
+		v448b := float64(v27b)
+		v449b := v447b + v448b
+		v447b = v449b
+		v450b := float32(v13b * v13b)
+		v451b := v11b*v11b + v450b
+		v452b := v25 <= v451b
+		v454b := v451b < float32(16384)
+		v455b := v452b && v454b
+		v457b := v451b < float32(16384)
+		v458b := v9b && !v457b
+		v459b := v458b
+		v460b := v451b < v25
+		v461 := choose(v460a || v460b, 1, 0)
+		if v461 != 0 {
+			v463 := int(args.MarksKept)
+			v464 := v463
+			for {
+				if v464 == 0 {
+					break
+				}
+				v467 := v464 - 1
+				v464 = v467
+				v472a := args.Stepping.Marks[v464].N[v5]
+				v477a := args.Stepping.Marks[v464].X[v5]
+				v482a := args.Stepping.Marks[v464].Y[v5]
+				v487a := args.Stepping.Marks[v464].E[v5]
+				v492a := args.Stepping.Marks[v464].Place[v5]
+				v472b := args.Stepping.Marks[v464].N[v5+1]
+				v477b := args.Stepping.Marks[v464].X[v5+1]
+				v482b := args.Stepping.Marks[v464].Y[v5+1]
+				v487b := args.Stepping.Marks[v464].E[v5+1]
+				v492b := args.Stepping.Marks[v464].Place[v5+1]
+				v493 := args.Leaping.Count
+				v494 := v493
+				if v460a {
+					args.Leaping.Marks[v464].N[v494] = v472a
+					args.Leaping.Marks[v464].X[v494] = v477a
+					args.Leaping.Marks[v464].Y[v494] = v482a
+					args.Leaping.Marks[v464].E[v494] = v487a
+					args.Leaping.Marks[v464].Place[v494] = v492a
+					v494++
+				}
+				if v460b {
+					args.Leaping.Marks[v464].N[v494] = v472b
+					args.Leaping.Marks[v464].X[v494] = v477b
+					args.Leaping.Marks[v464].Y[v494] = v482b
+					args.Leaping.Marks[v464].E[v494] = v487b
+					args.Leaping.Marks[v464].Place[v494] = v492b
+					v494++
+				}
 			}
-			v423b := args.Stepping.Index[v5+1]
-			v424b := args.Stepping.OffsetX[v5+1]
-			v425b := args.Stepping.OffsetY[v5+1]
-			v426b := args.Stepping.SavedX[v5+1]
-			v427b := args.Stepping.SavedY[v5+1]
-			v428b := args.Stepping.SavedAt[v5+1]
-			v429b := args.Stepping.SavedE[v5+1]
-			v430b := args.Stepping.Place[v5+1]
-			if v418b {
-				args.Leaping.X[v422] = v11b
-				args.Leaping.Y[v422] = v13b
-				args.Leaping.N[v422] = v405b
-				args.Leaping.Index[v422] = v423b
-				args.Leaping.OffsetX[v422] = v424b
-				args.Leaping.OffsetY[v422] = v425b
-				args.Leaping.SavedX[v422] = v426b
-				args.Leaping.SavedY[v422] = v427b
-				args.Leaping.SavedAt[v422] = v428b
-				args.Leaping.SavedE[v422] = v429b
-				args.Leaping.Place[v422] = v430b
-				args.Leaping.E[v422] = int32(0)
-				v422++
+			v496 := args.Leaping.Count
+			v497 := v496
+			v498a := args.Stepping.Index[v5]
+			v499a := args.Stepping.OffsetX[v5]
+			v500a := args.Stepping.OffsetY[v5]
+			v501a := args.Stepping.SavedX[v5]
+			v502a := args.Stepping.SavedY[v5]
+			v503a := args.Stepping.SavedAt[v5]
+			v504a := args.Stepping.SavedE[v5]
+			v505a := args.Stepping.Place[v5]
+			if v460a {
+				args.Leaping.Index[v497] = v498a
+				args.Leaping.X[v497] = v11a
+				args.Leaping.Y[v497] = v13a
+				args.Leaping.N[v497] = v447a
+				args.Leaping.OffsetX[v497] = v499a
+				args.Leaping.OffsetY[v497] = v500a
+				args.Leaping.SavedX[v497] = v501a
+				args.Leaping.SavedY[v497] = v502a
+				args.Leaping.SavedAt[v497] = v503a
+				args.Leaping.SavedE[v497] = v504a
+				args.Leaping.Place[v497] = v505a
+				args.Leaping.E[v497] = int32(0)
+				v497++
 			}
-			args.Leaping.Count = v422
+			v498b := args.Stepping.Index[v5+1]
+			v499b := args.Stepping.OffsetX[v5+1]
+			v500b := args.Stepping.OffsetY[v5+1]
+			v501b := args.Stepping.SavedX[v5+1]
+			v502b := args.Stepping.SavedY[v5+1]
+			v503b := args.Stepping.SavedAt[v5+1]
+			v504b := args.Stepping.SavedE[v5+1]
+			v505b := args.Stepping.Place[v5+1]
+			if v460b {
+				args.Leaping.Index[v497] = v498b
+				args.Leaping.X[v497] = v11b
+				args.Leaping.Y[v497] = v13b
+				args.Leaping.N[v497] = v447b
+				args.Leaping.OffsetX[v497] = v499b
+				args.Leaping.OffsetY[v497] = v500b
+				args.Leaping.SavedX[v497] = v501b
+				args.Leaping.SavedY[v497] = v502b
+				args.Leaping.SavedAt[v497] = v503b
+				args.Leaping.SavedE[v497] = v504b
+				args.Leaping.Place[v497] = v505b
+				args.Leaping.E[v497] = int32(0)
+				v497++
+			}
+			args.Leaping.Count = v497
 		}
-		v433a := args.Stepping.SavedX[v5]
-		v434a := v433a
-		v435a := args.Stepping.SavedY[v5]
-		v436a := v435a
-		v437a := args.Stepping.SavedAt[v5]
-		v438a := v437a
-		v439a := args.Stepping.SavedE[v5]
-		v440a := v439a
-		v433b := args.Stepping.SavedX[v5+1]
-		v434b := v433b
-		v435b := args.Stepping.SavedY[v5+1]
-		v436b := v435b
-		v437b := args.Stepping.SavedAt[v5+1]
-		v438b := v437b
-		v439b := args.Stepping.SavedE[v5+1]
-		v440b := v439b
-		v441 := choose(v413a || v413b, 1, 0)
-		if v441 != 0 {
-			v444a := v11a - v434a
-			v445a := v13a - v436a
-			v446a := float32(math.Abs(float64(v444a)))
-			v447a := float32(math.Abs(float64(v445a)))
-			v448a := v446a + v447a
-			v449 := args.Tolerance
-			v450a := v448a < v449
-			v452a := float64(v438a * float64(1.2))
-			v453a := v452a <= v405a
-			v454a := v453a
-			v455a := v413a && v454a
-			v456a := v455a && v450a
-			v457a := int32(0) == v440a
-			v458a := v457a && v456a
-			v459a := v458a
-			v460a := v413a && !v458a
-			v461a := v460a
-			v462 := args.LastStep
-			v463a := v405a < v462
-			v464a := v463a
-			v465a := v461a && !v464a
-			v467a := float64(v438a * float64(1.5))
-			v468a := v467a < v405a
-			v469a := v468a
-			v444b := v11b - v434b
-			v445b := v13b - v436b
-			v446b := float32(math.Abs(float64(v444b)))
-			v447b := float32(math.Abs(float64(v445b)))
-			v448b := v446b + v447b
-			v450b := v448b < v449
-			v452b := float64(v438b * float64(1.2))
-			v453b := v452b <= v405b
-			v454b := v453b
-			v455b := v413b && v454b
-			v456b := v455b && v450b
-			v457b := int32(0) == v440b
-			v458b := v457b && v456b
-			v459b := v458b
-			v460b := v413b && !v458b
-			v461b := v460b
-			v463b := v405b < v462
-			v464b := v463b
-			v465b := v461b && !v464b
-			v467b := float64(v438b * float64(1.5))
-			v468b := v467b < v405b
-			v469b := v468b
-			v470a := v461a && v469a
-			v472a := choose(v470a, v11a, v434a)
-			v473a := choose(v470a, v13a, v436a)
-			v434a = v472a
-			v436a = v473a
-			v474a := v470a
-			v475a := choose(v474a, v405a, v438a)
-			v438a = v475a
-			v476a := choose(v470a, int32(0), v440a)
-			v440a = v476a
-			v477a := v459a || v465a
-			v470b := v461b && v469b
-			v472b := choose(v470b, v11b, v434b)
-			v473b := choose(v470b, v13b, v436b)
-			v434b = v472b
-			v436b = v473b
-			v474b := v470b
-			v475b := choose(v474b, v405b, v438b)
-			v438b = v475b
-			v476b := choose(v470b, int32(0), v440b)
-			v440b = v476b
-			v477b := v459b || v465b
-			v478 := choose(v477a || v477b, 1, 0)
-			if v478 != 0 {
-				v480a := v465a
-				v482a := choose(v480a, float64(1.7976931348623157e+308), v405a)
-				v405a = v482a
-				v483a := v459a
-				v485a := choose(v483a, math.Float64frombits(0x7ff0000000000000), v405a)
-				v405a = v485a
-				v480b := v465b
-				v482b := choose(v480b, float64(1.7976931348623157e+308), v405b)
-				v405b = v482b
-				v483b := v459b
-				v485b := choose(v483b, math.Float64frombits(0x7ff0000000000000), v405b)
-				v405b = v485b
+		v508a := args.Stepping.SavedX[v5]
+		v509a := v508a
+		v510a := args.Stepping.SavedY[v5]
+		v511a := v510a
+		v512a := args.Stepping.SavedAt[v5]
+		v513a := v512a
+		v514a := args.Stepping.SavedE[v5]
+		v515a := v514a
+		v508b := args.Stepping.SavedX[v5+1]
+		v509b := v508b
+		v510b := args.Stepping.SavedY[v5+1]
+		v511b := v510b
+		v512b := args.Stepping.SavedAt[v5+1]
+		v513b := v512b
+		v514b := args.Stepping.SavedE[v5+1]
+		v515b := v514b
+		v516 := choose(v455a || v455b, 1, 0)
+		if v516 != 0 {
+			v519a := v11a - v509a
+			v520a := v13a - v511a
+			v521a := float32(math.Abs(float64(v519a)))
+			v522a := float32(math.Abs(float64(v520a)))
+			v523a := v521a + v522a
+			v524 := args.Tolerance
+			v525a := v523a < v524
+			v527a := float64(v513a * float64(1.2))
+			v528a := v527a <= v447a
+			v529a := v528a
+			v530a := v455a && v529a
+			v531a := v530a && v525a
+			v532a := int32(0) == v515a
+			v533a := v532a && v531a
+			v534a := v455a && !v533a
+			v535 := args.LastStep
+			v536a := v447a < v535
+			v537a := v536a
+			v538a := v534a && !v537a
+			v540a := float64(v513a * float64(1.5))
+			v541a := v540a < v447a
+			v542a := v541a
+			v543a := v534a && v542a
+			v545a := choose(v543a, v11a, v509a)
+			v519b := v11b - v509b
+			v520b := v13b - v511b
+			v521b := float32(math.Abs(float64(v519b)))
+			v522b := float32(math.Abs(float64(v520b)))
+			v523b := v521b + v522b
+			v525b := v523b < v524
+			v527b := float64(v513b * float64(1.2))
+			v528b := v527b <= v447b
+			v529b := v528b
+			v530b := v455b && v529b
+			v531b := v530b && v525b
+			v532b := int32(0) == v515b
+			v533b := v532b && v531b
+			v534b := v455b && !v533b
+			v536b := v447b < v535
+			v537b := v536b
+			v538b := v534b && !v537b
+			v540b := float64(v513b * float64(1.5))
+			v541b := v540b < v447b
+			v542b := v541b
+			v543b := v534b && v542b
+			v545b := choose(v543b, v11b, v509b)
+			v546a := choose(v543a, v13a, v511a)
+			v509a = v545a
+			v511a = v546a
+			v547a := v543a
+			v548a := choose(v547a, v447a, v513a)
+			v513a = v548a
+			v549a := choose(v543a, int32(0), v515a)
+			v515a = v549a
+			v550a := v533a || v538a
+			v546b := choose(v543b, v13b, v511b)
+			v509b = v545b
+			v511b = v546b
+			v547b := v543b
+			v548b := choose(v547b, v447b, v513b)
+			v513b = v548b
+			v549b := choose(v543b, int32(0), v515b)
+			v515b = v549b
+			v550b := v533b || v538b
+			v551 := choose(v550a || v550b, 1, 0)
+			if v551 != 0 {
+				v553 := choose(args.Periodic, 1, 0)
+				if v553 != 0 {
+					v556a := args.Stepping.Place[v5]
+					v558a := v447a - v513a
+					v559a := args.Stepping.Marks[0].N[v5]
+					v560a := v533a
+					v561a := choose(v560a, v558a, v559a)
+					args.Stepping.Marks[0].N[v5] = v561a
+					v562a := args.Stepping.Marks[0].X[v5]
+					v563a := choose(v533a, v11a, v562a)
+					args.Stepping.Marks[0].X[v5] = v563a
+					v564a := args.Stepping.Marks[0].Y[v5]
+					v565a := choose(v533a, v13a, v564a)
+					args.Stepping.Marks[0].Y[v5] = v565a
+					v566a := args.Stepping.Marks[0].E[v5]
+					v567a := choose(v533a, int32(67108864), v566a)
+					args.Stepping.Marks[0].E[v5] = v567a
+					v568a := args.Stepping.Marks[0].Place[v5]
+					v569a := choose(v533a, v556a, v568a)
+					args.Stepping.Marks[0].Place[v5] = v569a
+					v556b := args.Stepping.Place[v5+1]
+					v558b := v447b - v513b
+					v559b := args.Stepping.Marks[0].N[v5+1]
+					v560b := v533b
+					v561b := choose(v560b, v558b, v559b)
+					args.Stepping.Marks[0].N[v5+1] = v561b
+					v562b := args.Stepping.Marks[0].X[v5+1]
+					v563b := choose(v533b, v11b, v562b)
+					args.Stepping.Marks[0].X[v5+1] = v563b
+					v564b := args.Stepping.Marks[0].Y[v5+1]
+					v565b := choose(v533b, v13b, v564b)
+					args.Stepping.Marks[0].Y[v5+1] = v565b
+					v566b := args.Stepping.Marks[0].E[v5+1]
+					v567b := choose(v533b, int32(67108864), v566b)
+					args.Stepping.Marks[0].E[v5+1] = v567b
+					v568b := args.Stepping.Marks[0].Place[v5+1]
+					v569b := choose(v533b, v556b, v568b)
+					args.Stepping.Marks[0].Place[v5+1] = v569b
+				}
+				v570a := v538a
+				v572a := choose(v570a, float64(1.7976931348623157e+308), v447a)
+				v447a = v572a
+				v573a := v533a
+				v575a := choose(v573a, math.Float64frombits(0x7ff0000000000000), v447a)
+				v447a = v575a
+				v570b := v538b
+				v572b := choose(v570b, float64(1.7976931348623157e+308), v447b)
+				v447b = v572b
+				v573b := v533b
+				v575b := choose(v573b, math.Float64frombits(0x7ff0000000000000), v447b)
+				v447b = v575b
 			}
-			v486a := v459a || v465a
-			v487a := v417a || v486a
-			v417a = v487a
-			v486b := v459b || v465b
-			v487b := v417b || v486b
-			v417b = v487b
+			v576a := v459a || v550a
+			v459a = v576a
+			v576b := v459b || v550b
+			v459b = v576b
 		}
-		v488 := choose(v417a || v417b, 1, 0)
-		if v488 != 0 {
-			v490 := args.Ended.Count
-			v491 := v490
-			v492a := args.Stepping.Index[v5]
-			if v417a {
-				args.Ended.X[v491] = v11a
-				args.Ended.Y[v491] = v13a
-				args.Ended.N[v491] = v405a
-				args.Ended.Index[v491] = v492a
-				v491++
+		v577 := choose(v459a || v459b, 1, 0)
+		if v577 != 0 {
+			v579 := int(args.MarksLeft)
+			v580 := v579
+			for {
+				if v580 == 0 {
+					break
+				}
+				v583 := v580 - 1
+				v580 = v583
+				v588a := args.Stepping.Marks[v580].N[v5]
+				v593a := args.Stepping.Marks[v580].X[v5]
+				v598a := args.Stepping.Marks[v580].Y[v5]
+				v603a := args.Stepping.Marks[v580].E[v5]
+				v608a := args.Stepping.Marks[v580].Place[v5]
+				v609a := args.Stepping.OffsetX[v5]
+				v610a := args.Stepping.OffsetY[v5]
+				v588b := args.Stepping.Marks[v580].N[v5+1]
+				v593b := args.Stepping.Marks[v580].X[v5+1]
+				v598b := args.Stepping.Marks[v580].Y[v5+1]
+				v603b := args.Stepping.Marks[v580].E[v5+1]
+				v608b := args.Stepping.Marks[v580].Place[v5+1]
+				v609b := args.Stepping.OffsetX[v5+1]
+				v610b := args.Stepping.OffsetY[v5+1]
+				v611 := args.Ended.Count
+				v612 := v611
+				if v459a {
+					args.Ended.Marks[v580].N[v612] = v588a
+					args.Ended.Marks[v580].X[v612] = v593a
+					args.Ended.Marks[v580].Y[v612] = v598a
+					args.Ended.Marks[v580].E[v612] = v603a
+					args.Ended.Marks[v580].Place[v612] = v608a
+					args.Ended.OffsetX[v612] = v609a
+					args.Ended.OffsetY[v612] = v610a
+					v612++
+				}
+				if v459b {
+					args.Ended.Marks[v580].N[v612] = v588b
+					args.Ended.Marks[v580].X[v612] = v593b
+					args.Ended.Marks[v580].Y[v612] = v598b
+					args.Ended.Marks[v580].E[v612] = v603b
+					args.Ended.Marks[v580].Place[v612] = v608b
+					args.Ended.OffsetX[v612] = v609b
+					args.Ended.OffsetY[v612] = v610b
+					v612++
+				}
 			}
-			v492b := args.Stepping.Index[v5+1]
-			if v417b {
-				args.Ended.X[v491] = v11b
-				args.Ended.Y[v491] = v13b
-				args.Ended.N[v491] = v405b
-				args.Ended.Index[v491] = v492b
-				v491++
+			v614 := args.Ended.Count
+			v615 := v614
+			v616a := args.Stepping.Index[v5]
+			if v459a {
+				args.Ended.Index[v615] = v616a
+				args.Ended.X[v615] = v11a
+				args.Ended.Y[v615] = v13a
+				args.Ended.N[v615] = v447a
+				v615++
 			}
-			args.Ended.Count = v491
+			v616b := args.Stepping.Index[v5+1]
+			if v459b {
+				args.Ended.Index[v615] = v616b
+				args.Ended.X[v615] = v11b
+				args.Ended.Y[v615] = v13b
+				args.Ended.N[v615] = v447b
+				v615++
+			}
+			args.Ended.Count = v615
 		}
-		v494a := v413a && !v417a
-		v494b := v413b && !v417b
-		v495 := choose(v494a || v494b, 1, 0)
-		if v495 != 0 {
-			v497 := args.Stepping.Count
-			v498 := v497
-			v499a := args.Stepping.Index[v5]
-			v500a := args.Stepping.OffsetX[v5]
-			v501a := args.Stepping.OffsetY[v5]
-			v502a := args.Stepping.Place[v5]
-			if v494a {
-				args.Stepping.X[v498] = v11a
-				args.Stepping.Y[v498] = v13a
-				args.Stepping.N[v498] = v405a
-				args.Stepping.Index[v498] = v499a
-				args.Stepping.OffsetX[v498] = v500a
-				args.Stepping.OffsetY[v498] = v501a
-				args.Stepping.SavedX[v498] = v434a
-				args.Stepping.SavedY[v498] = v436a
-				args.Stepping.SavedAt[v498] = v438a
-				args.Stepping.SavedE[v498] = v440a
-				args.Stepping.Place[v498] = v502a
-				v498++
+		v618a := v455a && !v459a
+		v618b := v455b && !v459b
+		v619 := choose(v618a || v618b, 1, 0)
+		if v619 != 0 {
+			v621 := int(args.MarksKept)
+			v622 := v621
+			for {
+				if v622 == 0 {
+					break
+				}
+				v625 := v622 - 1
+				v622 = v625
+				v630a := args.Stepping.Marks[v622].N[v5]
+				v635a := args.Stepping.Marks[v622].X[v5]
+				v640a := args.Stepping.Marks[v622].Y[v5]
+				v645a := args.Stepping.Marks[v622].E[v5]
+				v650a := args.Stepping.Marks[v622].Place[v5]
+				v630b := args.Stepping.Marks[v622].N[v5+1]
+				v635b := args.Stepping.Marks[v622].X[v5+1]
+				v640b := args.Stepping.Marks[v622].Y[v5+1]
+				v645b := args.Stepping.Marks[v622].E[v5+1]
+				v650b := args.Stepping.Marks[v622].Place[v5+1]
+				v651 := args.Stepping.Count
+				v652 := v651
+				if v618a {
+					args.Stepping.Marks[v622].N[v652] = v630a
+					args.Stepping.Marks[v622].X[v652] = v635a
+					args.Stepping.Marks[v622].Y[v652] = v640a
+					args.Stepping.Marks[v622].E[v652] = v645a
+					args.Stepping.Marks[v622].Place[v652] = v650a
+					v652++
+				}
+				if v618b {
+					args.Stepping.Marks[v622].N[v652] = v630b
+					args.Stepping.Marks[v622].X[v652] = v635b
+					args.Stepping.Marks[v622].Y[v652] = v640b
+					args.Stepping.Marks[v622].E[v652] = v645b
+					args.Stepping.Marks[v622].Place[v652] = v650b
+					v652++
+				}
 			}
-			v499b := args.Stepping.Index[v5+1]
-			v500b := args.Stepping.OffsetX[v5+1]
-			v501b := args.Stepping.OffsetY[v5+1]
-			v502b := args.Stepping.Place[v5+1]
-			if v494b {
-				args.Stepping.X[v498] = v11b
-				args.Stepping.Y[v498] = v13b
-				args.Stepping.N[v498] = v405b
-				args.Stepping.Index[v498] = v499b
-				args.Stepping.OffsetX[v498] = v500b
-				args.Stepping.OffsetY[v498] = v501b
-				args.Stepping.SavedX[v498] = v434b
-				args.Stepping.SavedY[v498] = v436b
-				args.Stepping.SavedAt[v498] = v438b
-				args.Stepping.SavedE[v498] = v440b
-				args.Stepping.Place[v498] = v502b
-				v498++
+			v654 := args.Stepping.Count
+			v655 := v654
+			v656a := args.Stepping.Index[v5]
+			v657a := args.Stepping.OffsetX[v5]
+			v658a := args.Stepping.OffsetY[v5]
+			v659a := args.Stepping.Place[v5]
+			if v618a {
+				args.Stepping.Index[v655] = v656a
+				args.Stepping.X[v655] = v11a
+				args.Stepping.Y[v655] = v13a
+				args.Stepping.N[v655] = v447a
+				args.Stepping.OffsetX[v655] = v657a
+				args.Stepping.OffsetY[v655] = v658a
+				args.Stepping.SavedX[v655] = v509a
+				args.Stepping.SavedY[v655] = v511a
+				args.Stepping.SavedAt[v655] = v513a
+				args.Stepping.SavedE[v655] = v515a
+				args.Stepping.Place[v655] = v659a
+				v655++
 			}
-			args.Stepping.Count = v498
+			v656b := args.Stepping.Index[v5+1]
+			v657b := args.Stepping.OffsetX[v5+1]
+			v658b := args.Stepping.OffsetY[v5+1]
+			v659b := args.Stepping.Place[v5+1]
+			if v618b {
+				args.Stepping.Index[v655] = v656b
+				args.Stepping.X[v655] = v11b
+				args.Stepping.Y[v655] = v13b
+				args.Stepping.N[v655] = v447b
+				args.Stepping.OffsetX[v655] = v657b
+				args.Stepping.OffsetY[v655] = v658b
+				args.Stepping.SavedX[v655] = v509b
+				args.Stepping.SavedY[v655] = v511b
+				args.Stepping.SavedAt[v655] = v513b
+				args.Stepping.SavedE[v655] = v515b
+				args.Stepping.Place[v655] = v659b
+				v655++
+			}
+			args.Stepping.Count = v655
 		}
-		v505 := v5 + 2
-		v5 = v505
+		v662 := v5 + 2
+		v5 = v662
 	}
 }
 
@@ -8278,525 +5825,677 @@ func step64Portable(args *layout.Job[float64]) {
 		v28 := v9
 		v30 := choose(v28, v11, float64(128))
 		v11 = v30
-		v31 := int(args.Formula.Shape)
-		if v31 < 2 {
-			if v31 < 1 {
-				v35 := 7
+		v31 := choose(args.Texture, 1, 0)
+		if v31 != 0 {
+			v33 := args.Stepping.Marks[0].N[v5]
+			v35 := v33 + float64(48)
+			v36 := args.Stepping.N[v5]
+			v37 := v35 <= v36
+			v38 := v37
+			v39 := v28
+			v40 := v38 && v39
+			v41 := choose(v40, 1, 0)
+			if v41 != 0 {
+				v44 := args.Stepping.Place[v5]
+				v45 := args.Stepping.N[v5]
+				v47 := args.Stepping.Marks[0].N[v5]
+				v48 := args.Stepping.Marks[1].N[v5]
+				v49 := v40
+				v50 := choose(v49, v47, v48)
+				args.Stepping.Marks[1].N[v5] = v50
+				v51 := args.Stepping.Marks[0].N[v5]
+				v52 := v40
+				v53 := choose(v52, v45, v51)
+				args.Stepping.Marks[0].N[v5] = v53
+				v54 := args.Stepping.Marks[0].X[v5]
+				v55 := args.Stepping.Marks[1].X[v5]
+				v56 := v40
+				v57 := choose(v56, v54, v55)
+				args.Stepping.Marks[1].X[v5] = v57
+				v58 := args.Stepping.Marks[0].X[v5]
+				v59 := v40
+				v60 := choose(v59, v11, v58)
+				args.Stepping.Marks[0].X[v5] = v60
+				v61 := args.Stepping.Marks[0].Y[v5]
+				v62 := args.Stepping.Marks[1].Y[v5]
+				v63 := v40
+				v64 := choose(v63, v61, v62)
+				args.Stepping.Marks[1].Y[v5] = v64
+				v65 := args.Stepping.Marks[0].Y[v5]
+				v66 := v40
+				v67 := choose(v66, v13, v65)
+				args.Stepping.Marks[0].Y[v5] = v67
+				v68 := args.Stepping.Marks[0].E[v5]
+				v69 := args.Stepping.Marks[1].E[v5]
+				v70 := choose(v40, v68, v69)
+				args.Stepping.Marks[1].E[v5] = v70
+				v71 := args.Stepping.Marks[0].E[v5]
+				v72 := choose(v40, int32(67108864), v71)
+				args.Stepping.Marks[0].E[v5] = v72
+				v73 := args.Stepping.Marks[0].Place[v5]
+				v74 := args.Stepping.Marks[1].Place[v5]
+				v75 := choose(v40, v73, v74)
+				args.Stepping.Marks[1].Place[v5] = v75
+				v76 := args.Stepping.Marks[0].Place[v5]
+				v77 := choose(v40, v44, v76)
+				args.Stepping.Marks[0].Place[v5] = v77
+			}
+		}
+		v78 := int(args.Formula.Shape)
+		if v78 < 2 {
+			if v78 < 1 {
+				v82 := 7
 				for {
-					v36 := v11 + v11
-					v38 := v23 - v13*v13
-					v39 := v11*v11 + v38
-					v40 := v13*v36 + v24
-					v41 := float64(v13 * v13)
-					v42 := v11*v11 + v41
-					v43 := float64(v40 * v40)
-					v44 := v39*v39 + v43
-					v45 := choose(v44 < v42, v44, v42)
-					v46 := v39 + v39
-					v48 := v23 - v40*v40
-					v49 := v39*v39 + v48
-					v50 := v40*v46 + v24
-					v51 := float64(v50 * v50)
-					v52 := v49*v49 + v51
-					v53 := choose(v52 < v45, v52, v45)
-					v54 := v49 + v49
-					v56 := v23 - v50*v50
-					v57 := v49*v49 + v56
-					v58 := v50*v54 + v24
-					v59 := v25 <= v53
-					v61 := v42 < float64(16384)
-					v62 := v59 && v61
-					v64 := choose(v62, v57, v11)
-					v65 := choose(v62, v58, v13)
-					v11 = v64
-					v13 = v65
-					v67 := v27 + float64(3)
-					v68 := choose(v62, v67, v27)
-					v27 = v68
-					v69 := choose(v62, 1, 0)
-					if v69 == 0 {
+					v83 := v11 + v11
+					v85 := v23 - v13*v13
+					v86 := v11*v11 + v85
+					v87 := v13*v83 + v24
+					v88 := float64(v13 * v13)
+					v89 := v11*v11 + v88
+					v90 := float64(v87 * v87)
+					v91 := v86*v86 + v90
+					v92 := choose(v91 < v89, v91, v89)
+					v93 := v86 + v86
+					v95 := v23 - v87*v87
+					v96 := v86*v86 + v95
+					v97 := v87*v93 + v24
+					v98 := float64(v97 * v97)
+					v99 := v96*v96 + v98
+					v100 := choose(v99 < v92, v99, v92)
+					v101 := v96 + v96
+					v103 := v23 - v97*v97
+					v104 := v96*v96 + v103
+					v105 := v97*v101 + v24
+					v106 := v25 <= v100
+					v108 := v89 < float64(16384)
+					v109 := v106 && v108
+					v111 := choose(v109, v104, v11)
+					v112 := choose(v109, v105, v13)
+					v11 = v111
+					v13 = v112
+					v114 := v27 + float64(3)
+					v115 := choose(v109, v114, v27)
+					v27 = v115
+					v116 := choose(v109, 1, 0)
+					if v116 == 0 {
 						break
 					}
-					v72 := v35 - 1
-					v35 = v72
-					if v35 == 0 {
+					v119 := v82 - 1
+					v82 = v119
+					if v82 == 0 {
 						break
 					}
 				}
-				v75 := 3
+				v122 := 3
 				for {
-					v76 := v11 + v11
-					v78 := v23 - v13*v13
-					v79 := v11*v11 + v78
-					v80 := v13*v76 + v24
-					v81 := float64(v13 * v13)
-					v82 := v11*v11 + v81
-					v83 := v25 <= v82
-					v85 := v82 < float64(16384)
-					v86 := v83 && v85
-					v88 := choose(v86, v79, v11)
-					v89 := choose(v86, v80, v13)
-					v11 = v88
-					v13 = v89
-					v91 := v27 + float64(1)
-					v92 := choose(v86, v91, v27)
-					v27 = v92
-					v94 := v75 - 1
-					v75 = v94
-					if v75 == 0 {
+					v123 := v11 + v11
+					v125 := v23 - v13*v13
+					v126 := v11*v11 + v125
+					v127 := v13*v123 + v24
+					v128 := float64(v13 * v13)
+					v129 := v11*v11 + v128
+					v130 := v25 <= v129
+					v132 := v129 < float64(16384)
+					v133 := v130 && v132
+					v135 := choose(v133, v126, v11)
+					v136 := choose(v133, v127, v13)
+					v11 = v135
+					v13 = v136
+					v138 := v27 + float64(1)
+					v139 := choose(v133, v138, v27)
+					v27 = v139
+					v141 := v122 - 1
+					v122 = v141
+					if v122 == 0 {
 						break
 					}
 				}
 			} else {
-				v97 := 7
+				v144 := 7
 				for {
-					v98 := args.Formula.AbsRe
-					v99 := args.Formula.AbsIm
-					v104 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v98))
-					v105 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v99))
-					v106 := args.Formula.NegateIm
-					v107 := math.Float64frombits(math.Float64bits(v105) ^ math.Float64bits(v106))
-					v108 := v104 + v104
-					v110 := v23 - v107*v107
-					v111 := v104*v104 + v110
-					v112 := v107*v108 + v24
-					v113 := float64(v13 * v13)
-					v114 := v11*v11 + v113
-					v115 := float64(v112 * v112)
-					v116 := v111*v111 + v115
-					v117 := choose(v116 < v114, v116, v114)
-					v118 := args.Formula.AbsRe
-					v119 := args.Formula.AbsIm
-					v124 := math.Float64frombits(math.Float64bits(v111) &^ math.Float64bits(v118))
-					v125 := math.Float64frombits(math.Float64bits(v112) &^ math.Float64bits(v119))
-					v126 := args.Formula.NegateIm
-					v127 := math.Float64frombits(math.Float64bits(v125) ^ math.Float64bits(v126))
-					v128 := v124 + v124
-					v130 := v23 - v127*v127
-					v131 := v124*v124 + v130
-					v132 := v127*v128 + v24
-					v133 := float64(v132 * v132)
-					v134 := v131*v131 + v133
-					v135 := choose(v134 < v117, v134, v117)
-					v136 := args.Formula.AbsRe
-					v137 := args.Formula.AbsIm
-					v142 := math.Float64frombits(math.Float64bits(v131) &^ math.Float64bits(v136))
-					v143 := math.Float64frombits(math.Float64bits(v132) &^ math.Float64bits(v137))
-					v144 := args.Formula.NegateIm
-					v145 := math.Float64frombits(math.Float64bits(v143) ^ math.Float64bits(v144))
-					v146 := v142 + v142
-					v148 := v23 - v145*v145
-					v149 := v142*v142 + v148
-					v150 := v145*v146 + v24
-					v151 := v25 <= v135
-					v153 := v114 < float64(16384)
-					v154 := v151 && v153
-					v156 := choose(v154, v149, v11)
-					v157 := choose(v154, v150, v13)
-					v11 = v156
-					v13 = v157
-					v159 := v27 + float64(3)
-					v160 := choose(v154, v159, v27)
-					v27 = v160
-					v161 := choose(v154, 1, 0)
-					if v161 == 0 {
+					v145 := args.Formula.AbsRe
+					v146 := args.Formula.AbsIm
+					v151 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v145))
+					v152 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v146))
+					v153 := args.Formula.NegateIm
+					v154 := math.Float64frombits(math.Float64bits(v152) ^ math.Float64bits(v153))
+					v155 := v151 + v151
+					v157 := v23 - v154*v154
+					v158 := v151*v151 + v157
+					v159 := v154*v155 + v24
+					v160 := float64(v13 * v13)
+					v161 := v11*v11 + v160
+					v162 := float64(v159 * v159)
+					v163 := v158*v158 + v162
+					v164 := choose(v163 < v161, v163, v161)
+					v165 := args.Formula.AbsRe
+					v166 := args.Formula.AbsIm
+					v171 := math.Float64frombits(math.Float64bits(v158) &^ math.Float64bits(v165))
+					v172 := math.Float64frombits(math.Float64bits(v159) &^ math.Float64bits(v166))
+					v173 := args.Formula.NegateIm
+					v174 := math.Float64frombits(math.Float64bits(v172) ^ math.Float64bits(v173))
+					v175 := v171 + v171
+					v177 := v23 - v174*v174
+					v178 := v171*v171 + v177
+					v179 := v174*v175 + v24
+					v180 := float64(v179 * v179)
+					v181 := v178*v178 + v180
+					v182 := choose(v181 < v164, v181, v164)
+					v183 := args.Formula.AbsRe
+					v184 := args.Formula.AbsIm
+					v189 := math.Float64frombits(math.Float64bits(v178) &^ math.Float64bits(v183))
+					v190 := math.Float64frombits(math.Float64bits(v179) &^ math.Float64bits(v184))
+					v191 := args.Formula.NegateIm
+					v192 := math.Float64frombits(math.Float64bits(v190) ^ math.Float64bits(v191))
+					v193 := v189 + v189
+					v195 := v23 - v192*v192
+					v196 := v189*v189 + v195
+					v197 := v192*v193 + v24
+					v198 := v25 <= v182
+					v200 := v161 < float64(16384)
+					v201 := v198 && v200
+					v203 := choose(v201, v196, v11)
+					v204 := choose(v201, v197, v13)
+					v11 = v203
+					v13 = v204
+					v206 := v27 + float64(3)
+					v207 := choose(v201, v206, v27)
+					v27 = v207
+					v208 := choose(v201, 1, 0)
+					if v208 == 0 {
 						break
 					}
-					v164 := v97 - 1
-					v97 = v164
-					if v97 == 0 {
+					v211 := v144 - 1
+					v144 = v211
+					if v144 == 0 {
 						break
 					}
 				}
-				v167 := 3
+				v214 := 3
 				for {
-					v168 := args.Formula.AbsRe
-					v169 := args.Formula.AbsIm
-					v174 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v168))
-					v175 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v169))
-					v176 := args.Formula.NegateIm
-					v177 := math.Float64frombits(math.Float64bits(v175) ^ math.Float64bits(v176))
-					v178 := v174 + v174
-					v180 := v23 - v177*v177
-					v181 := v174*v174 + v180
-					v182 := v177*v178 + v24
-					v183 := float64(v13 * v13)
-					v184 := v11*v11 + v183
-					v185 := v25 <= v184
-					v187 := v184 < float64(16384)
-					v188 := v185 && v187
-					v190 := choose(v188, v181, v11)
-					v191 := choose(v188, v182, v13)
-					v11 = v190
-					v13 = v191
-					v193 := v27 + float64(1)
-					v194 := choose(v188, v193, v27)
-					v27 = v194
-					v196 := v167 - 1
-					v167 = v196
-					if v167 == 0 {
+					v215 := args.Formula.AbsRe
+					v216 := args.Formula.AbsIm
+					v221 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v215))
+					v222 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v216))
+					v223 := args.Formula.NegateIm
+					v224 := math.Float64frombits(math.Float64bits(v222) ^ math.Float64bits(v223))
+					v225 := v221 + v221
+					v227 := v23 - v224*v224
+					v228 := v221*v221 + v227
+					v229 := v224*v225 + v24
+					v230 := float64(v13 * v13)
+					v231 := v11*v11 + v230
+					v232 := v25 <= v231
+					v234 := v231 < float64(16384)
+					v235 := v232 && v234
+					v237 := choose(v235, v228, v11)
+					v238 := choose(v235, v229, v13)
+					v11 = v237
+					v13 = v238
+					v240 := v27 + float64(1)
+					v241 := choose(v235, v240, v27)
+					v27 = v241
+					v243 := v214 - 1
+					v214 = v243
+					if v214 == 0 {
 						break
 					}
 				}
 			}
 		} else {
-			if v31 < 3 {
-				v200 := 7
+			if v78 < 3 {
+				v247 := 7
 				for {
-					v201 := v11 + v11
-					v203 := float64(v13 * v13)
-					v204 := v11*v11 - v203
-					v205 := float64(v13 * v201)
-					v206 := args.Formula.AbsReAfter
-					v207 := args.Formula.AbsImAfter
-					v212 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v206))
-					v213 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v207))
-					v214 := v212 + v23
-					v215 := v213 + v24
-					v216 := float64(v13 * v13)
-					v217 := v11*v11 + v216
-					v218 := float64(v215 * v215)
-					v219 := v214*v214 + v218
-					v220 := choose(v219 < v217, v219, v217)
-					v221 := v214 + v214
-					v223 := float64(v215 * v215)
-					v224 := v214*v214 - v223
-					v225 := float64(v215 * v221)
-					v226 := args.Formula.AbsReAfter
-					v227 := args.Formula.AbsImAfter
-					v232 := math.Float64frombits(math.Float64bits(v224) &^ math.Float64bits(v226))
-					v233 := math.Float64frombits(math.Float64bits(v225) &^ math.Float64bits(v227))
-					v234 := v232 + v23
-					v235 := v233 + v24
-					v236 := float64(v235 * v235)
-					v237 := v234*v234 + v236
-					v238 := choose(v237 < v220, v237, v220)
-					v239 := v234 + v234
-					v241 := float64(v235 * v235)
-					v242 := v234*v234 - v241
-					v243 := float64(v235 * v239)
-					v244 := args.Formula.AbsReAfter
-					v245 := args.Formula.AbsImAfter
-					v250 := math.Float64frombits(math.Float64bits(v242) &^ math.Float64bits(v244))
-					v251 := math.Float64frombits(math.Float64bits(v243) &^ math.Float64bits(v245))
-					v252 := v250 + v23
-					v253 := v251 + v24
-					v254 := v25 <= v238
-					v256 := v217 < float64(16384)
-					v257 := v254 && v256
-					v259 := choose(v257, v252, v11)
-					v260 := choose(v257, v253, v13)
-					v11 = v259
-					v13 = v260
-					v262 := v27 + float64(3)
-					v263 := choose(v257, v262, v27)
-					v27 = v263
-					v264 := choose(v257, 1, 0)
-					if v264 == 0 {
+					v248 := v11 + v11
+					v250 := float64(v13 * v13)
+					v251 := v11*v11 - v250
+					v252 := float64(v13 * v248)
+					v253 := args.Formula.AbsReAfter
+					v254 := args.Formula.AbsImAfter
+					v259 := math.Float64frombits(math.Float64bits(v251) &^ math.Float64bits(v253))
+					v260 := math.Float64frombits(math.Float64bits(v252) &^ math.Float64bits(v254))
+					v261 := v259 + v23
+					v262 := v260 + v24
+					v263 := float64(v13 * v13)
+					v264 := v11*v11 + v263
+					v265 := float64(v262 * v262)
+					v266 := v261*v261 + v265
+					v267 := choose(v266 < v264, v266, v264)
+					v268 := v261 + v261
+					v270 := float64(v262 * v262)
+					v271 := v261*v261 - v270
+					v272 := float64(v262 * v268)
+					v273 := args.Formula.AbsReAfter
+					v274 := args.Formula.AbsImAfter
+					v279 := math.Float64frombits(math.Float64bits(v271) &^ math.Float64bits(v273))
+					v280 := math.Float64frombits(math.Float64bits(v272) &^ math.Float64bits(v274))
+					v281 := v279 + v23
+					v282 := v280 + v24
+					v283 := float64(v282 * v282)
+					v284 := v281*v281 + v283
+					v285 := choose(v284 < v267, v284, v267)
+					v286 := v281 + v281
+					v288 := float64(v282 * v282)
+					v289 := v281*v281 - v288
+					v290 := float64(v282 * v286)
+					v291 := args.Formula.AbsReAfter
+					v292 := args.Formula.AbsImAfter
+					v297 := math.Float64frombits(math.Float64bits(v289) &^ math.Float64bits(v291))
+					v298 := math.Float64frombits(math.Float64bits(v290) &^ math.Float64bits(v292))
+					v299 := v297 + v23
+					v300 := v298 + v24
+					v301 := v25 <= v285
+					v303 := v264 < float64(16384)
+					v304 := v301 && v303
+					v306 := choose(v304, v299, v11)
+					v307 := choose(v304, v300, v13)
+					v11 = v306
+					v13 = v307
+					v309 := v27 + float64(3)
+					v310 := choose(v304, v309, v27)
+					v27 = v310
+					v311 := choose(v304, 1, 0)
+					if v311 == 0 {
 						break
 					}
-					v267 := v200 - 1
-					v200 = v267
-					if v200 == 0 {
+					v314 := v247 - 1
+					v247 = v314
+					if v247 == 0 {
 						break
 					}
 				}
-				v270 := 3
+				v317 := 3
 				for {
-					v271 := v11 + v11
-					v273 := float64(v13 * v13)
-					v274 := v11*v11 - v273
-					v275 := float64(v13 * v271)
-					v276 := args.Formula.AbsReAfter
-					v277 := args.Formula.AbsImAfter
-					v282 := math.Float64frombits(math.Float64bits(v274) &^ math.Float64bits(v276))
-					v283 := math.Float64frombits(math.Float64bits(v275) &^ math.Float64bits(v277))
-					v284 := v282 + v23
-					v285 := v283 + v24
-					v286 := float64(v13 * v13)
-					v287 := v11*v11 + v286
-					v288 := v25 <= v287
-					v290 := v287 < float64(16384)
-					v291 := v288 && v290
-					v293 := choose(v291, v284, v11)
-					v294 := choose(v291, v285, v13)
-					v11 = v293
-					v13 = v294
-					v296 := v27 + float64(1)
-					v297 := choose(v291, v296, v27)
-					v27 = v297
-					v299 := v270 - 1
-					v270 = v299
-					if v270 == 0 {
+					v318 := v11 + v11
+					v320 := float64(v13 * v13)
+					v321 := v11*v11 - v320
+					v322 := float64(v13 * v318)
+					v323 := args.Formula.AbsReAfter
+					v324 := args.Formula.AbsImAfter
+					v329 := math.Float64frombits(math.Float64bits(v321) &^ math.Float64bits(v323))
+					v330 := math.Float64frombits(math.Float64bits(v322) &^ math.Float64bits(v324))
+					v331 := v329 + v23
+					v332 := v330 + v24
+					v333 := float64(v13 * v13)
+					v334 := v11*v11 + v333
+					v335 := v25 <= v334
+					v337 := v334 < float64(16384)
+					v338 := v335 && v337
+					v340 := choose(v338, v331, v11)
+					v341 := choose(v338, v332, v13)
+					v11 = v340
+					v13 = v341
+					v343 := v27 + float64(1)
+					v344 := choose(v338, v343, v27)
+					v27 = v344
+					v346 := v317 - 1
+					v317 = v346
+					if v317 == 0 {
 						break
 					}
 				}
 			} else {
-				v302 := 8
+				v349 := 8
 				for {
-					v304 := 3
+					v351 := 3
 					for {
-						v306 := v11
-						v307 := v13
-						v308 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v308 != 0 {
-							v310 := args.Formula.AbsRe
-							v311 := args.Formula.AbsIm
-							v316 := math.Float64frombits(math.Float64bits(v306) &^ math.Float64bits(v310))
-							v317 := math.Float64frombits(math.Float64bits(v307) &^ math.Float64bits(v311))
-							v318 := args.Formula.NegateIm
-							v319 := math.Float64frombits(math.Float64bits(v317) ^ math.Float64bits(v318))
-							v306 = v316
-							v307 = v319
+						v353 := v11
+						v354 := v13
+						v355 := choose(args.Formula.FoldedBefore, 1, 0)
+						if v355 != 0 {
+							v357 := args.Formula.AbsRe
+							v358 := args.Formula.AbsIm
+							v363 := math.Float64frombits(math.Float64bits(v353) &^ math.Float64bits(v357))
+							v364 := math.Float64frombits(math.Float64bits(v354) &^ math.Float64bits(v358))
+							v365 := args.Formula.NegateIm
+							v366 := math.Float64frombits(math.Float64bits(v364) ^ math.Float64bits(v365))
+							v353 = v363
+							v354 = v366
 						}
-						v321 := v306 + v306
-						v323 := float64(v307 * v307)
-						v324 := v306*v306 - v323
-						v325 := float64(v307 * v321)
-						v327 := v324
-						v328 := v325
-						v329 := int(args.Formula.Power)
-						if v329 != 2 {
-							v331 := choose(args.Formula.Stages[0], 1, 0)
-							if v331 != 0 {
-								v333 := float64(v328 * v307)
-								v334 := v327*v306 - v333
-								v335 := float64(v327 * v307)
-								v336 := v328*v306 + v335
-								v327 = v334
-								v328 = v336
+						v368 := v353 + v353
+						v370 := float64(v354 * v354)
+						v371 := v353*v353 - v370
+						v372 := float64(v354 * v368)
+						v374 := v371
+						v375 := v372
+						v376 := int(args.Formula.Power)
+						if v376 != 2 {
+							v378 := choose(args.Formula.Stages[0], 1, 0)
+							if v378 != 0 {
+								v380 := float64(v375 * v354)
+								v381 := v374*v353 - v380
+								v382 := float64(v374 * v354)
+								v383 := v375*v353 + v382
+								v374 = v381
+								v375 = v383
 							}
-							v338 := choose(args.Formula.Stages[1], 1, 0)
-							if v338 != 0 {
-								v340 := v327 + v327
-								v342 := float64(v328 * v328)
-								v343 := v327*v327 - v342
-								v344 := float64(v328 * v340)
-								v327 = v343
-								v328 = v344
+							v385 := choose(args.Formula.Stages[1], 1, 0)
+							if v385 != 0 {
+								v387 := v374 + v374
+								v389 := float64(v375 * v375)
+								v390 := v374*v374 - v389
+								v391 := float64(v375 * v387)
+								v374 = v390
+								v375 = v391
 							}
-							v346 := choose(args.Formula.Stages[2], 1, 0)
-							if v346 != 0 {
-								v348 := float64(v328 * v307)
-								v349 := v327*v306 - v348
-								v350 := float64(v327 * v307)
-								v351 := v328*v306 + v350
-								v327 = v349
-								v328 = v351
+							v393 := choose(args.Formula.Stages[2], 1, 0)
+							if v393 != 0 {
+								v395 := float64(v375 * v354)
+								v396 := v374*v353 - v395
+								v397 := float64(v374 * v354)
+								v398 := v375*v353 + v397
+								v374 = v396
+								v375 = v398
 							}
-							v353 := choose(args.Formula.Stages[3], 1, 0)
-							if v353 != 0 {
-								v355 := v327 + v327
-								v357 := float64(v328 * v328)
-								v358 := v327*v327 - v357
-								v359 := float64(v328 * v355)
-								v327 = v358
-								v328 = v359
+							v400 := choose(args.Formula.Stages[3], 1, 0)
+							if v400 != 0 {
+								v402 := v374 + v374
+								v404 := float64(v375 * v375)
+								v405 := v374*v374 - v404
+								v406 := float64(v375 * v402)
+								v374 = v405
+								v375 = v406
 							}
 						}
-						v362 := v327
-						v363 := v328
-						v364 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v364 != 0 {
-							v366 := args.Formula.AbsReAfter
-							v367 := args.Formula.AbsImAfter
-							v372 := math.Float64frombits(math.Float64bits(v362) &^ math.Float64bits(v366))
-							v373 := math.Float64frombits(math.Float64bits(v363) &^ math.Float64bits(v367))
-							v362 = v372
-							v363 = v373
+						v409 := v374
+						v410 := v375
+						v411 := choose(args.Formula.FoldedAfter, 1, 0)
+						if v411 != 0 {
+							v413 := args.Formula.AbsReAfter
+							v414 := args.Formula.AbsImAfter
+							v419 := math.Float64frombits(math.Float64bits(v409) &^ math.Float64bits(v413))
+							v420 := math.Float64frombits(math.Float64bits(v410) &^ math.Float64bits(v414))
+							v409 = v419
+							v410 = v420
 						}
-						v375 := v362 + v23
-						v376 := v363 + v24
-						v377 := float64(v13 * v13)
-						v378 := v11*v11 + v377
-						v379 := v25 <= v378
-						v381 := v378 < float64(16384)
-						v382 := v379 && v381
-						v384 := choose(v382, v375, v11)
-						v385 := choose(v382, v376, v13)
-						v11 = v384
-						v13 = v385
-						v387 := v27 + float64(1)
-						v388 := choose(v382, v387, v27)
-						v27 = v388
-						v390 := v304 - 1
-						v304 = v390
-						if v304 == 0 {
+						v422 := v409 + v23
+						v423 := v410 + v24
+						v424 := float64(v13 * v13)
+						v425 := v11*v11 + v424
+						v426 := v25 <= v425
+						v428 := v425 < float64(16384)
+						v429 := v426 && v428
+						v431 := choose(v429, v422, v11)
+						v432 := choose(v429, v423, v13)
+						v11 = v431
+						v13 = v432
+						v434 := v27 + float64(1)
+						v435 := choose(v429, v434, v27)
+						v27 = v435
+						v437 := v351 - 1
+						v351 = v437
+						if v351 == 0 {
 							break
 						}
 					}
-					v392 := float64(v13 * v13)
-					v393 := v11*v11 + v392
-					v394 := float64(v13 * v13)
-					v395 := v11*v11 + v394
-					v396 := v25 <= v395
-					v398 := v393 < float64(16384)
-					v399 := v396 && v398
-					v400 := choose(v399, 1, 0)
-					if v400 == 0 {
+					v439 := float64(v13 * v13)
+					v440 := v11*v11 + v439
+					v441 := float64(v13 * v13)
+					v442 := v11*v11 + v441
+					v443 := v25 <= v442
+					v445 := v440 < float64(16384)
+					v446 := v443 && v445
+					v447 := choose(v446, 1, 0)
+					if v447 == 0 {
 						break
 					}
-					v403 := v302 - 1
-					v302 = v403
-					if v302 == 0 {
+					v450 := v349 - 1
+					v349 = v450
+					if v349 == 0 {
 						break
 					}
 				}
 			}
 		}
-		v405 := args.Stepping.N[v5]
-		v406 := v405
-		v407 := v406 + v27
-		v406 = v407
-		v408 := float64(v13 * v13)
-		v409 := v11*v11 + v408
-		v410 := v25 <= v409
-		v412 := v409 < float64(16384)
-		v413 := v410 && v412
-		v414 := v413
-		v416 := v409 < float64(16384)
-		v417 := v28 && !v416
-		v418 := v417
-		v419 := v418
-		v420 := v409 < v25
-		v421 := v420
-		v422 := choose(v421, 1, 0)
-		if v422 != 0 {
-			v424 := args.Leaping.Count
-			v425 := v424
-			v426 := args.Stepping.Index[v5]
-			v427 := args.Stepping.OffsetX[v5]
-			v428 := args.Stepping.OffsetY[v5]
-			v429 := args.Stepping.SavedX[v5]
-			v430 := args.Stepping.SavedY[v5]
-			v431 := args.Stepping.SavedAt[v5]
-			v432 := args.Stepping.SavedE[v5]
-			v433 := args.Stepping.Place[v5]
-			if v421 {
-				args.Leaping.X[v425] = v11
-				args.Leaping.Y[v425] = v13
-				args.Leaping.N[v425] = v406
-				args.Leaping.Index[v425] = v426
-				args.Leaping.OffsetX[v425] = v427
-				args.Leaping.OffsetY[v425] = v428
-				args.Leaping.SavedX[v425] = v429
-				args.Leaping.SavedY[v425] = v430
-				args.Leaping.SavedAt[v425] = v431
-				args.Leaping.SavedE[v425] = v432
-				args.Leaping.Place[v425] = v433
-				args.Leaping.E[v425] = int32(0)
-				v425++
+		v452 := args.Stepping.N[v5]
+		v453 := v452
+		v454 := v453 + v27
+		v453 = v454
+		v455 := float64(v13 * v13)
+		v456 := v11*v11 + v455
+		v457 := v25 <= v456
+		v459 := v456 < float64(16384)
+		v460 := v457 && v459
+		v461 := v460
+		v463 := v456 < float64(16384)
+		v464 := v28 && !v463
+		v465 := v464
+		v466 := v465
+		v467 := v456 < v25
+		v468 := v467
+		v469 := choose(v468, 1, 0)
+		if v469 != 0 {
+			v471 := int(args.MarksKept)
+			v472 := v471
+			for {
+				if v472 == 0 {
+					break
+				}
+				v475 := v472 - 1
+				v472 = v475
+				v480 := args.Stepping.Marks[v472].N[v5]
+				v485 := args.Stepping.Marks[v472].X[v5]
+				v490 := args.Stepping.Marks[v472].Y[v5]
+				v495 := args.Stepping.Marks[v472].E[v5]
+				v500 := args.Stepping.Marks[v472].Place[v5]
+				v501 := args.Leaping.Count
+				v502 := v501
+				if v468 {
+					args.Leaping.Marks[v472].N[v502] = v480
+					args.Leaping.Marks[v472].X[v502] = v485
+					args.Leaping.Marks[v472].Y[v502] = v490
+					args.Leaping.Marks[v472].E[v502] = v495
+					args.Leaping.Marks[v472].Place[v502] = v500
+					v502++
+				}
 			}
-			args.Leaping.Count = v425
-		}
-		v436 := args.Stepping.SavedX[v5]
-		v437 := v436
-		v438 := args.Stepping.SavedY[v5]
-		v439 := v438
-		v440 := args.Stepping.SavedAt[v5]
-		v441 := v440
-		v442 := args.Stepping.SavedE[v5]
-		v443 := v442
-		v444 := choose(v414, 1, 0)
-		if v444 != 0 {
-			v447 := v11 - v437
-			v448 := v13 - v439
-			v449 := float64(math.Abs(float64(v447)))
-			v450 := float64(math.Abs(float64(v448)))
-			v451 := v449 + v450
-			v452 := args.Tolerance
-			v453 := v451 < v452
-			v455 := float64(v441 * float64(1.2))
-			v456 := v455 <= v406
-			v457 := v456
-			v458 := v414 && v457
-			v459 := v453
-			v460 := v458 && v459
-			v461 := int32(0) == v443
-			v462 := v461 && v460
-			v463 := v462
-			v464 := v414 && !v462
-			v465 := v464
-			v466 := args.LastStep
-			v467 := v406 < v466
-			v468 := v467
-			v469 := v465 && !v468
-			v471 := float64(v441 * float64(1.5))
-			v472 := v471 < v406
-			v473 := v472
-			v474 := v465 && v473
-			v475 := v474
-			v477 := choose(v475, v11, v437)
-			v478 := choose(v475, v13, v439)
-			v437 = v477
-			v439 = v478
-			v479 := v474
-			v480 := choose(v479, v406, v441)
-			v441 = v480
-			v481 := choose(v474, int32(0), v443)
-			v443 = v481
-			v482 := v463 || v469
-			v483 := choose(v482, 1, 0)
-			if v483 != 0 {
-				v485 := v469
-				v487 := choose(v485, float64(1.7976931348623157e+308), v406)
-				v406 = v487
-				v488 := v463
-				v490 := choose(v488, math.Float64frombits(0x7ff0000000000000), v406)
-				v406 = v490
+			v504 := args.Leaping.Count
+			v505 := v504
+			v506 := args.Stepping.Index[v5]
+			v507 := args.Stepping.OffsetX[v5]
+			v508 := args.Stepping.OffsetY[v5]
+			v509 := args.Stepping.SavedX[v5]
+			v510 := args.Stepping.SavedY[v5]
+			v511 := args.Stepping.SavedAt[v5]
+			v512 := args.Stepping.SavedE[v5]
+			v513 := args.Stepping.Place[v5]
+			if v468 {
+				args.Leaping.Index[v505] = v506
+				args.Leaping.X[v505] = v11
+				args.Leaping.Y[v505] = v13
+				args.Leaping.N[v505] = v453
+				args.Leaping.OffsetX[v505] = v507
+				args.Leaping.OffsetY[v505] = v508
+				args.Leaping.SavedX[v505] = v509
+				args.Leaping.SavedY[v505] = v510
+				args.Leaping.SavedAt[v505] = v511
+				args.Leaping.SavedE[v505] = v512
+				args.Leaping.Place[v505] = v513
+				args.Leaping.E[v505] = int32(0)
+				v505++
 			}
-			v491 := v463 || v469
-			v492 := v419 || v491
-			v419 = v492
+			args.Leaping.Count = v505
 		}
-		v493 := choose(v419, 1, 0)
-		if v493 != 0 {
-			v495 := args.Ended.Count
-			v496 := v495
-			v497 := args.Stepping.Index[v5]
-			if v419 {
-				args.Ended.X[v496] = v11
-				args.Ended.Y[v496] = v13
-				args.Ended.N[v496] = v406
-				args.Ended.Index[v496] = v497
-				v496++
+		v516 := args.Stepping.SavedX[v5]
+		v517 := v516
+		v518 := args.Stepping.SavedY[v5]
+		v519 := v518
+		v520 := args.Stepping.SavedAt[v5]
+		v521 := v520
+		v522 := args.Stepping.SavedE[v5]
+		v523 := v522
+		v524 := choose(v461, 1, 0)
+		if v524 != 0 {
+			v527 := v11 - v517
+			v528 := v13 - v519
+			v529 := float64(math.Abs(float64(v527)))
+			v530 := float64(math.Abs(float64(v528)))
+			v531 := v529 + v530
+			v532 := args.Tolerance
+			v533 := v531 < v532
+			v535 := float64(v521 * float64(1.2))
+			v536 := v535 <= v453
+			v537 := v536
+			v538 := v461 && v537
+			v539 := v533
+			v540 := v538 && v539
+			v541 := int32(0) == v523
+			v542 := v541 && v540
+			v543 := v461 && !v542
+			v544 := args.LastStep
+			v545 := v453 < v544
+			v546 := v545
+			v547 := v543 && !v546
+			v549 := float64(v521 * float64(1.5))
+			v550 := v549 < v453
+			v551 := v550
+			v552 := v543 && v551
+			v553 := v552
+			v555 := choose(v553, v11, v517)
+			v556 := choose(v553, v13, v519)
+			v517 = v555
+			v519 = v556
+			v557 := v552
+			v558 := choose(v557, v453, v521)
+			v521 = v558
+			v559 := choose(v552, int32(0), v523)
+			v523 = v559
+			v560 := v542 || v547
+			v561 := choose(v560, 1, 0)
+			if v561 != 0 {
+				v563 := choose(args.Periodic, 1, 0)
+				if v563 != 0 {
+					v566 := args.Stepping.Place[v5]
+					v568 := v453 - v521
+					v569 := args.Stepping.Marks[0].N[v5]
+					v570 := v542
+					v571 := choose(v570, v568, v569)
+					args.Stepping.Marks[0].N[v5] = v571
+					v572 := args.Stepping.Marks[0].X[v5]
+					v573 := v542
+					v574 := choose(v573, v11, v572)
+					args.Stepping.Marks[0].X[v5] = v574
+					v575 := args.Stepping.Marks[0].Y[v5]
+					v576 := v542
+					v577 := choose(v576, v13, v575)
+					args.Stepping.Marks[0].Y[v5] = v577
+					v578 := args.Stepping.Marks[0].E[v5]
+					v579 := choose(v542, int32(67108864), v578)
+					args.Stepping.Marks[0].E[v5] = v579
+					v580 := args.Stepping.Marks[0].Place[v5]
+					v581 := choose(v542, v566, v580)
+					args.Stepping.Marks[0].Place[v5] = v581
+				}
+				v582 := v547
+				v584 := choose(v582, float64(1.7976931348623157e+308), v453)
+				v453 = v584
+				v585 := v542
+				v587 := choose(v585, math.Float64frombits(0x7ff0000000000000), v453)
+				v453 = v587
 			}
-			args.Ended.Count = v496
+			v588 := v466 || v560
+			v466 = v588
 		}
-		v499 := v414 && !v419
-		v500 := choose(v499, 1, 0)
-		if v500 != 0 {
-			v502 := args.Stepping.Count
-			v503 := v502
-			v504 := args.Stepping.Index[v5]
-			v505 := args.Stepping.OffsetX[v5]
-			v506 := args.Stepping.OffsetY[v5]
-			v507 := args.Stepping.Place[v5]
-			if v499 {
-				args.Stepping.X[v503] = v11
-				args.Stepping.Y[v503] = v13
-				args.Stepping.N[v503] = v406
-				args.Stepping.Index[v503] = v504
-				args.Stepping.OffsetX[v503] = v505
-				args.Stepping.OffsetY[v503] = v506
-				args.Stepping.SavedX[v503] = v437
-				args.Stepping.SavedY[v503] = v439
-				args.Stepping.SavedAt[v503] = v441
-				args.Stepping.SavedE[v503] = v443
-				args.Stepping.Place[v503] = v507
-				v503++
+		v589 := choose(v466, 1, 0)
+		if v589 != 0 {
+			v591 := int(args.MarksLeft)
+			v592 := v591
+			for {
+				if v592 == 0 {
+					break
+				}
+				v595 := v592 - 1
+				v592 = v595
+				v600 := args.Stepping.Marks[v592].N[v5]
+				v605 := args.Stepping.Marks[v592].X[v5]
+				v610 := args.Stepping.Marks[v592].Y[v5]
+				v615 := args.Stepping.Marks[v592].E[v5]
+				v620 := args.Stepping.Marks[v592].Place[v5]
+				v621 := args.Stepping.OffsetX[v5]
+				v622 := args.Stepping.OffsetY[v5]
+				v623 := args.Ended.Count
+				v624 := v623
+				if v466 {
+					args.Ended.Marks[v592].N[v624] = v600
+					args.Ended.Marks[v592].X[v624] = v605
+					args.Ended.Marks[v592].Y[v624] = v610
+					args.Ended.Marks[v592].E[v624] = v615
+					args.Ended.Marks[v592].Place[v624] = v620
+					args.Ended.OffsetX[v624] = v621
+					args.Ended.OffsetY[v624] = v622
+					v624++
+				}
 			}
-			args.Stepping.Count = v503
+			v626 := args.Ended.Count
+			v627 := v626
+			v628 := args.Stepping.Index[v5]
+			if v466 {
+				args.Ended.Index[v627] = v628
+				args.Ended.X[v627] = v11
+				args.Ended.Y[v627] = v13
+				args.Ended.N[v627] = v453
+				v627++
+			}
+			args.Ended.Count = v627
 		}
-		v510 := v5 + 1
-		v5 = v510
+		v630 := v461 && !v466
+		v631 := choose(v630, 1, 0)
+		if v631 != 0 {
+			v633 := int(args.MarksKept)
+			v634 := v633
+			for {
+				if v634 == 0 {
+					break
+				}
+				v637 := v634 - 1
+				v634 = v637
+				v642 := args.Stepping.Marks[v634].N[v5]
+				v647 := args.Stepping.Marks[v634].X[v5]
+				v652 := args.Stepping.Marks[v634].Y[v5]
+				v657 := args.Stepping.Marks[v634].E[v5]
+				v662 := args.Stepping.Marks[v634].Place[v5]
+				v663 := args.Stepping.Count
+				v664 := v663
+				if v630 {
+					args.Stepping.Marks[v634].N[v664] = v642
+					args.Stepping.Marks[v634].X[v664] = v647
+					args.Stepping.Marks[v634].Y[v664] = v652
+					args.Stepping.Marks[v634].E[v664] = v657
+					args.Stepping.Marks[v634].Place[v664] = v662
+					v664++
+				}
+			}
+			v666 := args.Stepping.Count
+			v667 := v666
+			v668 := args.Stepping.Index[v5]
+			v669 := args.Stepping.OffsetX[v5]
+			v670 := args.Stepping.OffsetY[v5]
+			v671 := args.Stepping.Place[v5]
+			if v630 {
+				args.Stepping.Index[v667] = v668
+				args.Stepping.X[v667] = v11
+				args.Stepping.Y[v667] = v13
+				args.Stepping.N[v667] = v453
+				args.Stepping.OffsetX[v667] = v669
+				args.Stepping.OffsetY[v667] = v670
+				args.Stepping.SavedX[v667] = v517
+				args.Stepping.SavedY[v667] = v519
+				args.Stepping.SavedAt[v667] = v521
+				args.Stepping.SavedE[v667] = v523
+				args.Stepping.Place[v667] = v671
+				v667++
+			}
+			args.Stepping.Count = v667
+		}
+		v674 := v5 + 1
+		v5 = v674
 	}
 }
 
-// StepDetailed32 takes a few plain steps with each orbit of Stepping, and tests each point.
-var StepDetailed32 = Kernel[layout.Job[float32]]{stepDetailed32Portable}
+// StepSloped32 takes a few plain steps with each orbit of Stepping, and tests each point.
+var StepSloped32 = Kernel[layout.Job[float32]]{stepSloped32Portable}
 
-func stepDetailed32Portable(args *layout.Job[float32]) {
+func stepSloped32Portable(args *layout.Job[float32]) {
 	v2 := args.Stepping.Count
 	args.Stepping.Count = 0
 	v5 := 0
@@ -8835,2848 +6534,1228 @@ func stepDetailed32Portable(args *layout.Job[float32]) {
 		v37 := float32(0)
 		v39 := choose(v9, v11, float32(128))
 		v11 = v39
-		v40 := args.Stepping.N[v5]
-		v41 := v40
-		v42 := args.Stepping.Stripe[v5]
-		v43 := v42
-		v44 := args.Stepping.Trap[v5]
-		v45 := v44
-		v46 := args.Stepping.Period[v5]
-		v47 := v46
-		v48 := args.Stepping.SavedX[v5]
-		v49 := v48
-		v50 := args.Stepping.SavedY[v5]
-		v51 := v50
-		v52 := args.Stepping.SavedAt[v5]
-		v53 := v52
-		v54 := args.Stepping.SavedE[v5]
-		v55 := v54
-		v56 := args.Stepping.MeasureUntil[v5]
-		v57 := v56
-		v58 := int(args.Form)
-		if v58 < 4 {
-			if v58 < 2 {
-				if v58 < 1 {
-					v63 := 8
-					for {
-						v65 := 3
-						for {
-							v66 := v11 + v11
-							v68 := v31 - v13*v13
-							v69 := v11*v11 + v68
-							v70 := v13*v66 + v32
-							v71 := float32(v13 * v13)
-							v72 := v11*v11 + v71
-							v73 := v35 <= v72
-							v75 := v72 < float32(16384)
-							v76 := v73 && v75
-							v78 := choose(args.Texture, 1, 0)
-							if v78 != 0 {
-								v81 := int32(0) + int32(127)
-								v83 := choose(v81 > int32(0), v81, int32(0))
-								v85 := choose(v83 < int32(254), v83, int32(254))
-								v87 := v85 << int32(23)
-								v88 := math.Float32frombits(uint32(v87))
-								v89 := float32(v11 * v88)
-								v90 := float32(v13 * v88)
-								v91 := float32(v90 * v90)
-								v92 := v89*v89 + v91
-								v94 := v92 + float32(8.673617379884035e-19)
-								v96 := float32(0.15000000596046448)
-								v98 := float32(16) < v94
-								v99 := v98 && v76
-								v100 := choose(v99, 1, 0)
-								if v100 != 0 {
-									v102 := int32(math.Float32bits(v94))
-									v104 := v102 - int32(1060439283)
-									v106 := v104 >> int32(23)
-									v107 := int32(math.Float32bits(v94))
-									v109 := v106 << int32(23)
-									v110 := v107 - v109
-									v111 := math.Float32frombits(uint32(v110))
-									v113 := v111 - float32(1)
-									v115 := v111 + float32(1)
-									v116 := v113 / v115
-									v117 := float32(v116 * v116)
-									v120 := v117*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v122 := v120*v117 + float32(0.9617967009544373)
-									v124 := v122*v117 + float32(2.885390043258667)
-									v125 := float32(v106)
-									v126 := v124*v116 + v125
-									v129 := v126*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v131 := choose(v129 > float32(0), v129, float32(0))
-									v133 := choose(v131 < float32(1), v131, float32(1))
-									v136 := v133*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v138 := v136*v133 + float32(0)
-									v140 := v138*v133 + float32(0.15000000596046448)
-									v141 := choose(v98, v140, v96)
-									v96 = v141
-								}
-								v143 := v89 + v89
-								v145 := float32(v90 * v90)
-								v146 := v89*v89 - v145
-								v147 := float32(v90 * v143)
-								v148 := float32(1) / v94
-								v149 := float32(v146 * v148)
-								v150 := float32(v147 * v148)
-								v152 := choose(v94 < float32(16384), v94, float32(16384))
-								v154 := v152 + float32(1)
-								v156 := v152 + float32(1)
-								v157 := float32(v154 * v156)
-								v159 := v152 - float32(1)
-								v161 := v149*v150 + float32(0.5)
-								v163 := float32(v159 * float32(64))
-								v164 := v163*v159 + v157
-								v165 := v157 / v164
-								v166 := v161 - v43
-								v167 := v166*v96 + v43
-								v168 := choose(v76, v167, v43)
-								v43 = v168
-								v169 := v165 - v45
-								v170 := v169*v96 + v45
-								v171 := choose(v76, v170, v45)
-								v45 = v171
-							}
-							v172 := choose(args.Periodic, 1, 0)
-							if v172 != 0 {
-								v175 := float64(0) < v57
-								v176 := v175
-								v177 := v76 && v176
-								v178 := choose(v177, 1, 0)
-								if v178 != 0 {
-									v180 := float64(v37)
-									v181 := v41 + v180
-									v182 := int32(0) - v55
-									v184 := choose(v182 < int32(40), v182, int32(40))
-									v186 := v184 + int32(127)
-									v188 := choose(v186 > int32(0), v186, int32(0))
-									v190 := choose(v188 < int32(254), v188, int32(254))
-									v192 := v190 << int32(23)
-									v193 := math.Float32frombits(uint32(v192))
-									v194 := float32(v11 * v193)
-									v195 := float32(v13 * v193)
-									v196 := v194 - v49
-									v197 := v195 - v51
-									v198 := float32(math.Abs(float64(v196)))
-									v199 := float32(math.Abs(float64(v197)))
-									v200 := v198 + v199
-									v201 := float32(math.Abs(float64(v49)))
-									v202 := float32(math.Abs(float64(v51)))
-									v203 := v201 + v202
-									v205 := float32(v203 * float32(0.0078125))
-									v206 := v200 <= v205
-									v207 := v177 && v206
-									v209 := v47 == int32(0)
-									v210 := v209 && v207
-									v211 := v181 - v53
-									v212 := int32(v211)
-									v213 := choose(v210, v212, v47)
-									v47 = v213
-									v214 := v177 && !v207
-									v215 := float32(v195 * v195)
-									v216 := v194*v194 + v215
-									v217 := float32(v51 * v51)
-									v218 := v49*v49 + v217
-									v219 := v216 < v218
-									v220 := v214 && v219
-									v221 := float32(math.Abs(float64(v11)))
-									v222 := float32(math.Abs(float64(v13)))
-									v223 := choose(v221 > v222, v221, v222)
-									v224 := int32(math.Float32bits(v223))
-									v226 := v224 >> int32(23)
-									v228 := v226 - int32(127)
-									v230 := v228 == int32(-127)
-									v232 := int32(127) - v228
-									v234 := v232 << int32(23)
-									v235 := math.Float32frombits(uint32(v234))
-									v236 := float32(v11 * v235)
-									v237 := float32(v13 * v235)
-									v238 := int32(0) + v228
-									v240 := choose(v238 > int32(-67108864), v238, int32(-67108864))
-									v242 := choose(v230, int32(-67108864), v240)
-									v244 := choose(v220, v236, v49)
-									v245 := choose(v220, v237, v51)
-									v49 = v244
-									v51 = v245
-									v246 := v220
-									v247 := choose(v246, v41, v53)
-									v53 = v247
-									v248 := choose(v220, v242, v55)
-									v55 = v248
-									v249 := v220
-									v250 := choose(v249, v181, v53)
-									v53 = v250
-									v252 := choose(v220, int32(0), v47)
-									v47 = v252
-								}
-							}
-							v254 := choose(v76, v69, v11)
-							v255 := choose(v76, v70, v13)
-							v11 = v254
-							v13 = v255
-							v257 := v37 + float32(1)
-							v258 := choose(v76, v257, v37)
-							v37 = v258
-							v260 := v65 - 1
-							v65 = v260
-							if v65 == 0 {
-								break
-							}
-						}
-						v262 := float32(v13 * v13)
-						v263 := v11*v11 + v262
-						v264 := float32(v13 * v13)
-						v265 := v11*v11 + v264
-						v266 := v35 <= v265
-						v268 := v263 < float32(16384)
-						v269 := v266 && v268
-						v270 := choose(v269, 1, 0)
-						if v270 == 0 {
-							break
-						}
-						v273 := v63 - 1
-						v63 = v273
-						if v63 == 0 {
-							break
-						}
+		v40 := choose(args.Texture, 1, 0)
+		if v40 != 0 {
+			v42 := args.Stepping.Marks[0].N[v5]
+			v44 := v42 + float64(48)
+			v45 := args.Stepping.N[v5]
+			v46 := v44 <= v45
+			v47 := v46
+			v48 := v47 && v9
+			v49 := choose(v48, 1, 0)
+			if v49 != 0 {
+				v52 := args.Stepping.Place[v5]
+				v53 := args.Stepping.N[v5]
+				v55 := args.Stepping.Marks[0].N[v5]
+				v56 := args.Stepping.Marks[1].N[v5]
+				v57 := v48
+				v58 := choose(v57, v55, v56)
+				args.Stepping.Marks[1].N[v5] = v58
+				v59 := args.Stepping.Marks[0].N[v5]
+				v60 := v48
+				v61 := choose(v60, v53, v59)
+				args.Stepping.Marks[0].N[v5] = v61
+				v62 := args.Stepping.Marks[0].X[v5]
+				v63 := args.Stepping.Marks[1].X[v5]
+				v64 := choose(v48, v62, v63)
+				args.Stepping.Marks[1].X[v5] = v64
+				v65 := args.Stepping.Marks[0].X[v5]
+				v66 := choose(v48, v11, v65)
+				args.Stepping.Marks[0].X[v5] = v66
+				v67 := args.Stepping.Marks[0].Y[v5]
+				v68 := args.Stepping.Marks[1].Y[v5]
+				v69 := choose(v48, v67, v68)
+				args.Stepping.Marks[1].Y[v5] = v69
+				v70 := args.Stepping.Marks[0].Y[v5]
+				v71 := choose(v48, v13, v70)
+				args.Stepping.Marks[0].Y[v5] = v71
+				v72 := args.Stepping.Marks[0].E[v5]
+				v73 := args.Stepping.Marks[1].E[v5]
+				v74 := choose(v48, v72, v73)
+				args.Stepping.Marks[1].E[v5] = v74
+				v75 := args.Stepping.Marks[0].E[v5]
+				v76 := choose(v48, int32(67108864), v75)
+				args.Stepping.Marks[0].E[v5] = v76
+				v77 := args.Stepping.Marks[0].Place[v5]
+				v78 := args.Stepping.Marks[1].Place[v5]
+				v79 := choose(v48, v77, v78)
+				args.Stepping.Marks[1].Place[v5] = v79
+				v80 := args.Stepping.Marks[0].Place[v5]
+				v81 := choose(v48, v52, v80)
+				args.Stepping.Marks[0].Place[v5] = v81
+			}
+		}
+		v82 := int(args.Form)
+		if v82 < 2 {
+			if v82 < 1 {
+				v86 := 7
+				for {
+					v87 := v11 + v11
+					v88 := v13 + v13
+					v89 := v31 - v13*v13
+					v90 := v11*v11 + v89
+					v91 := v13*v87 + v32
+					v92 := v24 - v17*v88
+					v93 := v15*v88 + float32(0)
+					v94 := v15*v87 + v92
+					v95 := v17*v87 + v93
+					v96 := float32(v13 * v13)
+					v97 := v11*v11 + v96
+					v98 := float32(v91 * v91)
+					v99 := v90*v90 + v98
+					v100 := choose(v99 < v97, v99, v97)
+					v101 := v90 + v90
+					v102 := v91 + v91
+					v103 := v31 - v91*v91
+					v104 := v90*v90 + v103
+					v105 := v91*v101 + v32
+					v106 := v24 - v95*v102
+					v107 := v94*v102 + float32(0)
+					v108 := v94*v101 + v106
+					v109 := v95*v101 + v107
+					v110 := float32(v105 * v105)
+					v111 := v104*v104 + v110
+					v112 := choose(v111 < v100, v111, v100)
+					v113 := v104 + v104
+					v114 := v105 + v105
+					v115 := v31 - v105*v105
+					v116 := v104*v104 + v115
+					v117 := v105*v113 + v32
+					v118 := v24 - v109*v114
+					v119 := v108*v114 + float32(0)
+					v120 := v108*v113 + v118
+					v121 := v109*v113 + v119
+					v122 := v35 <= v112
+					v124 := v97 < float32(16384)
+					v125 := v122 && v124
+					v127 := choose(v125, v116, v11)
+					v128 := choose(v125, v117, v13)
+					v129 := choose(v125, v120, v15)
+					v130 := choose(v125, v121, v17)
+					v11 = v127
+					v13 = v128
+					v15 = v129
+					v17 = v130
+					v132 := v37 + float32(3)
+					v133 := choose(v125, v132, v37)
+					v37 = v133
+					v134 := choose(v125, 1, 0)
+					if v134 == 0 {
+						break
 					}
-				} else {
-					v275 := choose(args.Observed, 1, 0)
-					if v275 != 0 {
-						v278 := 8
-						for {
-							v280 := 3
-							for {
-								v281 := v11 + v11
-								v282 := v13 + v13
-								v283 := v31 - v13*v13
-								v284 := v11*v11 + v283
-								v285 := v13*v281 + v32
-								v286 := v24 - v17*v282
-								v287 := v15*v282 + float32(0)
-								v288 := v15*v281 + v286
-								v289 := v17*v281 + v287
-								v290 := float32(v13 * v13)
-								v291 := v11*v11 + v290
-								v292 := v35 <= v291
-								v294 := v291 < float32(16384)
-								v295 := v292 && v294
-								v297 := choose(args.Texture, 1, 0)
-								if v297 != 0 {
-									v300 := int32(0) + int32(127)
-									v302 := choose(v300 > int32(0), v300, int32(0))
-									v304 := choose(v302 < int32(254), v302, int32(254))
-									v306 := v304 << int32(23)
-									v307 := math.Float32frombits(uint32(v306))
-									v308 := float32(v11 * v307)
-									v309 := float32(v13 * v307)
-									v310 := float32(v309 * v309)
-									v311 := v308*v308 + v310
-									v313 := v311 + float32(8.673617379884035e-19)
-									v315 := float32(0.15000000596046448)
-									v317 := float32(16) < v313
-									v318 := v317 && v295
-									v319 := choose(v318, 1, 0)
-									if v319 != 0 {
-										v321 := int32(math.Float32bits(v313))
-										v323 := v321 - int32(1060439283)
-										v325 := v323 >> int32(23)
-										v326 := int32(math.Float32bits(v313))
-										v328 := v325 << int32(23)
-										v329 := v326 - v328
-										v330 := math.Float32frombits(uint32(v329))
-										v332 := v330 - float32(1)
-										v334 := v330 + float32(1)
-										v335 := v332 / v334
-										v336 := float32(v335 * v335)
-										v339 := v336*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v341 := v339*v336 + float32(0.9617967009544373)
-										v343 := v341*v336 + float32(2.885390043258667)
-										v344 := float32(v325)
-										v345 := v343*v335 + v344
-										v348 := v345*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v350 := choose(v348 > float32(0), v348, float32(0))
-										v352 := choose(v350 < float32(1), v350, float32(1))
-										v355 := v352*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v357 := v355*v352 + float32(0)
-										v359 := v357*v352 + float32(0.15000000596046448)
-										v360 := choose(v317, v359, v315)
-										v315 = v360
-									}
-									v362 := v308 + v308
-									v364 := float32(v309 * v309)
-									v365 := v308*v308 - v364
-									v366 := float32(v309 * v362)
-									v367 := float32(1) / v313
-									v368 := float32(v365 * v367)
-									v369 := float32(v366 * v367)
-									v371 := choose(v313 < float32(16384), v313, float32(16384))
-									v373 := v371 + float32(1)
-									v375 := v371 + float32(1)
-									v376 := float32(v373 * v375)
-									v378 := v371 - float32(1)
-									v380 := v368*v369 + float32(0.5)
-									v382 := float32(v378 * float32(64))
-									v383 := v382*v378 + v376
-									v384 := v376 / v383
-									v385 := v380 - v43
-									v386 := v385*v315 + v43
-									v387 := choose(v295, v386, v43)
-									v43 = v387
-									v388 := v384 - v45
-									v389 := v388*v315 + v45
-									v390 := choose(v295, v389, v45)
-									v45 = v390
-								}
-								v391 := choose(args.Periodic, 1, 0)
-								if v391 != 0 {
-									v394 := float64(0) < v57
-									v395 := v394
-									v396 := v295 && v395
-									v397 := choose(v396, 1, 0)
-									if v397 != 0 {
-										v399 := float64(v37)
-										v400 := v41 + v399
-										v401 := int32(0) - v55
-										v403 := choose(v401 < int32(40), v401, int32(40))
-										v405 := v403 + int32(127)
-										v407 := choose(v405 > int32(0), v405, int32(0))
-										v409 := choose(v407 < int32(254), v407, int32(254))
-										v411 := v409 << int32(23)
-										v412 := math.Float32frombits(uint32(v411))
-										v413 := float32(v11 * v412)
-										v414 := float32(v13 * v412)
-										v415 := v413 - v49
-										v416 := v414 - v51
-										v417 := float32(math.Abs(float64(v415)))
-										v418 := float32(math.Abs(float64(v416)))
-										v419 := v417 + v418
-										v420 := float32(math.Abs(float64(v49)))
-										v421 := float32(math.Abs(float64(v51)))
-										v422 := v420 + v421
-										v424 := float32(v422 * float32(0.0078125))
-										v425 := v419 <= v424
-										v426 := v396 && v425
-										v428 := v47 == int32(0)
-										v429 := v428 && v426
-										v430 := v400 - v53
-										v431 := int32(v430)
-										v432 := choose(v429, v431, v47)
-										v47 = v432
-										v433 := v396 && !v426
-										v434 := float32(v414 * v414)
-										v435 := v413*v413 + v434
-										v436 := float32(v51 * v51)
-										v437 := v49*v49 + v436
-										v438 := v435 < v437
-										v439 := v433 && v438
-										v440 := float32(math.Abs(float64(v11)))
-										v441 := float32(math.Abs(float64(v13)))
-										v442 := choose(v440 > v441, v440, v441)
-										v443 := int32(math.Float32bits(v442))
-										v445 := v443 >> int32(23)
-										v447 := v445 - int32(127)
-										v449 := v447 == int32(-127)
-										v451 := int32(127) - v447
-										v453 := v451 << int32(23)
-										v454 := math.Float32frombits(uint32(v453))
-										v455 := float32(v11 * v454)
-										v456 := float32(v13 * v454)
-										v457 := int32(0) + v447
-										v459 := choose(v457 > int32(-67108864), v457, int32(-67108864))
-										v461 := choose(v449, int32(-67108864), v459)
-										v463 := choose(v439, v455, v49)
-										v464 := choose(v439, v456, v51)
-										v49 = v463
-										v51 = v464
-										v465 := v439
-										v466 := choose(v465, v41, v53)
-										v53 = v466
-										v467 := choose(v439, v461, v55)
-										v55 = v467
-										v468 := v439
-										v469 := choose(v468, v400, v53)
-										v53 = v469
-										v471 := choose(v439, int32(0), v47)
-										v47 = v471
-									}
-								}
-								v473 := choose(v295, v284, v11)
-								v474 := choose(v295, v285, v13)
-								v475 := choose(v295, v288, v15)
-								v476 := choose(v295, v289, v17)
-								v11 = v473
-								v13 = v474
-								v15 = v475
-								v17 = v476
-								v478 := v37 + float32(1)
-								v479 := choose(v295, v478, v37)
-								v37 = v479
-								v481 := v280 - 1
-								v280 = v481
-								if v280 == 0 {
-									break
-								}
-							}
-							v483 := float32(v13 * v13)
-							v484 := v11*v11 + v483
-							v485 := float32(v13 * v13)
-							v486 := v11*v11 + v485
-							v487 := v35 <= v486
-							v489 := v484 < float32(16384)
-							v490 := v487 && v489
-							v491 := choose(v490, 1, 0)
-							if v491 == 0 {
-								break
-							}
-							v494 := v278 - 1
-							v278 = v494
-							if v278 == 0 {
-								break
-							}
-						}
-					} else {
-						v497 := 7
-						for {
-							v498 := v11 + v11
-							v499 := v13 + v13
-							v500 := v31 - v13*v13
-							v501 := v11*v11 + v500
-							v502 := v13*v498 + v32
-							v503 := v24 - v17*v499
-							v504 := v15*v499 + float32(0)
-							v505 := v15*v498 + v503
-							v506 := v17*v498 + v504
-							v507 := float32(v13 * v13)
-							v508 := v11*v11 + v507
-							v509 := float32(v502 * v502)
-							v510 := v501*v501 + v509
-							v511 := choose(v510 < v508, v510, v508)
-							v512 := v501 + v501
-							v513 := v502 + v502
-							v514 := v31 - v502*v502
-							v515 := v501*v501 + v514
-							v516 := v502*v512 + v32
-							v517 := v24 - v506*v513
-							v518 := v505*v513 + float32(0)
-							v519 := v505*v512 + v517
-							v520 := v506*v512 + v518
-							v521 := float32(v516 * v516)
-							v522 := v515*v515 + v521
-							v523 := choose(v522 < v511, v522, v511)
-							v524 := v515 + v515
-							v525 := v516 + v516
-							v526 := v31 - v516*v516
-							v527 := v515*v515 + v526
-							v528 := v516*v524 + v32
-							v529 := v24 - v520*v525
-							v530 := v519*v525 + float32(0)
-							v531 := v519*v524 + v529
-							v532 := v520*v524 + v530
-							v533 := v35 <= v523
-							v535 := v508 < float32(16384)
-							v536 := v533 && v535
-							v538 := choose(v536, v527, v11)
-							v539 := choose(v536, v528, v13)
-							v540 := choose(v536, v531, v15)
-							v541 := choose(v536, v532, v17)
-							v11 = v538
-							v13 = v539
-							v15 = v540
-							v17 = v541
-							v543 := v37 + float32(3)
-							v544 := choose(v536, v543, v37)
-							v37 = v544
-							v545 := choose(v536, 1, 0)
-							if v545 == 0 {
-								break
-							}
-							v548 := v497 - 1
-							v497 = v548
-							if v497 == 0 {
-								break
-							}
-						}
-						v551 := 3
-						for {
-							v552 := v11 + v11
-							v553 := v13 + v13
-							v554 := v31 - v13*v13
-							v555 := v11*v11 + v554
-							v556 := v13*v552 + v32
-							v557 := v24 - v17*v553
-							v558 := v15*v553 + float32(0)
-							v559 := v15*v552 + v557
-							v560 := v17*v552 + v558
-							v561 := float32(v13 * v13)
-							v562 := v11*v11 + v561
-							v563 := v35 <= v562
-							v565 := v562 < float32(16384)
-							v566 := v563 && v565
-							v568 := choose(v566, v555, v11)
-							v569 := choose(v566, v556, v13)
-							v570 := choose(v566, v559, v15)
-							v571 := choose(v566, v560, v17)
-							v11 = v568
-							v13 = v569
-							v15 = v570
-							v17 = v571
-							v573 := v37 + float32(1)
-							v574 := choose(v566, v573, v37)
-							v37 = v574
-							v576 := v551 - 1
-							v551 = v576
-							if v551 == 0 {
-								break
-							}
-						}
+					v137 := v86 - 1
+					v86 = v137
+					if v86 == 0 {
+						break
+					}
+				}
+				v140 := 3
+				for {
+					v141 := v11 + v11
+					v142 := v13 + v13
+					v143 := v31 - v13*v13
+					v144 := v11*v11 + v143
+					v145 := v13*v141 + v32
+					v146 := v24 - v17*v142
+					v147 := v15*v142 + float32(0)
+					v148 := v15*v141 + v146
+					v149 := v17*v141 + v147
+					v150 := float32(v13 * v13)
+					v151 := v11*v11 + v150
+					v152 := v35 <= v151
+					v154 := v151 < float32(16384)
+					v155 := v152 && v154
+					v157 := choose(v155, v144, v11)
+					v158 := choose(v155, v145, v13)
+					v159 := choose(v155, v148, v15)
+					v160 := choose(v155, v149, v17)
+					v11 = v157
+					v13 = v158
+					v15 = v159
+					v17 = v160
+					v162 := v37 + float32(1)
+					v163 := choose(v155, v162, v37)
+					v37 = v163
+					v165 := v140 - 1
+					v140 = v165
+					if v140 == 0 {
+						break
 					}
 				}
 			} else {
-				if v58 < 3 {
-					v580 := 8
-					for {
-						v582 := 3
-						for {
-							v583 := args.Formula.AbsRe
-							v584 := args.Formula.AbsIm
-							v589 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v583))
-							v590 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v584))
-							v591 := args.Formula.NegateIm
-							v592 := math.Float32frombits(math.Float32bits(v590) ^ math.Float32bits(v591))
-							v593 := v589 + v589
-							v595 := v31 - v592*v592
-							v596 := v589*v589 + v595
-							v597 := v592*v593 + v32
-							v598 := float32(v13 * v13)
-							v599 := v11*v11 + v598
-							v600 := v35 <= v599
-							v602 := v599 < float32(16384)
-							v603 := v600 && v602
-							v605 := choose(args.Texture, 1, 0)
-							if v605 != 0 {
-								v608 := int32(0) + int32(127)
-								v610 := choose(v608 > int32(0), v608, int32(0))
-								v612 := choose(v610 < int32(254), v610, int32(254))
-								v614 := v612 << int32(23)
-								v615 := math.Float32frombits(uint32(v614))
-								v616 := float32(v11 * v615)
-								v617 := float32(v13 * v615)
-								v618 := float32(v617 * v617)
-								v619 := v616*v616 + v618
-								v621 := v619 + float32(8.673617379884035e-19)
-								v623 := float32(0.15000000596046448)
-								v625 := float32(16) < v621
-								v626 := v625 && v603
-								v627 := choose(v626, 1, 0)
-								if v627 != 0 {
-									v629 := int32(math.Float32bits(v621))
-									v631 := v629 - int32(1060439283)
-									v633 := v631 >> int32(23)
-									v634 := int32(math.Float32bits(v621))
-									v636 := v633 << int32(23)
-									v637 := v634 - v636
-									v638 := math.Float32frombits(uint32(v637))
-									v640 := v638 - float32(1)
-									v642 := v638 + float32(1)
-									v643 := v640 / v642
-									v644 := float32(v643 * v643)
-									v647 := v644*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v649 := v647*v644 + float32(0.9617967009544373)
-									v651 := v649*v644 + float32(2.885390043258667)
-									v652 := float32(v633)
-									v653 := v651*v643 + v652
-									v656 := v653*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v658 := choose(v656 > float32(0), v656, float32(0))
-									v660 := choose(v658 < float32(1), v658, float32(1))
-									v663 := v660*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v665 := v663*v660 + float32(0)
-									v667 := v665*v660 + float32(0.15000000596046448)
-									v668 := choose(v625, v667, v623)
-									v623 = v668
-								}
-								v670 := v616 + v616
-								v672 := float32(v617 * v617)
-								v673 := v616*v616 - v672
-								v674 := float32(v617 * v670)
-								v675 := float32(1) / v621
-								v676 := float32(v673 * v675)
-								v677 := float32(v674 * v675)
-								v679 := choose(v621 < float32(16384), v621, float32(16384))
-								v681 := v679 + float32(1)
-								v683 := v679 + float32(1)
-								v684 := float32(v681 * v683)
-								v686 := v679 - float32(1)
-								v688 := v676*v677 + float32(0.5)
-								v690 := float32(v686 * float32(64))
-								v691 := v690*v686 + v684
-								v692 := v684 / v691
-								v693 := v688 - v43
-								v694 := v693*v623 + v43
-								v695 := choose(v603, v694, v43)
-								v43 = v695
-								v696 := v692 - v45
-								v697 := v696*v623 + v45
-								v698 := choose(v603, v697, v45)
-								v45 = v698
-							}
-							v699 := choose(args.Periodic, 1, 0)
-							if v699 != 0 {
-								v702 := float64(0) < v57
-								v703 := v702
-								v704 := v603 && v703
-								v705 := choose(v704, 1, 0)
-								if v705 != 0 {
-									v707 := float64(v37)
-									v708 := v41 + v707
-									v709 := int32(0) - v55
-									v711 := choose(v709 < int32(40), v709, int32(40))
-									v713 := v711 + int32(127)
-									v715 := choose(v713 > int32(0), v713, int32(0))
-									v717 := choose(v715 < int32(254), v715, int32(254))
-									v719 := v717 << int32(23)
-									v720 := math.Float32frombits(uint32(v719))
-									v721 := float32(v11 * v720)
-									v722 := float32(v13 * v720)
-									v723 := v721 - v49
-									v724 := v722 - v51
-									v725 := float32(math.Abs(float64(v723)))
-									v726 := float32(math.Abs(float64(v724)))
-									v727 := v725 + v726
-									v728 := float32(math.Abs(float64(v49)))
-									v729 := float32(math.Abs(float64(v51)))
-									v730 := v728 + v729
-									v732 := float32(v730 * float32(0.0078125))
-									v733 := v727 <= v732
-									v734 := v704 && v733
-									v736 := v47 == int32(0)
-									v737 := v736 && v734
-									v738 := v708 - v53
-									v739 := int32(v738)
-									v740 := choose(v737, v739, v47)
-									v47 = v740
-									v741 := v704 && !v734
-									v742 := float32(v722 * v722)
-									v743 := v721*v721 + v742
-									v744 := float32(v51 * v51)
-									v745 := v49*v49 + v744
-									v746 := v743 < v745
-									v747 := v741 && v746
-									v748 := float32(math.Abs(float64(v11)))
-									v749 := float32(math.Abs(float64(v13)))
-									v750 := choose(v748 > v749, v748, v749)
-									v751 := int32(math.Float32bits(v750))
-									v753 := v751 >> int32(23)
-									v755 := v753 - int32(127)
-									v757 := v755 == int32(-127)
-									v759 := int32(127) - v755
-									v761 := v759 << int32(23)
-									v762 := math.Float32frombits(uint32(v761))
-									v763 := float32(v11 * v762)
-									v764 := float32(v13 * v762)
-									v765 := int32(0) + v755
-									v767 := choose(v765 > int32(-67108864), v765, int32(-67108864))
-									v769 := choose(v757, int32(-67108864), v767)
-									v771 := choose(v747, v763, v49)
-									v772 := choose(v747, v764, v51)
-									v49 = v771
-									v51 = v772
-									v773 := v747
-									v774 := choose(v773, v41, v53)
-									v53 = v774
-									v775 := choose(v747, v769, v55)
-									v55 = v775
-									v776 := v747
-									v777 := choose(v776, v708, v53)
-									v53 = v777
-									v779 := choose(v747, int32(0), v47)
-									v47 = v779
-								}
-							}
-							v781 := choose(v603, v596, v11)
-							v782 := choose(v603, v597, v13)
-							v11 = v781
-							v13 = v782
-							v784 := v37 + float32(1)
-							v785 := choose(v603, v784, v37)
-							v37 = v785
-							v787 := v582 - 1
-							v582 = v787
-							if v582 == 0 {
-								break
-							}
-						}
-						v789 := float32(v13 * v13)
-						v790 := v11*v11 + v789
-						v791 := float32(v13 * v13)
-						v792 := v11*v11 + v791
-						v793 := v35 <= v792
-						v795 := v790 < float32(16384)
-						v796 := v793 && v795
-						v797 := choose(v796, 1, 0)
-						if v797 == 0 {
-							break
-						}
-						v800 := v580 - 1
-						v580 = v800
-						if v580 == 0 {
-							break
-						}
+				v168 := 7
+				for {
+					v169 := args.Formula.AbsRe
+					v170 := args.Formula.AbsIm
+					v171 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v169))
+					v172 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v170))
+					v175 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v171))
+					v176 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v172))
+					v177 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v171))
+					v178 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v172))
+					v179 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v169))
+					v180 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v170))
+					v181 := args.Formula.NegateIm
+					v182 := math.Float32frombits(math.Float32bits(v180) ^ math.Float32bits(v181))
+					v183 := math.Float32frombits(math.Float32bits(v176) ^ math.Float32bits(v181))
+					v184 := math.Float32frombits(math.Float32bits(v178) ^ math.Float32bits(v181))
+					v185 := v179 + v179
+					v186 := v182 + v182
+					v187 := v31 - v182*v182
+					v188 := v179*v179 + v187
+					v189 := v182*v185 + v32
+					v190 := v24 - v183*v186
+					v191 := v175*v186 + float32(0)
+					v192 := v175*v185 + v190
+					v193 := v183*v185 + v191
+					v194 := float32(0) - v184*v186
+					v195 := v177*v186 + v24
+					v196 := v177*v185 + v194
+					v197 := v184*v185 + v195
+					v198 := float32(v13 * v13)
+					v199 := v11*v11 + v198
+					v200 := float32(v189 * v189)
+					v201 := v188*v188 + v200
+					v202 := choose(v201 < v199, v201, v199)
+					v203 := args.Formula.AbsRe
+					v204 := args.Formula.AbsIm
+					v205 := math.Float32frombits(math.Float32bits(v188) & math.Float32bits(v203))
+					v206 := math.Float32frombits(math.Float32bits(v189) & math.Float32bits(v204))
+					v209 := math.Float32frombits(math.Float32bits(v192) ^ math.Float32bits(v205))
+					v210 := math.Float32frombits(math.Float32bits(v193) ^ math.Float32bits(v206))
+					v211 := math.Float32frombits(math.Float32bits(v196) ^ math.Float32bits(v205))
+					v212 := math.Float32frombits(math.Float32bits(v197) ^ math.Float32bits(v206))
+					v213 := math.Float32frombits(math.Float32bits(v188) &^ math.Float32bits(v203))
+					v214 := math.Float32frombits(math.Float32bits(v189) &^ math.Float32bits(v204))
+					v215 := args.Formula.NegateIm
+					v216 := math.Float32frombits(math.Float32bits(v214) ^ math.Float32bits(v215))
+					v217 := math.Float32frombits(math.Float32bits(v210) ^ math.Float32bits(v215))
+					v218 := math.Float32frombits(math.Float32bits(v212) ^ math.Float32bits(v215))
+					v219 := v213 + v213
+					v220 := v216 + v216
+					v221 := v31 - v216*v216
+					v222 := v213*v213 + v221
+					v223 := v216*v219 + v32
+					v224 := v24 - v217*v220
+					v225 := v209*v220 + float32(0)
+					v226 := v209*v219 + v224
+					v227 := v217*v219 + v225
+					v228 := float32(0) - v218*v220
+					v229 := v211*v220 + v24
+					v230 := v211*v219 + v228
+					v231 := v218*v219 + v229
+					v232 := float32(v223 * v223)
+					v233 := v222*v222 + v232
+					v234 := choose(v233 < v202, v233, v202)
+					v235 := args.Formula.AbsRe
+					v236 := args.Formula.AbsIm
+					v237 := math.Float32frombits(math.Float32bits(v222) & math.Float32bits(v235))
+					v238 := math.Float32frombits(math.Float32bits(v223) & math.Float32bits(v236))
+					v241 := math.Float32frombits(math.Float32bits(v226) ^ math.Float32bits(v237))
+					v242 := math.Float32frombits(math.Float32bits(v227) ^ math.Float32bits(v238))
+					v243 := math.Float32frombits(math.Float32bits(v230) ^ math.Float32bits(v237))
+					v244 := math.Float32frombits(math.Float32bits(v231) ^ math.Float32bits(v238))
+					v245 := math.Float32frombits(math.Float32bits(v222) &^ math.Float32bits(v235))
+					v246 := math.Float32frombits(math.Float32bits(v223) &^ math.Float32bits(v236))
+					v247 := args.Formula.NegateIm
+					v248 := math.Float32frombits(math.Float32bits(v246) ^ math.Float32bits(v247))
+					v249 := math.Float32frombits(math.Float32bits(v242) ^ math.Float32bits(v247))
+					v250 := math.Float32frombits(math.Float32bits(v244) ^ math.Float32bits(v247))
+					v251 := v245 + v245
+					v252 := v248 + v248
+					v253 := v31 - v248*v248
+					v254 := v245*v245 + v253
+					v255 := v248*v251 + v32
+					v256 := v24 - v249*v252
+					v257 := v241*v252 + float32(0)
+					v258 := v241*v251 + v256
+					v259 := v249*v251 + v257
+					v260 := float32(0) - v250*v252
+					v261 := v243*v252 + v24
+					v262 := v243*v251 + v260
+					v263 := v250*v251 + v261
+					v264 := v35 <= v234
+					v266 := v199 < float32(16384)
+					v267 := v264 && v266
+					v269 := choose(v267, v254, v11)
+					v270 := choose(v267, v255, v13)
+					v271 := choose(v267, v258, v15)
+					v272 := choose(v267, v259, v17)
+					v273 := choose(v267, v262, v19)
+					v274 := choose(v267, v263, v21)
+					v11 = v269
+					v13 = v270
+					v15 = v271
+					v17 = v272
+					v19 = v273
+					v21 = v274
+					v276 := v37 + float32(3)
+					v277 := choose(v267, v276, v37)
+					v37 = v277
+					v278 := choose(v267, 1, 0)
+					if v278 == 0 {
+						break
 					}
-				} else {
-					v802 := choose(args.Observed, 1, 0)
-					if v802 != 0 {
-						v805 := 8
-						for {
-							v807 := 3
-							for {
-								v808 := args.Formula.AbsRe
-								v809 := args.Formula.AbsIm
-								v810 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v808))
-								v811 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v809))
-								v814 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v810))
-								v815 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v811))
-								v816 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v810))
-								v817 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v811))
-								v818 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v808))
-								v819 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v809))
-								v820 := args.Formula.NegateIm
-								v821 := math.Float32frombits(math.Float32bits(v819) ^ math.Float32bits(v820))
-								v822 := math.Float32frombits(math.Float32bits(v815) ^ math.Float32bits(v820))
-								v823 := math.Float32frombits(math.Float32bits(v817) ^ math.Float32bits(v820))
-								v824 := v818 + v818
-								v825 := v821 + v821
-								v826 := v31 - v821*v821
-								v827 := v818*v818 + v826
-								v828 := v821*v824 + v32
-								v829 := v24 - v822*v825
-								v830 := v814*v825 + float32(0)
-								v831 := v814*v824 + v829
-								v832 := v822*v824 + v830
-								v833 := float32(0) - v823*v825
-								v834 := v816*v825 + v24
-								v835 := v816*v824 + v833
-								v836 := v823*v824 + v834
-								v837 := float32(v13 * v13)
-								v838 := v11*v11 + v837
-								v839 := v35 <= v838
-								v841 := v838 < float32(16384)
-								v842 := v839 && v841
-								v844 := choose(args.Texture, 1, 0)
-								if v844 != 0 {
-									v847 := int32(0) + int32(127)
-									v849 := choose(v847 > int32(0), v847, int32(0))
-									v851 := choose(v849 < int32(254), v849, int32(254))
-									v853 := v851 << int32(23)
-									v854 := math.Float32frombits(uint32(v853))
-									v855 := float32(v11 * v854)
-									v856 := float32(v13 * v854)
-									v857 := float32(v856 * v856)
-									v858 := v855*v855 + v857
-									v860 := v858 + float32(8.673617379884035e-19)
-									v862 := float32(0.15000000596046448)
-									v864 := float32(16) < v860
-									v865 := v864 && v842
-									v866 := choose(v865, 1, 0)
-									if v866 != 0 {
-										v868 := int32(math.Float32bits(v860))
-										v870 := v868 - int32(1060439283)
-										v872 := v870 >> int32(23)
-										v873 := int32(math.Float32bits(v860))
-										v875 := v872 << int32(23)
-										v876 := v873 - v875
-										v877 := math.Float32frombits(uint32(v876))
-										v879 := v877 - float32(1)
-										v881 := v877 + float32(1)
-										v882 := v879 / v881
-										v883 := float32(v882 * v882)
-										v886 := v883*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v888 := v886*v883 + float32(0.9617967009544373)
-										v890 := v888*v883 + float32(2.885390043258667)
-										v891 := float32(v872)
-										v892 := v890*v882 + v891
-										v895 := v892*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v897 := choose(v895 > float32(0), v895, float32(0))
-										v899 := choose(v897 < float32(1), v897, float32(1))
-										v902 := v899*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v904 := v902*v899 + float32(0)
-										v906 := v904*v899 + float32(0.15000000596046448)
-										v907 := choose(v864, v906, v862)
-										v862 = v907
-									}
-									v909 := v855 + v855
-									v911 := float32(v856 * v856)
-									v912 := v855*v855 - v911
-									v913 := float32(v856 * v909)
-									v914 := float32(1) / v860
-									v915 := float32(v912 * v914)
-									v916 := float32(v913 * v914)
-									v918 := choose(v860 < float32(16384), v860, float32(16384))
-									v920 := v918 + float32(1)
-									v922 := v918 + float32(1)
-									v923 := float32(v920 * v922)
-									v925 := v918 - float32(1)
-									v927 := v915*v916 + float32(0.5)
-									v929 := float32(v925 * float32(64))
-									v930 := v929*v925 + v923
-									v931 := v923 / v930
-									v932 := v927 - v43
-									v933 := v932*v862 + v43
-									v934 := choose(v842, v933, v43)
-									v43 = v934
-									v935 := v931 - v45
-									v936 := v935*v862 + v45
-									v937 := choose(v842, v936, v45)
-									v45 = v937
-								}
-								v938 := choose(args.Periodic, 1, 0)
-								if v938 != 0 {
-									v941 := float64(0) < v57
-									v942 := v941
-									v943 := v842 && v942
-									v944 := choose(v943, 1, 0)
-									if v944 != 0 {
-										v946 := float64(v37)
-										v947 := v41 + v946
-										v948 := int32(0) - v55
-										v950 := choose(v948 < int32(40), v948, int32(40))
-										v952 := v950 + int32(127)
-										v954 := choose(v952 > int32(0), v952, int32(0))
-										v956 := choose(v954 < int32(254), v954, int32(254))
-										v958 := v956 << int32(23)
-										v959 := math.Float32frombits(uint32(v958))
-										v960 := float32(v11 * v959)
-										v961 := float32(v13 * v959)
-										v962 := v960 - v49
-										v963 := v961 - v51
-										v964 := float32(math.Abs(float64(v962)))
-										v965 := float32(math.Abs(float64(v963)))
-										v966 := v964 + v965
-										v967 := float32(math.Abs(float64(v49)))
-										v968 := float32(math.Abs(float64(v51)))
-										v969 := v967 + v968
-										v971 := float32(v969 * float32(0.0078125))
-										v972 := v966 <= v971
-										v973 := v943 && v972
-										v975 := v47 == int32(0)
-										v976 := v975 && v973
-										v977 := v947 - v53
-										v978 := int32(v977)
-										v979 := choose(v976, v978, v47)
-										v47 = v979
-										v980 := v943 && !v973
-										v981 := float32(v961 * v961)
-										v982 := v960*v960 + v981
-										v983 := float32(v51 * v51)
-										v984 := v49*v49 + v983
-										v985 := v982 < v984
-										v986 := v980 && v985
-										v987 := float32(math.Abs(float64(v11)))
-										v988 := float32(math.Abs(float64(v13)))
-										v989 := choose(v987 > v988, v987, v988)
-										v990 := int32(math.Float32bits(v989))
-										v992 := v990 >> int32(23)
-										v994 := v992 - int32(127)
-										v996 := v994 == int32(-127)
-										v998 := int32(127) - v994
-										v1000 := v998 << int32(23)
-										v1001 := math.Float32frombits(uint32(v1000))
-										v1002 := float32(v11 * v1001)
-										v1003 := float32(v13 * v1001)
-										v1004 := int32(0) + v994
-										v1006 := choose(v1004 > int32(-67108864), v1004, int32(-67108864))
-										v1008 := choose(v996, int32(-67108864), v1006)
-										v1010 := choose(v986, v1002, v49)
-										v1011 := choose(v986, v1003, v51)
-										v49 = v1010
-										v51 = v1011
-										v1012 := v986
-										v1013 := choose(v1012, v41, v53)
-										v53 = v1013
-										v1014 := choose(v986, v1008, v55)
-										v55 = v1014
-										v1015 := v986
-										v1016 := choose(v1015, v947, v53)
-										v53 = v1016
-										v1018 := choose(v986, int32(0), v47)
-										v47 = v1018
-									}
-								}
-								v1020 := choose(v842, v827, v11)
-								v1021 := choose(v842, v828, v13)
-								v1022 := choose(v842, v831, v15)
-								v1023 := choose(v842, v832, v17)
-								v1024 := choose(v842, v835, v19)
-								v1025 := choose(v842, v836, v21)
-								v11 = v1020
-								v13 = v1021
-								v15 = v1022
-								v17 = v1023
-								v19 = v1024
-								v21 = v1025
-								v1027 := v37 + float32(1)
-								v1028 := choose(v842, v1027, v37)
-								v37 = v1028
-								v1030 := v807 - 1
-								v807 = v1030
-								if v807 == 0 {
-									break
-								}
-							}
-							v1032 := float32(v13 * v13)
-							v1033 := v11*v11 + v1032
-							v1034 := float32(v13 * v13)
-							v1035 := v11*v11 + v1034
-							v1036 := v35 <= v1035
-							v1038 := v1033 < float32(16384)
-							v1039 := v1036 && v1038
-							v1040 := choose(v1039, 1, 0)
-							if v1040 == 0 {
-								break
-							}
-							v1043 := v805 - 1
-							v805 = v1043
-							if v805 == 0 {
-								break
-							}
-						}
-					} else {
-						v1046 := 7
-						for {
-							v1047 := args.Formula.AbsRe
-							v1048 := args.Formula.AbsIm
-							v1049 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v1047))
-							v1050 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v1048))
-							v1053 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v1049))
-							v1054 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v1050))
-							v1055 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v1049))
-							v1056 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v1050))
-							v1057 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v1047))
-							v1058 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v1048))
-							v1059 := args.Formula.NegateIm
-							v1060 := math.Float32frombits(math.Float32bits(v1058) ^ math.Float32bits(v1059))
-							v1061 := math.Float32frombits(math.Float32bits(v1054) ^ math.Float32bits(v1059))
-							v1062 := math.Float32frombits(math.Float32bits(v1056) ^ math.Float32bits(v1059))
-							v1063 := v1057 + v1057
-							v1064 := v1060 + v1060
-							v1065 := v31 - v1060*v1060
-							v1066 := v1057*v1057 + v1065
-							v1067 := v1060*v1063 + v32
-							v1068 := v24 - v1061*v1064
-							v1069 := v1053*v1064 + float32(0)
-							v1070 := v1053*v1063 + v1068
-							v1071 := v1061*v1063 + v1069
-							v1072 := float32(0) - v1062*v1064
-							v1073 := v1055*v1064 + v24
-							v1074 := v1055*v1063 + v1072
-							v1075 := v1062*v1063 + v1073
-							v1076 := float32(v13 * v13)
-							v1077 := v11*v11 + v1076
-							v1078 := float32(v1067 * v1067)
-							v1079 := v1066*v1066 + v1078
-							v1080 := choose(v1079 < v1077, v1079, v1077)
-							v1081 := args.Formula.AbsRe
-							v1082 := args.Formula.AbsIm
-							v1083 := math.Float32frombits(math.Float32bits(v1066) & math.Float32bits(v1081))
-							v1084 := math.Float32frombits(math.Float32bits(v1067) & math.Float32bits(v1082))
-							v1087 := math.Float32frombits(math.Float32bits(v1070) ^ math.Float32bits(v1083))
-							v1088 := math.Float32frombits(math.Float32bits(v1071) ^ math.Float32bits(v1084))
-							v1089 := math.Float32frombits(math.Float32bits(v1074) ^ math.Float32bits(v1083))
-							v1090 := math.Float32frombits(math.Float32bits(v1075) ^ math.Float32bits(v1084))
-							v1091 := math.Float32frombits(math.Float32bits(v1066) &^ math.Float32bits(v1081))
-							v1092 := math.Float32frombits(math.Float32bits(v1067) &^ math.Float32bits(v1082))
-							v1093 := args.Formula.NegateIm
-							v1094 := math.Float32frombits(math.Float32bits(v1092) ^ math.Float32bits(v1093))
-							v1095 := math.Float32frombits(math.Float32bits(v1088) ^ math.Float32bits(v1093))
-							v1096 := math.Float32frombits(math.Float32bits(v1090) ^ math.Float32bits(v1093))
-							v1097 := v1091 + v1091
-							v1098 := v1094 + v1094
-							v1099 := v31 - v1094*v1094
-							v1100 := v1091*v1091 + v1099
-							v1101 := v1094*v1097 + v32
-							v1102 := v24 - v1095*v1098
-							v1103 := v1087*v1098 + float32(0)
-							v1104 := v1087*v1097 + v1102
-							v1105 := v1095*v1097 + v1103
-							v1106 := float32(0) - v1096*v1098
-							v1107 := v1089*v1098 + v24
-							v1108 := v1089*v1097 + v1106
-							v1109 := v1096*v1097 + v1107
-							v1110 := float32(v1101 * v1101)
-							v1111 := v1100*v1100 + v1110
-							v1112 := choose(v1111 < v1080, v1111, v1080)
-							v1113 := args.Formula.AbsRe
-							v1114 := args.Formula.AbsIm
-							v1115 := math.Float32frombits(math.Float32bits(v1100) & math.Float32bits(v1113))
-							v1116 := math.Float32frombits(math.Float32bits(v1101) & math.Float32bits(v1114))
-							v1119 := math.Float32frombits(math.Float32bits(v1104) ^ math.Float32bits(v1115))
-							v1120 := math.Float32frombits(math.Float32bits(v1105) ^ math.Float32bits(v1116))
-							v1121 := math.Float32frombits(math.Float32bits(v1108) ^ math.Float32bits(v1115))
-							v1122 := math.Float32frombits(math.Float32bits(v1109) ^ math.Float32bits(v1116))
-							v1123 := math.Float32frombits(math.Float32bits(v1100) &^ math.Float32bits(v1113))
-							v1124 := math.Float32frombits(math.Float32bits(v1101) &^ math.Float32bits(v1114))
-							v1125 := args.Formula.NegateIm
-							v1126 := math.Float32frombits(math.Float32bits(v1124) ^ math.Float32bits(v1125))
-							v1127 := math.Float32frombits(math.Float32bits(v1120) ^ math.Float32bits(v1125))
-							v1128 := math.Float32frombits(math.Float32bits(v1122) ^ math.Float32bits(v1125))
-							v1129 := v1123 + v1123
-							v1130 := v1126 + v1126
-							v1131 := v31 - v1126*v1126
-							v1132 := v1123*v1123 + v1131
-							v1133 := v1126*v1129 + v32
-							v1134 := v24 - v1127*v1130
-							v1135 := v1119*v1130 + float32(0)
-							v1136 := v1119*v1129 + v1134
-							v1137 := v1127*v1129 + v1135
-							v1138 := float32(0) - v1128*v1130
-							v1139 := v1121*v1130 + v24
-							v1140 := v1121*v1129 + v1138
-							v1141 := v1128*v1129 + v1139
-							v1142 := v35 <= v1112
-							v1144 := v1077 < float32(16384)
-							v1145 := v1142 && v1144
-							v1147 := choose(v1145, v1132, v11)
-							v1148 := choose(v1145, v1133, v13)
-							v1149 := choose(v1145, v1136, v15)
-							v1150 := choose(v1145, v1137, v17)
-							v1151 := choose(v1145, v1140, v19)
-							v1152 := choose(v1145, v1141, v21)
-							v11 = v1147
-							v13 = v1148
-							v15 = v1149
-							v17 = v1150
-							v19 = v1151
-							v21 = v1152
-							v1154 := v37 + float32(3)
-							v1155 := choose(v1145, v1154, v37)
-							v37 = v1155
-							v1156 := choose(v1145, 1, 0)
-							if v1156 == 0 {
-								break
-							}
-							v1159 := v1046 - 1
-							v1046 = v1159
-							if v1046 == 0 {
-								break
-							}
-						}
-						v1162 := 3
-						for {
-							v1163 := args.Formula.AbsRe
-							v1164 := args.Formula.AbsIm
-							v1165 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v1163))
-							v1166 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v1164))
-							v1169 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v1165))
-							v1170 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v1166))
-							v1171 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v1165))
-							v1172 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v1166))
-							v1173 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v1163))
-							v1174 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v1164))
-							v1175 := args.Formula.NegateIm
-							v1176 := math.Float32frombits(math.Float32bits(v1174) ^ math.Float32bits(v1175))
-							v1177 := math.Float32frombits(math.Float32bits(v1170) ^ math.Float32bits(v1175))
-							v1178 := math.Float32frombits(math.Float32bits(v1172) ^ math.Float32bits(v1175))
-							v1179 := v1173 + v1173
-							v1180 := v1176 + v1176
-							v1181 := v31 - v1176*v1176
-							v1182 := v1173*v1173 + v1181
-							v1183 := v1176*v1179 + v32
-							v1184 := v24 - v1177*v1180
-							v1185 := v1169*v1180 + float32(0)
-							v1186 := v1169*v1179 + v1184
-							v1187 := v1177*v1179 + v1185
-							v1188 := float32(0) - v1178*v1180
-							v1189 := v1171*v1180 + v24
-							v1190 := v1171*v1179 + v1188
-							v1191 := v1178*v1179 + v1189
-							v1192 := float32(v13 * v13)
-							v1193 := v11*v11 + v1192
-							v1194 := v35 <= v1193
-							v1196 := v1193 < float32(16384)
-							v1197 := v1194 && v1196
-							v1199 := choose(v1197, v1182, v11)
-							v1200 := choose(v1197, v1183, v13)
-							v1201 := choose(v1197, v1186, v15)
-							v1202 := choose(v1197, v1187, v17)
-							v1203 := choose(v1197, v1190, v19)
-							v1204 := choose(v1197, v1191, v21)
-							v11 = v1199
-							v13 = v1200
-							v15 = v1201
-							v17 = v1202
-							v19 = v1203
-							v21 = v1204
-							v1206 := v37 + float32(1)
-							v1207 := choose(v1197, v1206, v37)
-							v37 = v1207
-							v1209 := v1162 - 1
-							v1162 = v1209
-							if v1162 == 0 {
-								break
-							}
-						}
+					v281 := v168 - 1
+					v168 = v281
+					if v168 == 0 {
+						break
+					}
+				}
+				v284 := 3
+				for {
+					v285 := args.Formula.AbsRe
+					v286 := args.Formula.AbsIm
+					v287 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v285))
+					v288 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v286))
+					v291 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v287))
+					v292 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v288))
+					v293 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v287))
+					v294 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v288))
+					v295 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v285))
+					v296 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v286))
+					v297 := args.Formula.NegateIm
+					v298 := math.Float32frombits(math.Float32bits(v296) ^ math.Float32bits(v297))
+					v299 := math.Float32frombits(math.Float32bits(v292) ^ math.Float32bits(v297))
+					v300 := math.Float32frombits(math.Float32bits(v294) ^ math.Float32bits(v297))
+					v301 := v295 + v295
+					v302 := v298 + v298
+					v303 := v31 - v298*v298
+					v304 := v295*v295 + v303
+					v305 := v298*v301 + v32
+					v306 := v24 - v299*v302
+					v307 := v291*v302 + float32(0)
+					v308 := v291*v301 + v306
+					v309 := v299*v301 + v307
+					v310 := float32(0) - v300*v302
+					v311 := v293*v302 + v24
+					v312 := v293*v301 + v310
+					v313 := v300*v301 + v311
+					v314 := float32(v13 * v13)
+					v315 := v11*v11 + v314
+					v316 := v35 <= v315
+					v318 := v315 < float32(16384)
+					v319 := v316 && v318
+					v321 := choose(v319, v304, v11)
+					v322 := choose(v319, v305, v13)
+					v323 := choose(v319, v308, v15)
+					v324 := choose(v319, v309, v17)
+					v325 := choose(v319, v312, v19)
+					v326 := choose(v319, v313, v21)
+					v11 = v321
+					v13 = v322
+					v15 = v323
+					v17 = v324
+					v19 = v325
+					v21 = v326
+					v328 := v37 + float32(1)
+					v329 := choose(v319, v328, v37)
+					v37 = v329
+					v331 := v284 - 1
+					v284 = v331
+					if v284 == 0 {
+						break
 					}
 				}
 			}
 		} else {
-			if v58 < 6 {
-				if v58 < 5 {
-					v1214 := 8
-					for {
-						v1216 := 3
-						for {
-							v1217 := v11 + v11
-							v1219 := float32(v13 * v13)
-							v1220 := v11*v11 - v1219
-							v1221 := float32(v13 * v1217)
-							v1222 := args.Formula.AbsReAfter
-							v1223 := args.Formula.AbsImAfter
-							v1228 := math.Float32frombits(math.Float32bits(v1220) &^ math.Float32bits(v1222))
-							v1229 := math.Float32frombits(math.Float32bits(v1221) &^ math.Float32bits(v1223))
-							v1230 := v1228 + v31
-							v1231 := v1229 + v32
-							v1232 := float32(v13 * v13)
-							v1233 := v11*v11 + v1232
-							v1234 := v35 <= v1233
-							v1236 := v1233 < float32(16384)
-							v1237 := v1234 && v1236
-							v1239 := choose(args.Texture, 1, 0)
-							if v1239 != 0 {
-								v1242 := int32(0) + int32(127)
-								v1244 := choose(v1242 > int32(0), v1242, int32(0))
-								v1246 := choose(v1244 < int32(254), v1244, int32(254))
-								v1248 := v1246 << int32(23)
-								v1249 := math.Float32frombits(uint32(v1248))
-								v1250 := float32(v11 * v1249)
-								v1251 := float32(v13 * v1249)
-								v1252 := float32(v1251 * v1251)
-								v1253 := v1250*v1250 + v1252
-								v1255 := v1253 + float32(8.673617379884035e-19)
-								v1257 := float32(0.15000000596046448)
-								v1259 := float32(16) < v1255
-								v1260 := v1259 && v1237
-								v1261 := choose(v1260, 1, 0)
-								if v1261 != 0 {
-									v1263 := int32(math.Float32bits(v1255))
-									v1265 := v1263 - int32(1060439283)
-									v1267 := v1265 >> int32(23)
-									v1268 := int32(math.Float32bits(v1255))
-									v1270 := v1267 << int32(23)
-									v1271 := v1268 - v1270
-									v1272 := math.Float32frombits(uint32(v1271))
-									v1274 := v1272 - float32(1)
-									v1276 := v1272 + float32(1)
-									v1277 := v1274 / v1276
-									v1278 := float32(v1277 * v1277)
-									v1281 := v1278*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v1283 := v1281*v1278 + float32(0.9617967009544373)
-									v1285 := v1283*v1278 + float32(2.885390043258667)
-									v1286 := float32(v1267)
-									v1287 := v1285*v1277 + v1286
-									v1290 := v1287*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v1292 := choose(v1290 > float32(0), v1290, float32(0))
-									v1294 := choose(v1292 < float32(1), v1292, float32(1))
-									v1297 := v1294*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v1299 := v1297*v1294 + float32(0)
-									v1301 := v1299*v1294 + float32(0.15000000596046448)
-									v1302 := choose(v1259, v1301, v1257)
-									v1257 = v1302
-								}
-								v1304 := v1250 + v1250
-								v1306 := float32(v1251 * v1251)
-								v1307 := v1250*v1250 - v1306
-								v1308 := float32(v1251 * v1304)
-								v1309 := float32(1) / v1255
-								v1310 := float32(v1307 * v1309)
-								v1311 := float32(v1308 * v1309)
-								v1313 := choose(v1255 < float32(16384), v1255, float32(16384))
-								v1315 := v1313 + float32(1)
-								v1317 := v1313 + float32(1)
-								v1318 := float32(v1315 * v1317)
-								v1320 := v1313 - float32(1)
-								v1322 := v1310*v1311 + float32(0.5)
-								v1324 := float32(v1320 * float32(64))
-								v1325 := v1324*v1320 + v1318
-								v1326 := v1318 / v1325
-								v1327 := v1322 - v43
-								v1328 := v1327*v1257 + v43
-								v1329 := choose(v1237, v1328, v43)
-								v43 = v1329
-								v1330 := v1326 - v45
-								v1331 := v1330*v1257 + v45
-								v1332 := choose(v1237, v1331, v45)
-								v45 = v1332
-							}
-							v1333 := choose(args.Periodic, 1, 0)
-							if v1333 != 0 {
-								v1336 := float64(0) < v57
-								v1337 := v1336
-								v1338 := v1237 && v1337
-								v1339 := choose(v1338, 1, 0)
-								if v1339 != 0 {
-									v1341 := float64(v37)
-									v1342 := v41 + v1341
-									v1343 := int32(0) - v55
-									v1345 := choose(v1343 < int32(40), v1343, int32(40))
-									v1347 := v1345 + int32(127)
-									v1349 := choose(v1347 > int32(0), v1347, int32(0))
-									v1351 := choose(v1349 < int32(254), v1349, int32(254))
-									v1353 := v1351 << int32(23)
-									v1354 := math.Float32frombits(uint32(v1353))
-									v1355 := float32(v11 * v1354)
-									v1356 := float32(v13 * v1354)
-									v1357 := v1355 - v49
-									v1358 := v1356 - v51
-									v1359 := float32(math.Abs(float64(v1357)))
-									v1360 := float32(math.Abs(float64(v1358)))
-									v1361 := v1359 + v1360
-									v1362 := float32(math.Abs(float64(v49)))
-									v1363 := float32(math.Abs(float64(v51)))
-									v1364 := v1362 + v1363
-									v1366 := float32(v1364 * float32(0.0078125))
-									v1367 := v1361 <= v1366
-									v1368 := v1338 && v1367
-									v1370 := v47 == int32(0)
-									v1371 := v1370 && v1368
-									v1372 := v1342 - v53
-									v1373 := int32(v1372)
-									v1374 := choose(v1371, v1373, v47)
-									v47 = v1374
-									v1375 := v1338 && !v1368
-									v1376 := float32(v1356 * v1356)
-									v1377 := v1355*v1355 + v1376
-									v1378 := float32(v51 * v51)
-									v1379 := v49*v49 + v1378
-									v1380 := v1377 < v1379
-									v1381 := v1375 && v1380
-									v1382 := float32(math.Abs(float64(v11)))
-									v1383 := float32(math.Abs(float64(v13)))
-									v1384 := choose(v1382 > v1383, v1382, v1383)
-									v1385 := int32(math.Float32bits(v1384))
-									v1387 := v1385 >> int32(23)
-									v1389 := v1387 - int32(127)
-									v1391 := v1389 == int32(-127)
-									v1393 := int32(127) - v1389
-									v1395 := v1393 << int32(23)
-									v1396 := math.Float32frombits(uint32(v1395))
-									v1397 := float32(v11 * v1396)
-									v1398 := float32(v13 * v1396)
-									v1399 := int32(0) + v1389
-									v1401 := choose(v1399 > int32(-67108864), v1399, int32(-67108864))
-									v1403 := choose(v1391, int32(-67108864), v1401)
-									v1405 := choose(v1381, v1397, v49)
-									v1406 := choose(v1381, v1398, v51)
-									v49 = v1405
-									v51 = v1406
-									v1407 := v1381
-									v1408 := choose(v1407, v41, v53)
-									v53 = v1408
-									v1409 := choose(v1381, v1403, v55)
-									v55 = v1409
-									v1410 := v1381
-									v1411 := choose(v1410, v1342, v53)
-									v53 = v1411
-									v1413 := choose(v1381, int32(0), v47)
-									v47 = v1413
-								}
-							}
-							v1415 := choose(v1237, v1230, v11)
-							v1416 := choose(v1237, v1231, v13)
-							v11 = v1415
-							v13 = v1416
-							v1418 := v37 + float32(1)
-							v1419 := choose(v1237, v1418, v37)
-							v37 = v1419
-							v1421 := v1216 - 1
-							v1216 = v1421
-							if v1216 == 0 {
-								break
-							}
-						}
-						v1423 := float32(v13 * v13)
-						v1424 := v11*v11 + v1423
-						v1425 := float32(v13 * v13)
-						v1426 := v11*v11 + v1425
-						v1427 := v35 <= v1426
-						v1429 := v1424 < float32(16384)
-						v1430 := v1427 && v1429
-						v1431 := choose(v1430, 1, 0)
-						if v1431 == 0 {
-							break
-						}
-						v1434 := v1214 - 1
-						v1214 = v1434
-						if v1214 == 0 {
-							break
-						}
+			if v82 < 3 {
+				v335 := 7
+				for {
+					v336 := v11 + v11
+					v337 := v13 + v13
+					v338 := float32(v13 * v13)
+					v339 := v11*v11 - v338
+					v340 := float32(v13 * v336)
+					v341 := float32(v17 * v337)
+					v342 := v15*v336 - v341
+					v343 := float32(v15 * v337)
+					v344 := v17*v336 + v343
+					v345 := float32(v21 * v337)
+					v346 := v19*v336 - v345
+					v347 := float32(v19 * v337)
+					v348 := v21*v336 + v347
+					v349 := args.Formula.AbsReAfter
+					v350 := args.Formula.AbsImAfter
+					v351 := math.Float32frombits(math.Float32bits(v339) & math.Float32bits(v349))
+					v352 := math.Float32frombits(math.Float32bits(v340) & math.Float32bits(v350))
+					v355 := math.Float32frombits(math.Float32bits(v342) ^ math.Float32bits(v351))
+					v356 := math.Float32frombits(math.Float32bits(v344) ^ math.Float32bits(v352))
+					v357 := math.Float32frombits(math.Float32bits(v346) ^ math.Float32bits(v351))
+					v358 := math.Float32frombits(math.Float32bits(v348) ^ math.Float32bits(v352))
+					v359 := math.Float32frombits(math.Float32bits(v339) &^ math.Float32bits(v349))
+					v360 := math.Float32frombits(math.Float32bits(v340) &^ math.Float32bits(v350))
+					v361 := v359 + v31
+					v362 := v360 + v32
+					v363 := v355 + v24
+					v364 := v356 + float32(0)
+					v365 := v357 + float32(0)
+					v366 := v358 + v24
+					v367 := float32(v13 * v13)
+					v368 := v11*v11 + v367
+					v369 := float32(v362 * v362)
+					v370 := v361*v361 + v369
+					v371 := choose(v370 < v368, v370, v368)
+					v372 := v361 + v361
+					v373 := v362 + v362
+					v374 := float32(v362 * v362)
+					v375 := v361*v361 - v374
+					v376 := float32(v362 * v372)
+					v377 := float32(v364 * v373)
+					v378 := v363*v372 - v377
+					v379 := float32(v363 * v373)
+					v380 := v364*v372 + v379
+					v381 := float32(v366 * v373)
+					v382 := v365*v372 - v381
+					v383 := float32(v365 * v373)
+					v384 := v366*v372 + v383
+					v385 := args.Formula.AbsReAfter
+					v386 := args.Formula.AbsImAfter
+					v387 := math.Float32frombits(math.Float32bits(v375) & math.Float32bits(v385))
+					v388 := math.Float32frombits(math.Float32bits(v376) & math.Float32bits(v386))
+					v391 := math.Float32frombits(math.Float32bits(v378) ^ math.Float32bits(v387))
+					v392 := math.Float32frombits(math.Float32bits(v380) ^ math.Float32bits(v388))
+					v393 := math.Float32frombits(math.Float32bits(v382) ^ math.Float32bits(v387))
+					v394 := math.Float32frombits(math.Float32bits(v384) ^ math.Float32bits(v388))
+					v395 := math.Float32frombits(math.Float32bits(v375) &^ math.Float32bits(v385))
+					v396 := math.Float32frombits(math.Float32bits(v376) &^ math.Float32bits(v386))
+					v397 := v395 + v31
+					v398 := v396 + v32
+					v399 := v391 + v24
+					v400 := v392 + float32(0)
+					v401 := v393 + float32(0)
+					v402 := v394 + v24
+					v403 := float32(v398 * v398)
+					v404 := v397*v397 + v403
+					v405 := choose(v404 < v371, v404, v371)
+					v406 := v397 + v397
+					v407 := v398 + v398
+					v408 := float32(v398 * v398)
+					v409 := v397*v397 - v408
+					v410 := float32(v398 * v406)
+					v411 := float32(v400 * v407)
+					v412 := v399*v406 - v411
+					v413 := float32(v399 * v407)
+					v414 := v400*v406 + v413
+					v415 := float32(v402 * v407)
+					v416 := v401*v406 - v415
+					v417 := float32(v401 * v407)
+					v418 := v402*v406 + v417
+					v419 := args.Formula.AbsReAfter
+					v420 := args.Formula.AbsImAfter
+					v421 := math.Float32frombits(math.Float32bits(v409) & math.Float32bits(v419))
+					v422 := math.Float32frombits(math.Float32bits(v410) & math.Float32bits(v420))
+					v425 := math.Float32frombits(math.Float32bits(v412) ^ math.Float32bits(v421))
+					v426 := math.Float32frombits(math.Float32bits(v414) ^ math.Float32bits(v422))
+					v427 := math.Float32frombits(math.Float32bits(v416) ^ math.Float32bits(v421))
+					v428 := math.Float32frombits(math.Float32bits(v418) ^ math.Float32bits(v422))
+					v429 := math.Float32frombits(math.Float32bits(v409) &^ math.Float32bits(v419))
+					v430 := math.Float32frombits(math.Float32bits(v410) &^ math.Float32bits(v420))
+					v431 := v429 + v31
+					v432 := v430 + v32
+					v433 := v425 + v24
+					v434 := v426 + float32(0)
+					v435 := v427 + float32(0)
+					v436 := v428 + v24
+					v437 := v35 <= v405
+					v439 := v368 < float32(16384)
+					v440 := v437 && v439
+					v442 := choose(v440, v431, v11)
+					v443 := choose(v440, v432, v13)
+					v444 := choose(v440, v433, v15)
+					v445 := choose(v440, v434, v17)
+					v446 := choose(v440, v435, v19)
+					v447 := choose(v440, v436, v21)
+					v11 = v442
+					v13 = v443
+					v15 = v444
+					v17 = v445
+					v19 = v446
+					v21 = v447
+					v449 := v37 + float32(3)
+					v450 := choose(v440, v449, v37)
+					v37 = v450
+					v451 := choose(v440, 1, 0)
+					if v451 == 0 {
+						break
 					}
-				} else {
-					v1436 := choose(args.Observed, 1, 0)
-					if v1436 != 0 {
-						v1439 := 8
-						for {
-							v1441 := 3
-							for {
-								v1442 := v11 + v11
-								v1443 := v13 + v13
-								v1444 := float32(v13 * v13)
-								v1445 := v11*v11 - v1444
-								v1446 := float32(v13 * v1442)
-								v1447 := float32(v17 * v1443)
-								v1448 := v15*v1442 - v1447
-								v1449 := float32(v15 * v1443)
-								v1450 := v17*v1442 + v1449
-								v1451 := float32(v21 * v1443)
-								v1452 := v19*v1442 - v1451
-								v1453 := float32(v19 * v1443)
-								v1454 := v21*v1442 + v1453
-								v1455 := args.Formula.AbsReAfter
-								v1456 := args.Formula.AbsImAfter
-								v1457 := math.Float32frombits(math.Float32bits(v1445) & math.Float32bits(v1455))
-								v1458 := math.Float32frombits(math.Float32bits(v1446) & math.Float32bits(v1456))
-								v1461 := math.Float32frombits(math.Float32bits(v1448) ^ math.Float32bits(v1457))
-								v1462 := math.Float32frombits(math.Float32bits(v1450) ^ math.Float32bits(v1458))
-								v1463 := math.Float32frombits(math.Float32bits(v1452) ^ math.Float32bits(v1457))
-								v1464 := math.Float32frombits(math.Float32bits(v1454) ^ math.Float32bits(v1458))
-								v1465 := math.Float32frombits(math.Float32bits(v1445) &^ math.Float32bits(v1455))
-								v1466 := math.Float32frombits(math.Float32bits(v1446) &^ math.Float32bits(v1456))
-								v1467 := v1465 + v31
-								v1468 := v1466 + v32
-								v1469 := v1461 + v24
-								v1470 := v1462 + float32(0)
-								v1471 := v1463 + float32(0)
-								v1472 := v1464 + v24
-								v1473 := float32(v13 * v13)
-								v1474 := v11*v11 + v1473
-								v1475 := v35 <= v1474
-								v1477 := v1474 < float32(16384)
-								v1478 := v1475 && v1477
-								v1480 := choose(args.Texture, 1, 0)
-								if v1480 != 0 {
-									v1483 := int32(0) + int32(127)
-									v1485 := choose(v1483 > int32(0), v1483, int32(0))
-									v1487 := choose(v1485 < int32(254), v1485, int32(254))
-									v1489 := v1487 << int32(23)
-									v1490 := math.Float32frombits(uint32(v1489))
-									v1491 := float32(v11 * v1490)
-									v1492 := float32(v13 * v1490)
-									v1493 := float32(v1492 * v1492)
-									v1494 := v1491*v1491 + v1493
-									v1496 := v1494 + float32(8.673617379884035e-19)
-									v1498 := float32(0.15000000596046448)
-									v1500 := float32(16) < v1496
-									v1501 := v1500 && v1478
-									v1502 := choose(v1501, 1, 0)
-									if v1502 != 0 {
-										v1504 := int32(math.Float32bits(v1496))
-										v1506 := v1504 - int32(1060439283)
-										v1508 := v1506 >> int32(23)
-										v1509 := int32(math.Float32bits(v1496))
-										v1511 := v1508 << int32(23)
-										v1512 := v1509 - v1511
-										v1513 := math.Float32frombits(uint32(v1512))
-										v1515 := v1513 - float32(1)
-										v1517 := v1513 + float32(1)
-										v1518 := v1515 / v1517
-										v1519 := float32(v1518 * v1518)
-										v1522 := v1519*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v1524 := v1522*v1519 + float32(0.9617967009544373)
-										v1526 := v1524*v1519 + float32(2.885390043258667)
-										v1527 := float32(v1508)
-										v1528 := v1526*v1518 + v1527
-										v1531 := v1528*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v1533 := choose(v1531 > float32(0), v1531, float32(0))
-										v1535 := choose(v1533 < float32(1), v1533, float32(1))
-										v1538 := v1535*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v1540 := v1538*v1535 + float32(0)
-										v1542 := v1540*v1535 + float32(0.15000000596046448)
-										v1543 := choose(v1500, v1542, v1498)
-										v1498 = v1543
-									}
-									v1545 := v1491 + v1491
-									v1547 := float32(v1492 * v1492)
-									v1548 := v1491*v1491 - v1547
-									v1549 := float32(v1492 * v1545)
-									v1550 := float32(1) / v1496
-									v1551 := float32(v1548 * v1550)
-									v1552 := float32(v1549 * v1550)
-									v1554 := choose(v1496 < float32(16384), v1496, float32(16384))
-									v1556 := v1554 + float32(1)
-									v1558 := v1554 + float32(1)
-									v1559 := float32(v1556 * v1558)
-									v1561 := v1554 - float32(1)
-									v1563 := v1551*v1552 + float32(0.5)
-									v1565 := float32(v1561 * float32(64))
-									v1566 := v1565*v1561 + v1559
-									v1567 := v1559 / v1566
-									v1568 := v1563 - v43
-									v1569 := v1568*v1498 + v43
-									v1570 := choose(v1478, v1569, v43)
-									v43 = v1570
-									v1571 := v1567 - v45
-									v1572 := v1571*v1498 + v45
-									v1573 := choose(v1478, v1572, v45)
-									v45 = v1573
-								}
-								v1574 := choose(args.Periodic, 1, 0)
-								if v1574 != 0 {
-									v1577 := float64(0) < v57
-									v1578 := v1577
-									v1579 := v1478 && v1578
-									v1580 := choose(v1579, 1, 0)
-									if v1580 != 0 {
-										v1582 := float64(v37)
-										v1583 := v41 + v1582
-										v1584 := int32(0) - v55
-										v1586 := choose(v1584 < int32(40), v1584, int32(40))
-										v1588 := v1586 + int32(127)
-										v1590 := choose(v1588 > int32(0), v1588, int32(0))
-										v1592 := choose(v1590 < int32(254), v1590, int32(254))
-										v1594 := v1592 << int32(23)
-										v1595 := math.Float32frombits(uint32(v1594))
-										v1596 := float32(v11 * v1595)
-										v1597 := float32(v13 * v1595)
-										v1598 := v1596 - v49
-										v1599 := v1597 - v51
-										v1600 := float32(math.Abs(float64(v1598)))
-										v1601 := float32(math.Abs(float64(v1599)))
-										v1602 := v1600 + v1601
-										v1603 := float32(math.Abs(float64(v49)))
-										v1604 := float32(math.Abs(float64(v51)))
-										v1605 := v1603 + v1604
-										v1607 := float32(v1605 * float32(0.0078125))
-										v1608 := v1602 <= v1607
-										v1609 := v1579 && v1608
-										v1611 := v47 == int32(0)
-										v1612 := v1611 && v1609
-										v1613 := v1583 - v53
-										v1614 := int32(v1613)
-										v1615 := choose(v1612, v1614, v47)
-										v47 = v1615
-										v1616 := v1579 && !v1609
-										v1617 := float32(v1597 * v1597)
-										v1618 := v1596*v1596 + v1617
-										v1619 := float32(v51 * v51)
-										v1620 := v49*v49 + v1619
-										v1621 := v1618 < v1620
-										v1622 := v1616 && v1621
-										v1623 := float32(math.Abs(float64(v11)))
-										v1624 := float32(math.Abs(float64(v13)))
-										v1625 := choose(v1623 > v1624, v1623, v1624)
-										v1626 := int32(math.Float32bits(v1625))
-										v1628 := v1626 >> int32(23)
-										v1630 := v1628 - int32(127)
-										v1632 := v1630 == int32(-127)
-										v1634 := int32(127) - v1630
-										v1636 := v1634 << int32(23)
-										v1637 := math.Float32frombits(uint32(v1636))
-										v1638 := float32(v11 * v1637)
-										v1639 := float32(v13 * v1637)
-										v1640 := int32(0) + v1630
-										v1642 := choose(v1640 > int32(-67108864), v1640, int32(-67108864))
-										v1644 := choose(v1632, int32(-67108864), v1642)
-										v1646 := choose(v1622, v1638, v49)
-										v1647 := choose(v1622, v1639, v51)
-										v49 = v1646
-										v51 = v1647
-										v1648 := v1622
-										v1649 := choose(v1648, v41, v53)
-										v53 = v1649
-										v1650 := choose(v1622, v1644, v55)
-										v55 = v1650
-										v1651 := v1622
-										v1652 := choose(v1651, v1583, v53)
-										v53 = v1652
-										v1654 := choose(v1622, int32(0), v47)
-										v47 = v1654
-									}
-								}
-								v1656 := choose(v1478, v1467, v11)
-								v1657 := choose(v1478, v1468, v13)
-								v1658 := choose(v1478, v1469, v15)
-								v1659 := choose(v1478, v1470, v17)
-								v1660 := choose(v1478, v1471, v19)
-								v1661 := choose(v1478, v1472, v21)
-								v11 = v1656
-								v13 = v1657
-								v15 = v1658
-								v17 = v1659
-								v19 = v1660
-								v21 = v1661
-								v1663 := v37 + float32(1)
-								v1664 := choose(v1478, v1663, v37)
-								v37 = v1664
-								v1666 := v1441 - 1
-								v1441 = v1666
-								if v1441 == 0 {
-									break
-								}
-							}
-							v1668 := float32(v13 * v13)
-							v1669 := v11*v11 + v1668
-							v1670 := float32(v13 * v13)
-							v1671 := v11*v11 + v1670
-							v1672 := v35 <= v1671
-							v1674 := v1669 < float32(16384)
-							v1675 := v1672 && v1674
-							v1676 := choose(v1675, 1, 0)
-							if v1676 == 0 {
-								break
-							}
-							v1679 := v1439 - 1
-							v1439 = v1679
-							if v1439 == 0 {
-								break
-							}
-						}
-					} else {
-						v1682 := 7
-						for {
-							v1683 := v11 + v11
-							v1684 := v13 + v13
-							v1685 := float32(v13 * v13)
-							v1686 := v11*v11 - v1685
-							v1687 := float32(v13 * v1683)
-							v1688 := float32(v17 * v1684)
-							v1689 := v15*v1683 - v1688
-							v1690 := float32(v15 * v1684)
-							v1691 := v17*v1683 + v1690
-							v1692 := float32(v21 * v1684)
-							v1693 := v19*v1683 - v1692
-							v1694 := float32(v19 * v1684)
-							v1695 := v21*v1683 + v1694
-							v1696 := args.Formula.AbsReAfter
-							v1697 := args.Formula.AbsImAfter
-							v1698 := math.Float32frombits(math.Float32bits(v1686) & math.Float32bits(v1696))
-							v1699 := math.Float32frombits(math.Float32bits(v1687) & math.Float32bits(v1697))
-							v1702 := math.Float32frombits(math.Float32bits(v1689) ^ math.Float32bits(v1698))
-							v1703 := math.Float32frombits(math.Float32bits(v1691) ^ math.Float32bits(v1699))
-							v1704 := math.Float32frombits(math.Float32bits(v1693) ^ math.Float32bits(v1698))
-							v1705 := math.Float32frombits(math.Float32bits(v1695) ^ math.Float32bits(v1699))
-							v1706 := math.Float32frombits(math.Float32bits(v1686) &^ math.Float32bits(v1696))
-							v1707 := math.Float32frombits(math.Float32bits(v1687) &^ math.Float32bits(v1697))
-							v1708 := v1706 + v31
-							v1709 := v1707 + v32
-							v1710 := v1702 + v24
-							v1711 := v1703 + float32(0)
-							v1712 := v1704 + float32(0)
-							v1713 := v1705 + v24
-							v1714 := float32(v13 * v13)
-							v1715 := v11*v11 + v1714
-							v1716 := float32(v1709 * v1709)
-							v1717 := v1708*v1708 + v1716
-							v1718 := choose(v1717 < v1715, v1717, v1715)
-							v1719 := v1708 + v1708
-							v1720 := v1709 + v1709
-							v1721 := float32(v1709 * v1709)
-							v1722 := v1708*v1708 - v1721
-							v1723 := float32(v1709 * v1719)
-							v1724 := float32(v1711 * v1720)
-							v1725 := v1710*v1719 - v1724
-							v1726 := float32(v1710 * v1720)
-							v1727 := v1711*v1719 + v1726
-							v1728 := float32(v1713 * v1720)
-							v1729 := v1712*v1719 - v1728
-							v1730 := float32(v1712 * v1720)
-							v1731 := v1713*v1719 + v1730
-							v1732 := args.Formula.AbsReAfter
-							v1733 := args.Formula.AbsImAfter
-							v1734 := math.Float32frombits(math.Float32bits(v1722) & math.Float32bits(v1732))
-							v1735 := math.Float32frombits(math.Float32bits(v1723) & math.Float32bits(v1733))
-							v1738 := math.Float32frombits(math.Float32bits(v1725) ^ math.Float32bits(v1734))
-							v1739 := math.Float32frombits(math.Float32bits(v1727) ^ math.Float32bits(v1735))
-							v1740 := math.Float32frombits(math.Float32bits(v1729) ^ math.Float32bits(v1734))
-							v1741 := math.Float32frombits(math.Float32bits(v1731) ^ math.Float32bits(v1735))
-							v1742 := math.Float32frombits(math.Float32bits(v1722) &^ math.Float32bits(v1732))
-							v1743 := math.Float32frombits(math.Float32bits(v1723) &^ math.Float32bits(v1733))
-							v1744 := v1742 + v31
-							v1745 := v1743 + v32
-							v1746 := v1738 + v24
-							v1747 := v1739 + float32(0)
-							v1748 := v1740 + float32(0)
-							v1749 := v1741 + v24
-							v1750 := float32(v1745 * v1745)
-							v1751 := v1744*v1744 + v1750
-							v1752 := choose(v1751 < v1718, v1751, v1718)
-							v1753 := v1744 + v1744
-							v1754 := v1745 + v1745
-							v1755 := float32(v1745 * v1745)
-							v1756 := v1744*v1744 - v1755
-							v1757 := float32(v1745 * v1753)
-							v1758 := float32(v1747 * v1754)
-							v1759 := v1746*v1753 - v1758
-							v1760 := float32(v1746 * v1754)
-							v1761 := v1747*v1753 + v1760
-							v1762 := float32(v1749 * v1754)
-							v1763 := v1748*v1753 - v1762
-							v1764 := float32(v1748 * v1754)
-							v1765 := v1749*v1753 + v1764
-							v1766 := args.Formula.AbsReAfter
-							v1767 := args.Formula.AbsImAfter
-							v1768 := math.Float32frombits(math.Float32bits(v1756) & math.Float32bits(v1766))
-							v1769 := math.Float32frombits(math.Float32bits(v1757) & math.Float32bits(v1767))
-							v1772 := math.Float32frombits(math.Float32bits(v1759) ^ math.Float32bits(v1768))
-							v1773 := math.Float32frombits(math.Float32bits(v1761) ^ math.Float32bits(v1769))
-							v1774 := math.Float32frombits(math.Float32bits(v1763) ^ math.Float32bits(v1768))
-							v1775 := math.Float32frombits(math.Float32bits(v1765) ^ math.Float32bits(v1769))
-							v1776 := math.Float32frombits(math.Float32bits(v1756) &^ math.Float32bits(v1766))
-							v1777 := math.Float32frombits(math.Float32bits(v1757) &^ math.Float32bits(v1767))
-							v1778 := v1776 + v31
-							v1779 := v1777 + v32
-							v1780 := v1772 + v24
-							v1781 := v1773 + float32(0)
-							v1782 := v1774 + float32(0)
-							v1783 := v1775 + v24
-							v1784 := v35 <= v1752
-							v1786 := v1715 < float32(16384)
-							v1787 := v1784 && v1786
-							v1789 := choose(v1787, v1778, v11)
-							v1790 := choose(v1787, v1779, v13)
-							v1791 := choose(v1787, v1780, v15)
-							v1792 := choose(v1787, v1781, v17)
-							v1793 := choose(v1787, v1782, v19)
-							v1794 := choose(v1787, v1783, v21)
-							v11 = v1789
-							v13 = v1790
-							v15 = v1791
-							v17 = v1792
-							v19 = v1793
-							v21 = v1794
-							v1796 := v37 + float32(3)
-							v1797 := choose(v1787, v1796, v37)
-							v37 = v1797
-							v1798 := choose(v1787, 1, 0)
-							if v1798 == 0 {
-								break
-							}
-							v1801 := v1682 - 1
-							v1682 = v1801
-							if v1682 == 0 {
-								break
-							}
-						}
-						v1804 := 3
-						for {
-							v1805 := v11 + v11
-							v1806 := v13 + v13
-							v1807 := float32(v13 * v13)
-							v1808 := v11*v11 - v1807
-							v1809 := float32(v13 * v1805)
-							v1810 := float32(v17 * v1806)
-							v1811 := v15*v1805 - v1810
-							v1812 := float32(v15 * v1806)
-							v1813 := v17*v1805 + v1812
-							v1814 := float32(v21 * v1806)
-							v1815 := v19*v1805 - v1814
-							v1816 := float32(v19 * v1806)
-							v1817 := v21*v1805 + v1816
-							v1818 := args.Formula.AbsReAfter
-							v1819 := args.Formula.AbsImAfter
-							v1820 := math.Float32frombits(math.Float32bits(v1808) & math.Float32bits(v1818))
-							v1821 := math.Float32frombits(math.Float32bits(v1809) & math.Float32bits(v1819))
-							v1824 := math.Float32frombits(math.Float32bits(v1811) ^ math.Float32bits(v1820))
-							v1825 := math.Float32frombits(math.Float32bits(v1813) ^ math.Float32bits(v1821))
-							v1826 := math.Float32frombits(math.Float32bits(v1815) ^ math.Float32bits(v1820))
-							v1827 := math.Float32frombits(math.Float32bits(v1817) ^ math.Float32bits(v1821))
-							v1828 := math.Float32frombits(math.Float32bits(v1808) &^ math.Float32bits(v1818))
-							v1829 := math.Float32frombits(math.Float32bits(v1809) &^ math.Float32bits(v1819))
-							v1830 := v1828 + v31
-							v1831 := v1829 + v32
-							v1832 := v1824 + v24
-							v1833 := v1825 + float32(0)
-							v1834 := v1826 + float32(0)
-							v1835 := v1827 + v24
-							v1836 := float32(v13 * v13)
-							v1837 := v11*v11 + v1836
-							v1838 := v35 <= v1837
-							v1840 := v1837 < float32(16384)
-							v1841 := v1838 && v1840
-							v1843 := choose(v1841, v1830, v11)
-							v1844 := choose(v1841, v1831, v13)
-							v1845 := choose(v1841, v1832, v15)
-							v1846 := choose(v1841, v1833, v17)
-							v1847 := choose(v1841, v1834, v19)
-							v1848 := choose(v1841, v1835, v21)
-							v11 = v1843
-							v13 = v1844
-							v15 = v1845
-							v17 = v1846
-							v19 = v1847
-							v21 = v1848
-							v1850 := v37 + float32(1)
-							v1851 := choose(v1841, v1850, v37)
-							v37 = v1851
-							v1853 := v1804 - 1
-							v1804 = v1853
-							if v1804 == 0 {
-								break
-							}
-						}
+					v454 := v335 - 1
+					v335 = v454
+					if v335 == 0 {
+						break
+					}
+				}
+				v457 := 3
+				for {
+					v458 := v11 + v11
+					v459 := v13 + v13
+					v460 := float32(v13 * v13)
+					v461 := v11*v11 - v460
+					v462 := float32(v13 * v458)
+					v463 := float32(v17 * v459)
+					v464 := v15*v458 - v463
+					v465 := float32(v15 * v459)
+					v466 := v17*v458 + v465
+					v467 := float32(v21 * v459)
+					v468 := v19*v458 - v467
+					v469 := float32(v19 * v459)
+					v470 := v21*v458 + v469
+					v471 := args.Formula.AbsReAfter
+					v472 := args.Formula.AbsImAfter
+					v473 := math.Float32frombits(math.Float32bits(v461) & math.Float32bits(v471))
+					v474 := math.Float32frombits(math.Float32bits(v462) & math.Float32bits(v472))
+					v477 := math.Float32frombits(math.Float32bits(v464) ^ math.Float32bits(v473))
+					v478 := math.Float32frombits(math.Float32bits(v466) ^ math.Float32bits(v474))
+					v479 := math.Float32frombits(math.Float32bits(v468) ^ math.Float32bits(v473))
+					v480 := math.Float32frombits(math.Float32bits(v470) ^ math.Float32bits(v474))
+					v481 := math.Float32frombits(math.Float32bits(v461) &^ math.Float32bits(v471))
+					v482 := math.Float32frombits(math.Float32bits(v462) &^ math.Float32bits(v472))
+					v483 := v481 + v31
+					v484 := v482 + v32
+					v485 := v477 + v24
+					v486 := v478 + float32(0)
+					v487 := v479 + float32(0)
+					v488 := v480 + v24
+					v489 := float32(v13 * v13)
+					v490 := v11*v11 + v489
+					v491 := v35 <= v490
+					v493 := v490 < float32(16384)
+					v494 := v491 && v493
+					v496 := choose(v494, v483, v11)
+					v497 := choose(v494, v484, v13)
+					v498 := choose(v494, v485, v15)
+					v499 := choose(v494, v486, v17)
+					v500 := choose(v494, v487, v19)
+					v501 := choose(v494, v488, v21)
+					v11 = v496
+					v13 = v497
+					v15 = v498
+					v17 = v499
+					v19 = v500
+					v21 = v501
+					v503 := v37 + float32(1)
+					v504 := choose(v494, v503, v37)
+					v37 = v504
+					v506 := v457 - 1
+					v457 = v506
+					if v457 == 0 {
+						break
 					}
 				}
 			} else {
-				if v58 < 7 {
-					v1857 := 8
+				if v82 < 4 {
+					v510 := 8
 					for {
-						v1859 := 3
+						v512 := 3
 						for {
-							v1861 := v11
-							v1862 := v13
-							v1863 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v1863 != 0 {
-								v1865 := args.Formula.AbsRe
-								v1866 := args.Formula.AbsIm
-								v1871 := math.Float32frombits(math.Float32bits(v1861) &^ math.Float32bits(v1865))
-								v1872 := math.Float32frombits(math.Float32bits(v1862) &^ math.Float32bits(v1866))
-								v1873 := args.Formula.NegateIm
-								v1874 := math.Float32frombits(math.Float32bits(v1872) ^ math.Float32bits(v1873))
-								v1861 = v1871
-								v1862 = v1874
+							v514 := v11
+							v515 := v13
+							v516 := v15
+							v517 := v17
+							v518 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v518 != 0 {
+								v520 := args.Formula.AbsRe
+								v521 := args.Formula.AbsIm
+								v522 := math.Float32frombits(math.Float32bits(v514) & math.Float32bits(v520))
+								v523 := math.Float32frombits(math.Float32bits(v515) & math.Float32bits(v521))
+								v526 := math.Float32frombits(math.Float32bits(v516) ^ math.Float32bits(v522))
+								v527 := math.Float32frombits(math.Float32bits(v517) ^ math.Float32bits(v523))
+								v528 := math.Float32frombits(math.Float32bits(v514) &^ math.Float32bits(v520))
+								v529 := math.Float32frombits(math.Float32bits(v515) &^ math.Float32bits(v521))
+								v530 := args.Formula.NegateIm
+								v531 := math.Float32frombits(math.Float32bits(v529) ^ math.Float32bits(v530))
+								v532 := math.Float32frombits(math.Float32bits(v527) ^ math.Float32bits(v530))
+								v514 = v528
+								v515 = v531
+								v516 = v526
+								v517 = v532
 							}
-							v1876 := v1861 + v1861
-							v1878 := float32(v1862 * v1862)
-							v1879 := v1861*v1861 - v1878
-							v1880 := float32(v1862 * v1876)
-							v1882 := v1879
-							v1883 := v1880
-							v1884 := int(args.Formula.Power)
-							if v1884 != 2 {
-								v1886 := choose(args.Formula.Stages[0], 1, 0)
-								if v1886 != 0 {
-									v1888 := float32(v1883 * v1862)
-									v1889 := v1882*v1861 - v1888
-									v1890 := float32(v1882 * v1862)
-									v1891 := v1883*v1861 + v1890
-									v1882 = v1889
-									v1883 = v1891
+							v534 := v514 + v514
+							v536 := float32(v515 * v515)
+							v537 := v514*v514 - v536
+							v538 := float32(v515 * v534)
+							v540 := v537
+							v541 := v538
+							v542 := int(args.Formula.Power)
+							if v542 != 2 {
+								v544 := choose(args.Formula.Stages[0], 1, 0)
+								if v544 != 0 {
+									v546 := float32(v541 * v515)
+									v547 := v540*v514 - v546
+									v548 := float32(v540 * v515)
+									v549 := v541*v514 + v548
+									v540 = v547
+									v541 = v549
 								}
-								v1893 := choose(args.Formula.Stages[1], 1, 0)
-								if v1893 != 0 {
-									v1895 := v1882 + v1882
-									v1897 := float32(v1883 * v1883)
-									v1898 := v1882*v1882 - v1897
-									v1899 := float32(v1883 * v1895)
-									v1882 = v1898
-									v1883 = v1899
+								v551 := choose(args.Formula.Stages[1], 1, 0)
+								if v551 != 0 {
+									v553 := v540 + v540
+									v555 := float32(v541 * v541)
+									v556 := v540*v540 - v555
+									v557 := float32(v541 * v553)
+									v540 = v556
+									v541 = v557
 								}
-								v1901 := choose(args.Formula.Stages[2], 1, 0)
-								if v1901 != 0 {
-									v1903 := float32(v1883 * v1862)
-									v1904 := v1882*v1861 - v1903
-									v1905 := float32(v1882 * v1862)
-									v1906 := v1883*v1861 + v1905
-									v1882 = v1904
-									v1883 = v1906
+								v559 := choose(args.Formula.Stages[2], 1, 0)
+								if v559 != 0 {
+									v561 := float32(v541 * v515)
+									v562 := v540*v514 - v561
+									v563 := float32(v540 * v515)
+									v564 := v541*v514 + v563
+									v540 = v562
+									v541 = v564
 								}
-								v1908 := choose(args.Formula.Stages[3], 1, 0)
-								if v1908 != 0 {
-									v1910 := v1882 + v1882
-									v1912 := float32(v1883 * v1883)
-									v1913 := v1882*v1882 - v1912
-									v1914 := float32(v1883 * v1910)
-									v1882 = v1913
-									v1883 = v1914
-								}
-							}
-							v1917 := v1882
-							v1918 := v1883
-							v1919 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v1919 != 0 {
-								v1921 := args.Formula.AbsReAfter
-								v1922 := args.Formula.AbsImAfter
-								v1927 := math.Float32frombits(math.Float32bits(v1917) &^ math.Float32bits(v1921))
-								v1928 := math.Float32frombits(math.Float32bits(v1918) &^ math.Float32bits(v1922))
-								v1917 = v1927
-								v1918 = v1928
-							}
-							v1930 := v1917 + v31
-							v1931 := v1918 + v32
-							v1932 := float32(v13 * v13)
-							v1933 := v11*v11 + v1932
-							v1934 := v35 <= v1933
-							v1936 := v1933 < float32(16384)
-							v1937 := v1934 && v1936
-							v1939 := choose(args.Texture, 1, 0)
-							if v1939 != 0 {
-								v1942 := int32(0) + int32(127)
-								v1944 := choose(v1942 > int32(0), v1942, int32(0))
-								v1946 := choose(v1944 < int32(254), v1944, int32(254))
-								v1948 := v1946 << int32(23)
-								v1949 := math.Float32frombits(uint32(v1948))
-								v1950 := float32(v11 * v1949)
-								v1951 := float32(v13 * v1949)
-								v1952 := float32(v1951 * v1951)
-								v1953 := v1950*v1950 + v1952
-								v1955 := v1953 + float32(8.673617379884035e-19)
-								v1957 := float32(0.15000000596046448)
-								v1959 := float32(16) < v1955
-								v1960 := v1959 && v1937
-								v1961 := choose(v1960, 1, 0)
-								if v1961 != 0 {
-									v1963 := int32(math.Float32bits(v1955))
-									v1965 := v1963 - int32(1060439283)
-									v1967 := v1965 >> int32(23)
-									v1968 := int32(math.Float32bits(v1955))
-									v1970 := v1967 << int32(23)
-									v1971 := v1968 - v1970
-									v1972 := math.Float32frombits(uint32(v1971))
-									v1974 := v1972 - float32(1)
-									v1976 := v1972 + float32(1)
-									v1977 := v1974 / v1976
-									v1978 := float32(v1977 * v1977)
-									v1981 := v1978*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v1983 := v1981*v1978 + float32(0.9617967009544373)
-									v1985 := v1983*v1978 + float32(2.885390043258667)
-									v1986 := float32(v1967)
-									v1987 := v1985*v1977 + v1986
-									v1990 := v1987*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v1992 := choose(v1990 > float32(0), v1990, float32(0))
-									v1994 := choose(v1992 < float32(1), v1992, float32(1))
-									v1997 := v1994*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v1999 := v1997*v1994 + float32(0)
-									v2001 := v1999*v1994 + float32(0.15000000596046448)
-									v2002 := choose(v1959, v2001, v1957)
-									v1957 = v2002
-								}
-								v2004 := v1950 + v1950
-								v2006 := float32(v1951 * v1951)
-								v2007 := v1950*v1950 - v2006
-								v2008 := float32(v1951 * v2004)
-								v2009 := float32(1) / v1955
-								v2010 := float32(v2007 * v2009)
-								v2011 := float32(v2008 * v2009)
-								v2013 := choose(v1955 < float32(16384), v1955, float32(16384))
-								v2015 := v2013 + float32(1)
-								v2017 := v2013 + float32(1)
-								v2018 := float32(v2015 * v2017)
-								v2020 := v2013 - float32(1)
-								v2022 := v2010*v2011 + float32(0.5)
-								v2024 := float32(v2020 * float32(64))
-								v2025 := v2024*v2020 + v2018
-								v2026 := v2018 / v2025
-								v2027 := v2022 - v43
-								v2028 := v2027*v1957 + v43
-								v2029 := choose(v1937, v2028, v43)
-								v43 = v2029
-								v2030 := v2026 - v45
-								v2031 := v2030*v1957 + v45
-								v2032 := choose(v1937, v2031, v45)
-								v45 = v2032
-							}
-							v2033 := choose(args.Periodic, 1, 0)
-							if v2033 != 0 {
-								v2036 := float64(0) < v57
-								v2037 := v2036
-								v2038 := v1937 && v2037
-								v2039 := choose(v2038, 1, 0)
-								if v2039 != 0 {
-									v2041 := float64(v37)
-									v2042 := v41 + v2041
-									v2043 := int32(0) - v55
-									v2045 := choose(v2043 < int32(40), v2043, int32(40))
-									v2047 := v2045 + int32(127)
-									v2049 := choose(v2047 > int32(0), v2047, int32(0))
-									v2051 := choose(v2049 < int32(254), v2049, int32(254))
-									v2053 := v2051 << int32(23)
-									v2054 := math.Float32frombits(uint32(v2053))
-									v2055 := float32(v11 * v2054)
-									v2056 := float32(v13 * v2054)
-									v2057 := v2055 - v49
-									v2058 := v2056 - v51
-									v2059 := float32(math.Abs(float64(v2057)))
-									v2060 := float32(math.Abs(float64(v2058)))
-									v2061 := v2059 + v2060
-									v2062 := float32(math.Abs(float64(v49)))
-									v2063 := float32(math.Abs(float64(v51)))
-									v2064 := v2062 + v2063
-									v2066 := float32(v2064 * float32(0.0078125))
-									v2067 := v2061 <= v2066
-									v2068 := v2038 && v2067
-									v2070 := v47 == int32(0)
-									v2071 := v2070 && v2068
-									v2072 := v2042 - v53
-									v2073 := int32(v2072)
-									v2074 := choose(v2071, v2073, v47)
-									v47 = v2074
-									v2075 := v2038 && !v2068
-									v2076 := float32(v2056 * v2056)
-									v2077 := v2055*v2055 + v2076
-									v2078 := float32(v51 * v51)
-									v2079 := v49*v49 + v2078
-									v2080 := v2077 < v2079
-									v2081 := v2075 && v2080
-									v2082 := float32(math.Abs(float64(v11)))
-									v2083 := float32(math.Abs(float64(v13)))
-									v2084 := choose(v2082 > v2083, v2082, v2083)
-									v2085 := int32(math.Float32bits(v2084))
-									v2087 := v2085 >> int32(23)
-									v2089 := v2087 - int32(127)
-									v2091 := v2089 == int32(-127)
-									v2093 := int32(127) - v2089
-									v2095 := v2093 << int32(23)
-									v2096 := math.Float32frombits(uint32(v2095))
-									v2097 := float32(v11 * v2096)
-									v2098 := float32(v13 * v2096)
-									v2099 := int32(0) + v2089
-									v2101 := choose(v2099 > int32(-67108864), v2099, int32(-67108864))
-									v2103 := choose(v2091, int32(-67108864), v2101)
-									v2105 := choose(v2081, v2097, v49)
-									v2106 := choose(v2081, v2098, v51)
-									v49 = v2105
-									v51 = v2106
-									v2107 := v2081
-									v2108 := choose(v2107, v41, v53)
-									v53 = v2108
-									v2109 := choose(v2081, v2103, v55)
-									v55 = v2109
-									v2110 := v2081
-									v2111 := choose(v2110, v2042, v53)
-									v53 = v2111
-									v2113 := choose(v2081, int32(0), v47)
-									v47 = v2113
+								v566 := choose(args.Formula.Stages[3], 1, 0)
+								if v566 != 0 {
+									v568 := v540 + v540
+									v570 := float32(v541 * v541)
+									v571 := v540*v540 - v570
+									v572 := float32(v541 * v568)
+									v540 = v571
+									v541 = v572
 								}
 							}
-							v2115 := choose(v1937, v1930, v11)
-							v2116 := choose(v1937, v1931, v13)
-							v11 = v2115
-							v13 = v2116
-							v2118 := v37 + float32(1)
-							v2119 := choose(v1937, v2118, v37)
-							v37 = v2119
-							v2121 := v1859 - 1
-							v1859 = v2121
-							if v1859 == 0 {
+							v575 := v514
+							v576 := v515
+							if v542 != 2 {
+								v577 := v575 + v575
+								v579 := float32(v576 * v576)
+								v580 := v575*v575 - v579
+								v581 := float32(v576 * v577)
+								v575 = v580
+								v576 = v581
+								v583 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v583 != 0 {
+									v585 := float32(v576 * v515)
+									v586 := v575*v514 - v585
+									v587 := float32(v575 * v515)
+									v588 := v576*v514 + v587
+									v575 = v586
+									v576 = v588
+								}
+								v590 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v590 != 0 {
+									v592 := v575 + v575
+									v594 := float32(v576 * v576)
+									v595 := v575*v575 - v594
+									v596 := float32(v576 * v592)
+									v575 = v595
+									v576 = v596
+								}
+								v598 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v598 != 0 {
+									v600 := float32(v576 * v515)
+									v601 := v575*v514 - v600
+									v602 := float32(v575 * v515)
+									v603 := v576*v514 + v602
+									v575 = v601
+									v576 = v603
+								}
+								v605 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v605 != 0 {
+									v607 := v575 + v575
+									v609 := float32(v576 * v576)
+									v610 := v575*v575 - v609
+									v611 := float32(v576 * v607)
+									v575 = v610
+									v576 = v611
+								}
+							}
+							v613 := args.Formula.Power
+							v614 := float32(v613)
+							v615 := float32(v575 * v614)
+							v616 := float32(v576 * v614)
+							v617 := float32(v517 * v616)
+							v618 := v516*v615 - v617
+							v619 := float32(v516 * v616)
+							v620 := v517*v615 + v619
+							v622 := v540
+							v623 := v541
+							v624 := v618
+							v625 := v620
+							v626 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v626 != 0 {
+								v628 := args.Formula.AbsReAfter
+								v629 := args.Formula.AbsImAfter
+								v630 := math.Float32frombits(math.Float32bits(v622) & math.Float32bits(v628))
+								v631 := math.Float32frombits(math.Float32bits(v623) & math.Float32bits(v629))
+								v634 := math.Float32frombits(math.Float32bits(v624) ^ math.Float32bits(v630))
+								v635 := math.Float32frombits(math.Float32bits(v625) ^ math.Float32bits(v631))
+								v636 := math.Float32frombits(math.Float32bits(v622) &^ math.Float32bits(v628))
+								v637 := math.Float32frombits(math.Float32bits(v623) &^ math.Float32bits(v629))
+								v622 = v636
+								v623 = v637
+								v624 = v634
+								v625 = v635
+							}
+							v639 := v622 + v31
+							v640 := v623 + v32
+							v641 := v624 + v24
+							v642 := v625 + float32(0)
+							v643 := float32(v13 * v13)
+							v644 := v11*v11 + v643
+							v645 := v35 <= v644
+							v647 := v644 < float32(16384)
+							v648 := v645 && v647
+							v650 := choose(v648, v639, v11)
+							v651 := choose(v648, v640, v13)
+							v652 := choose(v648, v641, v15)
+							v653 := choose(v648, v642, v17)
+							v11 = v650
+							v13 = v651
+							v15 = v652
+							v17 = v653
+							v655 := v37 + float32(1)
+							v656 := choose(v648, v655, v37)
+							v37 = v656
+							v658 := v512 - 1
+							v512 = v658
+							if v512 == 0 {
 								break
 							}
 						}
-						v2123 := float32(v13 * v13)
-						v2124 := v11*v11 + v2123
-						v2125 := float32(v13 * v13)
-						v2126 := v11*v11 + v2125
-						v2127 := v35 <= v2126
-						v2129 := v2124 < float32(16384)
-						v2130 := v2127 && v2129
-						v2131 := choose(v2130, 1, 0)
-						if v2131 == 0 {
+						v660 := float32(v13 * v13)
+						v661 := v11*v11 + v660
+						v662 := float32(v13 * v13)
+						v663 := v11*v11 + v662
+						v664 := v35 <= v663
+						v666 := v661 < float32(16384)
+						v667 := v664 && v666
+						v668 := choose(v667, 1, 0)
+						if v668 == 0 {
 							break
 						}
-						v2134 := v1857 - 1
-						v1857 = v2134
-						if v1857 == 0 {
+						v671 := v510 - 1
+						v510 = v671
+						if v510 == 0 {
 							break
 						}
 					}
 				} else {
-					if v58 < 8 {
-						v2138 := 8
+					v674 := 8
+					for {
+						v676 := 3
 						for {
-							v2140 := 3
-							for {
-								v2142 := v11
-								v2143 := v13
-								v2144 := v15
-								v2145 := v17
-								v2146 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v2146 != 0 {
-									v2148 := args.Formula.AbsRe
-									v2149 := args.Formula.AbsIm
-									v2150 := math.Float32frombits(math.Float32bits(v2142) & math.Float32bits(v2148))
-									v2151 := math.Float32frombits(math.Float32bits(v2143) & math.Float32bits(v2149))
-									v2154 := math.Float32frombits(math.Float32bits(v2144) ^ math.Float32bits(v2150))
-									v2155 := math.Float32frombits(math.Float32bits(v2145) ^ math.Float32bits(v2151))
-									v2156 := math.Float32frombits(math.Float32bits(v2142) &^ math.Float32bits(v2148))
-									v2157 := math.Float32frombits(math.Float32bits(v2143) &^ math.Float32bits(v2149))
-									v2158 := args.Formula.NegateIm
-									v2159 := math.Float32frombits(math.Float32bits(v2157) ^ math.Float32bits(v2158))
-									v2160 := math.Float32frombits(math.Float32bits(v2155) ^ math.Float32bits(v2158))
-									v2142 = v2156
-									v2143 = v2159
-									v2144 = v2154
-									v2145 = v2160
+							v678 := v11
+							v679 := v13
+							v680 := v15
+							v681 := v17
+							v682 := v19
+							v683 := v21
+							v684 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v684 != 0 {
+								v686 := args.Formula.AbsRe
+								v687 := args.Formula.AbsIm
+								v688 := math.Float32frombits(math.Float32bits(v678) & math.Float32bits(v686))
+								v689 := math.Float32frombits(math.Float32bits(v679) & math.Float32bits(v687))
+								v692 := math.Float32frombits(math.Float32bits(v680) ^ math.Float32bits(v688))
+								v693 := math.Float32frombits(math.Float32bits(v681) ^ math.Float32bits(v689))
+								v694 := math.Float32frombits(math.Float32bits(v682) ^ math.Float32bits(v688))
+								v695 := math.Float32frombits(math.Float32bits(v683) ^ math.Float32bits(v689))
+								v696 := math.Float32frombits(math.Float32bits(v678) &^ math.Float32bits(v686))
+								v697 := math.Float32frombits(math.Float32bits(v679) &^ math.Float32bits(v687))
+								v698 := args.Formula.NegateIm
+								v699 := math.Float32frombits(math.Float32bits(v697) ^ math.Float32bits(v698))
+								v700 := math.Float32frombits(math.Float32bits(v693) ^ math.Float32bits(v698))
+								v701 := math.Float32frombits(math.Float32bits(v695) ^ math.Float32bits(v698))
+								v678 = v696
+								v679 = v699
+								v680 = v692
+								v681 = v700
+								v682 = v694
+								v683 = v701
+							}
+							v703 := v678 + v678
+							v705 := float32(v679 * v679)
+							v706 := v678*v678 - v705
+							v707 := float32(v679 * v703)
+							v709 := v706
+							v710 := v707
+							v711 := int(args.Formula.Power)
+							if v711 != 2 {
+								v713 := choose(args.Formula.Stages[0], 1, 0)
+								if v713 != 0 {
+									v715 := float32(v710 * v679)
+									v716 := v709*v678 - v715
+									v717 := float32(v709 * v679)
+									v718 := v710*v678 + v717
+									v709 = v716
+									v710 = v718
 								}
-								v2162 := v2142 + v2142
-								v2164 := float32(v2143 * v2143)
-								v2165 := v2142*v2142 - v2164
-								v2166 := float32(v2143 * v2162)
-								v2168 := v2165
-								v2169 := v2166
-								v2170 := int(args.Formula.Power)
-								if v2170 != 2 {
-									v2172 := choose(args.Formula.Stages[0], 1, 0)
-									if v2172 != 0 {
-										v2174 := float32(v2169 * v2143)
-										v2175 := v2168*v2142 - v2174
-										v2176 := float32(v2168 * v2143)
-										v2177 := v2169*v2142 + v2176
-										v2168 = v2175
-										v2169 = v2177
-									}
-									v2179 := choose(args.Formula.Stages[1], 1, 0)
-									if v2179 != 0 {
-										v2181 := v2168 + v2168
-										v2183 := float32(v2169 * v2169)
-										v2184 := v2168*v2168 - v2183
-										v2185 := float32(v2169 * v2181)
-										v2168 = v2184
-										v2169 = v2185
-									}
-									v2187 := choose(args.Formula.Stages[2], 1, 0)
-									if v2187 != 0 {
-										v2189 := float32(v2169 * v2143)
-										v2190 := v2168*v2142 - v2189
-										v2191 := float32(v2168 * v2143)
-										v2192 := v2169*v2142 + v2191
-										v2168 = v2190
-										v2169 = v2192
-									}
-									v2194 := choose(args.Formula.Stages[3], 1, 0)
-									if v2194 != 0 {
-										v2196 := v2168 + v2168
-										v2198 := float32(v2169 * v2169)
-										v2199 := v2168*v2168 - v2198
-										v2200 := float32(v2169 * v2196)
-										v2168 = v2199
-										v2169 = v2200
-									}
+								v720 := choose(args.Formula.Stages[1], 1, 0)
+								if v720 != 0 {
+									v722 := v709 + v709
+									v724 := float32(v710 * v710)
+									v725 := v709*v709 - v724
+									v726 := float32(v710 * v722)
+									v709 = v725
+									v710 = v726
 								}
-								v2203 := v2142
-								v2204 := v2143
-								if v2170 != 2 {
-									v2205 := v2203 + v2203
-									v2207 := float32(v2204 * v2204)
-									v2208 := v2203*v2203 - v2207
-									v2209 := float32(v2204 * v2205)
-									v2203 = v2208
-									v2204 = v2209
-									v2211 := choose(args.Formula.LowerStages[0], 1, 0)
-									if v2211 != 0 {
-										v2213 := float32(v2204 * v2143)
-										v2214 := v2203*v2142 - v2213
-										v2215 := float32(v2203 * v2143)
-										v2216 := v2204*v2142 + v2215
-										v2203 = v2214
-										v2204 = v2216
-									}
-									v2218 := choose(args.Formula.LowerStages[1], 1, 0)
-									if v2218 != 0 {
-										v2220 := v2203 + v2203
-										v2222 := float32(v2204 * v2204)
-										v2223 := v2203*v2203 - v2222
-										v2224 := float32(v2204 * v2220)
-										v2203 = v2223
-										v2204 = v2224
-									}
-									v2226 := choose(args.Formula.LowerStages[2], 1, 0)
-									if v2226 != 0 {
-										v2228 := float32(v2204 * v2143)
-										v2229 := v2203*v2142 - v2228
-										v2230 := float32(v2203 * v2143)
-										v2231 := v2204*v2142 + v2230
-										v2203 = v2229
-										v2204 = v2231
-									}
-									v2233 := choose(args.Formula.LowerStages[3], 1, 0)
-									if v2233 != 0 {
-										v2235 := v2203 + v2203
-										v2237 := float32(v2204 * v2204)
-										v2238 := v2203*v2203 - v2237
-										v2239 := float32(v2204 * v2235)
-										v2203 = v2238
-										v2204 = v2239
-									}
+								v728 := choose(args.Formula.Stages[2], 1, 0)
+								if v728 != 0 {
+									v730 := float32(v710 * v679)
+									v731 := v709*v678 - v730
+									v732 := float32(v709 * v679)
+									v733 := v710*v678 + v732
+									v709 = v731
+									v710 = v733
 								}
-								v2241 := args.Formula.Power
-								v2242 := float32(v2241)
-								v2243 := float32(v2203 * v2242)
-								v2244 := float32(v2204 * v2242)
-								v2245 := float32(v2145 * v2244)
-								v2246 := v2144*v2243 - v2245
-								v2247 := float32(v2144 * v2244)
-								v2248 := v2145*v2243 + v2247
-								v2250 := v2168
-								v2251 := v2169
-								v2252 := v2246
-								v2253 := v2248
-								v2254 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v2254 != 0 {
-									v2256 := args.Formula.AbsReAfter
-									v2257 := args.Formula.AbsImAfter
-									v2258 := math.Float32frombits(math.Float32bits(v2250) & math.Float32bits(v2256))
-									v2259 := math.Float32frombits(math.Float32bits(v2251) & math.Float32bits(v2257))
-									v2262 := math.Float32frombits(math.Float32bits(v2252) ^ math.Float32bits(v2258))
-									v2263 := math.Float32frombits(math.Float32bits(v2253) ^ math.Float32bits(v2259))
-									v2264 := math.Float32frombits(math.Float32bits(v2250) &^ math.Float32bits(v2256))
-									v2265 := math.Float32frombits(math.Float32bits(v2251) &^ math.Float32bits(v2257))
-									v2250 = v2264
-									v2251 = v2265
-									v2252 = v2262
-									v2253 = v2263
-								}
-								v2267 := v2250 + v31
-								v2268 := v2251 + v32
-								v2269 := v2252 + v24
-								v2270 := v2253 + float32(0)
-								v2271 := float32(v13 * v13)
-								v2272 := v11*v11 + v2271
-								v2273 := v35 <= v2272
-								v2275 := v2272 < float32(16384)
-								v2276 := v2273 && v2275
-								v2278 := choose(args.Texture, 1, 0)
-								if v2278 != 0 {
-									v2281 := int32(0) + int32(127)
-									v2283 := choose(v2281 > int32(0), v2281, int32(0))
-									v2285 := choose(v2283 < int32(254), v2283, int32(254))
-									v2287 := v2285 << int32(23)
-									v2288 := math.Float32frombits(uint32(v2287))
-									v2289 := float32(v11 * v2288)
-									v2290 := float32(v13 * v2288)
-									v2291 := float32(v2290 * v2290)
-									v2292 := v2289*v2289 + v2291
-									v2294 := v2292 + float32(8.673617379884035e-19)
-									v2296 := float32(0.15000000596046448)
-									v2298 := float32(16) < v2294
-									v2299 := v2298 && v2276
-									v2300 := choose(v2299, 1, 0)
-									if v2300 != 0 {
-										v2302 := int32(math.Float32bits(v2294))
-										v2304 := v2302 - int32(1060439283)
-										v2306 := v2304 >> int32(23)
-										v2307 := int32(math.Float32bits(v2294))
-										v2309 := v2306 << int32(23)
-										v2310 := v2307 - v2309
-										v2311 := math.Float32frombits(uint32(v2310))
-										v2313 := v2311 - float32(1)
-										v2315 := v2311 + float32(1)
-										v2316 := v2313 / v2315
-										v2317 := float32(v2316 * v2316)
-										v2320 := v2317*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v2322 := v2320*v2317 + float32(0.9617967009544373)
-										v2324 := v2322*v2317 + float32(2.885390043258667)
-										v2325 := float32(v2306)
-										v2326 := v2324*v2316 + v2325
-										v2329 := v2326*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v2331 := choose(v2329 > float32(0), v2329, float32(0))
-										v2333 := choose(v2331 < float32(1), v2331, float32(1))
-										v2336 := v2333*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v2338 := v2336*v2333 + float32(0)
-										v2340 := v2338*v2333 + float32(0.15000000596046448)
-										v2341 := choose(v2298, v2340, v2296)
-										v2296 = v2341
-									}
-									v2343 := v2289 + v2289
-									v2345 := float32(v2290 * v2290)
-									v2346 := v2289*v2289 - v2345
-									v2347 := float32(v2290 * v2343)
-									v2348 := float32(1) / v2294
-									v2349 := float32(v2346 * v2348)
-									v2350 := float32(v2347 * v2348)
-									v2352 := choose(v2294 < float32(16384), v2294, float32(16384))
-									v2354 := v2352 + float32(1)
-									v2356 := v2352 + float32(1)
-									v2357 := float32(v2354 * v2356)
-									v2359 := v2352 - float32(1)
-									v2361 := v2349*v2350 + float32(0.5)
-									v2363 := float32(v2359 * float32(64))
-									v2364 := v2363*v2359 + v2357
-									v2365 := v2357 / v2364
-									v2366 := v2361 - v43
-									v2367 := v2366*v2296 + v43
-									v2368 := choose(v2276, v2367, v43)
-									v43 = v2368
-									v2369 := v2365 - v45
-									v2370 := v2369*v2296 + v45
-									v2371 := choose(v2276, v2370, v45)
-									v45 = v2371
-								}
-								v2372 := choose(args.Periodic, 1, 0)
-								if v2372 != 0 {
-									v2375 := float64(0) < v57
-									v2376 := v2375
-									v2377 := v2276 && v2376
-									v2378 := choose(v2377, 1, 0)
-									if v2378 != 0 {
-										v2380 := float64(v37)
-										v2381 := v41 + v2380
-										v2382 := int32(0) - v55
-										v2384 := choose(v2382 < int32(40), v2382, int32(40))
-										v2386 := v2384 + int32(127)
-										v2388 := choose(v2386 > int32(0), v2386, int32(0))
-										v2390 := choose(v2388 < int32(254), v2388, int32(254))
-										v2392 := v2390 << int32(23)
-										v2393 := math.Float32frombits(uint32(v2392))
-										v2394 := float32(v11 * v2393)
-										v2395 := float32(v13 * v2393)
-										v2396 := v2394 - v49
-										v2397 := v2395 - v51
-										v2398 := float32(math.Abs(float64(v2396)))
-										v2399 := float32(math.Abs(float64(v2397)))
-										v2400 := v2398 + v2399
-										v2401 := float32(math.Abs(float64(v49)))
-										v2402 := float32(math.Abs(float64(v51)))
-										v2403 := v2401 + v2402
-										v2405 := float32(v2403 * float32(0.0078125))
-										v2406 := v2400 <= v2405
-										v2407 := v2377 && v2406
-										v2409 := v47 == int32(0)
-										v2410 := v2409 && v2407
-										v2411 := v2381 - v53
-										v2412 := int32(v2411)
-										v2413 := choose(v2410, v2412, v47)
-										v47 = v2413
-										v2414 := v2377 && !v2407
-										v2415 := float32(v2395 * v2395)
-										v2416 := v2394*v2394 + v2415
-										v2417 := float32(v51 * v51)
-										v2418 := v49*v49 + v2417
-										v2419 := v2416 < v2418
-										v2420 := v2414 && v2419
-										v2421 := float32(math.Abs(float64(v11)))
-										v2422 := float32(math.Abs(float64(v13)))
-										v2423 := choose(v2421 > v2422, v2421, v2422)
-										v2424 := int32(math.Float32bits(v2423))
-										v2426 := v2424 >> int32(23)
-										v2428 := v2426 - int32(127)
-										v2430 := v2428 == int32(-127)
-										v2432 := int32(127) - v2428
-										v2434 := v2432 << int32(23)
-										v2435 := math.Float32frombits(uint32(v2434))
-										v2436 := float32(v11 * v2435)
-										v2437 := float32(v13 * v2435)
-										v2438 := int32(0) + v2428
-										v2440 := choose(v2438 > int32(-67108864), v2438, int32(-67108864))
-										v2442 := choose(v2430, int32(-67108864), v2440)
-										v2444 := choose(v2420, v2436, v49)
-										v2445 := choose(v2420, v2437, v51)
-										v49 = v2444
-										v51 = v2445
-										v2446 := v2420
-										v2447 := choose(v2446, v41, v53)
-										v53 = v2447
-										v2448 := choose(v2420, v2442, v55)
-										v55 = v2448
-										v2449 := v2420
-										v2450 := choose(v2449, v2381, v53)
-										v53 = v2450
-										v2452 := choose(v2420, int32(0), v47)
-										v47 = v2452
-									}
-								}
-								v2454 := choose(v2276, v2267, v11)
-								v2455 := choose(v2276, v2268, v13)
-								v2456 := choose(v2276, v2269, v15)
-								v2457 := choose(v2276, v2270, v17)
-								v11 = v2454
-								v13 = v2455
-								v15 = v2456
-								v17 = v2457
-								v2459 := v37 + float32(1)
-								v2460 := choose(v2276, v2459, v37)
-								v37 = v2460
-								v2462 := v2140 - 1
-								v2140 = v2462
-								if v2140 == 0 {
-									break
+								v735 := choose(args.Formula.Stages[3], 1, 0)
+								if v735 != 0 {
+									v737 := v709 + v709
+									v739 := float32(v710 * v710)
+									v740 := v709*v709 - v739
+									v741 := float32(v710 * v737)
+									v709 = v740
+									v710 = v741
 								}
 							}
-							v2464 := float32(v13 * v13)
-							v2465 := v11*v11 + v2464
-							v2466 := float32(v13 * v13)
-							v2467 := v11*v11 + v2466
-							v2468 := v35 <= v2467
-							v2470 := v2465 < float32(16384)
-							v2471 := v2468 && v2470
-							v2472 := choose(v2471, 1, 0)
-							if v2472 == 0 {
-								break
+							v744 := v678
+							v745 := v679
+							if v711 != 2 {
+								v746 := v744 + v744
+								v748 := float32(v745 * v745)
+								v749 := v744*v744 - v748
+								v750 := float32(v745 * v746)
+								v744 = v749
+								v745 = v750
+								v752 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v752 != 0 {
+									v754 := float32(v745 * v679)
+									v755 := v744*v678 - v754
+									v756 := float32(v744 * v679)
+									v757 := v745*v678 + v756
+									v744 = v755
+									v745 = v757
+								}
+								v759 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v759 != 0 {
+									v761 := v744 + v744
+									v763 := float32(v745 * v745)
+									v764 := v744*v744 - v763
+									v765 := float32(v745 * v761)
+									v744 = v764
+									v745 = v765
+								}
+								v767 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v767 != 0 {
+									v769 := float32(v745 * v679)
+									v770 := v744*v678 - v769
+									v771 := float32(v744 * v679)
+									v772 := v745*v678 + v771
+									v744 = v770
+									v745 = v772
+								}
+								v774 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v774 != 0 {
+									v776 := v744 + v744
+									v778 := float32(v745 * v745)
+									v779 := v744*v744 - v778
+									v780 := float32(v745 * v776)
+									v744 = v779
+									v745 = v780
+								}
 							}
-							v2475 := v2138 - 1
-							v2138 = v2475
-							if v2138 == 0 {
+							v782 := args.Formula.Power
+							v783 := float32(v782)
+							v784 := float32(v744 * v783)
+							v785 := float32(v745 * v783)
+							v786 := float32(v681 * v785)
+							v787 := v680*v784 - v786
+							v788 := float32(v680 * v785)
+							v789 := v681*v784 + v788
+							v790 := float32(v683 * v785)
+							v791 := v682*v784 - v790
+							v792 := float32(v682 * v785)
+							v793 := v683*v784 + v792
+							v795 := v709
+							v796 := v710
+							v797 := v787
+							v798 := v789
+							v799 := v791
+							v800 := v793
+							v801 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v801 != 0 {
+								v803 := args.Formula.AbsReAfter
+								v804 := args.Formula.AbsImAfter
+								v805 := math.Float32frombits(math.Float32bits(v795) & math.Float32bits(v803))
+								v806 := math.Float32frombits(math.Float32bits(v796) & math.Float32bits(v804))
+								v809 := math.Float32frombits(math.Float32bits(v797) ^ math.Float32bits(v805))
+								v810 := math.Float32frombits(math.Float32bits(v798) ^ math.Float32bits(v806))
+								v811 := math.Float32frombits(math.Float32bits(v799) ^ math.Float32bits(v805))
+								v812 := math.Float32frombits(math.Float32bits(v800) ^ math.Float32bits(v806))
+								v813 := math.Float32frombits(math.Float32bits(v795) &^ math.Float32bits(v803))
+								v814 := math.Float32frombits(math.Float32bits(v796) &^ math.Float32bits(v804))
+								v795 = v813
+								v796 = v814
+								v797 = v809
+								v798 = v810
+								v799 = v811
+								v800 = v812
+							}
+							v816 := v795 + v31
+							v817 := v796 + v32
+							v818 := v797 + v24
+							v819 := v798 + float32(0)
+							v820 := v799 + float32(0)
+							v821 := v800 + v24
+							v822 := float32(v13 * v13)
+							v823 := v11*v11 + v822
+							v824 := v35 <= v823
+							v826 := v823 < float32(16384)
+							v827 := v824 && v826
+							v829 := choose(v827, v816, v11)
+							v830 := choose(v827, v817, v13)
+							v831 := choose(v827, v818, v15)
+							v832 := choose(v827, v819, v17)
+							v833 := choose(v827, v820, v19)
+							v834 := choose(v827, v821, v21)
+							v11 = v829
+							v13 = v830
+							v15 = v831
+							v17 = v832
+							v19 = v833
+							v21 = v834
+							v836 := v37 + float32(1)
+							v837 := choose(v827, v836, v37)
+							v37 = v837
+							v839 := v676 - 1
+							v676 = v839
+							if v676 == 0 {
 								break
 							}
 						}
-					} else {
-						v2478 := 8
-						for {
-							v2480 := 3
-							for {
-								v2482 := v11
-								v2483 := v13
-								v2484 := v15
-								v2485 := v17
-								v2486 := v19
-								v2487 := v21
-								v2488 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v2488 != 0 {
-									v2490 := args.Formula.AbsRe
-									v2491 := args.Formula.AbsIm
-									v2492 := math.Float32frombits(math.Float32bits(v2482) & math.Float32bits(v2490))
-									v2493 := math.Float32frombits(math.Float32bits(v2483) & math.Float32bits(v2491))
-									v2496 := math.Float32frombits(math.Float32bits(v2484) ^ math.Float32bits(v2492))
-									v2497 := math.Float32frombits(math.Float32bits(v2485) ^ math.Float32bits(v2493))
-									v2498 := math.Float32frombits(math.Float32bits(v2486) ^ math.Float32bits(v2492))
-									v2499 := math.Float32frombits(math.Float32bits(v2487) ^ math.Float32bits(v2493))
-									v2500 := math.Float32frombits(math.Float32bits(v2482) &^ math.Float32bits(v2490))
-									v2501 := math.Float32frombits(math.Float32bits(v2483) &^ math.Float32bits(v2491))
-									v2502 := args.Formula.NegateIm
-									v2503 := math.Float32frombits(math.Float32bits(v2501) ^ math.Float32bits(v2502))
-									v2504 := math.Float32frombits(math.Float32bits(v2497) ^ math.Float32bits(v2502))
-									v2505 := math.Float32frombits(math.Float32bits(v2499) ^ math.Float32bits(v2502))
-									v2482 = v2500
-									v2483 = v2503
-									v2484 = v2496
-									v2485 = v2504
-									v2486 = v2498
-									v2487 = v2505
-								}
-								v2507 := v2482 + v2482
-								v2509 := float32(v2483 * v2483)
-								v2510 := v2482*v2482 - v2509
-								v2511 := float32(v2483 * v2507)
-								v2513 := v2510
-								v2514 := v2511
-								v2515 := int(args.Formula.Power)
-								if v2515 != 2 {
-									v2517 := choose(args.Formula.Stages[0], 1, 0)
-									if v2517 != 0 {
-										v2519 := float32(v2514 * v2483)
-										v2520 := v2513*v2482 - v2519
-										v2521 := float32(v2513 * v2483)
-										v2522 := v2514*v2482 + v2521
-										v2513 = v2520
-										v2514 = v2522
-									}
-									v2524 := choose(args.Formula.Stages[1], 1, 0)
-									if v2524 != 0 {
-										v2526 := v2513 + v2513
-										v2528 := float32(v2514 * v2514)
-										v2529 := v2513*v2513 - v2528
-										v2530 := float32(v2514 * v2526)
-										v2513 = v2529
-										v2514 = v2530
-									}
-									v2532 := choose(args.Formula.Stages[2], 1, 0)
-									if v2532 != 0 {
-										v2534 := float32(v2514 * v2483)
-										v2535 := v2513*v2482 - v2534
-										v2536 := float32(v2513 * v2483)
-										v2537 := v2514*v2482 + v2536
-										v2513 = v2535
-										v2514 = v2537
-									}
-									v2539 := choose(args.Formula.Stages[3], 1, 0)
-									if v2539 != 0 {
-										v2541 := v2513 + v2513
-										v2543 := float32(v2514 * v2514)
-										v2544 := v2513*v2513 - v2543
-										v2545 := float32(v2514 * v2541)
-										v2513 = v2544
-										v2514 = v2545
-									}
-								}
-								v2548 := v2482
-								v2549 := v2483
-								if v2515 != 2 {
-									v2550 := v2548 + v2548
-									v2552 := float32(v2549 * v2549)
-									v2553 := v2548*v2548 - v2552
-									v2554 := float32(v2549 * v2550)
-									v2548 = v2553
-									v2549 = v2554
-									v2556 := choose(args.Formula.LowerStages[0], 1, 0)
-									if v2556 != 0 {
-										v2558 := float32(v2549 * v2483)
-										v2559 := v2548*v2482 - v2558
-										v2560 := float32(v2548 * v2483)
-										v2561 := v2549*v2482 + v2560
-										v2548 = v2559
-										v2549 = v2561
-									}
-									v2563 := choose(args.Formula.LowerStages[1], 1, 0)
-									if v2563 != 0 {
-										v2565 := v2548 + v2548
-										v2567 := float32(v2549 * v2549)
-										v2568 := v2548*v2548 - v2567
-										v2569 := float32(v2549 * v2565)
-										v2548 = v2568
-										v2549 = v2569
-									}
-									v2571 := choose(args.Formula.LowerStages[2], 1, 0)
-									if v2571 != 0 {
-										v2573 := float32(v2549 * v2483)
-										v2574 := v2548*v2482 - v2573
-										v2575 := float32(v2548 * v2483)
-										v2576 := v2549*v2482 + v2575
-										v2548 = v2574
-										v2549 = v2576
-									}
-									v2578 := choose(args.Formula.LowerStages[3], 1, 0)
-									if v2578 != 0 {
-										v2580 := v2548 + v2548
-										v2582 := float32(v2549 * v2549)
-										v2583 := v2548*v2548 - v2582
-										v2584 := float32(v2549 * v2580)
-										v2548 = v2583
-										v2549 = v2584
-									}
-								}
-								v2586 := args.Formula.Power
-								v2587 := float32(v2586)
-								v2588 := float32(v2548 * v2587)
-								v2589 := float32(v2549 * v2587)
-								v2590 := float32(v2485 * v2589)
-								v2591 := v2484*v2588 - v2590
-								v2592 := float32(v2484 * v2589)
-								v2593 := v2485*v2588 + v2592
-								v2594 := float32(v2487 * v2589)
-								v2595 := v2486*v2588 - v2594
-								v2596 := float32(v2486 * v2589)
-								v2597 := v2487*v2588 + v2596
-								v2599 := v2513
-								v2600 := v2514
-								v2601 := v2591
-								v2602 := v2593
-								v2603 := v2595
-								v2604 := v2597
-								v2605 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v2605 != 0 {
-									v2607 := args.Formula.AbsReAfter
-									v2608 := args.Formula.AbsImAfter
-									v2609 := math.Float32frombits(math.Float32bits(v2599) & math.Float32bits(v2607))
-									v2610 := math.Float32frombits(math.Float32bits(v2600) & math.Float32bits(v2608))
-									v2613 := math.Float32frombits(math.Float32bits(v2601) ^ math.Float32bits(v2609))
-									v2614 := math.Float32frombits(math.Float32bits(v2602) ^ math.Float32bits(v2610))
-									v2615 := math.Float32frombits(math.Float32bits(v2603) ^ math.Float32bits(v2609))
-									v2616 := math.Float32frombits(math.Float32bits(v2604) ^ math.Float32bits(v2610))
-									v2617 := math.Float32frombits(math.Float32bits(v2599) &^ math.Float32bits(v2607))
-									v2618 := math.Float32frombits(math.Float32bits(v2600) &^ math.Float32bits(v2608))
-									v2599 = v2617
-									v2600 = v2618
-									v2601 = v2613
-									v2602 = v2614
-									v2603 = v2615
-									v2604 = v2616
-								}
-								v2620 := v2599 + v31
-								v2621 := v2600 + v32
-								v2622 := v2601 + v24
-								v2623 := v2602 + float32(0)
-								v2624 := v2603 + float32(0)
-								v2625 := v2604 + v24
-								v2626 := float32(v13 * v13)
-								v2627 := v11*v11 + v2626
-								v2628 := v35 <= v2627
-								v2630 := v2627 < float32(16384)
-								v2631 := v2628 && v2630
-								v2633 := choose(args.Texture, 1, 0)
-								if v2633 != 0 {
-									v2636 := int32(0) + int32(127)
-									v2638 := choose(v2636 > int32(0), v2636, int32(0))
-									v2640 := choose(v2638 < int32(254), v2638, int32(254))
-									v2642 := v2640 << int32(23)
-									v2643 := math.Float32frombits(uint32(v2642))
-									v2644 := float32(v11 * v2643)
-									v2645 := float32(v13 * v2643)
-									v2646 := float32(v2645 * v2645)
-									v2647 := v2644*v2644 + v2646
-									v2649 := v2647 + float32(8.673617379884035e-19)
-									v2651 := float32(0.15000000596046448)
-									v2653 := float32(16) < v2649
-									v2654 := v2653 && v2631
-									v2655 := choose(v2654, 1, 0)
-									if v2655 != 0 {
-										v2657 := int32(math.Float32bits(v2649))
-										v2659 := v2657 - int32(1060439283)
-										v2661 := v2659 >> int32(23)
-										v2662 := int32(math.Float32bits(v2649))
-										v2664 := v2661 << int32(23)
-										v2665 := v2662 - v2664
-										v2666 := math.Float32frombits(uint32(v2665))
-										v2668 := v2666 - float32(1)
-										v2670 := v2666 + float32(1)
-										v2671 := v2668 / v2670
-										v2672 := float32(v2671 * v2671)
-										v2675 := v2672*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v2677 := v2675*v2672 + float32(0.9617967009544373)
-										v2679 := v2677*v2672 + float32(2.885390043258667)
-										v2680 := float32(v2661)
-										v2681 := v2679*v2671 + v2680
-										v2684 := v2681*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v2686 := choose(v2684 > float32(0), v2684, float32(0))
-										v2688 := choose(v2686 < float32(1), v2686, float32(1))
-										v2691 := v2688*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v2693 := v2691*v2688 + float32(0)
-										v2695 := v2693*v2688 + float32(0.15000000596046448)
-										v2696 := choose(v2653, v2695, v2651)
-										v2651 = v2696
-									}
-									v2698 := v2644 + v2644
-									v2700 := float32(v2645 * v2645)
-									v2701 := v2644*v2644 - v2700
-									v2702 := float32(v2645 * v2698)
-									v2703 := float32(1) / v2649
-									v2704 := float32(v2701 * v2703)
-									v2705 := float32(v2702 * v2703)
-									v2707 := choose(v2649 < float32(16384), v2649, float32(16384))
-									v2709 := v2707 + float32(1)
-									v2711 := v2707 + float32(1)
-									v2712 := float32(v2709 * v2711)
-									v2714 := v2707 - float32(1)
-									v2716 := v2704*v2705 + float32(0.5)
-									v2718 := float32(v2714 * float32(64))
-									v2719 := v2718*v2714 + v2712
-									v2720 := v2712 / v2719
-									v2721 := v2716 - v43
-									v2722 := v2721*v2651 + v43
-									v2723 := choose(v2631, v2722, v43)
-									v43 = v2723
-									v2724 := v2720 - v45
-									v2725 := v2724*v2651 + v45
-									v2726 := choose(v2631, v2725, v45)
-									v45 = v2726
-								}
-								v2727 := choose(args.Periodic, 1, 0)
-								if v2727 != 0 {
-									v2730 := float64(0) < v57
-									v2731 := v2730
-									v2732 := v2631 && v2731
-									v2733 := choose(v2732, 1, 0)
-									if v2733 != 0 {
-										v2735 := float64(v37)
-										v2736 := v41 + v2735
-										v2737 := int32(0) - v55
-										v2739 := choose(v2737 < int32(40), v2737, int32(40))
-										v2741 := v2739 + int32(127)
-										v2743 := choose(v2741 > int32(0), v2741, int32(0))
-										v2745 := choose(v2743 < int32(254), v2743, int32(254))
-										v2747 := v2745 << int32(23)
-										v2748 := math.Float32frombits(uint32(v2747))
-										v2749 := float32(v11 * v2748)
-										v2750 := float32(v13 * v2748)
-										v2751 := v2749 - v49
-										v2752 := v2750 - v51
-										v2753 := float32(math.Abs(float64(v2751)))
-										v2754 := float32(math.Abs(float64(v2752)))
-										v2755 := v2753 + v2754
-										v2756 := float32(math.Abs(float64(v49)))
-										v2757 := float32(math.Abs(float64(v51)))
-										v2758 := v2756 + v2757
-										v2760 := float32(v2758 * float32(0.0078125))
-										v2761 := v2755 <= v2760
-										v2762 := v2732 && v2761
-										v2764 := v47 == int32(0)
-										v2765 := v2764 && v2762
-										v2766 := v2736 - v53
-										v2767 := int32(v2766)
-										v2768 := choose(v2765, v2767, v47)
-										v47 = v2768
-										v2769 := v2732 && !v2762
-										v2770 := float32(v2750 * v2750)
-										v2771 := v2749*v2749 + v2770
-										v2772 := float32(v51 * v51)
-										v2773 := v49*v49 + v2772
-										v2774 := v2771 < v2773
-										v2775 := v2769 && v2774
-										v2776 := float32(math.Abs(float64(v11)))
-										v2777 := float32(math.Abs(float64(v13)))
-										v2778 := choose(v2776 > v2777, v2776, v2777)
-										v2779 := int32(math.Float32bits(v2778))
-										v2781 := v2779 >> int32(23)
-										v2783 := v2781 - int32(127)
-										v2785 := v2783 == int32(-127)
-										v2787 := int32(127) - v2783
-										v2789 := v2787 << int32(23)
-										v2790 := math.Float32frombits(uint32(v2789))
-										v2791 := float32(v11 * v2790)
-										v2792 := float32(v13 * v2790)
-										v2793 := int32(0) + v2783
-										v2795 := choose(v2793 > int32(-67108864), v2793, int32(-67108864))
-										v2797 := choose(v2785, int32(-67108864), v2795)
-										v2799 := choose(v2775, v2791, v49)
-										v2800 := choose(v2775, v2792, v51)
-										v49 = v2799
-										v51 = v2800
-										v2801 := v2775
-										v2802 := choose(v2801, v41, v53)
-										v53 = v2802
-										v2803 := choose(v2775, v2797, v55)
-										v55 = v2803
-										v2804 := v2775
-										v2805 := choose(v2804, v2736, v53)
-										v53 = v2805
-										v2807 := choose(v2775, int32(0), v47)
-										v47 = v2807
-									}
-								}
-								v2809 := choose(v2631, v2620, v11)
-								v2810 := choose(v2631, v2621, v13)
-								v2811 := choose(v2631, v2622, v15)
-								v2812 := choose(v2631, v2623, v17)
-								v2813 := choose(v2631, v2624, v19)
-								v2814 := choose(v2631, v2625, v21)
-								v11 = v2809
-								v13 = v2810
-								v15 = v2811
-								v17 = v2812
-								v19 = v2813
-								v21 = v2814
-								v2816 := v37 + float32(1)
-								v2817 := choose(v2631, v2816, v37)
-								v37 = v2817
-								v2819 := v2480 - 1
-								v2480 = v2819
-								if v2480 == 0 {
-									break
-								}
-							}
-							v2821 := float32(v13 * v13)
-							v2822 := v11*v11 + v2821
-							v2823 := float32(v13 * v13)
-							v2824 := v11*v11 + v2823
-							v2825 := v35 <= v2824
-							v2827 := v2822 < float32(16384)
-							v2828 := v2825 && v2827
-							v2829 := choose(v2828, 1, 0)
-							if v2829 == 0 {
-								break
-							}
-							v2832 := v2478 - 1
-							v2478 = v2832
-							if v2478 == 0 {
-								break
-							}
+						v841 := float32(v13 * v13)
+						v842 := v11*v11 + v841
+						v843 := float32(v13 * v13)
+						v844 := v11*v11 + v843
+						v845 := v35 <= v844
+						v847 := v842 < float32(16384)
+						v848 := v845 && v847
+						v849 := choose(v848, 1, 0)
+						if v849 == 0 {
+							break
+						}
+						v852 := v674 - 1
+						v674 = v852
+						if v674 == 0 {
+							break
 						}
 					}
 				}
 			}
 		}
-		v2834 := float64(v37)
-		v2835 := v41 + v2834
-		v41 = v2835
-		v2836 := float32(v13 * v13)
-		v2837 := v11*v11 + v2836
-		v2838 := v35 <= v2837
-		v2840 := v2837 < float32(16384)
-		v2841 := v2838 && v2840
-		v2843 := v2837 < float32(16384)
-		v2844 := v9 && !v2843
-		v2845 := v2844
-		v2846 := v2837 < v35
-		v2847 := choose(v2846, 1, 0)
-		if v2847 != 0 {
-			v2849 := args.Leaping.Count
-			v2850 := v2849
-			v2851 := args.Stepping.Index[v5]
-			v2852 := args.Stepping.OffsetX[v5]
-			v2853 := args.Stepping.OffsetY[v5]
-			v2854 := args.Stepping.Place[v5]
-			if v2846 {
-				args.Leaping.X[v2850] = v11
-				args.Leaping.Y[v2850] = v13
-				args.Leaping.N[v2850] = v41
-				args.Leaping.Index[v2850] = v2851
-				args.Leaping.XByX[v2850] = v15
-				args.Leaping.YByX[v2850] = v17
-				args.Leaping.XByY[v2850] = v19
-				args.Leaping.YByY[v2850] = v21
-				args.Leaping.Stripe[v2850] = v43
-				args.Leaping.Trap[v2850] = v45
-				args.Leaping.Period[v2850] = v47
-				args.Leaping.OffsetX[v2850] = v2852
-				args.Leaping.OffsetY[v2850] = v2853
-				args.Leaping.SavedX[v2850] = v49
-				args.Leaping.SavedY[v2850] = v51
-				args.Leaping.SavedAt[v2850] = v53
-				args.Leaping.SavedE[v2850] = v55
-				args.Leaping.Place[v2850] = v2854
-				args.Leaping.MeasureUntil[v2850] = v57
-				args.Leaping.E[v2850] = int32(0)
-				v2850++
-			}
-			args.Leaping.Count = v2850
-		}
-		v2857 := choose(v2841, 1, 0)
-		if v2857 != 0 {
-			v2860 := v11 - v49
-			v2861 := v13 - v51
-			v2862 := float32(math.Abs(float64(v2860)))
-			v2863 := float32(math.Abs(float64(v2861)))
-			v2864 := v2862 + v2863
-			v2865 := args.Tolerance
-			v2866 := v2864 < v2865
-			v2868 := float64(v53 * float64(1.2))
-			v2869 := v2868 <= v41
-			v2870 := v2869
-			v2871 := v2841 && v2870
-			v2872 := v2871 && v2866
-			v2873 := int32(0) == v55
-			v2874 := v2873 && v2872
-			v2875 := v2874
-			v2876 := v2841 && !v2874
-			v2877 := v2876
-			v2878 := choose(args.Periodic, 1, 0)
-			if v2878 != 0 {
-				v2881 := float64(0) < v57
-				v2882 := v2881
-				v2883 := v2841 && v2882
-				v2884 := v2875 && !v2883
-				v2885 := v41 < v57
-				v2886 := v2885
-				v2887 := v2883 && !v2886
-				v2875 = v2887
-				v2888 := v2877 && !v2883
-				v2877 = v2888
-				v2889 := v41 - v53
-				v2891 := v41 + float64(2)
-				v2893 := v2889*float64(2) + v2891
-				v2894 := v2884
-				v2895 := choose(v2894, v2893, v57)
-				v57 = v2895
-				v2900 := choose(v2884, float32(128), v49)
-				v2901 := choose(v2884, float32(128), v51)
-				v49 = v2900
-				v51 = v2901
-				v2902 := v2884
-				v2903 := choose(v2902, v41, v53)
-				v53 = v2903
-				v2904 := choose(v2884, int32(0), v55)
-				v55 = v2904
-			}
-			v2905 := args.LastStep
-			v2906 := v41 < v2905
-			v2907 := v2906
-			v2908 := v2877 && !v2907
-			v2910 := float64(v53 * float64(1.5))
-			v2911 := v2910 < v41
-			v2912 := v2911
-			v2913 := v2877 && v2912
-			v2915 := choose(v2913, v11, v49)
-			v2916 := choose(v2913, v13, v51)
-			v49 = v2915
-			v51 = v2916
-			v2917 := v2913
-			v2918 := choose(v2917, v41, v53)
-			v53 = v2918
-			v2919 := choose(v2913, int32(0), v55)
-			v55 = v2919
-			v2920 := v2875 || v2908
-			v2921 := choose(v2920, 1, 0)
-			if v2921 != 0 {
-				v2923 := v2908
-				v2925 := choose(v2923, float64(1.7976931348623157e+308), v41)
-				v41 = v2925
-				v2926 := v2875
-				v2928 := choose(v2926, math.Float64frombits(0x7ff0000000000000), v41)
-				v41 = v2928
-			}
-			v2929 := v2875 || v2908
-			v2930 := v2845 || v2929
-			v2845 = v2930
-		}
-		v2931 := choose(v2845, 1, 0)
-		if v2931 != 0 {
-			v2933 := args.Ended.Count
-			v2934 := v2933
-			v2935 := args.Stepping.Index[v5]
-			if v2845 {
-				args.Ended.X[v2934] = v11
-				args.Ended.Y[v2934] = v13
-				args.Ended.N[v2934] = v41
-				args.Ended.Index[v2934] = v2935
-				args.Ended.XByX[v2934] = v15
-				args.Ended.YByX[v2934] = v17
-				args.Ended.XByY[v2934] = v19
-				args.Ended.YByY[v2934] = v21
-				args.Ended.Stripe[v2934] = v43
-				args.Ended.Trap[v2934] = v45
-				args.Ended.Period[v2934] = v47
-				v2934++
-			}
-			args.Ended.Count = v2934
-		}
-		v2937 := v2841 && !v2845
-		v2938 := v2937
-		v2939 := choose(args.Sprints, 1, 0)
-		if v2939 != 0 {
-			v2942 := float64(0) < v57
-			v2943 := v2942
-			v2944 := v2937 && v2943
-			v2938 = v2944
-			v2945 := v2937 && !v2938
-			v2946 := choose(v2945, 1, 0)
-			if v2946 != 0 {
-				v2948 := args.Sprinting.Count
-				v2949 := v2948
-				v2950 := args.Stepping.Index[v5]
-				v2951 := args.Stepping.OffsetX[v5]
-				v2952 := args.Stepping.OffsetY[v5]
-				v2953 := args.Stepping.Place[v5]
-				if v2945 {
-					args.Sprinting.X[v2949] = v11
-					args.Sprinting.Y[v2949] = v13
-					args.Sprinting.N[v2949] = v41
-					args.Sprinting.Index[v2949] = v2950
-					args.Sprinting.XByX[v2949] = v15
-					args.Sprinting.YByX[v2949] = v17
-					args.Sprinting.XByY[v2949] = v19
-					args.Sprinting.YByY[v2949] = v21
-					args.Sprinting.Stripe[v2949] = v43
-					args.Sprinting.Trap[v2949] = v45
-					args.Sprinting.Period[v2949] = v47
-					args.Sprinting.OffsetX[v2949] = v2951
-					args.Sprinting.OffsetY[v2949] = v2952
-					args.Sprinting.SavedX[v2949] = v49
-					args.Sprinting.SavedY[v2949] = v51
-					args.Sprinting.SavedAt[v2949] = v53
-					args.Sprinting.SavedE[v2949] = v55
-					args.Sprinting.Place[v2949] = v2953
-					args.Sprinting.MeasureUntil[v2949] = v57
-					v2949++
+		v854 := args.Stepping.N[v5]
+		v855 := v854
+		v856 := float64(v37)
+		v857 := v855 + v856
+		v855 = v857
+		v858 := float32(v13 * v13)
+		v859 := v11*v11 + v858
+		v860 := v35 <= v859
+		v862 := v859 < float32(16384)
+		v863 := v860 && v862
+		v865 := v859 < float32(16384)
+		v866 := v9 && !v865
+		v867 := v866
+		v868 := v859 < v35
+		v869 := choose(v868, 1, 0)
+		if v869 != 0 {
+			v871 := int(args.MarksKept)
+			v872 := v871
+			for {
+				if v872 == 0 {
+					break
 				}
-				args.Sprinting.Count = v2949
+				v875 := v872 - 1
+				v872 = v875
+				v880 := args.Stepping.Marks[v872].N[v5]
+				v885 := args.Stepping.Marks[v872].X[v5]
+				v890 := args.Stepping.Marks[v872].Y[v5]
+				v895 := args.Stepping.Marks[v872].E[v5]
+				v900 := args.Stepping.Marks[v872].Place[v5]
+				v901 := args.Leaping.Count
+				v902 := v901
+				if v868 {
+					args.Leaping.Marks[v872].N[v902] = v880
+					args.Leaping.Marks[v872].X[v902] = v885
+					args.Leaping.Marks[v872].Y[v902] = v890
+					args.Leaping.Marks[v872].E[v902] = v895
+					args.Leaping.Marks[v872].Place[v902] = v900
+					v902++
+				}
+			}
+			v904 := args.Leaping.Count
+			v905 := v904
+			v906 := args.Stepping.Index[v5]
+			v907 := args.Stepping.OffsetX[v5]
+			v908 := args.Stepping.OffsetY[v5]
+			v909 := args.Stepping.SavedX[v5]
+			v910 := args.Stepping.SavedY[v5]
+			v911 := args.Stepping.SavedAt[v5]
+			v912 := args.Stepping.SavedE[v5]
+			v913 := args.Stepping.Place[v5]
+			if v868 {
+				args.Leaping.Index[v905] = v906
+				args.Leaping.X[v905] = v11
+				args.Leaping.Y[v905] = v13
+				args.Leaping.N[v905] = v855
+				args.Leaping.XByX[v905] = v15
+				args.Leaping.YByX[v905] = v17
+				args.Leaping.XByY[v905] = v19
+				args.Leaping.YByY[v905] = v21
+				args.Leaping.OffsetX[v905] = v907
+				args.Leaping.OffsetY[v905] = v908
+				args.Leaping.SavedX[v905] = v909
+				args.Leaping.SavedY[v905] = v910
+				args.Leaping.SavedAt[v905] = v911
+				args.Leaping.SavedE[v905] = v912
+				args.Leaping.Place[v905] = v913
+				args.Leaping.E[v905] = int32(0)
+				v905++
+			}
+			args.Leaping.Count = v905
+		}
+		v916 := args.Stepping.SavedX[v5]
+		v917 := v916
+		v918 := args.Stepping.SavedY[v5]
+		v919 := v918
+		v920 := args.Stepping.SavedAt[v5]
+		v921 := v920
+		v922 := args.Stepping.SavedE[v5]
+		v923 := v922
+		v924 := choose(v863, 1, 0)
+		if v924 != 0 {
+			v927 := v11 - v917
+			v928 := v13 - v919
+			v929 := float32(math.Abs(float64(v927)))
+			v930 := float32(math.Abs(float64(v928)))
+			v931 := v929 + v930
+			v932 := args.Tolerance
+			v933 := v931 < v932
+			v935 := float64(v921 * float64(1.2))
+			v936 := v935 <= v855
+			v937 := v936
+			v938 := v863 && v937
+			v939 := v938 && v933
+			v940 := int32(0) == v923
+			v941 := v940 && v939
+			v942 := v863 && !v941
+			v943 := args.LastStep
+			v944 := v855 < v943
+			v945 := v944
+			v946 := v942 && !v945
+			v948 := float64(v921 * float64(1.5))
+			v949 := v948 < v855
+			v950 := v949
+			v951 := v942 && v950
+			v953 := choose(v951, v11, v917)
+			v954 := choose(v951, v13, v919)
+			v917 = v953
+			v919 = v954
+			v955 := v951
+			v956 := choose(v955, v855, v921)
+			v921 = v956
+			v957 := choose(v951, int32(0), v923)
+			v923 = v957
+			v958 := v941 || v946
+			v959 := choose(v958, 1, 0)
+			if v959 != 0 {
+				v961 := choose(args.Periodic, 1, 0)
+				if v961 != 0 {
+					v964 := args.Stepping.Place[v5]
+					v966 := v855 - v921
+					v967 := args.Stepping.Marks[0].N[v5]
+					v968 := v941
+					v969 := choose(v968, v966, v967)
+					args.Stepping.Marks[0].N[v5] = v969
+					v970 := args.Stepping.Marks[0].X[v5]
+					v971 := choose(v941, v11, v970)
+					args.Stepping.Marks[0].X[v5] = v971
+					v972 := args.Stepping.Marks[0].Y[v5]
+					v973 := choose(v941, v13, v972)
+					args.Stepping.Marks[0].Y[v5] = v973
+					v974 := args.Stepping.Marks[0].E[v5]
+					v975 := choose(v941, int32(67108864), v974)
+					args.Stepping.Marks[0].E[v5] = v975
+					v976 := args.Stepping.Marks[0].Place[v5]
+					v977 := choose(v941, v964, v976)
+					args.Stepping.Marks[0].Place[v5] = v977
+				}
+				v978 := v946
+				v980 := choose(v978, float64(1.7976931348623157e+308), v855)
+				v855 = v980
+				v981 := v941
+				v983 := choose(v981, math.Float64frombits(0x7ff0000000000000), v855)
+				v855 = v983
+			}
+			v984 := v867 || v958
+			v867 = v984
+		}
+		v985 := choose(v867, 1, 0)
+		if v985 != 0 {
+			v987 := int(args.MarksLeft)
+			v988 := v987
+			for {
+				if v988 == 0 {
+					break
+				}
+				v991 := v988 - 1
+				v988 = v991
+				v996 := args.Stepping.Marks[v988].N[v5]
+				v1001 := args.Stepping.Marks[v988].X[v5]
+				v1006 := args.Stepping.Marks[v988].Y[v5]
+				v1011 := args.Stepping.Marks[v988].E[v5]
+				v1016 := args.Stepping.Marks[v988].Place[v5]
+				v1017 := args.Stepping.OffsetX[v5]
+				v1018 := args.Stepping.OffsetY[v5]
+				v1019 := args.Ended.Count
+				v1020 := v1019
+				if v867 {
+					args.Ended.Marks[v988].N[v1020] = v996
+					args.Ended.Marks[v988].X[v1020] = v1001
+					args.Ended.Marks[v988].Y[v1020] = v1006
+					args.Ended.Marks[v988].E[v1020] = v1011
+					args.Ended.Marks[v988].Place[v1020] = v1016
+					args.Ended.OffsetX[v1020] = v1017
+					args.Ended.OffsetY[v1020] = v1018
+					v1020++
+				}
+			}
+			v1022 := args.Ended.Count
+			v1023 := v1022
+			v1024 := args.Stepping.Index[v5]
+			if v867 {
+				args.Ended.Index[v1023] = v1024
+				args.Ended.X[v1023] = v11
+				args.Ended.Y[v1023] = v13
+				args.Ended.N[v1023] = v855
+				args.Ended.XByX[v1023] = v15
+				args.Ended.YByX[v1023] = v17
+				args.Ended.XByY[v1023] = v19
+				args.Ended.YByY[v1023] = v21
+				v1023++
+			}
+			args.Ended.Count = v1023
+		}
+		v1026 := v863 && !v867
+		v1027 := choose(args.Sprints, 1, 0)
+		if v1027 != 0 {
+			v1029 := choose(v1026, 1, 0)
+			if v1029 != 0 {
+				v1031 := int(args.MarksKept)
+				v1032 := v1031
+				for {
+					if v1032 == 0 {
+						break
+					}
+					v1035 := v1032 - 1
+					v1032 = v1035
+					v1040 := args.Stepping.Marks[v1032].N[v5]
+					v1045 := args.Stepping.Marks[v1032].X[v5]
+					v1050 := args.Stepping.Marks[v1032].Y[v5]
+					v1055 := args.Stepping.Marks[v1032].E[v5]
+					v1060 := args.Stepping.Marks[v1032].Place[v5]
+					v1061 := args.Sprinting.Count
+					v1062 := v1061
+					if v1026 {
+						args.Sprinting.Marks[v1032].N[v1062] = v1040
+						args.Sprinting.Marks[v1032].X[v1062] = v1045
+						args.Sprinting.Marks[v1032].Y[v1062] = v1050
+						args.Sprinting.Marks[v1032].E[v1062] = v1055
+						args.Sprinting.Marks[v1032].Place[v1062] = v1060
+						v1062++
+					}
+				}
+				v1064 := args.Sprinting.Count
+				v1065 := v1064
+				v1066 := args.Stepping.Index[v5]
+				v1067 := args.Stepping.OffsetX[v5]
+				v1068 := args.Stepping.OffsetY[v5]
+				v1069 := args.Stepping.Place[v5]
+				if v1026 {
+					args.Sprinting.Index[v1065] = v1066
+					args.Sprinting.X[v1065] = v11
+					args.Sprinting.Y[v1065] = v13
+					args.Sprinting.N[v1065] = v855
+					args.Sprinting.XByX[v1065] = v15
+					args.Sprinting.YByX[v1065] = v17
+					args.Sprinting.XByY[v1065] = v19
+					args.Sprinting.YByY[v1065] = v21
+					args.Sprinting.OffsetX[v1065] = v1067
+					args.Sprinting.OffsetY[v1065] = v1068
+					args.Sprinting.SavedX[v1065] = v917
+					args.Sprinting.SavedY[v1065] = v919
+					args.Sprinting.SavedAt[v1065] = v921
+					args.Sprinting.SavedE[v1065] = v923
+					args.Sprinting.Place[v1065] = v1069
+					v1065++
+				}
+				args.Sprinting.Count = v1065
+			}
+		} else {
+			v1071 := choose(v1026, 1, 0)
+			if v1071 != 0 {
+				v1073 := int(args.MarksKept)
+				v1074 := v1073
+				for {
+					if v1074 == 0 {
+						break
+					}
+					v1077 := v1074 - 1
+					v1074 = v1077
+					v1082 := args.Stepping.Marks[v1074].N[v5]
+					v1087 := args.Stepping.Marks[v1074].X[v5]
+					v1092 := args.Stepping.Marks[v1074].Y[v5]
+					v1097 := args.Stepping.Marks[v1074].E[v5]
+					v1102 := args.Stepping.Marks[v1074].Place[v5]
+					v1103 := args.Stepping.Count
+					v1104 := v1103
+					if v1026 {
+						args.Stepping.Marks[v1074].N[v1104] = v1082
+						args.Stepping.Marks[v1074].X[v1104] = v1087
+						args.Stepping.Marks[v1074].Y[v1104] = v1092
+						args.Stepping.Marks[v1074].E[v1104] = v1097
+						args.Stepping.Marks[v1074].Place[v1104] = v1102
+						v1104++
+					}
+				}
+				v1106 := args.Stepping.Count
+				v1107 := v1106
+				v1108 := args.Stepping.Index[v5]
+				v1109 := args.Stepping.OffsetX[v5]
+				v1110 := args.Stepping.OffsetY[v5]
+				v1111 := args.Stepping.Place[v5]
+				if v1026 {
+					args.Stepping.Index[v1107] = v1108
+					args.Stepping.X[v1107] = v11
+					args.Stepping.Y[v1107] = v13
+					args.Stepping.N[v1107] = v855
+					args.Stepping.XByX[v1107] = v15
+					args.Stepping.YByX[v1107] = v17
+					args.Stepping.XByY[v1107] = v19
+					args.Stepping.YByY[v1107] = v21
+					args.Stepping.OffsetX[v1107] = v1109
+					args.Stepping.OffsetY[v1107] = v1110
+					args.Stepping.SavedX[v1107] = v917
+					args.Stepping.SavedY[v1107] = v919
+					args.Stepping.SavedAt[v1107] = v921
+					args.Stepping.SavedE[v1107] = v923
+					args.Stepping.Place[v1107] = v1111
+					v1107++
+				}
+				args.Stepping.Count = v1107
 			}
 		}
-		v2955 := choose(v2938, 1, 0)
-		if v2955 != 0 {
-			v2957 := args.Stepping.Count
-			v2958 := v2957
-			v2959 := args.Stepping.Index[v5]
-			v2960 := args.Stepping.OffsetX[v5]
-			v2961 := args.Stepping.OffsetY[v5]
-			v2962 := args.Stepping.Place[v5]
-			if v2938 {
-				args.Stepping.X[v2958] = v11
-				args.Stepping.Y[v2958] = v13
-				args.Stepping.N[v2958] = v41
-				args.Stepping.Index[v2958] = v2959
-				args.Stepping.XByX[v2958] = v15
-				args.Stepping.YByX[v2958] = v17
-				args.Stepping.XByY[v2958] = v19
-				args.Stepping.YByY[v2958] = v21
-				args.Stepping.Stripe[v2958] = v43
-				args.Stepping.Trap[v2958] = v45
-				args.Stepping.Period[v2958] = v47
-				args.Stepping.OffsetX[v2958] = v2960
-				args.Stepping.OffsetY[v2958] = v2961
-				args.Stepping.SavedX[v2958] = v49
-				args.Stepping.SavedY[v2958] = v51
-				args.Stepping.SavedAt[v2958] = v53
-				args.Stepping.SavedE[v2958] = v55
-				args.Stepping.Place[v2958] = v2962
-				args.Stepping.MeasureUntil[v2958] = v57
-				v2958++
-			}
-			args.Stepping.Count = v2958
-		}
-		v2965 := v5 + 1
-		v5 = v2965
+		v1114 := v5 + 1
+		v5 = v1114
 	}
 }
 
-// StepDetailed64 takes a few plain steps with each orbit of Stepping, and tests each point.
-var StepDetailed64 = Kernel[layout.Job[float64]]{stepDetailed64Portable}
+// StepSloped64 takes a few plain steps with each orbit of Stepping, and tests each point.
+var StepSloped64 = Kernel[layout.Job[float64]]{stepSloped64Portable}
 
-func stepDetailed64Portable(args *layout.Job[float64]) {
+func stepSloped64Portable(args *layout.Job[float64]) {
 	v2 := args.Stepping.Count
 	args.Stepping.Count = 0
 	v5 := 0
@@ -11716,2863 +7795,1231 @@ func stepDetailed64Portable(args *layout.Job[float64]) {
 		v38 := v9
 		v40 := choose(v38, v11, float64(128))
 		v11 = v40
-		v41 := args.Stepping.N[v5]
-		v42 := v41
-		v43 := args.Stepping.Stripe[v5]
-		v44 := v43
-		v45 := args.Stepping.Trap[v5]
-		v46 := v45
-		v47 := args.Stepping.Period[v5]
-		v48 := v47
-		v49 := args.Stepping.SavedX[v5]
-		v50 := v49
-		v51 := args.Stepping.SavedY[v5]
-		v52 := v51
-		v53 := args.Stepping.SavedAt[v5]
-		v54 := v53
-		v55 := args.Stepping.SavedE[v5]
-		v56 := v55
-		v57 := args.Stepping.MeasureUntil[v5]
-		v58 := v57
-		v59 := int(args.Form)
-		if v59 < 4 {
-			if v59 < 2 {
-				if v59 < 1 {
-					v64 := 8
-					for {
-						v66 := 3
-						for {
-							v67 := v11 + v11
-							v69 := v31 - v13*v13
-							v70 := v11*v11 + v69
-							v71 := v13*v67 + v32
-							v72 := float64(v13 * v13)
-							v73 := v11*v11 + v72
-							v74 := v35 <= v73
-							v76 := v73 < float64(16384)
-							v77 := v74 && v76
-							v79 := choose(args.Texture, 1, 0)
-							if v79 != 0 {
-								v82 := int32(0) + int32(1023)
-								v84 := choose(v82 > int32(0), v82, int32(0))
-								v86 := choose(v84 < int32(2046), v84, int32(2046))
-								v88 := v86 << int32(20)
-								v89 := math.Float64frombits(uint64(v88) << 32)
-								v90 := float64(v11 * v89)
-								v91 := float64(v13 * v89)
-								v92 := float32(v90)
-								v93 := float32(v91)
-								v94 := v77
-								v95 := float32(v93 * v93)
-								v96 := v92*v92 + v95
-								v98 := v96 + float32(8.673617379884035e-19)
-								v100 := float32(0.15000000596046448)
-								v102 := float32(16) < v98
-								v103 := v102 && v94
-								v104 := choose(v103, 1, 0)
-								if v104 != 0 {
-									v106 := int32(math.Float32bits(v98))
-									v108 := v106 - int32(1060439283)
-									v110 := v108 >> int32(23)
-									v111 := int32(math.Float32bits(v98))
-									v113 := v110 << int32(23)
-									v114 := v111 - v113
-									v115 := math.Float32frombits(uint32(v114))
-									v117 := v115 - float32(1)
-									v119 := v115 + float32(1)
-									v120 := v117 / v119
-									v121 := float32(v120 * v120)
-									v124 := v121*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v126 := v124*v121 + float32(0.9617967009544373)
-									v128 := v126*v121 + float32(2.885390043258667)
-									v129 := float32(v110)
-									v130 := v128*v120 + v129
-									v133 := v130*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v135 := choose(v133 > float32(0), v133, float32(0))
-									v137 := choose(v135 < float32(1), v135, float32(1))
-									v140 := v137*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v142 := v140*v137 + float32(0)
-									v144 := v142*v137 + float32(0.15000000596046448)
-									v145 := choose(v102, v144, v100)
-									v100 = v145
-								}
-								v147 := v92 + v92
-								v149 := float32(v93 * v93)
-								v150 := v92*v92 - v149
-								v151 := float32(v93 * v147)
-								v152 := float32(1) / v98
-								v153 := float32(v150 * v152)
-								v154 := float32(v151 * v152)
-								v156 := choose(v98 < float32(16384), v98, float32(16384))
-								v158 := v156 + float32(1)
-								v160 := v156 + float32(1)
-								v161 := float32(v158 * v160)
-								v163 := v156 - float32(1)
-								v165 := v153*v154 + float32(0.5)
-								v167 := float32(v163 * float32(64))
-								v168 := v167*v163 + v161
-								v169 := v161 / v168
-								v170 := v165 - v44
-								v171 := v170*v100 + v44
-								v172 := choose(v94, v171, v44)
-								v44 = v172
-								v173 := v169 - v46
-								v174 := v173*v100 + v46
-								v175 := choose(v94, v174, v46)
-								v46 = v175
-							}
-							v176 := choose(args.Periodic, 1, 0)
-							if v176 != 0 {
-								v179 := float64(0) < v58
-								v180 := v77 && v179
-								v181 := choose(v180, 1, 0)
-								if v181 != 0 {
-									v183 := v42 + v37
-									v184 := int32(0) - v56
-									v186 := choose(v184 < int32(40), v184, int32(40))
-									v188 := v186 + int32(1023)
-									v190 := choose(v188 > int32(0), v188, int32(0))
-									v192 := choose(v190 < int32(2046), v190, int32(2046))
-									v194 := v192 << int32(20)
-									v195 := math.Float64frombits(uint64(v194) << 32)
-									v196 := float64(v11 * v195)
-									v197 := float64(v13 * v195)
-									v198 := v196 - v50
-									v199 := v197 - v52
-									v200 := float64(math.Abs(float64(v198)))
-									v201 := float64(math.Abs(float64(v199)))
-									v202 := v200 + v201
-									v203 := float64(math.Abs(float64(v50)))
-									v204 := float64(math.Abs(float64(v52)))
-									v205 := v203 + v204
-									v207 := float64(v205 * float64(0.0078125))
-									v208 := v202 <= v207
-									v209 := v180 && v208
-									v211 := v48 == int32(0)
-									v212 := v209
-									v213 := v211 && v212
-									v214 := v183 - v54
-									v215 := int32(v214)
-									v216 := choose(v213, v215, v48)
-									v48 = v216
-									v217 := v180 && !v209
-									v218 := float64(v197 * v197)
-									v219 := v196*v196 + v218
-									v220 := float64(v52 * v52)
-									v221 := v50*v50 + v220
-									v222 := v219 < v221
-									v223 := v217 && v222
-									v224 := float64(math.Abs(float64(v11)))
-									v225 := float64(math.Abs(float64(v13)))
-									v226 := choose(v224 > v225, v224, v225)
-									v227 := int32(math.Float64bits(v226) >> 32)
-									v229 := v227 >> int32(20)
-									v231 := v229 - int32(1023)
-									v233 := v231 == int32(-1023)
-									v235 := int32(1023) - v231
-									v237 := v235 << int32(20)
-									v238 := math.Float64frombits(uint64(v237) << 32)
-									v239 := float64(v11 * v238)
-									v240 := float64(v13 * v238)
-									v241 := int32(0) + v231
-									v243 := choose(v241 > int32(-67108864), v241, int32(-67108864))
-									v245 := choose(v233, int32(-67108864), v243)
-									v247 := choose(v223, v239, v50)
-									v248 := choose(v223, v240, v52)
-									v50 = v247
-									v52 = v248
-									v249 := choose(v223, v42, v54)
-									v54 = v249
-									v250 := v223
-									v251 := choose(v250, v245, v56)
-									v56 = v251
-									v252 := choose(v223, v183, v54)
-									v54 = v252
-									v253 := v223
-									v255 := choose(v253, int32(0), v48)
-									v48 = v255
-								}
-							}
-							v257 := choose(v77, v70, v11)
-							v258 := choose(v77, v71, v13)
-							v11 = v257
-							v13 = v258
-							v260 := v37 + float64(1)
-							v261 := choose(v77, v260, v37)
-							v37 = v261
-							v263 := v66 - 1
-							v66 = v263
-							if v66 == 0 {
-								break
-							}
-						}
-						v265 := float64(v13 * v13)
-						v266 := v11*v11 + v265
-						v267 := float64(v13 * v13)
-						v268 := v11*v11 + v267
-						v269 := v35 <= v268
-						v271 := v266 < float64(16384)
-						v272 := v269 && v271
-						v273 := choose(v272, 1, 0)
-						if v273 == 0 {
-							break
-						}
-						v276 := v64 - 1
-						v64 = v276
-						if v64 == 0 {
-							break
-						}
+		v41 := choose(args.Texture, 1, 0)
+		if v41 != 0 {
+			v43 := args.Stepping.Marks[0].N[v5]
+			v45 := v43 + float64(48)
+			v46 := args.Stepping.N[v5]
+			v47 := v45 <= v46
+			v48 := v47
+			v49 := v38
+			v50 := v48 && v49
+			v51 := choose(v50, 1, 0)
+			if v51 != 0 {
+				v54 := args.Stepping.Place[v5]
+				v55 := args.Stepping.N[v5]
+				v57 := args.Stepping.Marks[0].N[v5]
+				v58 := args.Stepping.Marks[1].N[v5]
+				v59 := v50
+				v60 := choose(v59, v57, v58)
+				args.Stepping.Marks[1].N[v5] = v60
+				v61 := args.Stepping.Marks[0].N[v5]
+				v62 := v50
+				v63 := choose(v62, v55, v61)
+				args.Stepping.Marks[0].N[v5] = v63
+				v64 := args.Stepping.Marks[0].X[v5]
+				v65 := args.Stepping.Marks[1].X[v5]
+				v66 := v50
+				v67 := choose(v66, v64, v65)
+				args.Stepping.Marks[1].X[v5] = v67
+				v68 := args.Stepping.Marks[0].X[v5]
+				v69 := v50
+				v70 := choose(v69, v11, v68)
+				args.Stepping.Marks[0].X[v5] = v70
+				v71 := args.Stepping.Marks[0].Y[v5]
+				v72 := args.Stepping.Marks[1].Y[v5]
+				v73 := v50
+				v74 := choose(v73, v71, v72)
+				args.Stepping.Marks[1].Y[v5] = v74
+				v75 := args.Stepping.Marks[0].Y[v5]
+				v76 := v50
+				v77 := choose(v76, v13, v75)
+				args.Stepping.Marks[0].Y[v5] = v77
+				v78 := args.Stepping.Marks[0].E[v5]
+				v79 := args.Stepping.Marks[1].E[v5]
+				v80 := choose(v50, v78, v79)
+				args.Stepping.Marks[1].E[v5] = v80
+				v81 := args.Stepping.Marks[0].E[v5]
+				v82 := choose(v50, int32(67108864), v81)
+				args.Stepping.Marks[0].E[v5] = v82
+				v83 := args.Stepping.Marks[0].Place[v5]
+				v84 := args.Stepping.Marks[1].Place[v5]
+				v85 := choose(v50, v83, v84)
+				args.Stepping.Marks[1].Place[v5] = v85
+				v86 := args.Stepping.Marks[0].Place[v5]
+				v87 := choose(v50, v54, v86)
+				args.Stepping.Marks[0].Place[v5] = v87
+			}
+		}
+		v88 := int(args.Form)
+		if v88 < 2 {
+			if v88 < 1 {
+				v92 := 7
+				for {
+					v93 := v11 + v11
+					v94 := v13 + v13
+					v95 := v31 - v13*v13
+					v96 := v11*v11 + v95
+					v97 := v13*v93 + v32
+					v98 := v24 - v17*v94
+					v99 := v15*v94 + float64(0)
+					v100 := v15*v93 + v98
+					v101 := v17*v93 + v99
+					v102 := float64(v13 * v13)
+					v103 := v11*v11 + v102
+					v104 := float64(v97 * v97)
+					v105 := v96*v96 + v104
+					v106 := choose(v105 < v103, v105, v103)
+					v107 := v96 + v96
+					v108 := v97 + v97
+					v109 := v31 - v97*v97
+					v110 := v96*v96 + v109
+					v111 := v97*v107 + v32
+					v112 := v24 - v101*v108
+					v113 := v100*v108 + float64(0)
+					v114 := v100*v107 + v112
+					v115 := v101*v107 + v113
+					v116 := float64(v111 * v111)
+					v117 := v110*v110 + v116
+					v118 := choose(v117 < v106, v117, v106)
+					v119 := v110 + v110
+					v120 := v111 + v111
+					v121 := v31 - v111*v111
+					v122 := v110*v110 + v121
+					v123 := v111*v119 + v32
+					v124 := v24 - v115*v120
+					v125 := v114*v120 + float64(0)
+					v126 := v114*v119 + v124
+					v127 := v115*v119 + v125
+					v128 := v35 <= v118
+					v130 := v103 < float64(16384)
+					v131 := v128 && v130
+					v133 := choose(v131, v122, v11)
+					v134 := choose(v131, v123, v13)
+					v135 := choose(v131, v126, v15)
+					v136 := choose(v131, v127, v17)
+					v11 = v133
+					v13 = v134
+					v15 = v135
+					v17 = v136
+					v138 := v37 + float64(3)
+					v139 := choose(v131, v138, v37)
+					v37 = v139
+					v140 := choose(v131, 1, 0)
+					if v140 == 0 {
+						break
 					}
-				} else {
-					v278 := choose(args.Observed, 1, 0)
-					if v278 != 0 {
-						v281 := 8
-						for {
-							v283 := 3
-							for {
-								v284 := v11 + v11
-								v285 := v13 + v13
-								v286 := v31 - v13*v13
-								v287 := v11*v11 + v286
-								v288 := v13*v284 + v32
-								v289 := v24 - v17*v285
-								v290 := v15*v285 + float64(0)
-								v291 := v15*v284 + v289
-								v292 := v17*v284 + v290
-								v293 := float64(v13 * v13)
-								v294 := v11*v11 + v293
-								v295 := v35 <= v294
-								v297 := v294 < float64(16384)
-								v298 := v295 && v297
-								v300 := choose(args.Texture, 1, 0)
-								if v300 != 0 {
-									v303 := int32(0) + int32(1023)
-									v305 := choose(v303 > int32(0), v303, int32(0))
-									v307 := choose(v305 < int32(2046), v305, int32(2046))
-									v309 := v307 << int32(20)
-									v310 := math.Float64frombits(uint64(v309) << 32)
-									v311 := float64(v11 * v310)
-									v312 := float64(v13 * v310)
-									v313 := float32(v311)
-									v314 := float32(v312)
-									v315 := v298
-									v316 := float32(v314 * v314)
-									v317 := v313*v313 + v316
-									v319 := v317 + float32(8.673617379884035e-19)
-									v321 := float32(0.15000000596046448)
-									v323 := float32(16) < v319
-									v324 := v323 && v315
-									v325 := choose(v324, 1, 0)
-									if v325 != 0 {
-										v327 := int32(math.Float32bits(v319))
-										v329 := v327 - int32(1060439283)
-										v331 := v329 >> int32(23)
-										v332 := int32(math.Float32bits(v319))
-										v334 := v331 << int32(23)
-										v335 := v332 - v334
-										v336 := math.Float32frombits(uint32(v335))
-										v338 := v336 - float32(1)
-										v340 := v336 + float32(1)
-										v341 := v338 / v340
-										v342 := float32(v341 * v341)
-										v345 := v342*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v347 := v345*v342 + float32(0.9617967009544373)
-										v349 := v347*v342 + float32(2.885390043258667)
-										v350 := float32(v331)
-										v351 := v349*v341 + v350
-										v354 := v351*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v356 := choose(v354 > float32(0), v354, float32(0))
-										v358 := choose(v356 < float32(1), v356, float32(1))
-										v361 := v358*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v363 := v361*v358 + float32(0)
-										v365 := v363*v358 + float32(0.15000000596046448)
-										v366 := choose(v323, v365, v321)
-										v321 = v366
-									}
-									v368 := v313 + v313
-									v370 := float32(v314 * v314)
-									v371 := v313*v313 - v370
-									v372 := float32(v314 * v368)
-									v373 := float32(1) / v319
-									v374 := float32(v371 * v373)
-									v375 := float32(v372 * v373)
-									v377 := choose(v319 < float32(16384), v319, float32(16384))
-									v379 := v377 + float32(1)
-									v381 := v377 + float32(1)
-									v382 := float32(v379 * v381)
-									v384 := v377 - float32(1)
-									v386 := v374*v375 + float32(0.5)
-									v388 := float32(v384 * float32(64))
-									v389 := v388*v384 + v382
-									v390 := v382 / v389
-									v391 := v386 - v44
-									v392 := v391*v321 + v44
-									v393 := choose(v315, v392, v44)
-									v44 = v393
-									v394 := v390 - v46
-									v395 := v394*v321 + v46
-									v396 := choose(v315, v395, v46)
-									v46 = v396
-								}
-								v397 := choose(args.Periodic, 1, 0)
-								if v397 != 0 {
-									v400 := float64(0) < v58
-									v401 := v298 && v400
-									v402 := choose(v401, 1, 0)
-									if v402 != 0 {
-										v404 := v42 + v37
-										v405 := int32(0) - v56
-										v407 := choose(v405 < int32(40), v405, int32(40))
-										v409 := v407 + int32(1023)
-										v411 := choose(v409 > int32(0), v409, int32(0))
-										v413 := choose(v411 < int32(2046), v411, int32(2046))
-										v415 := v413 << int32(20)
-										v416 := math.Float64frombits(uint64(v415) << 32)
-										v417 := float64(v11 * v416)
-										v418 := float64(v13 * v416)
-										v419 := v417 - v50
-										v420 := v418 - v52
-										v421 := float64(math.Abs(float64(v419)))
-										v422 := float64(math.Abs(float64(v420)))
-										v423 := v421 + v422
-										v424 := float64(math.Abs(float64(v50)))
-										v425 := float64(math.Abs(float64(v52)))
-										v426 := v424 + v425
-										v428 := float64(v426 * float64(0.0078125))
-										v429 := v423 <= v428
-										v430 := v401 && v429
-										v432 := v48 == int32(0)
-										v433 := v430
-										v434 := v432 && v433
-										v435 := v404 - v54
-										v436 := int32(v435)
-										v437 := choose(v434, v436, v48)
-										v48 = v437
-										v438 := v401 && !v430
-										v439 := float64(v418 * v418)
-										v440 := v417*v417 + v439
-										v441 := float64(v52 * v52)
-										v442 := v50*v50 + v441
-										v443 := v440 < v442
-										v444 := v438 && v443
-										v445 := float64(math.Abs(float64(v11)))
-										v446 := float64(math.Abs(float64(v13)))
-										v447 := choose(v445 > v446, v445, v446)
-										v448 := int32(math.Float64bits(v447) >> 32)
-										v450 := v448 >> int32(20)
-										v452 := v450 - int32(1023)
-										v454 := v452 == int32(-1023)
-										v456 := int32(1023) - v452
-										v458 := v456 << int32(20)
-										v459 := math.Float64frombits(uint64(v458) << 32)
-										v460 := float64(v11 * v459)
-										v461 := float64(v13 * v459)
-										v462 := int32(0) + v452
-										v464 := choose(v462 > int32(-67108864), v462, int32(-67108864))
-										v466 := choose(v454, int32(-67108864), v464)
-										v468 := choose(v444, v460, v50)
-										v469 := choose(v444, v461, v52)
-										v50 = v468
-										v52 = v469
-										v470 := choose(v444, v42, v54)
-										v54 = v470
-										v471 := v444
-										v472 := choose(v471, v466, v56)
-										v56 = v472
-										v473 := choose(v444, v404, v54)
-										v54 = v473
-										v474 := v444
-										v476 := choose(v474, int32(0), v48)
-										v48 = v476
-									}
-								}
-								v478 := choose(v298, v287, v11)
-								v479 := choose(v298, v288, v13)
-								v480 := choose(v298, v291, v15)
-								v481 := choose(v298, v292, v17)
-								v11 = v478
-								v13 = v479
-								v15 = v480
-								v17 = v481
-								v483 := v37 + float64(1)
-								v484 := choose(v298, v483, v37)
-								v37 = v484
-								v486 := v283 - 1
-								v283 = v486
-								if v283 == 0 {
-									break
-								}
-							}
-							v488 := float64(v13 * v13)
-							v489 := v11*v11 + v488
-							v490 := float64(v13 * v13)
-							v491 := v11*v11 + v490
-							v492 := v35 <= v491
-							v494 := v489 < float64(16384)
-							v495 := v492 && v494
-							v496 := choose(v495, 1, 0)
-							if v496 == 0 {
-								break
-							}
-							v499 := v281 - 1
-							v281 = v499
-							if v281 == 0 {
-								break
-							}
-						}
-					} else {
-						v502 := 7
-						for {
-							v503 := v11 + v11
-							v504 := v13 + v13
-							v505 := v31 - v13*v13
-							v506 := v11*v11 + v505
-							v507 := v13*v503 + v32
-							v508 := v24 - v17*v504
-							v509 := v15*v504 + float64(0)
-							v510 := v15*v503 + v508
-							v511 := v17*v503 + v509
-							v512 := float64(v13 * v13)
-							v513 := v11*v11 + v512
-							v514 := float64(v507 * v507)
-							v515 := v506*v506 + v514
-							v516 := choose(v515 < v513, v515, v513)
-							v517 := v506 + v506
-							v518 := v507 + v507
-							v519 := v31 - v507*v507
-							v520 := v506*v506 + v519
-							v521 := v507*v517 + v32
-							v522 := v24 - v511*v518
-							v523 := v510*v518 + float64(0)
-							v524 := v510*v517 + v522
-							v525 := v511*v517 + v523
-							v526 := float64(v521 * v521)
-							v527 := v520*v520 + v526
-							v528 := choose(v527 < v516, v527, v516)
-							v529 := v520 + v520
-							v530 := v521 + v521
-							v531 := v31 - v521*v521
-							v532 := v520*v520 + v531
-							v533 := v521*v529 + v32
-							v534 := v24 - v525*v530
-							v535 := v524*v530 + float64(0)
-							v536 := v524*v529 + v534
-							v537 := v525*v529 + v535
-							v538 := v35 <= v528
-							v540 := v513 < float64(16384)
-							v541 := v538 && v540
-							v543 := choose(v541, v532, v11)
-							v544 := choose(v541, v533, v13)
-							v545 := choose(v541, v536, v15)
-							v546 := choose(v541, v537, v17)
-							v11 = v543
-							v13 = v544
-							v15 = v545
-							v17 = v546
-							v548 := v37 + float64(3)
-							v549 := choose(v541, v548, v37)
-							v37 = v549
-							v550 := choose(v541, 1, 0)
-							if v550 == 0 {
-								break
-							}
-							v553 := v502 - 1
-							v502 = v553
-							if v502 == 0 {
-								break
-							}
-						}
-						v556 := 3
-						for {
-							v557 := v11 + v11
-							v558 := v13 + v13
-							v559 := v31 - v13*v13
-							v560 := v11*v11 + v559
-							v561 := v13*v557 + v32
-							v562 := v24 - v17*v558
-							v563 := v15*v558 + float64(0)
-							v564 := v15*v557 + v562
-							v565 := v17*v557 + v563
-							v566 := float64(v13 * v13)
-							v567 := v11*v11 + v566
-							v568 := v35 <= v567
-							v570 := v567 < float64(16384)
-							v571 := v568 && v570
-							v573 := choose(v571, v560, v11)
-							v574 := choose(v571, v561, v13)
-							v575 := choose(v571, v564, v15)
-							v576 := choose(v571, v565, v17)
-							v11 = v573
-							v13 = v574
-							v15 = v575
-							v17 = v576
-							v578 := v37 + float64(1)
-							v579 := choose(v571, v578, v37)
-							v37 = v579
-							v581 := v556 - 1
-							v556 = v581
-							if v556 == 0 {
-								break
-							}
-						}
+					v143 := v92 - 1
+					v92 = v143
+					if v92 == 0 {
+						break
+					}
+				}
+				v146 := 3
+				for {
+					v147 := v11 + v11
+					v148 := v13 + v13
+					v149 := v31 - v13*v13
+					v150 := v11*v11 + v149
+					v151 := v13*v147 + v32
+					v152 := v24 - v17*v148
+					v153 := v15*v148 + float64(0)
+					v154 := v15*v147 + v152
+					v155 := v17*v147 + v153
+					v156 := float64(v13 * v13)
+					v157 := v11*v11 + v156
+					v158 := v35 <= v157
+					v160 := v157 < float64(16384)
+					v161 := v158 && v160
+					v163 := choose(v161, v150, v11)
+					v164 := choose(v161, v151, v13)
+					v165 := choose(v161, v154, v15)
+					v166 := choose(v161, v155, v17)
+					v11 = v163
+					v13 = v164
+					v15 = v165
+					v17 = v166
+					v168 := v37 + float64(1)
+					v169 := choose(v161, v168, v37)
+					v37 = v169
+					v171 := v146 - 1
+					v146 = v171
+					if v146 == 0 {
+						break
 					}
 				}
 			} else {
-				if v59 < 3 {
-					v585 := 8
-					for {
-						v587 := 3
-						for {
-							v588 := args.Formula.AbsRe
-							v589 := args.Formula.AbsIm
-							v594 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v588))
-							v595 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v589))
-							v596 := args.Formula.NegateIm
-							v597 := math.Float64frombits(math.Float64bits(v595) ^ math.Float64bits(v596))
-							v598 := v594 + v594
-							v600 := v31 - v597*v597
-							v601 := v594*v594 + v600
-							v602 := v597*v598 + v32
-							v603 := float64(v13 * v13)
-							v604 := v11*v11 + v603
-							v605 := v35 <= v604
-							v607 := v604 < float64(16384)
-							v608 := v605 && v607
-							v610 := choose(args.Texture, 1, 0)
-							if v610 != 0 {
-								v613 := int32(0) + int32(1023)
-								v615 := choose(v613 > int32(0), v613, int32(0))
-								v617 := choose(v615 < int32(2046), v615, int32(2046))
-								v619 := v617 << int32(20)
-								v620 := math.Float64frombits(uint64(v619) << 32)
-								v621 := float64(v11 * v620)
-								v622 := float64(v13 * v620)
-								v623 := float32(v621)
-								v624 := float32(v622)
-								v625 := v608
-								v626 := float32(v624 * v624)
-								v627 := v623*v623 + v626
-								v629 := v627 + float32(8.673617379884035e-19)
-								v631 := float32(0.15000000596046448)
-								v633 := float32(16) < v629
-								v634 := v633 && v625
-								v635 := choose(v634, 1, 0)
-								if v635 != 0 {
-									v637 := int32(math.Float32bits(v629))
-									v639 := v637 - int32(1060439283)
-									v641 := v639 >> int32(23)
-									v642 := int32(math.Float32bits(v629))
-									v644 := v641 << int32(23)
-									v645 := v642 - v644
-									v646 := math.Float32frombits(uint32(v645))
-									v648 := v646 - float32(1)
-									v650 := v646 + float32(1)
-									v651 := v648 / v650
-									v652 := float32(v651 * v651)
-									v655 := v652*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v657 := v655*v652 + float32(0.9617967009544373)
-									v659 := v657*v652 + float32(2.885390043258667)
-									v660 := float32(v641)
-									v661 := v659*v651 + v660
-									v664 := v661*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v666 := choose(v664 > float32(0), v664, float32(0))
-									v668 := choose(v666 < float32(1), v666, float32(1))
-									v671 := v668*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v673 := v671*v668 + float32(0)
-									v675 := v673*v668 + float32(0.15000000596046448)
-									v676 := choose(v633, v675, v631)
-									v631 = v676
-								}
-								v678 := v623 + v623
-								v680 := float32(v624 * v624)
-								v681 := v623*v623 - v680
-								v682 := float32(v624 * v678)
-								v683 := float32(1) / v629
-								v684 := float32(v681 * v683)
-								v685 := float32(v682 * v683)
-								v687 := choose(v629 < float32(16384), v629, float32(16384))
-								v689 := v687 + float32(1)
-								v691 := v687 + float32(1)
-								v692 := float32(v689 * v691)
-								v694 := v687 - float32(1)
-								v696 := v684*v685 + float32(0.5)
-								v698 := float32(v694 * float32(64))
-								v699 := v698*v694 + v692
-								v700 := v692 / v699
-								v701 := v696 - v44
-								v702 := v701*v631 + v44
-								v703 := choose(v625, v702, v44)
-								v44 = v703
-								v704 := v700 - v46
-								v705 := v704*v631 + v46
-								v706 := choose(v625, v705, v46)
-								v46 = v706
-							}
-							v707 := choose(args.Periodic, 1, 0)
-							if v707 != 0 {
-								v710 := float64(0) < v58
-								v711 := v608 && v710
-								v712 := choose(v711, 1, 0)
-								if v712 != 0 {
-									v714 := v42 + v37
-									v715 := int32(0) - v56
-									v717 := choose(v715 < int32(40), v715, int32(40))
-									v719 := v717 + int32(1023)
-									v721 := choose(v719 > int32(0), v719, int32(0))
-									v723 := choose(v721 < int32(2046), v721, int32(2046))
-									v725 := v723 << int32(20)
-									v726 := math.Float64frombits(uint64(v725) << 32)
-									v727 := float64(v11 * v726)
-									v728 := float64(v13 * v726)
-									v729 := v727 - v50
-									v730 := v728 - v52
-									v731 := float64(math.Abs(float64(v729)))
-									v732 := float64(math.Abs(float64(v730)))
-									v733 := v731 + v732
-									v734 := float64(math.Abs(float64(v50)))
-									v735 := float64(math.Abs(float64(v52)))
-									v736 := v734 + v735
-									v738 := float64(v736 * float64(0.0078125))
-									v739 := v733 <= v738
-									v740 := v711 && v739
-									v742 := v48 == int32(0)
-									v743 := v740
-									v744 := v742 && v743
-									v745 := v714 - v54
-									v746 := int32(v745)
-									v747 := choose(v744, v746, v48)
-									v48 = v747
-									v748 := v711 && !v740
-									v749 := float64(v728 * v728)
-									v750 := v727*v727 + v749
-									v751 := float64(v52 * v52)
-									v752 := v50*v50 + v751
-									v753 := v750 < v752
-									v754 := v748 && v753
-									v755 := float64(math.Abs(float64(v11)))
-									v756 := float64(math.Abs(float64(v13)))
-									v757 := choose(v755 > v756, v755, v756)
-									v758 := int32(math.Float64bits(v757) >> 32)
-									v760 := v758 >> int32(20)
-									v762 := v760 - int32(1023)
-									v764 := v762 == int32(-1023)
-									v766 := int32(1023) - v762
-									v768 := v766 << int32(20)
-									v769 := math.Float64frombits(uint64(v768) << 32)
-									v770 := float64(v11 * v769)
-									v771 := float64(v13 * v769)
-									v772 := int32(0) + v762
-									v774 := choose(v772 > int32(-67108864), v772, int32(-67108864))
-									v776 := choose(v764, int32(-67108864), v774)
-									v778 := choose(v754, v770, v50)
-									v779 := choose(v754, v771, v52)
-									v50 = v778
-									v52 = v779
-									v780 := choose(v754, v42, v54)
-									v54 = v780
-									v781 := v754
-									v782 := choose(v781, v776, v56)
-									v56 = v782
-									v783 := choose(v754, v714, v54)
-									v54 = v783
-									v784 := v754
-									v786 := choose(v784, int32(0), v48)
-									v48 = v786
-								}
-							}
-							v788 := choose(v608, v601, v11)
-							v789 := choose(v608, v602, v13)
-							v11 = v788
-							v13 = v789
-							v791 := v37 + float64(1)
-							v792 := choose(v608, v791, v37)
-							v37 = v792
-							v794 := v587 - 1
-							v587 = v794
-							if v587 == 0 {
-								break
-							}
-						}
-						v796 := float64(v13 * v13)
-						v797 := v11*v11 + v796
-						v798 := float64(v13 * v13)
-						v799 := v11*v11 + v798
-						v800 := v35 <= v799
-						v802 := v797 < float64(16384)
-						v803 := v800 && v802
-						v804 := choose(v803, 1, 0)
-						if v804 == 0 {
-							break
-						}
-						v807 := v585 - 1
-						v585 = v807
-						if v585 == 0 {
-							break
-						}
+				v174 := 7
+				for {
+					v175 := args.Formula.AbsRe
+					v176 := args.Formula.AbsIm
+					v177 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v175))
+					v178 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v176))
+					v181 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v177))
+					v182 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v178))
+					v183 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v177))
+					v184 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v178))
+					v185 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v175))
+					v186 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v176))
+					v187 := args.Formula.NegateIm
+					v188 := math.Float64frombits(math.Float64bits(v186) ^ math.Float64bits(v187))
+					v189 := math.Float64frombits(math.Float64bits(v182) ^ math.Float64bits(v187))
+					v190 := math.Float64frombits(math.Float64bits(v184) ^ math.Float64bits(v187))
+					v191 := v185 + v185
+					v192 := v188 + v188
+					v193 := v31 - v188*v188
+					v194 := v185*v185 + v193
+					v195 := v188*v191 + v32
+					v196 := v24 - v189*v192
+					v197 := v181*v192 + float64(0)
+					v198 := v181*v191 + v196
+					v199 := v189*v191 + v197
+					v200 := float64(0) - v190*v192
+					v201 := v183*v192 + v24
+					v202 := v183*v191 + v200
+					v203 := v190*v191 + v201
+					v204 := float64(v13 * v13)
+					v205 := v11*v11 + v204
+					v206 := float64(v195 * v195)
+					v207 := v194*v194 + v206
+					v208 := choose(v207 < v205, v207, v205)
+					v209 := args.Formula.AbsRe
+					v210 := args.Formula.AbsIm
+					v211 := math.Float64frombits(math.Float64bits(v194) & math.Float64bits(v209))
+					v212 := math.Float64frombits(math.Float64bits(v195) & math.Float64bits(v210))
+					v215 := math.Float64frombits(math.Float64bits(v198) ^ math.Float64bits(v211))
+					v216 := math.Float64frombits(math.Float64bits(v199) ^ math.Float64bits(v212))
+					v217 := math.Float64frombits(math.Float64bits(v202) ^ math.Float64bits(v211))
+					v218 := math.Float64frombits(math.Float64bits(v203) ^ math.Float64bits(v212))
+					v219 := math.Float64frombits(math.Float64bits(v194) &^ math.Float64bits(v209))
+					v220 := math.Float64frombits(math.Float64bits(v195) &^ math.Float64bits(v210))
+					v221 := args.Formula.NegateIm
+					v222 := math.Float64frombits(math.Float64bits(v220) ^ math.Float64bits(v221))
+					v223 := math.Float64frombits(math.Float64bits(v216) ^ math.Float64bits(v221))
+					v224 := math.Float64frombits(math.Float64bits(v218) ^ math.Float64bits(v221))
+					v225 := v219 + v219
+					v226 := v222 + v222
+					v227 := v31 - v222*v222
+					v228 := v219*v219 + v227
+					v229 := v222*v225 + v32
+					v230 := v24 - v223*v226
+					v231 := v215*v226 + float64(0)
+					v232 := v215*v225 + v230
+					v233 := v223*v225 + v231
+					v234 := float64(0) - v224*v226
+					v235 := v217*v226 + v24
+					v236 := v217*v225 + v234
+					v237 := v224*v225 + v235
+					v238 := float64(v229 * v229)
+					v239 := v228*v228 + v238
+					v240 := choose(v239 < v208, v239, v208)
+					v241 := args.Formula.AbsRe
+					v242 := args.Formula.AbsIm
+					v243 := math.Float64frombits(math.Float64bits(v228) & math.Float64bits(v241))
+					v244 := math.Float64frombits(math.Float64bits(v229) & math.Float64bits(v242))
+					v247 := math.Float64frombits(math.Float64bits(v232) ^ math.Float64bits(v243))
+					v248 := math.Float64frombits(math.Float64bits(v233) ^ math.Float64bits(v244))
+					v249 := math.Float64frombits(math.Float64bits(v236) ^ math.Float64bits(v243))
+					v250 := math.Float64frombits(math.Float64bits(v237) ^ math.Float64bits(v244))
+					v251 := math.Float64frombits(math.Float64bits(v228) &^ math.Float64bits(v241))
+					v252 := math.Float64frombits(math.Float64bits(v229) &^ math.Float64bits(v242))
+					v253 := args.Formula.NegateIm
+					v254 := math.Float64frombits(math.Float64bits(v252) ^ math.Float64bits(v253))
+					v255 := math.Float64frombits(math.Float64bits(v248) ^ math.Float64bits(v253))
+					v256 := math.Float64frombits(math.Float64bits(v250) ^ math.Float64bits(v253))
+					v257 := v251 + v251
+					v258 := v254 + v254
+					v259 := v31 - v254*v254
+					v260 := v251*v251 + v259
+					v261 := v254*v257 + v32
+					v262 := v24 - v255*v258
+					v263 := v247*v258 + float64(0)
+					v264 := v247*v257 + v262
+					v265 := v255*v257 + v263
+					v266 := float64(0) - v256*v258
+					v267 := v249*v258 + v24
+					v268 := v249*v257 + v266
+					v269 := v256*v257 + v267
+					v270 := v35 <= v240
+					v272 := v205 < float64(16384)
+					v273 := v270 && v272
+					v275 := choose(v273, v260, v11)
+					v276 := choose(v273, v261, v13)
+					v277 := choose(v273, v264, v15)
+					v278 := choose(v273, v265, v17)
+					v279 := choose(v273, v268, v19)
+					v280 := choose(v273, v269, v21)
+					v11 = v275
+					v13 = v276
+					v15 = v277
+					v17 = v278
+					v19 = v279
+					v21 = v280
+					v282 := v37 + float64(3)
+					v283 := choose(v273, v282, v37)
+					v37 = v283
+					v284 := choose(v273, 1, 0)
+					if v284 == 0 {
+						break
 					}
-				} else {
-					v809 := choose(args.Observed, 1, 0)
-					if v809 != 0 {
-						v812 := 8
-						for {
-							v814 := 3
-							for {
-								v815 := args.Formula.AbsRe
-								v816 := args.Formula.AbsIm
-								v817 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v815))
-								v818 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v816))
-								v821 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v817))
-								v822 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v818))
-								v823 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v817))
-								v824 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v818))
-								v825 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v815))
-								v826 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v816))
-								v827 := args.Formula.NegateIm
-								v828 := math.Float64frombits(math.Float64bits(v826) ^ math.Float64bits(v827))
-								v829 := math.Float64frombits(math.Float64bits(v822) ^ math.Float64bits(v827))
-								v830 := math.Float64frombits(math.Float64bits(v824) ^ math.Float64bits(v827))
-								v831 := v825 + v825
-								v832 := v828 + v828
-								v833 := v31 - v828*v828
-								v834 := v825*v825 + v833
-								v835 := v828*v831 + v32
-								v836 := v24 - v829*v832
-								v837 := v821*v832 + float64(0)
-								v838 := v821*v831 + v836
-								v839 := v829*v831 + v837
-								v840 := float64(0) - v830*v832
-								v841 := v823*v832 + v24
-								v842 := v823*v831 + v840
-								v843 := v830*v831 + v841
-								v844 := float64(v13 * v13)
-								v845 := v11*v11 + v844
-								v846 := v35 <= v845
-								v848 := v845 < float64(16384)
-								v849 := v846 && v848
-								v851 := choose(args.Texture, 1, 0)
-								if v851 != 0 {
-									v854 := int32(0) + int32(1023)
-									v856 := choose(v854 > int32(0), v854, int32(0))
-									v858 := choose(v856 < int32(2046), v856, int32(2046))
-									v860 := v858 << int32(20)
-									v861 := math.Float64frombits(uint64(v860) << 32)
-									v862 := float64(v11 * v861)
-									v863 := float64(v13 * v861)
-									v864 := float32(v862)
-									v865 := float32(v863)
-									v866 := v849
-									v867 := float32(v865 * v865)
-									v868 := v864*v864 + v867
-									v870 := v868 + float32(8.673617379884035e-19)
-									v872 := float32(0.15000000596046448)
-									v874 := float32(16) < v870
-									v875 := v874 && v866
-									v876 := choose(v875, 1, 0)
-									if v876 != 0 {
-										v878 := int32(math.Float32bits(v870))
-										v880 := v878 - int32(1060439283)
-										v882 := v880 >> int32(23)
-										v883 := int32(math.Float32bits(v870))
-										v885 := v882 << int32(23)
-										v886 := v883 - v885
-										v887 := math.Float32frombits(uint32(v886))
-										v889 := v887 - float32(1)
-										v891 := v887 + float32(1)
-										v892 := v889 / v891
-										v893 := float32(v892 * v892)
-										v896 := v893*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v898 := v896*v893 + float32(0.9617967009544373)
-										v900 := v898*v893 + float32(2.885390043258667)
-										v901 := float32(v882)
-										v902 := v900*v892 + v901
-										v905 := v902*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v907 := choose(v905 > float32(0), v905, float32(0))
-										v909 := choose(v907 < float32(1), v907, float32(1))
-										v912 := v909*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v914 := v912*v909 + float32(0)
-										v916 := v914*v909 + float32(0.15000000596046448)
-										v917 := choose(v874, v916, v872)
-										v872 = v917
-									}
-									v919 := v864 + v864
-									v921 := float32(v865 * v865)
-									v922 := v864*v864 - v921
-									v923 := float32(v865 * v919)
-									v924 := float32(1) / v870
-									v925 := float32(v922 * v924)
-									v926 := float32(v923 * v924)
-									v928 := choose(v870 < float32(16384), v870, float32(16384))
-									v930 := v928 + float32(1)
-									v932 := v928 + float32(1)
-									v933 := float32(v930 * v932)
-									v935 := v928 - float32(1)
-									v937 := v925*v926 + float32(0.5)
-									v939 := float32(v935 * float32(64))
-									v940 := v939*v935 + v933
-									v941 := v933 / v940
-									v942 := v937 - v44
-									v943 := v942*v872 + v44
-									v944 := choose(v866, v943, v44)
-									v44 = v944
-									v945 := v941 - v46
-									v946 := v945*v872 + v46
-									v947 := choose(v866, v946, v46)
-									v46 = v947
-								}
-								v948 := choose(args.Periodic, 1, 0)
-								if v948 != 0 {
-									v951 := float64(0) < v58
-									v952 := v849 && v951
-									v953 := choose(v952, 1, 0)
-									if v953 != 0 {
-										v955 := v42 + v37
-										v956 := int32(0) - v56
-										v958 := choose(v956 < int32(40), v956, int32(40))
-										v960 := v958 + int32(1023)
-										v962 := choose(v960 > int32(0), v960, int32(0))
-										v964 := choose(v962 < int32(2046), v962, int32(2046))
-										v966 := v964 << int32(20)
-										v967 := math.Float64frombits(uint64(v966) << 32)
-										v968 := float64(v11 * v967)
-										v969 := float64(v13 * v967)
-										v970 := v968 - v50
-										v971 := v969 - v52
-										v972 := float64(math.Abs(float64(v970)))
-										v973 := float64(math.Abs(float64(v971)))
-										v974 := v972 + v973
-										v975 := float64(math.Abs(float64(v50)))
-										v976 := float64(math.Abs(float64(v52)))
-										v977 := v975 + v976
-										v979 := float64(v977 * float64(0.0078125))
-										v980 := v974 <= v979
-										v981 := v952 && v980
-										v983 := v48 == int32(0)
-										v984 := v981
-										v985 := v983 && v984
-										v986 := v955 - v54
-										v987 := int32(v986)
-										v988 := choose(v985, v987, v48)
-										v48 = v988
-										v989 := v952 && !v981
-										v990 := float64(v969 * v969)
-										v991 := v968*v968 + v990
-										v992 := float64(v52 * v52)
-										v993 := v50*v50 + v992
-										v994 := v991 < v993
-										v995 := v989 && v994
-										v996 := float64(math.Abs(float64(v11)))
-										v997 := float64(math.Abs(float64(v13)))
-										v998 := choose(v996 > v997, v996, v997)
-										v999 := int32(math.Float64bits(v998) >> 32)
-										v1001 := v999 >> int32(20)
-										v1003 := v1001 - int32(1023)
-										v1005 := v1003 == int32(-1023)
-										v1007 := int32(1023) - v1003
-										v1009 := v1007 << int32(20)
-										v1010 := math.Float64frombits(uint64(v1009) << 32)
-										v1011 := float64(v11 * v1010)
-										v1012 := float64(v13 * v1010)
-										v1013 := int32(0) + v1003
-										v1015 := choose(v1013 > int32(-67108864), v1013, int32(-67108864))
-										v1017 := choose(v1005, int32(-67108864), v1015)
-										v1019 := choose(v995, v1011, v50)
-										v1020 := choose(v995, v1012, v52)
-										v50 = v1019
-										v52 = v1020
-										v1021 := choose(v995, v42, v54)
-										v54 = v1021
-										v1022 := v995
-										v1023 := choose(v1022, v1017, v56)
-										v56 = v1023
-										v1024 := choose(v995, v955, v54)
-										v54 = v1024
-										v1025 := v995
-										v1027 := choose(v1025, int32(0), v48)
-										v48 = v1027
-									}
-								}
-								v1029 := choose(v849, v834, v11)
-								v1030 := choose(v849, v835, v13)
-								v1031 := choose(v849, v838, v15)
-								v1032 := choose(v849, v839, v17)
-								v1033 := choose(v849, v842, v19)
-								v1034 := choose(v849, v843, v21)
-								v11 = v1029
-								v13 = v1030
-								v15 = v1031
-								v17 = v1032
-								v19 = v1033
-								v21 = v1034
-								v1036 := v37 + float64(1)
-								v1037 := choose(v849, v1036, v37)
-								v37 = v1037
-								v1039 := v814 - 1
-								v814 = v1039
-								if v814 == 0 {
-									break
-								}
-							}
-							v1041 := float64(v13 * v13)
-							v1042 := v11*v11 + v1041
-							v1043 := float64(v13 * v13)
-							v1044 := v11*v11 + v1043
-							v1045 := v35 <= v1044
-							v1047 := v1042 < float64(16384)
-							v1048 := v1045 && v1047
-							v1049 := choose(v1048, 1, 0)
-							if v1049 == 0 {
-								break
-							}
-							v1052 := v812 - 1
-							v812 = v1052
-							if v812 == 0 {
-								break
-							}
-						}
-					} else {
-						v1055 := 7
-						for {
-							v1056 := args.Formula.AbsRe
-							v1057 := args.Formula.AbsIm
-							v1058 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v1056))
-							v1059 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v1057))
-							v1062 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v1058))
-							v1063 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v1059))
-							v1064 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v1058))
-							v1065 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v1059))
-							v1066 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v1056))
-							v1067 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v1057))
-							v1068 := args.Formula.NegateIm
-							v1069 := math.Float64frombits(math.Float64bits(v1067) ^ math.Float64bits(v1068))
-							v1070 := math.Float64frombits(math.Float64bits(v1063) ^ math.Float64bits(v1068))
-							v1071 := math.Float64frombits(math.Float64bits(v1065) ^ math.Float64bits(v1068))
-							v1072 := v1066 + v1066
-							v1073 := v1069 + v1069
-							v1074 := v31 - v1069*v1069
-							v1075 := v1066*v1066 + v1074
-							v1076 := v1069*v1072 + v32
-							v1077 := v24 - v1070*v1073
-							v1078 := v1062*v1073 + float64(0)
-							v1079 := v1062*v1072 + v1077
-							v1080 := v1070*v1072 + v1078
-							v1081 := float64(0) - v1071*v1073
-							v1082 := v1064*v1073 + v24
-							v1083 := v1064*v1072 + v1081
-							v1084 := v1071*v1072 + v1082
-							v1085 := float64(v13 * v13)
-							v1086 := v11*v11 + v1085
-							v1087 := float64(v1076 * v1076)
-							v1088 := v1075*v1075 + v1087
-							v1089 := choose(v1088 < v1086, v1088, v1086)
-							v1090 := args.Formula.AbsRe
-							v1091 := args.Formula.AbsIm
-							v1092 := math.Float64frombits(math.Float64bits(v1075) & math.Float64bits(v1090))
-							v1093 := math.Float64frombits(math.Float64bits(v1076) & math.Float64bits(v1091))
-							v1096 := math.Float64frombits(math.Float64bits(v1079) ^ math.Float64bits(v1092))
-							v1097 := math.Float64frombits(math.Float64bits(v1080) ^ math.Float64bits(v1093))
-							v1098 := math.Float64frombits(math.Float64bits(v1083) ^ math.Float64bits(v1092))
-							v1099 := math.Float64frombits(math.Float64bits(v1084) ^ math.Float64bits(v1093))
-							v1100 := math.Float64frombits(math.Float64bits(v1075) &^ math.Float64bits(v1090))
-							v1101 := math.Float64frombits(math.Float64bits(v1076) &^ math.Float64bits(v1091))
-							v1102 := args.Formula.NegateIm
-							v1103 := math.Float64frombits(math.Float64bits(v1101) ^ math.Float64bits(v1102))
-							v1104 := math.Float64frombits(math.Float64bits(v1097) ^ math.Float64bits(v1102))
-							v1105 := math.Float64frombits(math.Float64bits(v1099) ^ math.Float64bits(v1102))
-							v1106 := v1100 + v1100
-							v1107 := v1103 + v1103
-							v1108 := v31 - v1103*v1103
-							v1109 := v1100*v1100 + v1108
-							v1110 := v1103*v1106 + v32
-							v1111 := v24 - v1104*v1107
-							v1112 := v1096*v1107 + float64(0)
-							v1113 := v1096*v1106 + v1111
-							v1114 := v1104*v1106 + v1112
-							v1115 := float64(0) - v1105*v1107
-							v1116 := v1098*v1107 + v24
-							v1117 := v1098*v1106 + v1115
-							v1118 := v1105*v1106 + v1116
-							v1119 := float64(v1110 * v1110)
-							v1120 := v1109*v1109 + v1119
-							v1121 := choose(v1120 < v1089, v1120, v1089)
-							v1122 := args.Formula.AbsRe
-							v1123 := args.Formula.AbsIm
-							v1124 := math.Float64frombits(math.Float64bits(v1109) & math.Float64bits(v1122))
-							v1125 := math.Float64frombits(math.Float64bits(v1110) & math.Float64bits(v1123))
-							v1128 := math.Float64frombits(math.Float64bits(v1113) ^ math.Float64bits(v1124))
-							v1129 := math.Float64frombits(math.Float64bits(v1114) ^ math.Float64bits(v1125))
-							v1130 := math.Float64frombits(math.Float64bits(v1117) ^ math.Float64bits(v1124))
-							v1131 := math.Float64frombits(math.Float64bits(v1118) ^ math.Float64bits(v1125))
-							v1132 := math.Float64frombits(math.Float64bits(v1109) &^ math.Float64bits(v1122))
-							v1133 := math.Float64frombits(math.Float64bits(v1110) &^ math.Float64bits(v1123))
-							v1134 := args.Formula.NegateIm
-							v1135 := math.Float64frombits(math.Float64bits(v1133) ^ math.Float64bits(v1134))
-							v1136 := math.Float64frombits(math.Float64bits(v1129) ^ math.Float64bits(v1134))
-							v1137 := math.Float64frombits(math.Float64bits(v1131) ^ math.Float64bits(v1134))
-							v1138 := v1132 + v1132
-							v1139 := v1135 + v1135
-							v1140 := v31 - v1135*v1135
-							v1141 := v1132*v1132 + v1140
-							v1142 := v1135*v1138 + v32
-							v1143 := v24 - v1136*v1139
-							v1144 := v1128*v1139 + float64(0)
-							v1145 := v1128*v1138 + v1143
-							v1146 := v1136*v1138 + v1144
-							v1147 := float64(0) - v1137*v1139
-							v1148 := v1130*v1139 + v24
-							v1149 := v1130*v1138 + v1147
-							v1150 := v1137*v1138 + v1148
-							v1151 := v35 <= v1121
-							v1153 := v1086 < float64(16384)
-							v1154 := v1151 && v1153
-							v1156 := choose(v1154, v1141, v11)
-							v1157 := choose(v1154, v1142, v13)
-							v1158 := choose(v1154, v1145, v15)
-							v1159 := choose(v1154, v1146, v17)
-							v1160 := choose(v1154, v1149, v19)
-							v1161 := choose(v1154, v1150, v21)
-							v11 = v1156
-							v13 = v1157
-							v15 = v1158
-							v17 = v1159
-							v19 = v1160
-							v21 = v1161
-							v1163 := v37 + float64(3)
-							v1164 := choose(v1154, v1163, v37)
-							v37 = v1164
-							v1165 := choose(v1154, 1, 0)
-							if v1165 == 0 {
-								break
-							}
-							v1168 := v1055 - 1
-							v1055 = v1168
-							if v1055 == 0 {
-								break
-							}
-						}
-						v1171 := 3
-						for {
-							v1172 := args.Formula.AbsRe
-							v1173 := args.Formula.AbsIm
-							v1174 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v1172))
-							v1175 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v1173))
-							v1178 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v1174))
-							v1179 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v1175))
-							v1180 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v1174))
-							v1181 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v1175))
-							v1182 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v1172))
-							v1183 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v1173))
-							v1184 := args.Formula.NegateIm
-							v1185 := math.Float64frombits(math.Float64bits(v1183) ^ math.Float64bits(v1184))
-							v1186 := math.Float64frombits(math.Float64bits(v1179) ^ math.Float64bits(v1184))
-							v1187 := math.Float64frombits(math.Float64bits(v1181) ^ math.Float64bits(v1184))
-							v1188 := v1182 + v1182
-							v1189 := v1185 + v1185
-							v1190 := v31 - v1185*v1185
-							v1191 := v1182*v1182 + v1190
-							v1192 := v1185*v1188 + v32
-							v1193 := v24 - v1186*v1189
-							v1194 := v1178*v1189 + float64(0)
-							v1195 := v1178*v1188 + v1193
-							v1196 := v1186*v1188 + v1194
-							v1197 := float64(0) - v1187*v1189
-							v1198 := v1180*v1189 + v24
-							v1199 := v1180*v1188 + v1197
-							v1200 := v1187*v1188 + v1198
-							v1201 := float64(v13 * v13)
-							v1202 := v11*v11 + v1201
-							v1203 := v35 <= v1202
-							v1205 := v1202 < float64(16384)
-							v1206 := v1203 && v1205
-							v1208 := choose(v1206, v1191, v11)
-							v1209 := choose(v1206, v1192, v13)
-							v1210 := choose(v1206, v1195, v15)
-							v1211 := choose(v1206, v1196, v17)
-							v1212 := choose(v1206, v1199, v19)
-							v1213 := choose(v1206, v1200, v21)
-							v11 = v1208
-							v13 = v1209
-							v15 = v1210
-							v17 = v1211
-							v19 = v1212
-							v21 = v1213
-							v1215 := v37 + float64(1)
-							v1216 := choose(v1206, v1215, v37)
-							v37 = v1216
-							v1218 := v1171 - 1
-							v1171 = v1218
-							if v1171 == 0 {
-								break
-							}
-						}
+					v287 := v174 - 1
+					v174 = v287
+					if v174 == 0 {
+						break
+					}
+				}
+				v290 := 3
+				for {
+					v291 := args.Formula.AbsRe
+					v292 := args.Formula.AbsIm
+					v293 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v291))
+					v294 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v292))
+					v297 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v293))
+					v298 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v294))
+					v299 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v293))
+					v300 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v294))
+					v301 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v291))
+					v302 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v292))
+					v303 := args.Formula.NegateIm
+					v304 := math.Float64frombits(math.Float64bits(v302) ^ math.Float64bits(v303))
+					v305 := math.Float64frombits(math.Float64bits(v298) ^ math.Float64bits(v303))
+					v306 := math.Float64frombits(math.Float64bits(v300) ^ math.Float64bits(v303))
+					v307 := v301 + v301
+					v308 := v304 + v304
+					v309 := v31 - v304*v304
+					v310 := v301*v301 + v309
+					v311 := v304*v307 + v32
+					v312 := v24 - v305*v308
+					v313 := v297*v308 + float64(0)
+					v314 := v297*v307 + v312
+					v315 := v305*v307 + v313
+					v316 := float64(0) - v306*v308
+					v317 := v299*v308 + v24
+					v318 := v299*v307 + v316
+					v319 := v306*v307 + v317
+					v320 := float64(v13 * v13)
+					v321 := v11*v11 + v320
+					v322 := v35 <= v321
+					v324 := v321 < float64(16384)
+					v325 := v322 && v324
+					v327 := choose(v325, v310, v11)
+					v328 := choose(v325, v311, v13)
+					v329 := choose(v325, v314, v15)
+					v330 := choose(v325, v315, v17)
+					v331 := choose(v325, v318, v19)
+					v332 := choose(v325, v319, v21)
+					v11 = v327
+					v13 = v328
+					v15 = v329
+					v17 = v330
+					v19 = v331
+					v21 = v332
+					v334 := v37 + float64(1)
+					v335 := choose(v325, v334, v37)
+					v37 = v335
+					v337 := v290 - 1
+					v290 = v337
+					if v290 == 0 {
+						break
 					}
 				}
 			}
 		} else {
-			if v59 < 6 {
-				if v59 < 5 {
-					v1223 := 8
-					for {
-						v1225 := 3
-						for {
-							v1226 := v11 + v11
-							v1228 := float64(v13 * v13)
-							v1229 := v11*v11 - v1228
-							v1230 := float64(v13 * v1226)
-							v1231 := args.Formula.AbsReAfter
-							v1232 := args.Formula.AbsImAfter
-							v1237 := math.Float64frombits(math.Float64bits(v1229) &^ math.Float64bits(v1231))
-							v1238 := math.Float64frombits(math.Float64bits(v1230) &^ math.Float64bits(v1232))
-							v1239 := v1237 + v31
-							v1240 := v1238 + v32
-							v1241 := float64(v13 * v13)
-							v1242 := v11*v11 + v1241
-							v1243 := v35 <= v1242
-							v1245 := v1242 < float64(16384)
-							v1246 := v1243 && v1245
-							v1248 := choose(args.Texture, 1, 0)
-							if v1248 != 0 {
-								v1251 := int32(0) + int32(1023)
-								v1253 := choose(v1251 > int32(0), v1251, int32(0))
-								v1255 := choose(v1253 < int32(2046), v1253, int32(2046))
-								v1257 := v1255 << int32(20)
-								v1258 := math.Float64frombits(uint64(v1257) << 32)
-								v1259 := float64(v11 * v1258)
-								v1260 := float64(v13 * v1258)
-								v1261 := float32(v1259)
-								v1262 := float32(v1260)
-								v1263 := v1246
-								v1264 := float32(v1262 * v1262)
-								v1265 := v1261*v1261 + v1264
-								v1267 := v1265 + float32(8.673617379884035e-19)
-								v1269 := float32(0.15000000596046448)
-								v1271 := float32(16) < v1267
-								v1272 := v1271 && v1263
-								v1273 := choose(v1272, 1, 0)
-								if v1273 != 0 {
-									v1275 := int32(math.Float32bits(v1267))
-									v1277 := v1275 - int32(1060439283)
-									v1279 := v1277 >> int32(23)
-									v1280 := int32(math.Float32bits(v1267))
-									v1282 := v1279 << int32(23)
-									v1283 := v1280 - v1282
-									v1284 := math.Float32frombits(uint32(v1283))
-									v1286 := v1284 - float32(1)
-									v1288 := v1284 + float32(1)
-									v1289 := v1286 / v1288
-									v1290 := float32(v1289 * v1289)
-									v1293 := v1290*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v1295 := v1293*v1290 + float32(0.9617967009544373)
-									v1297 := v1295*v1290 + float32(2.885390043258667)
-									v1298 := float32(v1279)
-									v1299 := v1297*v1289 + v1298
-									v1302 := v1299*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v1304 := choose(v1302 > float32(0), v1302, float32(0))
-									v1306 := choose(v1304 < float32(1), v1304, float32(1))
-									v1309 := v1306*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v1311 := v1309*v1306 + float32(0)
-									v1313 := v1311*v1306 + float32(0.15000000596046448)
-									v1314 := choose(v1271, v1313, v1269)
-									v1269 = v1314
-								}
-								v1316 := v1261 + v1261
-								v1318 := float32(v1262 * v1262)
-								v1319 := v1261*v1261 - v1318
-								v1320 := float32(v1262 * v1316)
-								v1321 := float32(1) / v1267
-								v1322 := float32(v1319 * v1321)
-								v1323 := float32(v1320 * v1321)
-								v1325 := choose(v1267 < float32(16384), v1267, float32(16384))
-								v1327 := v1325 + float32(1)
-								v1329 := v1325 + float32(1)
-								v1330 := float32(v1327 * v1329)
-								v1332 := v1325 - float32(1)
-								v1334 := v1322*v1323 + float32(0.5)
-								v1336 := float32(v1332 * float32(64))
-								v1337 := v1336*v1332 + v1330
-								v1338 := v1330 / v1337
-								v1339 := v1334 - v44
-								v1340 := v1339*v1269 + v44
-								v1341 := choose(v1263, v1340, v44)
-								v44 = v1341
-								v1342 := v1338 - v46
-								v1343 := v1342*v1269 + v46
-								v1344 := choose(v1263, v1343, v46)
-								v46 = v1344
-							}
-							v1345 := choose(args.Periodic, 1, 0)
-							if v1345 != 0 {
-								v1348 := float64(0) < v58
-								v1349 := v1246 && v1348
-								v1350 := choose(v1349, 1, 0)
-								if v1350 != 0 {
-									v1352 := v42 + v37
-									v1353 := int32(0) - v56
-									v1355 := choose(v1353 < int32(40), v1353, int32(40))
-									v1357 := v1355 + int32(1023)
-									v1359 := choose(v1357 > int32(0), v1357, int32(0))
-									v1361 := choose(v1359 < int32(2046), v1359, int32(2046))
-									v1363 := v1361 << int32(20)
-									v1364 := math.Float64frombits(uint64(v1363) << 32)
-									v1365 := float64(v11 * v1364)
-									v1366 := float64(v13 * v1364)
-									v1367 := v1365 - v50
-									v1368 := v1366 - v52
-									v1369 := float64(math.Abs(float64(v1367)))
-									v1370 := float64(math.Abs(float64(v1368)))
-									v1371 := v1369 + v1370
-									v1372 := float64(math.Abs(float64(v50)))
-									v1373 := float64(math.Abs(float64(v52)))
-									v1374 := v1372 + v1373
-									v1376 := float64(v1374 * float64(0.0078125))
-									v1377 := v1371 <= v1376
-									v1378 := v1349 && v1377
-									v1380 := v48 == int32(0)
-									v1381 := v1378
-									v1382 := v1380 && v1381
-									v1383 := v1352 - v54
-									v1384 := int32(v1383)
-									v1385 := choose(v1382, v1384, v48)
-									v48 = v1385
-									v1386 := v1349 && !v1378
-									v1387 := float64(v1366 * v1366)
-									v1388 := v1365*v1365 + v1387
-									v1389 := float64(v52 * v52)
-									v1390 := v50*v50 + v1389
-									v1391 := v1388 < v1390
-									v1392 := v1386 && v1391
-									v1393 := float64(math.Abs(float64(v11)))
-									v1394 := float64(math.Abs(float64(v13)))
-									v1395 := choose(v1393 > v1394, v1393, v1394)
-									v1396 := int32(math.Float64bits(v1395) >> 32)
-									v1398 := v1396 >> int32(20)
-									v1400 := v1398 - int32(1023)
-									v1402 := v1400 == int32(-1023)
-									v1404 := int32(1023) - v1400
-									v1406 := v1404 << int32(20)
-									v1407 := math.Float64frombits(uint64(v1406) << 32)
-									v1408 := float64(v11 * v1407)
-									v1409 := float64(v13 * v1407)
-									v1410 := int32(0) + v1400
-									v1412 := choose(v1410 > int32(-67108864), v1410, int32(-67108864))
-									v1414 := choose(v1402, int32(-67108864), v1412)
-									v1416 := choose(v1392, v1408, v50)
-									v1417 := choose(v1392, v1409, v52)
-									v50 = v1416
-									v52 = v1417
-									v1418 := choose(v1392, v42, v54)
-									v54 = v1418
-									v1419 := v1392
-									v1420 := choose(v1419, v1414, v56)
-									v56 = v1420
-									v1421 := choose(v1392, v1352, v54)
-									v54 = v1421
-									v1422 := v1392
-									v1424 := choose(v1422, int32(0), v48)
-									v48 = v1424
-								}
-							}
-							v1426 := choose(v1246, v1239, v11)
-							v1427 := choose(v1246, v1240, v13)
-							v11 = v1426
-							v13 = v1427
-							v1429 := v37 + float64(1)
-							v1430 := choose(v1246, v1429, v37)
-							v37 = v1430
-							v1432 := v1225 - 1
-							v1225 = v1432
-							if v1225 == 0 {
-								break
-							}
-						}
-						v1434 := float64(v13 * v13)
-						v1435 := v11*v11 + v1434
-						v1436 := float64(v13 * v13)
-						v1437 := v11*v11 + v1436
-						v1438 := v35 <= v1437
-						v1440 := v1435 < float64(16384)
-						v1441 := v1438 && v1440
-						v1442 := choose(v1441, 1, 0)
-						if v1442 == 0 {
-							break
-						}
-						v1445 := v1223 - 1
-						v1223 = v1445
-						if v1223 == 0 {
-							break
-						}
+			if v88 < 3 {
+				v341 := 7
+				for {
+					v342 := v11 + v11
+					v343 := v13 + v13
+					v344 := float64(v13 * v13)
+					v345 := v11*v11 - v344
+					v346 := float64(v13 * v342)
+					v347 := float64(v17 * v343)
+					v348 := v15*v342 - v347
+					v349 := float64(v15 * v343)
+					v350 := v17*v342 + v349
+					v351 := float64(v21 * v343)
+					v352 := v19*v342 - v351
+					v353 := float64(v19 * v343)
+					v354 := v21*v342 + v353
+					v355 := args.Formula.AbsReAfter
+					v356 := args.Formula.AbsImAfter
+					v357 := math.Float64frombits(math.Float64bits(v345) & math.Float64bits(v355))
+					v358 := math.Float64frombits(math.Float64bits(v346) & math.Float64bits(v356))
+					v361 := math.Float64frombits(math.Float64bits(v348) ^ math.Float64bits(v357))
+					v362 := math.Float64frombits(math.Float64bits(v350) ^ math.Float64bits(v358))
+					v363 := math.Float64frombits(math.Float64bits(v352) ^ math.Float64bits(v357))
+					v364 := math.Float64frombits(math.Float64bits(v354) ^ math.Float64bits(v358))
+					v365 := math.Float64frombits(math.Float64bits(v345) &^ math.Float64bits(v355))
+					v366 := math.Float64frombits(math.Float64bits(v346) &^ math.Float64bits(v356))
+					v367 := v365 + v31
+					v368 := v366 + v32
+					v369 := v361 + v24
+					v370 := v362 + float64(0)
+					v371 := v363 + float64(0)
+					v372 := v364 + v24
+					v373 := float64(v13 * v13)
+					v374 := v11*v11 + v373
+					v375 := float64(v368 * v368)
+					v376 := v367*v367 + v375
+					v377 := choose(v376 < v374, v376, v374)
+					v378 := v367 + v367
+					v379 := v368 + v368
+					v380 := float64(v368 * v368)
+					v381 := v367*v367 - v380
+					v382 := float64(v368 * v378)
+					v383 := float64(v370 * v379)
+					v384 := v369*v378 - v383
+					v385 := float64(v369 * v379)
+					v386 := v370*v378 + v385
+					v387 := float64(v372 * v379)
+					v388 := v371*v378 - v387
+					v389 := float64(v371 * v379)
+					v390 := v372*v378 + v389
+					v391 := args.Formula.AbsReAfter
+					v392 := args.Formula.AbsImAfter
+					v393 := math.Float64frombits(math.Float64bits(v381) & math.Float64bits(v391))
+					v394 := math.Float64frombits(math.Float64bits(v382) & math.Float64bits(v392))
+					v397 := math.Float64frombits(math.Float64bits(v384) ^ math.Float64bits(v393))
+					v398 := math.Float64frombits(math.Float64bits(v386) ^ math.Float64bits(v394))
+					v399 := math.Float64frombits(math.Float64bits(v388) ^ math.Float64bits(v393))
+					v400 := math.Float64frombits(math.Float64bits(v390) ^ math.Float64bits(v394))
+					v401 := math.Float64frombits(math.Float64bits(v381) &^ math.Float64bits(v391))
+					v402 := math.Float64frombits(math.Float64bits(v382) &^ math.Float64bits(v392))
+					v403 := v401 + v31
+					v404 := v402 + v32
+					v405 := v397 + v24
+					v406 := v398 + float64(0)
+					v407 := v399 + float64(0)
+					v408 := v400 + v24
+					v409 := float64(v404 * v404)
+					v410 := v403*v403 + v409
+					v411 := choose(v410 < v377, v410, v377)
+					v412 := v403 + v403
+					v413 := v404 + v404
+					v414 := float64(v404 * v404)
+					v415 := v403*v403 - v414
+					v416 := float64(v404 * v412)
+					v417 := float64(v406 * v413)
+					v418 := v405*v412 - v417
+					v419 := float64(v405 * v413)
+					v420 := v406*v412 + v419
+					v421 := float64(v408 * v413)
+					v422 := v407*v412 - v421
+					v423 := float64(v407 * v413)
+					v424 := v408*v412 + v423
+					v425 := args.Formula.AbsReAfter
+					v426 := args.Formula.AbsImAfter
+					v427 := math.Float64frombits(math.Float64bits(v415) & math.Float64bits(v425))
+					v428 := math.Float64frombits(math.Float64bits(v416) & math.Float64bits(v426))
+					v431 := math.Float64frombits(math.Float64bits(v418) ^ math.Float64bits(v427))
+					v432 := math.Float64frombits(math.Float64bits(v420) ^ math.Float64bits(v428))
+					v433 := math.Float64frombits(math.Float64bits(v422) ^ math.Float64bits(v427))
+					v434 := math.Float64frombits(math.Float64bits(v424) ^ math.Float64bits(v428))
+					v435 := math.Float64frombits(math.Float64bits(v415) &^ math.Float64bits(v425))
+					v436 := math.Float64frombits(math.Float64bits(v416) &^ math.Float64bits(v426))
+					v437 := v435 + v31
+					v438 := v436 + v32
+					v439 := v431 + v24
+					v440 := v432 + float64(0)
+					v441 := v433 + float64(0)
+					v442 := v434 + v24
+					v443 := v35 <= v411
+					v445 := v374 < float64(16384)
+					v446 := v443 && v445
+					v448 := choose(v446, v437, v11)
+					v449 := choose(v446, v438, v13)
+					v450 := choose(v446, v439, v15)
+					v451 := choose(v446, v440, v17)
+					v452 := choose(v446, v441, v19)
+					v453 := choose(v446, v442, v21)
+					v11 = v448
+					v13 = v449
+					v15 = v450
+					v17 = v451
+					v19 = v452
+					v21 = v453
+					v455 := v37 + float64(3)
+					v456 := choose(v446, v455, v37)
+					v37 = v456
+					v457 := choose(v446, 1, 0)
+					if v457 == 0 {
+						break
 					}
-				} else {
-					v1447 := choose(args.Observed, 1, 0)
-					if v1447 != 0 {
-						v1450 := 8
-						for {
-							v1452 := 3
-							for {
-								v1453 := v11 + v11
-								v1454 := v13 + v13
-								v1455 := float64(v13 * v13)
-								v1456 := v11*v11 - v1455
-								v1457 := float64(v13 * v1453)
-								v1458 := float64(v17 * v1454)
-								v1459 := v15*v1453 - v1458
-								v1460 := float64(v15 * v1454)
-								v1461 := v17*v1453 + v1460
-								v1462 := float64(v21 * v1454)
-								v1463 := v19*v1453 - v1462
-								v1464 := float64(v19 * v1454)
-								v1465 := v21*v1453 + v1464
-								v1466 := args.Formula.AbsReAfter
-								v1467 := args.Formula.AbsImAfter
-								v1468 := math.Float64frombits(math.Float64bits(v1456) & math.Float64bits(v1466))
-								v1469 := math.Float64frombits(math.Float64bits(v1457) & math.Float64bits(v1467))
-								v1472 := math.Float64frombits(math.Float64bits(v1459) ^ math.Float64bits(v1468))
-								v1473 := math.Float64frombits(math.Float64bits(v1461) ^ math.Float64bits(v1469))
-								v1474 := math.Float64frombits(math.Float64bits(v1463) ^ math.Float64bits(v1468))
-								v1475 := math.Float64frombits(math.Float64bits(v1465) ^ math.Float64bits(v1469))
-								v1476 := math.Float64frombits(math.Float64bits(v1456) &^ math.Float64bits(v1466))
-								v1477 := math.Float64frombits(math.Float64bits(v1457) &^ math.Float64bits(v1467))
-								v1478 := v1476 + v31
-								v1479 := v1477 + v32
-								v1480 := v1472 + v24
-								v1481 := v1473 + float64(0)
-								v1482 := v1474 + float64(0)
-								v1483 := v1475 + v24
-								v1484 := float64(v13 * v13)
-								v1485 := v11*v11 + v1484
-								v1486 := v35 <= v1485
-								v1488 := v1485 < float64(16384)
-								v1489 := v1486 && v1488
-								v1491 := choose(args.Texture, 1, 0)
-								if v1491 != 0 {
-									v1494 := int32(0) + int32(1023)
-									v1496 := choose(v1494 > int32(0), v1494, int32(0))
-									v1498 := choose(v1496 < int32(2046), v1496, int32(2046))
-									v1500 := v1498 << int32(20)
-									v1501 := math.Float64frombits(uint64(v1500) << 32)
-									v1502 := float64(v11 * v1501)
-									v1503 := float64(v13 * v1501)
-									v1504 := float32(v1502)
-									v1505 := float32(v1503)
-									v1506 := v1489
-									v1507 := float32(v1505 * v1505)
-									v1508 := v1504*v1504 + v1507
-									v1510 := v1508 + float32(8.673617379884035e-19)
-									v1512 := float32(0.15000000596046448)
-									v1514 := float32(16) < v1510
-									v1515 := v1514 && v1506
-									v1516 := choose(v1515, 1, 0)
-									if v1516 != 0 {
-										v1518 := int32(math.Float32bits(v1510))
-										v1520 := v1518 - int32(1060439283)
-										v1522 := v1520 >> int32(23)
-										v1523 := int32(math.Float32bits(v1510))
-										v1525 := v1522 << int32(23)
-										v1526 := v1523 - v1525
-										v1527 := math.Float32frombits(uint32(v1526))
-										v1529 := v1527 - float32(1)
-										v1531 := v1527 + float32(1)
-										v1532 := v1529 / v1531
-										v1533 := float32(v1532 * v1532)
-										v1536 := v1533*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v1538 := v1536*v1533 + float32(0.9617967009544373)
-										v1540 := v1538*v1533 + float32(2.885390043258667)
-										v1541 := float32(v1522)
-										v1542 := v1540*v1532 + v1541
-										v1545 := v1542*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v1547 := choose(v1545 > float32(0), v1545, float32(0))
-										v1549 := choose(v1547 < float32(1), v1547, float32(1))
-										v1552 := v1549*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v1554 := v1552*v1549 + float32(0)
-										v1556 := v1554*v1549 + float32(0.15000000596046448)
-										v1557 := choose(v1514, v1556, v1512)
-										v1512 = v1557
-									}
-									v1559 := v1504 + v1504
-									v1561 := float32(v1505 * v1505)
-									v1562 := v1504*v1504 - v1561
-									v1563 := float32(v1505 * v1559)
-									v1564 := float32(1) / v1510
-									v1565 := float32(v1562 * v1564)
-									v1566 := float32(v1563 * v1564)
-									v1568 := choose(v1510 < float32(16384), v1510, float32(16384))
-									v1570 := v1568 + float32(1)
-									v1572 := v1568 + float32(1)
-									v1573 := float32(v1570 * v1572)
-									v1575 := v1568 - float32(1)
-									v1577 := v1565*v1566 + float32(0.5)
-									v1579 := float32(v1575 * float32(64))
-									v1580 := v1579*v1575 + v1573
-									v1581 := v1573 / v1580
-									v1582 := v1577 - v44
-									v1583 := v1582*v1512 + v44
-									v1584 := choose(v1506, v1583, v44)
-									v44 = v1584
-									v1585 := v1581 - v46
-									v1586 := v1585*v1512 + v46
-									v1587 := choose(v1506, v1586, v46)
-									v46 = v1587
-								}
-								v1588 := choose(args.Periodic, 1, 0)
-								if v1588 != 0 {
-									v1591 := float64(0) < v58
-									v1592 := v1489 && v1591
-									v1593 := choose(v1592, 1, 0)
-									if v1593 != 0 {
-										v1595 := v42 + v37
-										v1596 := int32(0) - v56
-										v1598 := choose(v1596 < int32(40), v1596, int32(40))
-										v1600 := v1598 + int32(1023)
-										v1602 := choose(v1600 > int32(0), v1600, int32(0))
-										v1604 := choose(v1602 < int32(2046), v1602, int32(2046))
-										v1606 := v1604 << int32(20)
-										v1607 := math.Float64frombits(uint64(v1606) << 32)
-										v1608 := float64(v11 * v1607)
-										v1609 := float64(v13 * v1607)
-										v1610 := v1608 - v50
-										v1611 := v1609 - v52
-										v1612 := float64(math.Abs(float64(v1610)))
-										v1613 := float64(math.Abs(float64(v1611)))
-										v1614 := v1612 + v1613
-										v1615 := float64(math.Abs(float64(v50)))
-										v1616 := float64(math.Abs(float64(v52)))
-										v1617 := v1615 + v1616
-										v1619 := float64(v1617 * float64(0.0078125))
-										v1620 := v1614 <= v1619
-										v1621 := v1592 && v1620
-										v1623 := v48 == int32(0)
-										v1624 := v1621
-										v1625 := v1623 && v1624
-										v1626 := v1595 - v54
-										v1627 := int32(v1626)
-										v1628 := choose(v1625, v1627, v48)
-										v48 = v1628
-										v1629 := v1592 && !v1621
-										v1630 := float64(v1609 * v1609)
-										v1631 := v1608*v1608 + v1630
-										v1632 := float64(v52 * v52)
-										v1633 := v50*v50 + v1632
-										v1634 := v1631 < v1633
-										v1635 := v1629 && v1634
-										v1636 := float64(math.Abs(float64(v11)))
-										v1637 := float64(math.Abs(float64(v13)))
-										v1638 := choose(v1636 > v1637, v1636, v1637)
-										v1639 := int32(math.Float64bits(v1638) >> 32)
-										v1641 := v1639 >> int32(20)
-										v1643 := v1641 - int32(1023)
-										v1645 := v1643 == int32(-1023)
-										v1647 := int32(1023) - v1643
-										v1649 := v1647 << int32(20)
-										v1650 := math.Float64frombits(uint64(v1649) << 32)
-										v1651 := float64(v11 * v1650)
-										v1652 := float64(v13 * v1650)
-										v1653 := int32(0) + v1643
-										v1655 := choose(v1653 > int32(-67108864), v1653, int32(-67108864))
-										v1657 := choose(v1645, int32(-67108864), v1655)
-										v1659 := choose(v1635, v1651, v50)
-										v1660 := choose(v1635, v1652, v52)
-										v50 = v1659
-										v52 = v1660
-										v1661 := choose(v1635, v42, v54)
-										v54 = v1661
-										v1662 := v1635
-										v1663 := choose(v1662, v1657, v56)
-										v56 = v1663
-										v1664 := choose(v1635, v1595, v54)
-										v54 = v1664
-										v1665 := v1635
-										v1667 := choose(v1665, int32(0), v48)
-										v48 = v1667
-									}
-								}
-								v1669 := choose(v1489, v1478, v11)
-								v1670 := choose(v1489, v1479, v13)
-								v1671 := choose(v1489, v1480, v15)
-								v1672 := choose(v1489, v1481, v17)
-								v1673 := choose(v1489, v1482, v19)
-								v1674 := choose(v1489, v1483, v21)
-								v11 = v1669
-								v13 = v1670
-								v15 = v1671
-								v17 = v1672
-								v19 = v1673
-								v21 = v1674
-								v1676 := v37 + float64(1)
-								v1677 := choose(v1489, v1676, v37)
-								v37 = v1677
-								v1679 := v1452 - 1
-								v1452 = v1679
-								if v1452 == 0 {
-									break
-								}
-							}
-							v1681 := float64(v13 * v13)
-							v1682 := v11*v11 + v1681
-							v1683 := float64(v13 * v13)
-							v1684 := v11*v11 + v1683
-							v1685 := v35 <= v1684
-							v1687 := v1682 < float64(16384)
-							v1688 := v1685 && v1687
-							v1689 := choose(v1688, 1, 0)
-							if v1689 == 0 {
-								break
-							}
-							v1692 := v1450 - 1
-							v1450 = v1692
-							if v1450 == 0 {
-								break
-							}
-						}
-					} else {
-						v1695 := 7
-						for {
-							v1696 := v11 + v11
-							v1697 := v13 + v13
-							v1698 := float64(v13 * v13)
-							v1699 := v11*v11 - v1698
-							v1700 := float64(v13 * v1696)
-							v1701 := float64(v17 * v1697)
-							v1702 := v15*v1696 - v1701
-							v1703 := float64(v15 * v1697)
-							v1704 := v17*v1696 + v1703
-							v1705 := float64(v21 * v1697)
-							v1706 := v19*v1696 - v1705
-							v1707 := float64(v19 * v1697)
-							v1708 := v21*v1696 + v1707
-							v1709 := args.Formula.AbsReAfter
-							v1710 := args.Formula.AbsImAfter
-							v1711 := math.Float64frombits(math.Float64bits(v1699) & math.Float64bits(v1709))
-							v1712 := math.Float64frombits(math.Float64bits(v1700) & math.Float64bits(v1710))
-							v1715 := math.Float64frombits(math.Float64bits(v1702) ^ math.Float64bits(v1711))
-							v1716 := math.Float64frombits(math.Float64bits(v1704) ^ math.Float64bits(v1712))
-							v1717 := math.Float64frombits(math.Float64bits(v1706) ^ math.Float64bits(v1711))
-							v1718 := math.Float64frombits(math.Float64bits(v1708) ^ math.Float64bits(v1712))
-							v1719 := math.Float64frombits(math.Float64bits(v1699) &^ math.Float64bits(v1709))
-							v1720 := math.Float64frombits(math.Float64bits(v1700) &^ math.Float64bits(v1710))
-							v1721 := v1719 + v31
-							v1722 := v1720 + v32
-							v1723 := v1715 + v24
-							v1724 := v1716 + float64(0)
-							v1725 := v1717 + float64(0)
-							v1726 := v1718 + v24
-							v1727 := float64(v13 * v13)
-							v1728 := v11*v11 + v1727
-							v1729 := float64(v1722 * v1722)
-							v1730 := v1721*v1721 + v1729
-							v1731 := choose(v1730 < v1728, v1730, v1728)
-							v1732 := v1721 + v1721
-							v1733 := v1722 + v1722
-							v1734 := float64(v1722 * v1722)
-							v1735 := v1721*v1721 - v1734
-							v1736 := float64(v1722 * v1732)
-							v1737 := float64(v1724 * v1733)
-							v1738 := v1723*v1732 - v1737
-							v1739 := float64(v1723 * v1733)
-							v1740 := v1724*v1732 + v1739
-							v1741 := float64(v1726 * v1733)
-							v1742 := v1725*v1732 - v1741
-							v1743 := float64(v1725 * v1733)
-							v1744 := v1726*v1732 + v1743
-							v1745 := args.Formula.AbsReAfter
-							v1746 := args.Formula.AbsImAfter
-							v1747 := math.Float64frombits(math.Float64bits(v1735) & math.Float64bits(v1745))
-							v1748 := math.Float64frombits(math.Float64bits(v1736) & math.Float64bits(v1746))
-							v1751 := math.Float64frombits(math.Float64bits(v1738) ^ math.Float64bits(v1747))
-							v1752 := math.Float64frombits(math.Float64bits(v1740) ^ math.Float64bits(v1748))
-							v1753 := math.Float64frombits(math.Float64bits(v1742) ^ math.Float64bits(v1747))
-							v1754 := math.Float64frombits(math.Float64bits(v1744) ^ math.Float64bits(v1748))
-							v1755 := math.Float64frombits(math.Float64bits(v1735) &^ math.Float64bits(v1745))
-							v1756 := math.Float64frombits(math.Float64bits(v1736) &^ math.Float64bits(v1746))
-							v1757 := v1755 + v31
-							v1758 := v1756 + v32
-							v1759 := v1751 + v24
-							v1760 := v1752 + float64(0)
-							v1761 := v1753 + float64(0)
-							v1762 := v1754 + v24
-							v1763 := float64(v1758 * v1758)
-							v1764 := v1757*v1757 + v1763
-							v1765 := choose(v1764 < v1731, v1764, v1731)
-							v1766 := v1757 + v1757
-							v1767 := v1758 + v1758
-							v1768 := float64(v1758 * v1758)
-							v1769 := v1757*v1757 - v1768
-							v1770 := float64(v1758 * v1766)
-							v1771 := float64(v1760 * v1767)
-							v1772 := v1759*v1766 - v1771
-							v1773 := float64(v1759 * v1767)
-							v1774 := v1760*v1766 + v1773
-							v1775 := float64(v1762 * v1767)
-							v1776 := v1761*v1766 - v1775
-							v1777 := float64(v1761 * v1767)
-							v1778 := v1762*v1766 + v1777
-							v1779 := args.Formula.AbsReAfter
-							v1780 := args.Formula.AbsImAfter
-							v1781 := math.Float64frombits(math.Float64bits(v1769) & math.Float64bits(v1779))
-							v1782 := math.Float64frombits(math.Float64bits(v1770) & math.Float64bits(v1780))
-							v1785 := math.Float64frombits(math.Float64bits(v1772) ^ math.Float64bits(v1781))
-							v1786 := math.Float64frombits(math.Float64bits(v1774) ^ math.Float64bits(v1782))
-							v1787 := math.Float64frombits(math.Float64bits(v1776) ^ math.Float64bits(v1781))
-							v1788 := math.Float64frombits(math.Float64bits(v1778) ^ math.Float64bits(v1782))
-							v1789 := math.Float64frombits(math.Float64bits(v1769) &^ math.Float64bits(v1779))
-							v1790 := math.Float64frombits(math.Float64bits(v1770) &^ math.Float64bits(v1780))
-							v1791 := v1789 + v31
-							v1792 := v1790 + v32
-							v1793 := v1785 + v24
-							v1794 := v1786 + float64(0)
-							v1795 := v1787 + float64(0)
-							v1796 := v1788 + v24
-							v1797 := v35 <= v1765
-							v1799 := v1728 < float64(16384)
-							v1800 := v1797 && v1799
-							v1802 := choose(v1800, v1791, v11)
-							v1803 := choose(v1800, v1792, v13)
-							v1804 := choose(v1800, v1793, v15)
-							v1805 := choose(v1800, v1794, v17)
-							v1806 := choose(v1800, v1795, v19)
-							v1807 := choose(v1800, v1796, v21)
-							v11 = v1802
-							v13 = v1803
-							v15 = v1804
-							v17 = v1805
-							v19 = v1806
-							v21 = v1807
-							v1809 := v37 + float64(3)
-							v1810 := choose(v1800, v1809, v37)
-							v37 = v1810
-							v1811 := choose(v1800, 1, 0)
-							if v1811 == 0 {
-								break
-							}
-							v1814 := v1695 - 1
-							v1695 = v1814
-							if v1695 == 0 {
-								break
-							}
-						}
-						v1817 := 3
-						for {
-							v1818 := v11 + v11
-							v1819 := v13 + v13
-							v1820 := float64(v13 * v13)
-							v1821 := v11*v11 - v1820
-							v1822 := float64(v13 * v1818)
-							v1823 := float64(v17 * v1819)
-							v1824 := v15*v1818 - v1823
-							v1825 := float64(v15 * v1819)
-							v1826 := v17*v1818 + v1825
-							v1827 := float64(v21 * v1819)
-							v1828 := v19*v1818 - v1827
-							v1829 := float64(v19 * v1819)
-							v1830 := v21*v1818 + v1829
-							v1831 := args.Formula.AbsReAfter
-							v1832 := args.Formula.AbsImAfter
-							v1833 := math.Float64frombits(math.Float64bits(v1821) & math.Float64bits(v1831))
-							v1834 := math.Float64frombits(math.Float64bits(v1822) & math.Float64bits(v1832))
-							v1837 := math.Float64frombits(math.Float64bits(v1824) ^ math.Float64bits(v1833))
-							v1838 := math.Float64frombits(math.Float64bits(v1826) ^ math.Float64bits(v1834))
-							v1839 := math.Float64frombits(math.Float64bits(v1828) ^ math.Float64bits(v1833))
-							v1840 := math.Float64frombits(math.Float64bits(v1830) ^ math.Float64bits(v1834))
-							v1841 := math.Float64frombits(math.Float64bits(v1821) &^ math.Float64bits(v1831))
-							v1842 := math.Float64frombits(math.Float64bits(v1822) &^ math.Float64bits(v1832))
-							v1843 := v1841 + v31
-							v1844 := v1842 + v32
-							v1845 := v1837 + v24
-							v1846 := v1838 + float64(0)
-							v1847 := v1839 + float64(0)
-							v1848 := v1840 + v24
-							v1849 := float64(v13 * v13)
-							v1850 := v11*v11 + v1849
-							v1851 := v35 <= v1850
-							v1853 := v1850 < float64(16384)
-							v1854 := v1851 && v1853
-							v1856 := choose(v1854, v1843, v11)
-							v1857 := choose(v1854, v1844, v13)
-							v1858 := choose(v1854, v1845, v15)
-							v1859 := choose(v1854, v1846, v17)
-							v1860 := choose(v1854, v1847, v19)
-							v1861 := choose(v1854, v1848, v21)
-							v11 = v1856
-							v13 = v1857
-							v15 = v1858
-							v17 = v1859
-							v19 = v1860
-							v21 = v1861
-							v1863 := v37 + float64(1)
-							v1864 := choose(v1854, v1863, v37)
-							v37 = v1864
-							v1866 := v1817 - 1
-							v1817 = v1866
-							if v1817 == 0 {
-								break
-							}
-						}
+					v460 := v341 - 1
+					v341 = v460
+					if v341 == 0 {
+						break
+					}
+				}
+				v463 := 3
+				for {
+					v464 := v11 + v11
+					v465 := v13 + v13
+					v466 := float64(v13 * v13)
+					v467 := v11*v11 - v466
+					v468 := float64(v13 * v464)
+					v469 := float64(v17 * v465)
+					v470 := v15*v464 - v469
+					v471 := float64(v15 * v465)
+					v472 := v17*v464 + v471
+					v473 := float64(v21 * v465)
+					v474 := v19*v464 - v473
+					v475 := float64(v19 * v465)
+					v476 := v21*v464 + v475
+					v477 := args.Formula.AbsReAfter
+					v478 := args.Formula.AbsImAfter
+					v479 := math.Float64frombits(math.Float64bits(v467) & math.Float64bits(v477))
+					v480 := math.Float64frombits(math.Float64bits(v468) & math.Float64bits(v478))
+					v483 := math.Float64frombits(math.Float64bits(v470) ^ math.Float64bits(v479))
+					v484 := math.Float64frombits(math.Float64bits(v472) ^ math.Float64bits(v480))
+					v485 := math.Float64frombits(math.Float64bits(v474) ^ math.Float64bits(v479))
+					v486 := math.Float64frombits(math.Float64bits(v476) ^ math.Float64bits(v480))
+					v487 := math.Float64frombits(math.Float64bits(v467) &^ math.Float64bits(v477))
+					v488 := math.Float64frombits(math.Float64bits(v468) &^ math.Float64bits(v478))
+					v489 := v487 + v31
+					v490 := v488 + v32
+					v491 := v483 + v24
+					v492 := v484 + float64(0)
+					v493 := v485 + float64(0)
+					v494 := v486 + v24
+					v495 := float64(v13 * v13)
+					v496 := v11*v11 + v495
+					v497 := v35 <= v496
+					v499 := v496 < float64(16384)
+					v500 := v497 && v499
+					v502 := choose(v500, v489, v11)
+					v503 := choose(v500, v490, v13)
+					v504 := choose(v500, v491, v15)
+					v505 := choose(v500, v492, v17)
+					v506 := choose(v500, v493, v19)
+					v507 := choose(v500, v494, v21)
+					v11 = v502
+					v13 = v503
+					v15 = v504
+					v17 = v505
+					v19 = v506
+					v21 = v507
+					v509 := v37 + float64(1)
+					v510 := choose(v500, v509, v37)
+					v37 = v510
+					v512 := v463 - 1
+					v463 = v512
+					if v463 == 0 {
+						break
 					}
 				}
 			} else {
-				if v59 < 7 {
-					v1870 := 8
+				if v88 < 4 {
+					v516 := 8
 					for {
-						v1872 := 3
+						v518 := 3
 						for {
-							v1874 := v11
-							v1875 := v13
-							v1876 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v1876 != 0 {
-								v1878 := args.Formula.AbsRe
-								v1879 := args.Formula.AbsIm
-								v1884 := math.Float64frombits(math.Float64bits(v1874) &^ math.Float64bits(v1878))
-								v1885 := math.Float64frombits(math.Float64bits(v1875) &^ math.Float64bits(v1879))
-								v1886 := args.Formula.NegateIm
-								v1887 := math.Float64frombits(math.Float64bits(v1885) ^ math.Float64bits(v1886))
-								v1874 = v1884
-								v1875 = v1887
+							v520 := v11
+							v521 := v13
+							v522 := v15
+							v523 := v17
+							v524 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v524 != 0 {
+								v526 := args.Formula.AbsRe
+								v527 := args.Formula.AbsIm
+								v528 := math.Float64frombits(math.Float64bits(v520) & math.Float64bits(v526))
+								v529 := math.Float64frombits(math.Float64bits(v521) & math.Float64bits(v527))
+								v532 := math.Float64frombits(math.Float64bits(v522) ^ math.Float64bits(v528))
+								v533 := math.Float64frombits(math.Float64bits(v523) ^ math.Float64bits(v529))
+								v534 := math.Float64frombits(math.Float64bits(v520) &^ math.Float64bits(v526))
+								v535 := math.Float64frombits(math.Float64bits(v521) &^ math.Float64bits(v527))
+								v536 := args.Formula.NegateIm
+								v537 := math.Float64frombits(math.Float64bits(v535) ^ math.Float64bits(v536))
+								v538 := math.Float64frombits(math.Float64bits(v533) ^ math.Float64bits(v536))
+								v520 = v534
+								v521 = v537
+								v522 = v532
+								v523 = v538
 							}
-							v1889 := v1874 + v1874
-							v1891 := float64(v1875 * v1875)
-							v1892 := v1874*v1874 - v1891
-							v1893 := float64(v1875 * v1889)
-							v1895 := v1892
-							v1896 := v1893
-							v1897 := int(args.Formula.Power)
-							if v1897 != 2 {
-								v1899 := choose(args.Formula.Stages[0], 1, 0)
-								if v1899 != 0 {
-									v1901 := float64(v1896 * v1875)
-									v1902 := v1895*v1874 - v1901
-									v1903 := float64(v1895 * v1875)
-									v1904 := v1896*v1874 + v1903
-									v1895 = v1902
-									v1896 = v1904
+							v540 := v520 + v520
+							v542 := float64(v521 * v521)
+							v543 := v520*v520 - v542
+							v544 := float64(v521 * v540)
+							v546 := v543
+							v547 := v544
+							v548 := int(args.Formula.Power)
+							if v548 != 2 {
+								v550 := choose(args.Formula.Stages[0], 1, 0)
+								if v550 != 0 {
+									v552 := float64(v547 * v521)
+									v553 := v546*v520 - v552
+									v554 := float64(v546 * v521)
+									v555 := v547*v520 + v554
+									v546 = v553
+									v547 = v555
 								}
-								v1906 := choose(args.Formula.Stages[1], 1, 0)
-								if v1906 != 0 {
-									v1908 := v1895 + v1895
-									v1910 := float64(v1896 * v1896)
-									v1911 := v1895*v1895 - v1910
-									v1912 := float64(v1896 * v1908)
-									v1895 = v1911
-									v1896 = v1912
+								v557 := choose(args.Formula.Stages[1], 1, 0)
+								if v557 != 0 {
+									v559 := v546 + v546
+									v561 := float64(v547 * v547)
+									v562 := v546*v546 - v561
+									v563 := float64(v547 * v559)
+									v546 = v562
+									v547 = v563
 								}
-								v1914 := choose(args.Formula.Stages[2], 1, 0)
-								if v1914 != 0 {
-									v1916 := float64(v1896 * v1875)
-									v1917 := v1895*v1874 - v1916
-									v1918 := float64(v1895 * v1875)
-									v1919 := v1896*v1874 + v1918
-									v1895 = v1917
-									v1896 = v1919
+								v565 := choose(args.Formula.Stages[2], 1, 0)
+								if v565 != 0 {
+									v567 := float64(v547 * v521)
+									v568 := v546*v520 - v567
+									v569 := float64(v546 * v521)
+									v570 := v547*v520 + v569
+									v546 = v568
+									v547 = v570
 								}
-								v1921 := choose(args.Formula.Stages[3], 1, 0)
-								if v1921 != 0 {
-									v1923 := v1895 + v1895
-									v1925 := float64(v1896 * v1896)
-									v1926 := v1895*v1895 - v1925
-									v1927 := float64(v1896 * v1923)
-									v1895 = v1926
-									v1896 = v1927
-								}
-							}
-							v1930 := v1895
-							v1931 := v1896
-							v1932 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v1932 != 0 {
-								v1934 := args.Formula.AbsReAfter
-								v1935 := args.Formula.AbsImAfter
-								v1940 := math.Float64frombits(math.Float64bits(v1930) &^ math.Float64bits(v1934))
-								v1941 := math.Float64frombits(math.Float64bits(v1931) &^ math.Float64bits(v1935))
-								v1930 = v1940
-								v1931 = v1941
-							}
-							v1943 := v1930 + v31
-							v1944 := v1931 + v32
-							v1945 := float64(v13 * v13)
-							v1946 := v11*v11 + v1945
-							v1947 := v35 <= v1946
-							v1949 := v1946 < float64(16384)
-							v1950 := v1947 && v1949
-							v1952 := choose(args.Texture, 1, 0)
-							if v1952 != 0 {
-								v1955 := int32(0) + int32(1023)
-								v1957 := choose(v1955 > int32(0), v1955, int32(0))
-								v1959 := choose(v1957 < int32(2046), v1957, int32(2046))
-								v1961 := v1959 << int32(20)
-								v1962 := math.Float64frombits(uint64(v1961) << 32)
-								v1963 := float64(v11 * v1962)
-								v1964 := float64(v13 * v1962)
-								v1965 := float32(v1963)
-								v1966 := float32(v1964)
-								v1967 := v1950
-								v1968 := float32(v1966 * v1966)
-								v1969 := v1965*v1965 + v1968
-								v1971 := v1969 + float32(8.673617379884035e-19)
-								v1973 := float32(0.15000000596046448)
-								v1975 := float32(16) < v1971
-								v1976 := v1975 && v1967
-								v1977 := choose(v1976, 1, 0)
-								if v1977 != 0 {
-									v1979 := int32(math.Float32bits(v1971))
-									v1981 := v1979 - int32(1060439283)
-									v1983 := v1981 >> int32(23)
-									v1984 := int32(math.Float32bits(v1971))
-									v1986 := v1983 << int32(23)
-									v1987 := v1984 - v1986
-									v1988 := math.Float32frombits(uint32(v1987))
-									v1990 := v1988 - float32(1)
-									v1992 := v1988 + float32(1)
-									v1993 := v1990 / v1992
-									v1994 := float32(v1993 * v1993)
-									v1997 := v1994*float32(0.41219857335090637) + float32(0.5770780444145203)
-									v1999 := v1997*v1994 + float32(0.9617967009544373)
-									v2001 := v1999*v1994 + float32(2.885390043258667)
-									v2002 := float32(v1983)
-									v2003 := v2001*v1993 + v2002
-									v2006 := v2003*float32(0.10000000149011612) - float32(0.4000000059604645)
-									v2008 := choose(v2006 > float32(0), v2006, float32(0))
-									v2010 := choose(v2008 < float32(1), v2008, float32(1))
-									v2013 := v2010*float32(0.30000001192092896) + float32(-0.44999998807907104)
-									v2015 := v2013*v2010 + float32(0)
-									v2017 := v2015*v2010 + float32(0.15000000596046448)
-									v2018 := choose(v1975, v2017, v1973)
-									v1973 = v2018
-								}
-								v2020 := v1965 + v1965
-								v2022 := float32(v1966 * v1966)
-								v2023 := v1965*v1965 - v2022
-								v2024 := float32(v1966 * v2020)
-								v2025 := float32(1) / v1971
-								v2026 := float32(v2023 * v2025)
-								v2027 := float32(v2024 * v2025)
-								v2029 := choose(v1971 < float32(16384), v1971, float32(16384))
-								v2031 := v2029 + float32(1)
-								v2033 := v2029 + float32(1)
-								v2034 := float32(v2031 * v2033)
-								v2036 := v2029 - float32(1)
-								v2038 := v2026*v2027 + float32(0.5)
-								v2040 := float32(v2036 * float32(64))
-								v2041 := v2040*v2036 + v2034
-								v2042 := v2034 / v2041
-								v2043 := v2038 - v44
-								v2044 := v2043*v1973 + v44
-								v2045 := choose(v1967, v2044, v44)
-								v44 = v2045
-								v2046 := v2042 - v46
-								v2047 := v2046*v1973 + v46
-								v2048 := choose(v1967, v2047, v46)
-								v46 = v2048
-							}
-							v2049 := choose(args.Periodic, 1, 0)
-							if v2049 != 0 {
-								v2052 := float64(0) < v58
-								v2053 := v1950 && v2052
-								v2054 := choose(v2053, 1, 0)
-								if v2054 != 0 {
-									v2056 := v42 + v37
-									v2057 := int32(0) - v56
-									v2059 := choose(v2057 < int32(40), v2057, int32(40))
-									v2061 := v2059 + int32(1023)
-									v2063 := choose(v2061 > int32(0), v2061, int32(0))
-									v2065 := choose(v2063 < int32(2046), v2063, int32(2046))
-									v2067 := v2065 << int32(20)
-									v2068 := math.Float64frombits(uint64(v2067) << 32)
-									v2069 := float64(v11 * v2068)
-									v2070 := float64(v13 * v2068)
-									v2071 := v2069 - v50
-									v2072 := v2070 - v52
-									v2073 := float64(math.Abs(float64(v2071)))
-									v2074 := float64(math.Abs(float64(v2072)))
-									v2075 := v2073 + v2074
-									v2076 := float64(math.Abs(float64(v50)))
-									v2077 := float64(math.Abs(float64(v52)))
-									v2078 := v2076 + v2077
-									v2080 := float64(v2078 * float64(0.0078125))
-									v2081 := v2075 <= v2080
-									v2082 := v2053 && v2081
-									v2084 := v48 == int32(0)
-									v2085 := v2082
-									v2086 := v2084 && v2085
-									v2087 := v2056 - v54
-									v2088 := int32(v2087)
-									v2089 := choose(v2086, v2088, v48)
-									v48 = v2089
-									v2090 := v2053 && !v2082
-									v2091 := float64(v2070 * v2070)
-									v2092 := v2069*v2069 + v2091
-									v2093 := float64(v52 * v52)
-									v2094 := v50*v50 + v2093
-									v2095 := v2092 < v2094
-									v2096 := v2090 && v2095
-									v2097 := float64(math.Abs(float64(v11)))
-									v2098 := float64(math.Abs(float64(v13)))
-									v2099 := choose(v2097 > v2098, v2097, v2098)
-									v2100 := int32(math.Float64bits(v2099) >> 32)
-									v2102 := v2100 >> int32(20)
-									v2104 := v2102 - int32(1023)
-									v2106 := v2104 == int32(-1023)
-									v2108 := int32(1023) - v2104
-									v2110 := v2108 << int32(20)
-									v2111 := math.Float64frombits(uint64(v2110) << 32)
-									v2112 := float64(v11 * v2111)
-									v2113 := float64(v13 * v2111)
-									v2114 := int32(0) + v2104
-									v2116 := choose(v2114 > int32(-67108864), v2114, int32(-67108864))
-									v2118 := choose(v2106, int32(-67108864), v2116)
-									v2120 := choose(v2096, v2112, v50)
-									v2121 := choose(v2096, v2113, v52)
-									v50 = v2120
-									v52 = v2121
-									v2122 := choose(v2096, v42, v54)
-									v54 = v2122
-									v2123 := v2096
-									v2124 := choose(v2123, v2118, v56)
-									v56 = v2124
-									v2125 := choose(v2096, v2056, v54)
-									v54 = v2125
-									v2126 := v2096
-									v2128 := choose(v2126, int32(0), v48)
-									v48 = v2128
+								v572 := choose(args.Formula.Stages[3], 1, 0)
+								if v572 != 0 {
+									v574 := v546 + v546
+									v576 := float64(v547 * v547)
+									v577 := v546*v546 - v576
+									v578 := float64(v547 * v574)
+									v546 = v577
+									v547 = v578
 								}
 							}
-							v2130 := choose(v1950, v1943, v11)
-							v2131 := choose(v1950, v1944, v13)
-							v11 = v2130
-							v13 = v2131
-							v2133 := v37 + float64(1)
-							v2134 := choose(v1950, v2133, v37)
-							v37 = v2134
-							v2136 := v1872 - 1
-							v1872 = v2136
-							if v1872 == 0 {
+							v581 := v520
+							v582 := v521
+							if v548 != 2 {
+								v583 := v581 + v581
+								v585 := float64(v582 * v582)
+								v586 := v581*v581 - v585
+								v587 := float64(v582 * v583)
+								v581 = v586
+								v582 = v587
+								v589 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v589 != 0 {
+									v591 := float64(v582 * v521)
+									v592 := v581*v520 - v591
+									v593 := float64(v581 * v521)
+									v594 := v582*v520 + v593
+									v581 = v592
+									v582 = v594
+								}
+								v596 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v596 != 0 {
+									v598 := v581 + v581
+									v600 := float64(v582 * v582)
+									v601 := v581*v581 - v600
+									v602 := float64(v582 * v598)
+									v581 = v601
+									v582 = v602
+								}
+								v604 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v604 != 0 {
+									v606 := float64(v582 * v521)
+									v607 := v581*v520 - v606
+									v608 := float64(v581 * v521)
+									v609 := v582*v520 + v608
+									v581 = v607
+									v582 = v609
+								}
+								v611 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v611 != 0 {
+									v613 := v581 + v581
+									v615 := float64(v582 * v582)
+									v616 := v581*v581 - v615
+									v617 := float64(v582 * v613)
+									v581 = v616
+									v582 = v617
+								}
+							}
+							v619 := args.Formula.Power
+							v620 := float64(v619)
+							v621 := float64(v581 * v620)
+							v622 := float64(v582 * v620)
+							v623 := float64(v523 * v622)
+							v624 := v522*v621 - v623
+							v625 := float64(v522 * v622)
+							v626 := v523*v621 + v625
+							v628 := v546
+							v629 := v547
+							v630 := v624
+							v631 := v626
+							v632 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v632 != 0 {
+								v634 := args.Formula.AbsReAfter
+								v635 := args.Formula.AbsImAfter
+								v636 := math.Float64frombits(math.Float64bits(v628) & math.Float64bits(v634))
+								v637 := math.Float64frombits(math.Float64bits(v629) & math.Float64bits(v635))
+								v640 := math.Float64frombits(math.Float64bits(v630) ^ math.Float64bits(v636))
+								v641 := math.Float64frombits(math.Float64bits(v631) ^ math.Float64bits(v637))
+								v642 := math.Float64frombits(math.Float64bits(v628) &^ math.Float64bits(v634))
+								v643 := math.Float64frombits(math.Float64bits(v629) &^ math.Float64bits(v635))
+								v628 = v642
+								v629 = v643
+								v630 = v640
+								v631 = v641
+							}
+							v645 := v628 + v31
+							v646 := v629 + v32
+							v647 := v630 + v24
+							v648 := v631 + float64(0)
+							v649 := float64(v13 * v13)
+							v650 := v11*v11 + v649
+							v651 := v35 <= v650
+							v653 := v650 < float64(16384)
+							v654 := v651 && v653
+							v656 := choose(v654, v645, v11)
+							v657 := choose(v654, v646, v13)
+							v658 := choose(v654, v647, v15)
+							v659 := choose(v654, v648, v17)
+							v11 = v656
+							v13 = v657
+							v15 = v658
+							v17 = v659
+							v661 := v37 + float64(1)
+							v662 := choose(v654, v661, v37)
+							v37 = v662
+							v664 := v518 - 1
+							v518 = v664
+							if v518 == 0 {
 								break
 							}
 						}
-						v2138 := float64(v13 * v13)
-						v2139 := v11*v11 + v2138
-						v2140 := float64(v13 * v13)
-						v2141 := v11*v11 + v2140
-						v2142 := v35 <= v2141
-						v2144 := v2139 < float64(16384)
-						v2145 := v2142 && v2144
-						v2146 := choose(v2145, 1, 0)
-						if v2146 == 0 {
+						v666 := float64(v13 * v13)
+						v667 := v11*v11 + v666
+						v668 := float64(v13 * v13)
+						v669 := v11*v11 + v668
+						v670 := v35 <= v669
+						v672 := v667 < float64(16384)
+						v673 := v670 && v672
+						v674 := choose(v673, 1, 0)
+						if v674 == 0 {
 							break
 						}
-						v2149 := v1870 - 1
-						v1870 = v2149
-						if v1870 == 0 {
+						v677 := v516 - 1
+						v516 = v677
+						if v516 == 0 {
 							break
 						}
 					}
 				} else {
-					if v59 < 8 {
-						v2153 := 8
+					v680 := 8
+					for {
+						v682 := 3
 						for {
-							v2155 := 3
-							for {
-								v2157 := v11
-								v2158 := v13
-								v2159 := v15
-								v2160 := v17
-								v2161 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v2161 != 0 {
-									v2163 := args.Formula.AbsRe
-									v2164 := args.Formula.AbsIm
-									v2165 := math.Float64frombits(math.Float64bits(v2157) & math.Float64bits(v2163))
-									v2166 := math.Float64frombits(math.Float64bits(v2158) & math.Float64bits(v2164))
-									v2169 := math.Float64frombits(math.Float64bits(v2159) ^ math.Float64bits(v2165))
-									v2170 := math.Float64frombits(math.Float64bits(v2160) ^ math.Float64bits(v2166))
-									v2171 := math.Float64frombits(math.Float64bits(v2157) &^ math.Float64bits(v2163))
-									v2172 := math.Float64frombits(math.Float64bits(v2158) &^ math.Float64bits(v2164))
-									v2173 := args.Formula.NegateIm
-									v2174 := math.Float64frombits(math.Float64bits(v2172) ^ math.Float64bits(v2173))
-									v2175 := math.Float64frombits(math.Float64bits(v2170) ^ math.Float64bits(v2173))
-									v2157 = v2171
-									v2158 = v2174
-									v2159 = v2169
-									v2160 = v2175
+							v684 := v11
+							v685 := v13
+							v686 := v15
+							v687 := v17
+							v688 := v19
+							v689 := v21
+							v690 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v690 != 0 {
+								v692 := args.Formula.AbsRe
+								v693 := args.Formula.AbsIm
+								v694 := math.Float64frombits(math.Float64bits(v684) & math.Float64bits(v692))
+								v695 := math.Float64frombits(math.Float64bits(v685) & math.Float64bits(v693))
+								v698 := math.Float64frombits(math.Float64bits(v686) ^ math.Float64bits(v694))
+								v699 := math.Float64frombits(math.Float64bits(v687) ^ math.Float64bits(v695))
+								v700 := math.Float64frombits(math.Float64bits(v688) ^ math.Float64bits(v694))
+								v701 := math.Float64frombits(math.Float64bits(v689) ^ math.Float64bits(v695))
+								v702 := math.Float64frombits(math.Float64bits(v684) &^ math.Float64bits(v692))
+								v703 := math.Float64frombits(math.Float64bits(v685) &^ math.Float64bits(v693))
+								v704 := args.Formula.NegateIm
+								v705 := math.Float64frombits(math.Float64bits(v703) ^ math.Float64bits(v704))
+								v706 := math.Float64frombits(math.Float64bits(v699) ^ math.Float64bits(v704))
+								v707 := math.Float64frombits(math.Float64bits(v701) ^ math.Float64bits(v704))
+								v684 = v702
+								v685 = v705
+								v686 = v698
+								v687 = v706
+								v688 = v700
+								v689 = v707
+							}
+							v709 := v684 + v684
+							v711 := float64(v685 * v685)
+							v712 := v684*v684 - v711
+							v713 := float64(v685 * v709)
+							v715 := v712
+							v716 := v713
+							v717 := int(args.Formula.Power)
+							if v717 != 2 {
+								v719 := choose(args.Formula.Stages[0], 1, 0)
+								if v719 != 0 {
+									v721 := float64(v716 * v685)
+									v722 := v715*v684 - v721
+									v723 := float64(v715 * v685)
+									v724 := v716*v684 + v723
+									v715 = v722
+									v716 = v724
 								}
-								v2177 := v2157 + v2157
-								v2179 := float64(v2158 * v2158)
-								v2180 := v2157*v2157 - v2179
-								v2181 := float64(v2158 * v2177)
-								v2183 := v2180
-								v2184 := v2181
-								v2185 := int(args.Formula.Power)
-								if v2185 != 2 {
-									v2187 := choose(args.Formula.Stages[0], 1, 0)
-									if v2187 != 0 {
-										v2189 := float64(v2184 * v2158)
-										v2190 := v2183*v2157 - v2189
-										v2191 := float64(v2183 * v2158)
-										v2192 := v2184*v2157 + v2191
-										v2183 = v2190
-										v2184 = v2192
-									}
-									v2194 := choose(args.Formula.Stages[1], 1, 0)
-									if v2194 != 0 {
-										v2196 := v2183 + v2183
-										v2198 := float64(v2184 * v2184)
-										v2199 := v2183*v2183 - v2198
-										v2200 := float64(v2184 * v2196)
-										v2183 = v2199
-										v2184 = v2200
-									}
-									v2202 := choose(args.Formula.Stages[2], 1, 0)
-									if v2202 != 0 {
-										v2204 := float64(v2184 * v2158)
-										v2205 := v2183*v2157 - v2204
-										v2206 := float64(v2183 * v2158)
-										v2207 := v2184*v2157 + v2206
-										v2183 = v2205
-										v2184 = v2207
-									}
-									v2209 := choose(args.Formula.Stages[3], 1, 0)
-									if v2209 != 0 {
-										v2211 := v2183 + v2183
-										v2213 := float64(v2184 * v2184)
-										v2214 := v2183*v2183 - v2213
-										v2215 := float64(v2184 * v2211)
-										v2183 = v2214
-										v2184 = v2215
-									}
+								v726 := choose(args.Formula.Stages[1], 1, 0)
+								if v726 != 0 {
+									v728 := v715 + v715
+									v730 := float64(v716 * v716)
+									v731 := v715*v715 - v730
+									v732 := float64(v716 * v728)
+									v715 = v731
+									v716 = v732
 								}
-								v2218 := v2157
-								v2219 := v2158
-								if v2185 != 2 {
-									v2220 := v2218 + v2218
-									v2222 := float64(v2219 * v2219)
-									v2223 := v2218*v2218 - v2222
-									v2224 := float64(v2219 * v2220)
-									v2218 = v2223
-									v2219 = v2224
-									v2226 := choose(args.Formula.LowerStages[0], 1, 0)
-									if v2226 != 0 {
-										v2228 := float64(v2219 * v2158)
-										v2229 := v2218*v2157 - v2228
-										v2230 := float64(v2218 * v2158)
-										v2231 := v2219*v2157 + v2230
-										v2218 = v2229
-										v2219 = v2231
-									}
-									v2233 := choose(args.Formula.LowerStages[1], 1, 0)
-									if v2233 != 0 {
-										v2235 := v2218 + v2218
-										v2237 := float64(v2219 * v2219)
-										v2238 := v2218*v2218 - v2237
-										v2239 := float64(v2219 * v2235)
-										v2218 = v2238
-										v2219 = v2239
-									}
-									v2241 := choose(args.Formula.LowerStages[2], 1, 0)
-									if v2241 != 0 {
-										v2243 := float64(v2219 * v2158)
-										v2244 := v2218*v2157 - v2243
-										v2245 := float64(v2218 * v2158)
-										v2246 := v2219*v2157 + v2245
-										v2218 = v2244
-										v2219 = v2246
-									}
-									v2248 := choose(args.Formula.LowerStages[3], 1, 0)
-									if v2248 != 0 {
-										v2250 := v2218 + v2218
-										v2252 := float64(v2219 * v2219)
-										v2253 := v2218*v2218 - v2252
-										v2254 := float64(v2219 * v2250)
-										v2218 = v2253
-										v2219 = v2254
-									}
+								v734 := choose(args.Formula.Stages[2], 1, 0)
+								if v734 != 0 {
+									v736 := float64(v716 * v685)
+									v737 := v715*v684 - v736
+									v738 := float64(v715 * v685)
+									v739 := v716*v684 + v738
+									v715 = v737
+									v716 = v739
 								}
-								v2256 := args.Formula.Power
-								v2257 := float64(v2256)
-								v2258 := float64(v2218 * v2257)
-								v2259 := float64(v2219 * v2257)
-								v2260 := float64(v2160 * v2259)
-								v2261 := v2159*v2258 - v2260
-								v2262 := float64(v2159 * v2259)
-								v2263 := v2160*v2258 + v2262
-								v2265 := v2183
-								v2266 := v2184
-								v2267 := v2261
-								v2268 := v2263
-								v2269 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v2269 != 0 {
-									v2271 := args.Formula.AbsReAfter
-									v2272 := args.Formula.AbsImAfter
-									v2273 := math.Float64frombits(math.Float64bits(v2265) & math.Float64bits(v2271))
-									v2274 := math.Float64frombits(math.Float64bits(v2266) & math.Float64bits(v2272))
-									v2277 := math.Float64frombits(math.Float64bits(v2267) ^ math.Float64bits(v2273))
-									v2278 := math.Float64frombits(math.Float64bits(v2268) ^ math.Float64bits(v2274))
-									v2279 := math.Float64frombits(math.Float64bits(v2265) &^ math.Float64bits(v2271))
-									v2280 := math.Float64frombits(math.Float64bits(v2266) &^ math.Float64bits(v2272))
-									v2265 = v2279
-									v2266 = v2280
-									v2267 = v2277
-									v2268 = v2278
-								}
-								v2282 := v2265 + v31
-								v2283 := v2266 + v32
-								v2284 := v2267 + v24
-								v2285 := v2268 + float64(0)
-								v2286 := float64(v13 * v13)
-								v2287 := v11*v11 + v2286
-								v2288 := v35 <= v2287
-								v2290 := v2287 < float64(16384)
-								v2291 := v2288 && v2290
-								v2293 := choose(args.Texture, 1, 0)
-								if v2293 != 0 {
-									v2296 := int32(0) + int32(1023)
-									v2298 := choose(v2296 > int32(0), v2296, int32(0))
-									v2300 := choose(v2298 < int32(2046), v2298, int32(2046))
-									v2302 := v2300 << int32(20)
-									v2303 := math.Float64frombits(uint64(v2302) << 32)
-									v2304 := float64(v11 * v2303)
-									v2305 := float64(v13 * v2303)
-									v2306 := float32(v2304)
-									v2307 := float32(v2305)
-									v2308 := v2291
-									v2309 := float32(v2307 * v2307)
-									v2310 := v2306*v2306 + v2309
-									v2312 := v2310 + float32(8.673617379884035e-19)
-									v2314 := float32(0.15000000596046448)
-									v2316 := float32(16) < v2312
-									v2317 := v2316 && v2308
-									v2318 := choose(v2317, 1, 0)
-									if v2318 != 0 {
-										v2320 := int32(math.Float32bits(v2312))
-										v2322 := v2320 - int32(1060439283)
-										v2324 := v2322 >> int32(23)
-										v2325 := int32(math.Float32bits(v2312))
-										v2327 := v2324 << int32(23)
-										v2328 := v2325 - v2327
-										v2329 := math.Float32frombits(uint32(v2328))
-										v2331 := v2329 - float32(1)
-										v2333 := v2329 + float32(1)
-										v2334 := v2331 / v2333
-										v2335 := float32(v2334 * v2334)
-										v2338 := v2335*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v2340 := v2338*v2335 + float32(0.9617967009544373)
-										v2342 := v2340*v2335 + float32(2.885390043258667)
-										v2343 := float32(v2324)
-										v2344 := v2342*v2334 + v2343
-										v2347 := v2344*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v2349 := choose(v2347 > float32(0), v2347, float32(0))
-										v2351 := choose(v2349 < float32(1), v2349, float32(1))
-										v2354 := v2351*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v2356 := v2354*v2351 + float32(0)
-										v2358 := v2356*v2351 + float32(0.15000000596046448)
-										v2359 := choose(v2316, v2358, v2314)
-										v2314 = v2359
-									}
-									v2361 := v2306 + v2306
-									v2363 := float32(v2307 * v2307)
-									v2364 := v2306*v2306 - v2363
-									v2365 := float32(v2307 * v2361)
-									v2366 := float32(1) / v2312
-									v2367 := float32(v2364 * v2366)
-									v2368 := float32(v2365 * v2366)
-									v2370 := choose(v2312 < float32(16384), v2312, float32(16384))
-									v2372 := v2370 + float32(1)
-									v2374 := v2370 + float32(1)
-									v2375 := float32(v2372 * v2374)
-									v2377 := v2370 - float32(1)
-									v2379 := v2367*v2368 + float32(0.5)
-									v2381 := float32(v2377 * float32(64))
-									v2382 := v2381*v2377 + v2375
-									v2383 := v2375 / v2382
-									v2384 := v2379 - v44
-									v2385 := v2384*v2314 + v44
-									v2386 := choose(v2308, v2385, v44)
-									v44 = v2386
-									v2387 := v2383 - v46
-									v2388 := v2387*v2314 + v46
-									v2389 := choose(v2308, v2388, v46)
-									v46 = v2389
-								}
-								v2390 := choose(args.Periodic, 1, 0)
-								if v2390 != 0 {
-									v2393 := float64(0) < v58
-									v2394 := v2291 && v2393
-									v2395 := choose(v2394, 1, 0)
-									if v2395 != 0 {
-										v2397 := v42 + v37
-										v2398 := int32(0) - v56
-										v2400 := choose(v2398 < int32(40), v2398, int32(40))
-										v2402 := v2400 + int32(1023)
-										v2404 := choose(v2402 > int32(0), v2402, int32(0))
-										v2406 := choose(v2404 < int32(2046), v2404, int32(2046))
-										v2408 := v2406 << int32(20)
-										v2409 := math.Float64frombits(uint64(v2408) << 32)
-										v2410 := float64(v11 * v2409)
-										v2411 := float64(v13 * v2409)
-										v2412 := v2410 - v50
-										v2413 := v2411 - v52
-										v2414 := float64(math.Abs(float64(v2412)))
-										v2415 := float64(math.Abs(float64(v2413)))
-										v2416 := v2414 + v2415
-										v2417 := float64(math.Abs(float64(v50)))
-										v2418 := float64(math.Abs(float64(v52)))
-										v2419 := v2417 + v2418
-										v2421 := float64(v2419 * float64(0.0078125))
-										v2422 := v2416 <= v2421
-										v2423 := v2394 && v2422
-										v2425 := v48 == int32(0)
-										v2426 := v2423
-										v2427 := v2425 && v2426
-										v2428 := v2397 - v54
-										v2429 := int32(v2428)
-										v2430 := choose(v2427, v2429, v48)
-										v48 = v2430
-										v2431 := v2394 && !v2423
-										v2432 := float64(v2411 * v2411)
-										v2433 := v2410*v2410 + v2432
-										v2434 := float64(v52 * v52)
-										v2435 := v50*v50 + v2434
-										v2436 := v2433 < v2435
-										v2437 := v2431 && v2436
-										v2438 := float64(math.Abs(float64(v11)))
-										v2439 := float64(math.Abs(float64(v13)))
-										v2440 := choose(v2438 > v2439, v2438, v2439)
-										v2441 := int32(math.Float64bits(v2440) >> 32)
-										v2443 := v2441 >> int32(20)
-										v2445 := v2443 - int32(1023)
-										v2447 := v2445 == int32(-1023)
-										v2449 := int32(1023) - v2445
-										v2451 := v2449 << int32(20)
-										v2452 := math.Float64frombits(uint64(v2451) << 32)
-										v2453 := float64(v11 * v2452)
-										v2454 := float64(v13 * v2452)
-										v2455 := int32(0) + v2445
-										v2457 := choose(v2455 > int32(-67108864), v2455, int32(-67108864))
-										v2459 := choose(v2447, int32(-67108864), v2457)
-										v2461 := choose(v2437, v2453, v50)
-										v2462 := choose(v2437, v2454, v52)
-										v50 = v2461
-										v52 = v2462
-										v2463 := choose(v2437, v42, v54)
-										v54 = v2463
-										v2464 := v2437
-										v2465 := choose(v2464, v2459, v56)
-										v56 = v2465
-										v2466 := choose(v2437, v2397, v54)
-										v54 = v2466
-										v2467 := v2437
-										v2469 := choose(v2467, int32(0), v48)
-										v48 = v2469
-									}
-								}
-								v2471 := choose(v2291, v2282, v11)
-								v2472 := choose(v2291, v2283, v13)
-								v2473 := choose(v2291, v2284, v15)
-								v2474 := choose(v2291, v2285, v17)
-								v11 = v2471
-								v13 = v2472
-								v15 = v2473
-								v17 = v2474
-								v2476 := v37 + float64(1)
-								v2477 := choose(v2291, v2476, v37)
-								v37 = v2477
-								v2479 := v2155 - 1
-								v2155 = v2479
-								if v2155 == 0 {
-									break
+								v741 := choose(args.Formula.Stages[3], 1, 0)
+								if v741 != 0 {
+									v743 := v715 + v715
+									v745 := float64(v716 * v716)
+									v746 := v715*v715 - v745
+									v747 := float64(v716 * v743)
+									v715 = v746
+									v716 = v747
 								}
 							}
-							v2481 := float64(v13 * v13)
-							v2482 := v11*v11 + v2481
-							v2483 := float64(v13 * v13)
-							v2484 := v11*v11 + v2483
-							v2485 := v35 <= v2484
-							v2487 := v2482 < float64(16384)
-							v2488 := v2485 && v2487
-							v2489 := choose(v2488, 1, 0)
-							if v2489 == 0 {
-								break
+							v750 := v684
+							v751 := v685
+							if v717 != 2 {
+								v752 := v750 + v750
+								v754 := float64(v751 * v751)
+								v755 := v750*v750 - v754
+								v756 := float64(v751 * v752)
+								v750 = v755
+								v751 = v756
+								v758 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v758 != 0 {
+									v760 := float64(v751 * v685)
+									v761 := v750*v684 - v760
+									v762 := float64(v750 * v685)
+									v763 := v751*v684 + v762
+									v750 = v761
+									v751 = v763
+								}
+								v765 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v765 != 0 {
+									v767 := v750 + v750
+									v769 := float64(v751 * v751)
+									v770 := v750*v750 - v769
+									v771 := float64(v751 * v767)
+									v750 = v770
+									v751 = v771
+								}
+								v773 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v773 != 0 {
+									v775 := float64(v751 * v685)
+									v776 := v750*v684 - v775
+									v777 := float64(v750 * v685)
+									v778 := v751*v684 + v777
+									v750 = v776
+									v751 = v778
+								}
+								v780 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v780 != 0 {
+									v782 := v750 + v750
+									v784 := float64(v751 * v751)
+									v785 := v750*v750 - v784
+									v786 := float64(v751 * v782)
+									v750 = v785
+									v751 = v786
+								}
 							}
-							v2492 := v2153 - 1
-							v2153 = v2492
-							if v2153 == 0 {
+							v788 := args.Formula.Power
+							v789 := float64(v788)
+							v790 := float64(v750 * v789)
+							v791 := float64(v751 * v789)
+							v792 := float64(v687 * v791)
+							v793 := v686*v790 - v792
+							v794 := float64(v686 * v791)
+							v795 := v687*v790 + v794
+							v796 := float64(v689 * v791)
+							v797 := v688*v790 - v796
+							v798 := float64(v688 * v791)
+							v799 := v689*v790 + v798
+							v801 := v715
+							v802 := v716
+							v803 := v793
+							v804 := v795
+							v805 := v797
+							v806 := v799
+							v807 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v807 != 0 {
+								v809 := args.Formula.AbsReAfter
+								v810 := args.Formula.AbsImAfter
+								v811 := math.Float64frombits(math.Float64bits(v801) & math.Float64bits(v809))
+								v812 := math.Float64frombits(math.Float64bits(v802) & math.Float64bits(v810))
+								v815 := math.Float64frombits(math.Float64bits(v803) ^ math.Float64bits(v811))
+								v816 := math.Float64frombits(math.Float64bits(v804) ^ math.Float64bits(v812))
+								v817 := math.Float64frombits(math.Float64bits(v805) ^ math.Float64bits(v811))
+								v818 := math.Float64frombits(math.Float64bits(v806) ^ math.Float64bits(v812))
+								v819 := math.Float64frombits(math.Float64bits(v801) &^ math.Float64bits(v809))
+								v820 := math.Float64frombits(math.Float64bits(v802) &^ math.Float64bits(v810))
+								v801 = v819
+								v802 = v820
+								v803 = v815
+								v804 = v816
+								v805 = v817
+								v806 = v818
+							}
+							v822 := v801 + v31
+							v823 := v802 + v32
+							v824 := v803 + v24
+							v825 := v804 + float64(0)
+							v826 := v805 + float64(0)
+							v827 := v806 + v24
+							v828 := float64(v13 * v13)
+							v829 := v11*v11 + v828
+							v830 := v35 <= v829
+							v832 := v829 < float64(16384)
+							v833 := v830 && v832
+							v835 := choose(v833, v822, v11)
+							v836 := choose(v833, v823, v13)
+							v837 := choose(v833, v824, v15)
+							v838 := choose(v833, v825, v17)
+							v839 := choose(v833, v826, v19)
+							v840 := choose(v833, v827, v21)
+							v11 = v835
+							v13 = v836
+							v15 = v837
+							v17 = v838
+							v19 = v839
+							v21 = v840
+							v842 := v37 + float64(1)
+							v843 := choose(v833, v842, v37)
+							v37 = v843
+							v845 := v682 - 1
+							v682 = v845
+							if v682 == 0 {
 								break
 							}
 						}
-					} else {
-						v2495 := 8
-						for {
-							v2497 := 3
-							for {
-								v2499 := v11
-								v2500 := v13
-								v2501 := v15
-								v2502 := v17
-								v2503 := v19
-								v2504 := v21
-								v2505 := choose(args.Formula.FoldedBefore, 1, 0)
-								if v2505 != 0 {
-									v2507 := args.Formula.AbsRe
-									v2508 := args.Formula.AbsIm
-									v2509 := math.Float64frombits(math.Float64bits(v2499) & math.Float64bits(v2507))
-									v2510 := math.Float64frombits(math.Float64bits(v2500) & math.Float64bits(v2508))
-									v2513 := math.Float64frombits(math.Float64bits(v2501) ^ math.Float64bits(v2509))
-									v2514 := math.Float64frombits(math.Float64bits(v2502) ^ math.Float64bits(v2510))
-									v2515 := math.Float64frombits(math.Float64bits(v2503) ^ math.Float64bits(v2509))
-									v2516 := math.Float64frombits(math.Float64bits(v2504) ^ math.Float64bits(v2510))
-									v2517 := math.Float64frombits(math.Float64bits(v2499) &^ math.Float64bits(v2507))
-									v2518 := math.Float64frombits(math.Float64bits(v2500) &^ math.Float64bits(v2508))
-									v2519 := args.Formula.NegateIm
-									v2520 := math.Float64frombits(math.Float64bits(v2518) ^ math.Float64bits(v2519))
-									v2521 := math.Float64frombits(math.Float64bits(v2514) ^ math.Float64bits(v2519))
-									v2522 := math.Float64frombits(math.Float64bits(v2516) ^ math.Float64bits(v2519))
-									v2499 = v2517
-									v2500 = v2520
-									v2501 = v2513
-									v2502 = v2521
-									v2503 = v2515
-									v2504 = v2522
-								}
-								v2524 := v2499 + v2499
-								v2526 := float64(v2500 * v2500)
-								v2527 := v2499*v2499 - v2526
-								v2528 := float64(v2500 * v2524)
-								v2530 := v2527
-								v2531 := v2528
-								v2532 := int(args.Formula.Power)
-								if v2532 != 2 {
-									v2534 := choose(args.Formula.Stages[0], 1, 0)
-									if v2534 != 0 {
-										v2536 := float64(v2531 * v2500)
-										v2537 := v2530*v2499 - v2536
-										v2538 := float64(v2530 * v2500)
-										v2539 := v2531*v2499 + v2538
-										v2530 = v2537
-										v2531 = v2539
-									}
-									v2541 := choose(args.Formula.Stages[1], 1, 0)
-									if v2541 != 0 {
-										v2543 := v2530 + v2530
-										v2545 := float64(v2531 * v2531)
-										v2546 := v2530*v2530 - v2545
-										v2547 := float64(v2531 * v2543)
-										v2530 = v2546
-										v2531 = v2547
-									}
-									v2549 := choose(args.Formula.Stages[2], 1, 0)
-									if v2549 != 0 {
-										v2551 := float64(v2531 * v2500)
-										v2552 := v2530*v2499 - v2551
-										v2553 := float64(v2530 * v2500)
-										v2554 := v2531*v2499 + v2553
-										v2530 = v2552
-										v2531 = v2554
-									}
-									v2556 := choose(args.Formula.Stages[3], 1, 0)
-									if v2556 != 0 {
-										v2558 := v2530 + v2530
-										v2560 := float64(v2531 * v2531)
-										v2561 := v2530*v2530 - v2560
-										v2562 := float64(v2531 * v2558)
-										v2530 = v2561
-										v2531 = v2562
-									}
-								}
-								v2565 := v2499
-								v2566 := v2500
-								if v2532 != 2 {
-									v2567 := v2565 + v2565
-									v2569 := float64(v2566 * v2566)
-									v2570 := v2565*v2565 - v2569
-									v2571 := float64(v2566 * v2567)
-									v2565 = v2570
-									v2566 = v2571
-									v2573 := choose(args.Formula.LowerStages[0], 1, 0)
-									if v2573 != 0 {
-										v2575 := float64(v2566 * v2500)
-										v2576 := v2565*v2499 - v2575
-										v2577 := float64(v2565 * v2500)
-										v2578 := v2566*v2499 + v2577
-										v2565 = v2576
-										v2566 = v2578
-									}
-									v2580 := choose(args.Formula.LowerStages[1], 1, 0)
-									if v2580 != 0 {
-										v2582 := v2565 + v2565
-										v2584 := float64(v2566 * v2566)
-										v2585 := v2565*v2565 - v2584
-										v2586 := float64(v2566 * v2582)
-										v2565 = v2585
-										v2566 = v2586
-									}
-									v2588 := choose(args.Formula.LowerStages[2], 1, 0)
-									if v2588 != 0 {
-										v2590 := float64(v2566 * v2500)
-										v2591 := v2565*v2499 - v2590
-										v2592 := float64(v2565 * v2500)
-										v2593 := v2566*v2499 + v2592
-										v2565 = v2591
-										v2566 = v2593
-									}
-									v2595 := choose(args.Formula.LowerStages[3], 1, 0)
-									if v2595 != 0 {
-										v2597 := v2565 + v2565
-										v2599 := float64(v2566 * v2566)
-										v2600 := v2565*v2565 - v2599
-										v2601 := float64(v2566 * v2597)
-										v2565 = v2600
-										v2566 = v2601
-									}
-								}
-								v2603 := args.Formula.Power
-								v2604 := float64(v2603)
-								v2605 := float64(v2565 * v2604)
-								v2606 := float64(v2566 * v2604)
-								v2607 := float64(v2502 * v2606)
-								v2608 := v2501*v2605 - v2607
-								v2609 := float64(v2501 * v2606)
-								v2610 := v2502*v2605 + v2609
-								v2611 := float64(v2504 * v2606)
-								v2612 := v2503*v2605 - v2611
-								v2613 := float64(v2503 * v2606)
-								v2614 := v2504*v2605 + v2613
-								v2616 := v2530
-								v2617 := v2531
-								v2618 := v2608
-								v2619 := v2610
-								v2620 := v2612
-								v2621 := v2614
-								v2622 := choose(args.Formula.FoldedAfter, 1, 0)
-								if v2622 != 0 {
-									v2624 := args.Formula.AbsReAfter
-									v2625 := args.Formula.AbsImAfter
-									v2626 := math.Float64frombits(math.Float64bits(v2616) & math.Float64bits(v2624))
-									v2627 := math.Float64frombits(math.Float64bits(v2617) & math.Float64bits(v2625))
-									v2630 := math.Float64frombits(math.Float64bits(v2618) ^ math.Float64bits(v2626))
-									v2631 := math.Float64frombits(math.Float64bits(v2619) ^ math.Float64bits(v2627))
-									v2632 := math.Float64frombits(math.Float64bits(v2620) ^ math.Float64bits(v2626))
-									v2633 := math.Float64frombits(math.Float64bits(v2621) ^ math.Float64bits(v2627))
-									v2634 := math.Float64frombits(math.Float64bits(v2616) &^ math.Float64bits(v2624))
-									v2635 := math.Float64frombits(math.Float64bits(v2617) &^ math.Float64bits(v2625))
-									v2616 = v2634
-									v2617 = v2635
-									v2618 = v2630
-									v2619 = v2631
-									v2620 = v2632
-									v2621 = v2633
-								}
-								v2637 := v2616 + v31
-								v2638 := v2617 + v32
-								v2639 := v2618 + v24
-								v2640 := v2619 + float64(0)
-								v2641 := v2620 + float64(0)
-								v2642 := v2621 + v24
-								v2643 := float64(v13 * v13)
-								v2644 := v11*v11 + v2643
-								v2645 := v35 <= v2644
-								v2647 := v2644 < float64(16384)
-								v2648 := v2645 && v2647
-								v2650 := choose(args.Texture, 1, 0)
-								if v2650 != 0 {
-									v2653 := int32(0) + int32(1023)
-									v2655 := choose(v2653 > int32(0), v2653, int32(0))
-									v2657 := choose(v2655 < int32(2046), v2655, int32(2046))
-									v2659 := v2657 << int32(20)
-									v2660 := math.Float64frombits(uint64(v2659) << 32)
-									v2661 := float64(v11 * v2660)
-									v2662 := float64(v13 * v2660)
-									v2663 := float32(v2661)
-									v2664 := float32(v2662)
-									v2665 := v2648
-									v2666 := float32(v2664 * v2664)
-									v2667 := v2663*v2663 + v2666
-									v2669 := v2667 + float32(8.673617379884035e-19)
-									v2671 := float32(0.15000000596046448)
-									v2673 := float32(16) < v2669
-									v2674 := v2673 && v2665
-									v2675 := choose(v2674, 1, 0)
-									if v2675 != 0 {
-										v2677 := int32(math.Float32bits(v2669))
-										v2679 := v2677 - int32(1060439283)
-										v2681 := v2679 >> int32(23)
-										v2682 := int32(math.Float32bits(v2669))
-										v2684 := v2681 << int32(23)
-										v2685 := v2682 - v2684
-										v2686 := math.Float32frombits(uint32(v2685))
-										v2688 := v2686 - float32(1)
-										v2690 := v2686 + float32(1)
-										v2691 := v2688 / v2690
-										v2692 := float32(v2691 * v2691)
-										v2695 := v2692*float32(0.41219857335090637) + float32(0.5770780444145203)
-										v2697 := v2695*v2692 + float32(0.9617967009544373)
-										v2699 := v2697*v2692 + float32(2.885390043258667)
-										v2700 := float32(v2681)
-										v2701 := v2699*v2691 + v2700
-										v2704 := v2701*float32(0.10000000149011612) - float32(0.4000000059604645)
-										v2706 := choose(v2704 > float32(0), v2704, float32(0))
-										v2708 := choose(v2706 < float32(1), v2706, float32(1))
-										v2711 := v2708*float32(0.30000001192092896) + float32(-0.44999998807907104)
-										v2713 := v2711*v2708 + float32(0)
-										v2715 := v2713*v2708 + float32(0.15000000596046448)
-										v2716 := choose(v2673, v2715, v2671)
-										v2671 = v2716
-									}
-									v2718 := v2663 + v2663
-									v2720 := float32(v2664 * v2664)
-									v2721 := v2663*v2663 - v2720
-									v2722 := float32(v2664 * v2718)
-									v2723 := float32(1) / v2669
-									v2724 := float32(v2721 * v2723)
-									v2725 := float32(v2722 * v2723)
-									v2727 := choose(v2669 < float32(16384), v2669, float32(16384))
-									v2729 := v2727 + float32(1)
-									v2731 := v2727 + float32(1)
-									v2732 := float32(v2729 * v2731)
-									v2734 := v2727 - float32(1)
-									v2736 := v2724*v2725 + float32(0.5)
-									v2738 := float32(v2734 * float32(64))
-									v2739 := v2738*v2734 + v2732
-									v2740 := v2732 / v2739
-									v2741 := v2736 - v44
-									v2742 := v2741*v2671 + v44
-									v2743 := choose(v2665, v2742, v44)
-									v44 = v2743
-									v2744 := v2740 - v46
-									v2745 := v2744*v2671 + v46
-									v2746 := choose(v2665, v2745, v46)
-									v46 = v2746
-								}
-								v2747 := choose(args.Periodic, 1, 0)
-								if v2747 != 0 {
-									v2750 := float64(0) < v58
-									v2751 := v2648 && v2750
-									v2752 := choose(v2751, 1, 0)
-									if v2752 != 0 {
-										v2754 := v42 + v37
-										v2755 := int32(0) - v56
-										v2757 := choose(v2755 < int32(40), v2755, int32(40))
-										v2759 := v2757 + int32(1023)
-										v2761 := choose(v2759 > int32(0), v2759, int32(0))
-										v2763 := choose(v2761 < int32(2046), v2761, int32(2046))
-										v2765 := v2763 << int32(20)
-										v2766 := math.Float64frombits(uint64(v2765) << 32)
-										v2767 := float64(v11 * v2766)
-										v2768 := float64(v13 * v2766)
-										v2769 := v2767 - v50
-										v2770 := v2768 - v52
-										v2771 := float64(math.Abs(float64(v2769)))
-										v2772 := float64(math.Abs(float64(v2770)))
-										v2773 := v2771 + v2772
-										v2774 := float64(math.Abs(float64(v50)))
-										v2775 := float64(math.Abs(float64(v52)))
-										v2776 := v2774 + v2775
-										v2778 := float64(v2776 * float64(0.0078125))
-										v2779 := v2773 <= v2778
-										v2780 := v2751 && v2779
-										v2782 := v48 == int32(0)
-										v2783 := v2780
-										v2784 := v2782 && v2783
-										v2785 := v2754 - v54
-										v2786 := int32(v2785)
-										v2787 := choose(v2784, v2786, v48)
-										v48 = v2787
-										v2788 := v2751 && !v2780
-										v2789 := float64(v2768 * v2768)
-										v2790 := v2767*v2767 + v2789
-										v2791 := float64(v52 * v52)
-										v2792 := v50*v50 + v2791
-										v2793 := v2790 < v2792
-										v2794 := v2788 && v2793
-										v2795 := float64(math.Abs(float64(v11)))
-										v2796 := float64(math.Abs(float64(v13)))
-										v2797 := choose(v2795 > v2796, v2795, v2796)
-										v2798 := int32(math.Float64bits(v2797) >> 32)
-										v2800 := v2798 >> int32(20)
-										v2802 := v2800 - int32(1023)
-										v2804 := v2802 == int32(-1023)
-										v2806 := int32(1023) - v2802
-										v2808 := v2806 << int32(20)
-										v2809 := math.Float64frombits(uint64(v2808) << 32)
-										v2810 := float64(v11 * v2809)
-										v2811 := float64(v13 * v2809)
-										v2812 := int32(0) + v2802
-										v2814 := choose(v2812 > int32(-67108864), v2812, int32(-67108864))
-										v2816 := choose(v2804, int32(-67108864), v2814)
-										v2818 := choose(v2794, v2810, v50)
-										v2819 := choose(v2794, v2811, v52)
-										v50 = v2818
-										v52 = v2819
-										v2820 := choose(v2794, v42, v54)
-										v54 = v2820
-										v2821 := v2794
-										v2822 := choose(v2821, v2816, v56)
-										v56 = v2822
-										v2823 := choose(v2794, v2754, v54)
-										v54 = v2823
-										v2824 := v2794
-										v2826 := choose(v2824, int32(0), v48)
-										v48 = v2826
-									}
-								}
-								v2828 := choose(v2648, v2637, v11)
-								v2829 := choose(v2648, v2638, v13)
-								v2830 := choose(v2648, v2639, v15)
-								v2831 := choose(v2648, v2640, v17)
-								v2832 := choose(v2648, v2641, v19)
-								v2833 := choose(v2648, v2642, v21)
-								v11 = v2828
-								v13 = v2829
-								v15 = v2830
-								v17 = v2831
-								v19 = v2832
-								v21 = v2833
-								v2835 := v37 + float64(1)
-								v2836 := choose(v2648, v2835, v37)
-								v37 = v2836
-								v2838 := v2497 - 1
-								v2497 = v2838
-								if v2497 == 0 {
-									break
-								}
-							}
-							v2840 := float64(v13 * v13)
-							v2841 := v11*v11 + v2840
-							v2842 := float64(v13 * v13)
-							v2843 := v11*v11 + v2842
-							v2844 := v35 <= v2843
-							v2846 := v2841 < float64(16384)
-							v2847 := v2844 && v2846
-							v2848 := choose(v2847, 1, 0)
-							if v2848 == 0 {
-								break
-							}
-							v2851 := v2495 - 1
-							v2495 = v2851
-							if v2495 == 0 {
-								break
-							}
+						v847 := float64(v13 * v13)
+						v848 := v11*v11 + v847
+						v849 := float64(v13 * v13)
+						v850 := v11*v11 + v849
+						v851 := v35 <= v850
+						v853 := v848 < float64(16384)
+						v854 := v851 && v853
+						v855 := choose(v854, 1, 0)
+						if v855 == 0 {
+							break
+						}
+						v858 := v680 - 1
+						v680 = v858
+						if v680 == 0 {
+							break
 						}
 					}
 				}
 			}
 		}
-		v2853 := v42 + v37
-		v42 = v2853
-		v2854 := float64(v13 * v13)
-		v2855 := v11*v11 + v2854
-		v2856 := v35 <= v2855
-		v2858 := v2855 < float64(16384)
-		v2859 := v2856 && v2858
-		v2860 := v2859
-		v2862 := v2855 < float64(16384)
-		v2863 := v38 && !v2862
-		v2864 := v2863
-		v2865 := v2864
-		v2866 := v2855 < v35
-		v2867 := v2866
-		v2868 := choose(v2867, 1, 0)
-		if v2868 != 0 {
-			v2870 := args.Leaping.Count
-			v2871 := v2870
-			v2872 := args.Stepping.Index[v5]
-			v2873 := args.Stepping.OffsetX[v5]
-			v2874 := args.Stepping.OffsetY[v5]
-			v2875 := args.Stepping.Place[v5]
-			if v2867 {
-				args.Leaping.X[v2871] = v11
-				args.Leaping.Y[v2871] = v13
-				args.Leaping.N[v2871] = v42
-				args.Leaping.Index[v2871] = v2872
-				args.Leaping.XByX[v2871] = v15
-				args.Leaping.YByX[v2871] = v17
-				args.Leaping.XByY[v2871] = v19
-				args.Leaping.YByY[v2871] = v21
-				args.Leaping.Stripe[v2871] = v44
-				args.Leaping.Trap[v2871] = v46
-				args.Leaping.Period[v2871] = v48
-				args.Leaping.OffsetX[v2871] = v2873
-				args.Leaping.OffsetY[v2871] = v2874
-				args.Leaping.SavedX[v2871] = v50
-				args.Leaping.SavedY[v2871] = v52
-				args.Leaping.SavedAt[v2871] = v54
-				args.Leaping.SavedE[v2871] = v56
-				args.Leaping.Place[v2871] = v2875
-				args.Leaping.MeasureUntil[v2871] = v58
-				args.Leaping.E[v2871] = int32(0)
-				v2871++
-			}
-			args.Leaping.Count = v2871
-		}
-		v2878 := choose(v2860, 1, 0)
-		if v2878 != 0 {
-			v2881 := v11 - v50
-			v2882 := v13 - v52
-			v2883 := float64(math.Abs(float64(v2881)))
-			v2884 := float64(math.Abs(float64(v2882)))
-			v2885 := v2883 + v2884
-			v2886 := args.Tolerance
-			v2887 := v2885 < v2886
-			v2889 := float64(v54 * float64(1.2))
-			v2890 := v2889 <= v42
-			v2891 := v2890
-			v2892 := v2860 && v2891
-			v2893 := v2887
-			v2894 := v2892 && v2893
-			v2895 := int32(0) == v56
-			v2896 := v2895 && v2894
-			v2897 := v2896
-			v2898 := v2860 && !v2896
-			v2899 := v2898
-			v2900 := choose(args.Periodic, 1, 0)
-			if v2900 != 0 {
-				v2903 := float64(0) < v58
-				v2904 := v2903
-				v2905 := v2860 && v2904
-				v2906 := v2897 && !v2905
-				v2907 := v42 < v58
-				v2908 := v2907
-				v2909 := v2905 && !v2908
-				v2897 = v2909
-				v2910 := v2899 && !v2905
-				v2899 = v2910
-				v2911 := v42 - v54
-				v2913 := v42 + float64(2)
-				v2915 := v2911*float64(2) + v2913
-				v2916 := v2906
-				v2917 := choose(v2916, v2915, v58)
-				v58 = v2917
-				v2921 := v2906
-				v2923 := choose(v2921, float64(128), v50)
-				v2924 := choose(v2921, float64(128), v52)
-				v50 = v2923
-				v52 = v2924
-				v2925 := v2906
-				v2926 := choose(v2925, v42, v54)
-				v54 = v2926
-				v2927 := choose(v2906, int32(0), v56)
-				v56 = v2927
-			}
-			v2928 := args.LastStep
-			v2929 := v42 < v2928
-			v2930 := v2929
-			v2931 := v2899 && !v2930
-			v2933 := float64(v54 * float64(1.5))
-			v2934 := v2933 < v42
-			v2935 := v2934
-			v2936 := v2899 && v2935
-			v2937 := v2936
-			v2939 := choose(v2937, v11, v50)
-			v2940 := choose(v2937, v13, v52)
-			v50 = v2939
-			v52 = v2940
-			v2941 := v2936
-			v2942 := choose(v2941, v42, v54)
-			v54 = v2942
-			v2943 := choose(v2936, int32(0), v56)
-			v56 = v2943
-			v2944 := v2897 || v2931
-			v2945 := choose(v2944, 1, 0)
-			if v2945 != 0 {
-				v2947 := v2931
-				v2949 := choose(v2947, float64(1.7976931348623157e+308), v42)
-				v42 = v2949
-				v2950 := v2897
-				v2952 := choose(v2950, math.Float64frombits(0x7ff0000000000000), v42)
-				v42 = v2952
-			}
-			v2953 := v2897 || v2931
-			v2954 := v2865 || v2953
-			v2865 = v2954
-		}
-		v2955 := choose(v2865, 1, 0)
-		if v2955 != 0 {
-			v2957 := args.Ended.Count
-			v2958 := v2957
-			v2959 := args.Stepping.Index[v5]
-			if v2865 {
-				args.Ended.X[v2958] = v11
-				args.Ended.Y[v2958] = v13
-				args.Ended.N[v2958] = v42
-				args.Ended.Index[v2958] = v2959
-				args.Ended.XByX[v2958] = v15
-				args.Ended.YByX[v2958] = v17
-				args.Ended.XByY[v2958] = v19
-				args.Ended.YByY[v2958] = v21
-				args.Ended.Stripe[v2958] = v44
-				args.Ended.Trap[v2958] = v46
-				args.Ended.Period[v2958] = v48
-				v2958++
-			}
-			args.Ended.Count = v2958
-		}
-		v2961 := v2860 && !v2865
-		v2962 := v2961
-		v2963 := choose(args.Sprints, 1, 0)
-		if v2963 != 0 {
-			v2966 := float64(0) < v58
-			v2967 := v2966
-			v2968 := v2961 && v2967
-			v2962 = v2968
-			v2969 := v2961 && !v2962
-			v2970 := choose(v2969, 1, 0)
-			if v2970 != 0 {
-				v2972 := args.Sprinting.Count
-				v2973 := v2972
-				v2974 := args.Stepping.Index[v5]
-				v2975 := args.Stepping.OffsetX[v5]
-				v2976 := args.Stepping.OffsetY[v5]
-				v2977 := args.Stepping.Place[v5]
-				if v2969 {
-					args.Sprinting.X[v2973] = v11
-					args.Sprinting.Y[v2973] = v13
-					args.Sprinting.N[v2973] = v42
-					args.Sprinting.Index[v2973] = v2974
-					args.Sprinting.XByX[v2973] = v15
-					args.Sprinting.YByX[v2973] = v17
-					args.Sprinting.XByY[v2973] = v19
-					args.Sprinting.YByY[v2973] = v21
-					args.Sprinting.Stripe[v2973] = v44
-					args.Sprinting.Trap[v2973] = v46
-					args.Sprinting.Period[v2973] = v48
-					args.Sprinting.OffsetX[v2973] = v2975
-					args.Sprinting.OffsetY[v2973] = v2976
-					args.Sprinting.SavedX[v2973] = v50
-					args.Sprinting.SavedY[v2973] = v52
-					args.Sprinting.SavedAt[v2973] = v54
-					args.Sprinting.SavedE[v2973] = v56
-					args.Sprinting.Place[v2973] = v2977
-					args.Sprinting.MeasureUntil[v2973] = v58
-					v2973++
+		v860 := args.Stepping.N[v5]
+		v861 := v860
+		v862 := v861 + v37
+		v861 = v862
+		v863 := float64(v13 * v13)
+		v864 := v11*v11 + v863
+		v865 := v35 <= v864
+		v867 := v864 < float64(16384)
+		v868 := v865 && v867
+		v869 := v868
+		v871 := v864 < float64(16384)
+		v872 := v38 && !v871
+		v873 := v872
+		v874 := v873
+		v875 := v864 < v35
+		v876 := v875
+		v877 := choose(v876, 1, 0)
+		if v877 != 0 {
+			v879 := int(args.MarksKept)
+			v880 := v879
+			for {
+				if v880 == 0 {
+					break
 				}
-				args.Sprinting.Count = v2973
+				v883 := v880 - 1
+				v880 = v883
+				v888 := args.Stepping.Marks[v880].N[v5]
+				v893 := args.Stepping.Marks[v880].X[v5]
+				v898 := args.Stepping.Marks[v880].Y[v5]
+				v903 := args.Stepping.Marks[v880].E[v5]
+				v908 := args.Stepping.Marks[v880].Place[v5]
+				v909 := args.Leaping.Count
+				v910 := v909
+				if v876 {
+					args.Leaping.Marks[v880].N[v910] = v888
+					args.Leaping.Marks[v880].X[v910] = v893
+					args.Leaping.Marks[v880].Y[v910] = v898
+					args.Leaping.Marks[v880].E[v910] = v903
+					args.Leaping.Marks[v880].Place[v910] = v908
+					v910++
+				}
+			}
+			v912 := args.Leaping.Count
+			v913 := v912
+			v914 := args.Stepping.Index[v5]
+			v915 := args.Stepping.OffsetX[v5]
+			v916 := args.Stepping.OffsetY[v5]
+			v917 := args.Stepping.SavedX[v5]
+			v918 := args.Stepping.SavedY[v5]
+			v919 := args.Stepping.SavedAt[v5]
+			v920 := args.Stepping.SavedE[v5]
+			v921 := args.Stepping.Place[v5]
+			if v876 {
+				args.Leaping.Index[v913] = v914
+				args.Leaping.X[v913] = v11
+				args.Leaping.Y[v913] = v13
+				args.Leaping.N[v913] = v861
+				args.Leaping.XByX[v913] = v15
+				args.Leaping.YByX[v913] = v17
+				args.Leaping.XByY[v913] = v19
+				args.Leaping.YByY[v913] = v21
+				args.Leaping.OffsetX[v913] = v915
+				args.Leaping.OffsetY[v913] = v916
+				args.Leaping.SavedX[v913] = v917
+				args.Leaping.SavedY[v913] = v918
+				args.Leaping.SavedAt[v913] = v919
+				args.Leaping.SavedE[v913] = v920
+				args.Leaping.Place[v913] = v921
+				args.Leaping.E[v913] = int32(0)
+				v913++
+			}
+			args.Leaping.Count = v913
+		}
+		v924 := args.Stepping.SavedX[v5]
+		v925 := v924
+		v926 := args.Stepping.SavedY[v5]
+		v927 := v926
+		v928 := args.Stepping.SavedAt[v5]
+		v929 := v928
+		v930 := args.Stepping.SavedE[v5]
+		v931 := v930
+		v932 := choose(v869, 1, 0)
+		if v932 != 0 {
+			v935 := v11 - v925
+			v936 := v13 - v927
+			v937 := float64(math.Abs(float64(v935)))
+			v938 := float64(math.Abs(float64(v936)))
+			v939 := v937 + v938
+			v940 := args.Tolerance
+			v941 := v939 < v940
+			v943 := float64(v929 * float64(1.2))
+			v944 := v943 <= v861
+			v945 := v944
+			v946 := v869 && v945
+			v947 := v941
+			v948 := v946 && v947
+			v949 := int32(0) == v931
+			v950 := v949 && v948
+			v951 := v869 && !v950
+			v952 := args.LastStep
+			v953 := v861 < v952
+			v954 := v953
+			v955 := v951 && !v954
+			v957 := float64(v929 * float64(1.5))
+			v958 := v957 < v861
+			v959 := v958
+			v960 := v951 && v959
+			v961 := v960
+			v963 := choose(v961, v11, v925)
+			v964 := choose(v961, v13, v927)
+			v925 = v963
+			v927 = v964
+			v965 := v960
+			v966 := choose(v965, v861, v929)
+			v929 = v966
+			v967 := choose(v960, int32(0), v931)
+			v931 = v967
+			v968 := v950 || v955
+			v969 := choose(v968, 1, 0)
+			if v969 != 0 {
+				v971 := choose(args.Periodic, 1, 0)
+				if v971 != 0 {
+					v974 := args.Stepping.Place[v5]
+					v976 := v861 - v929
+					v977 := args.Stepping.Marks[0].N[v5]
+					v978 := v950
+					v979 := choose(v978, v976, v977)
+					args.Stepping.Marks[0].N[v5] = v979
+					v980 := args.Stepping.Marks[0].X[v5]
+					v981 := v950
+					v982 := choose(v981, v11, v980)
+					args.Stepping.Marks[0].X[v5] = v982
+					v983 := args.Stepping.Marks[0].Y[v5]
+					v984 := v950
+					v985 := choose(v984, v13, v983)
+					args.Stepping.Marks[0].Y[v5] = v985
+					v986 := args.Stepping.Marks[0].E[v5]
+					v987 := choose(v950, int32(67108864), v986)
+					args.Stepping.Marks[0].E[v5] = v987
+					v988 := args.Stepping.Marks[0].Place[v5]
+					v989 := choose(v950, v974, v988)
+					args.Stepping.Marks[0].Place[v5] = v989
+				}
+				v990 := v955
+				v992 := choose(v990, float64(1.7976931348623157e+308), v861)
+				v861 = v992
+				v993 := v950
+				v995 := choose(v993, math.Float64frombits(0x7ff0000000000000), v861)
+				v861 = v995
+			}
+			v996 := v874 || v968
+			v874 = v996
+		}
+		v997 := choose(v874, 1, 0)
+		if v997 != 0 {
+			v999 := int(args.MarksLeft)
+			v1000 := v999
+			for {
+				if v1000 == 0 {
+					break
+				}
+				v1003 := v1000 - 1
+				v1000 = v1003
+				v1008 := args.Stepping.Marks[v1000].N[v5]
+				v1013 := args.Stepping.Marks[v1000].X[v5]
+				v1018 := args.Stepping.Marks[v1000].Y[v5]
+				v1023 := args.Stepping.Marks[v1000].E[v5]
+				v1028 := args.Stepping.Marks[v1000].Place[v5]
+				v1029 := args.Stepping.OffsetX[v5]
+				v1030 := args.Stepping.OffsetY[v5]
+				v1031 := args.Ended.Count
+				v1032 := v1031
+				if v874 {
+					args.Ended.Marks[v1000].N[v1032] = v1008
+					args.Ended.Marks[v1000].X[v1032] = v1013
+					args.Ended.Marks[v1000].Y[v1032] = v1018
+					args.Ended.Marks[v1000].E[v1032] = v1023
+					args.Ended.Marks[v1000].Place[v1032] = v1028
+					args.Ended.OffsetX[v1032] = v1029
+					args.Ended.OffsetY[v1032] = v1030
+					v1032++
+				}
+			}
+			v1034 := args.Ended.Count
+			v1035 := v1034
+			v1036 := args.Stepping.Index[v5]
+			if v874 {
+				args.Ended.Index[v1035] = v1036
+				args.Ended.X[v1035] = v11
+				args.Ended.Y[v1035] = v13
+				args.Ended.N[v1035] = v861
+				args.Ended.XByX[v1035] = v15
+				args.Ended.YByX[v1035] = v17
+				args.Ended.XByY[v1035] = v19
+				args.Ended.YByY[v1035] = v21
+				v1035++
+			}
+			args.Ended.Count = v1035
+		}
+		v1038 := v869 && !v874
+		v1039 := choose(args.Sprints, 1, 0)
+		if v1039 != 0 {
+			v1041 := choose(v1038, 1, 0)
+			if v1041 != 0 {
+				v1043 := int(args.MarksKept)
+				v1044 := v1043
+				for {
+					if v1044 == 0 {
+						break
+					}
+					v1047 := v1044 - 1
+					v1044 = v1047
+					v1052 := args.Stepping.Marks[v1044].N[v5]
+					v1057 := args.Stepping.Marks[v1044].X[v5]
+					v1062 := args.Stepping.Marks[v1044].Y[v5]
+					v1067 := args.Stepping.Marks[v1044].E[v5]
+					v1072 := args.Stepping.Marks[v1044].Place[v5]
+					v1073 := args.Sprinting.Count
+					v1074 := v1073
+					if v1038 {
+						args.Sprinting.Marks[v1044].N[v1074] = v1052
+						args.Sprinting.Marks[v1044].X[v1074] = v1057
+						args.Sprinting.Marks[v1044].Y[v1074] = v1062
+						args.Sprinting.Marks[v1044].E[v1074] = v1067
+						args.Sprinting.Marks[v1044].Place[v1074] = v1072
+						v1074++
+					}
+				}
+				v1076 := args.Sprinting.Count
+				v1077 := v1076
+				v1078 := args.Stepping.Index[v5]
+				v1079 := args.Stepping.OffsetX[v5]
+				v1080 := args.Stepping.OffsetY[v5]
+				v1081 := args.Stepping.Place[v5]
+				if v1038 {
+					args.Sprinting.Index[v1077] = v1078
+					args.Sprinting.X[v1077] = v11
+					args.Sprinting.Y[v1077] = v13
+					args.Sprinting.N[v1077] = v861
+					args.Sprinting.XByX[v1077] = v15
+					args.Sprinting.YByX[v1077] = v17
+					args.Sprinting.XByY[v1077] = v19
+					args.Sprinting.YByY[v1077] = v21
+					args.Sprinting.OffsetX[v1077] = v1079
+					args.Sprinting.OffsetY[v1077] = v1080
+					args.Sprinting.SavedX[v1077] = v925
+					args.Sprinting.SavedY[v1077] = v927
+					args.Sprinting.SavedAt[v1077] = v929
+					args.Sprinting.SavedE[v1077] = v931
+					args.Sprinting.Place[v1077] = v1081
+					v1077++
+				}
+				args.Sprinting.Count = v1077
+			}
+		} else {
+			v1083 := choose(v1038, 1, 0)
+			if v1083 != 0 {
+				v1085 := int(args.MarksKept)
+				v1086 := v1085
+				for {
+					if v1086 == 0 {
+						break
+					}
+					v1089 := v1086 - 1
+					v1086 = v1089
+					v1094 := args.Stepping.Marks[v1086].N[v5]
+					v1099 := args.Stepping.Marks[v1086].X[v5]
+					v1104 := args.Stepping.Marks[v1086].Y[v5]
+					v1109 := args.Stepping.Marks[v1086].E[v5]
+					v1114 := args.Stepping.Marks[v1086].Place[v5]
+					v1115 := args.Stepping.Count
+					v1116 := v1115
+					if v1038 {
+						args.Stepping.Marks[v1086].N[v1116] = v1094
+						args.Stepping.Marks[v1086].X[v1116] = v1099
+						args.Stepping.Marks[v1086].Y[v1116] = v1104
+						args.Stepping.Marks[v1086].E[v1116] = v1109
+						args.Stepping.Marks[v1086].Place[v1116] = v1114
+						v1116++
+					}
+				}
+				v1118 := args.Stepping.Count
+				v1119 := v1118
+				v1120 := args.Stepping.Index[v5]
+				v1121 := args.Stepping.OffsetX[v5]
+				v1122 := args.Stepping.OffsetY[v5]
+				v1123 := args.Stepping.Place[v5]
+				if v1038 {
+					args.Stepping.Index[v1119] = v1120
+					args.Stepping.X[v1119] = v11
+					args.Stepping.Y[v1119] = v13
+					args.Stepping.N[v1119] = v861
+					args.Stepping.XByX[v1119] = v15
+					args.Stepping.YByX[v1119] = v17
+					args.Stepping.XByY[v1119] = v19
+					args.Stepping.YByY[v1119] = v21
+					args.Stepping.OffsetX[v1119] = v1121
+					args.Stepping.OffsetY[v1119] = v1122
+					args.Stepping.SavedX[v1119] = v925
+					args.Stepping.SavedY[v1119] = v927
+					args.Stepping.SavedAt[v1119] = v929
+					args.Stepping.SavedE[v1119] = v931
+					args.Stepping.Place[v1119] = v1123
+					v1119++
+				}
+				args.Stepping.Count = v1119
 			}
 		}
-		v2979 := choose(v2962, 1, 0)
-		if v2979 != 0 {
-			v2981 := args.Stepping.Count
-			v2982 := v2981
-			v2983 := args.Stepping.Index[v5]
-			v2984 := args.Stepping.OffsetX[v5]
-			v2985 := args.Stepping.OffsetY[v5]
-			v2986 := args.Stepping.Place[v5]
-			if v2962 {
-				args.Stepping.X[v2982] = v11
-				args.Stepping.Y[v2982] = v13
-				args.Stepping.N[v2982] = v42
-				args.Stepping.Index[v2982] = v2983
-				args.Stepping.XByX[v2982] = v15
-				args.Stepping.YByX[v2982] = v17
-				args.Stepping.XByY[v2982] = v19
-				args.Stepping.YByY[v2982] = v21
-				args.Stepping.Stripe[v2982] = v44
-				args.Stepping.Trap[v2982] = v46
-				args.Stepping.Period[v2982] = v48
-				args.Stepping.OffsetX[v2982] = v2984
-				args.Stepping.OffsetY[v2982] = v2985
-				args.Stepping.SavedX[v2982] = v50
-				args.Stepping.SavedY[v2982] = v52
-				args.Stepping.SavedAt[v2982] = v54
-				args.Stepping.SavedE[v2982] = v56
-				args.Stepping.Place[v2982] = v2986
-				args.Stepping.MeasureUntil[v2982] = v58
-				v2982++
-			}
-			args.Stepping.Count = v2982
-		}
-		v2989 := v5 + 1
-		v5 = v2989
+		v1126 := v5 + 1
+		v5 = v1126
 	}
 }

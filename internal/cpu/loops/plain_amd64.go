@@ -17,16 +17,16 @@ func sprintDirect64AVX2(args *layout.Job[float64])
 func sprintDirect64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func sprintDetailed32AVX2(args *layout.Job[float32])
+func sprintSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func sprintDetailed32AVX512(args *layout.Job[float32])
+func sprintSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func sprintDetailed64AVX2(args *layout.Job[float64])
+func sprintSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func sprintDetailed64AVX512(args *layout.Job[float64])
+func sprintSloped64AVX512(args *layout.Job[float64])
 
 //go:noescape
 func stepDirect32AVX2(args *layout.Job[float32])
@@ -53,26 +53,26 @@ func step64AVX2(args *layout.Job[float64])
 func step64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func stepDetailed32AVX2(args *layout.Job[float32])
+func stepSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func stepDetailed32AVX512(args *layout.Job[float32])
+func stepSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func stepDetailed64AVX2(args *layout.Job[float64])
+func stepSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func stepDetailed64AVX512(args *layout.Job[float64])
+func stepSloped64AVX512(args *layout.Job[float64])
 
 func init() {
 	SprintDirect32[1] = sprintDirect32AVX2
 	SprintDirect32[2] = sprintDirect32AVX512
 	SprintDirect64[1] = sprintDirect64AVX2
 	SprintDirect64[2] = sprintDirect64AVX512
-	SprintDetailed32[1] = sprintDetailed32AVX2
-	SprintDetailed32[2] = sprintDetailed32AVX512
-	SprintDetailed64[1] = sprintDetailed64AVX2
-	SprintDetailed64[2] = sprintDetailed64AVX512
+	SprintSloped32[1] = sprintSloped32AVX2
+	SprintSloped32[2] = sprintSloped32AVX512
+	SprintSloped64[1] = sprintSloped64AVX2
+	SprintSloped64[2] = sprintSloped64AVX512
 	StepDirect32[1] = stepDirect32AVX2
 	StepDirect32[2] = stepDirect32AVX512
 	StepDirect64[1] = stepDirect64AVX2
@@ -81,8 +81,8 @@ func init() {
 	Step32[2] = step32AVX512
 	Step64[1] = step64AVX2
 	Step64[2] = step64AVX512
-	StepDetailed32[1] = stepDetailed32AVX2
-	StepDetailed32[2] = stepDetailed32AVX512
-	StepDetailed64[1] = stepDetailed64AVX2
-	StepDetailed64[2] = stepDetailed64AVX512
+	StepSloped32[1] = stepSloped32AVX2
+	StepSloped32[2] = stepSloped32AVX512
+	StepSloped64[1] = stepSloped64AVX2
+	StepSloped64[2] = stepSloped64AVX512
 }

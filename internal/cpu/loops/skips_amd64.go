@@ -29,28 +29,40 @@ func follow64AVX2(args *layout.Job[float64])
 func follow64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func openSkipsDetailed32AVX2(args *layout.Job[float32])
+func openSkipsSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func openSkipsDetailed32AVX512(args *layout.Job[float32])
+func openSkipsSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func openSkipsDetailed64AVX2(args *layout.Job[float64])
+func openSkipsSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func openSkipsDetailed64AVX512(args *layout.Job[float64])
+func openSkipsSloped64AVX512(args *layout.Job[float64])
 
 //go:noescape
-func followDetailed32AVX2(args *layout.Job[float32])
+func followSloped32AVX2(args *layout.Job[float32])
 
 //go:noescape
-func followDetailed32AVX512(args *layout.Job[float32])
+func followSloped32AVX512(args *layout.Job[float32])
 
 //go:noescape
-func followDetailed64AVX2(args *layout.Job[float64])
+func followSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
-func followDetailed64AVX512(args *layout.Job[float64])
+func followSloped64AVX512(args *layout.Job[float64])
+
+//go:noescape
+func followAgain32AVX2(args *layout.Job[float32])
+
+//go:noescape
+func followAgain32AVX512(args *layout.Job[float32])
+
+//go:noescape
+func followAgain64AVX2(args *layout.Job[float64])
+
+//go:noescape
+func followAgain64AVX512(args *layout.Job[float64])
 
 func init() {
 	OpenSkips32[1] = openSkips32AVX2
@@ -61,12 +73,16 @@ func init() {
 	Follow32[2] = follow32AVX512
 	Follow64[1] = follow64AVX2
 	Follow64[2] = follow64AVX512
-	OpenSkipsDetailed32[1] = openSkipsDetailed32AVX2
-	OpenSkipsDetailed32[2] = openSkipsDetailed32AVX512
-	OpenSkipsDetailed64[1] = openSkipsDetailed64AVX2
-	OpenSkipsDetailed64[2] = openSkipsDetailed64AVX512
-	FollowDetailed32[1] = followDetailed32AVX2
-	FollowDetailed32[2] = followDetailed32AVX512
-	FollowDetailed64[1] = followDetailed64AVX2
-	FollowDetailed64[2] = followDetailed64AVX512
+	OpenSkipsSloped32[1] = openSkipsSloped32AVX2
+	OpenSkipsSloped32[2] = openSkipsSloped32AVX512
+	OpenSkipsSloped64[1] = openSkipsSloped64AVX2
+	OpenSkipsSloped64[2] = openSkipsSloped64AVX512
+	FollowSloped32[1] = followSloped32AVX2
+	FollowSloped32[2] = followSloped32AVX512
+	FollowSloped64[1] = followSloped64AVX2
+	FollowSloped64[2] = followSloped64AVX512
+	FollowAgain32[1] = followAgain32AVX2
+	FollowAgain32[2] = followAgain32AVX512
+	FollowAgain64[1] = followAgain64AVX2
+	FollowAgain64[2] = followAgain64AVX512
 }
