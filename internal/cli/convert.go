@@ -2,6 +2,7 @@ package cli
 
 import (
 	"image"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,7 @@ func addSceneOutput(cmd *cobra.Command) *sceneOutput {
 	o := new(sceneOutput)
 	cmd.Flags().StringVarP(&o.path, "output", "o", safefile.Stdout, "the file `OUT` to write, or - for standard output")
 	cmd.Flags().StringVar(&o.format, "format", "", "the `FORMAT`, if it is not OUT's extension; toml where OUT has none")
+	suggest(cmd, "format", strings.Split(formats.Writable, ", ")...)
 	return o
 }
 

@@ -21,6 +21,8 @@ func addDeviceFlags(cmd *cobra.Command) *deviceFlags {
 		return err
 	})
 	cmd.Flags().BoolVar(&f.slowFloat64, "slow-float64", false, "choose number types as on a gaming card")
+	listUnder(cmd, deviceHeading, "device", "slow-float64")
+	suggest(cmd, "device", "auto", "cpu", "cuda")
 	return f
 }
 

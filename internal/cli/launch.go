@@ -40,6 +40,7 @@ func addLaunchFlags(cmd *cobra.Command) *launchFlags {
 	cmd.Flags().Var(&f.block, "block", "run the plain kernel with so many threads a block, rather than 16,16")
 	cmd.Flags().BoolVar(&f.tint, "tint", false, "run the plain kernel, and show its blocks as hues and its idle lanes as darkness")
 	cmd.Flags().BoolVar(&f.classic, "classic", false, "run the plain kernel, and show its whole counts modulo 256 as grey")
+	listUnder(cmd, launchHeading, "grid", "block", "tint", "classic")
 	return f
 }
 

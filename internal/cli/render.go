@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,7 @@ A PNG, JPEG or EXR holds its scene, and can be given as FILE.`,
 	flags.IntVar(&f.options.Quality, "quality", 0, "the quality of a JPEG, `N` from 1 to 100")
 	flags.BoolVar(&f.options.Plain, "plain", false, "write a PPM or PGM as decimal text")
 	flags.BoolVar(&f.stats, "stats", false, "print the device, the number type and the times as JSON")
+	suggest(cmd, "format", strings.Split(picture.Names, ", ")...)
 	cmd.RunE = f.run
 	return cmd
 }

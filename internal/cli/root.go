@@ -44,14 +44,16 @@ func Run(args []string, stdout, stderr io.Writer) int {
 // Command returns the root of all commands.
 func Command() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "cardioid [FILE]",
-		Short:         "Explore fractals in real time, at any depth",
-		Args:          cobra.MatchAll(misspeltCommand, arguments(0, 1)),
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:               "cardioid [FILE]",
+		Short:             "Explore fractals in real time, at any depth",
+		Args:              cobra.MatchAll(misspeltCommand, arguments(0, 1)),
+		Version:           version(),
+		ValidArgsFunction: completeFiles,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.SetFlagErrorFunc(flagError)
+	root.SetUsageFunc(printUsage)
 	root.AddCommand(renderCommand(), convertCommand(), findCommand(), videoCommand(), benchCommand(), devicesCommand(), labCommand())
 	addExplorer(root)
 	return root

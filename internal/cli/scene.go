@@ -23,10 +23,12 @@ type sceneFlags struct {
 func addSceneFlags(cmd *cobra.Command) *sceneFlags {
 	f := &sceneFlags{cmd: cmd}
 	flags := cmd.Flags()
+	heading := placeHeading
 	for _, key := range scene.Keys {
 		switch {
 		case key.Name == "period":
-			// It is a note in a file, and changes no picture.
+			// It is a note in a file, and changes no picture. The keys of the colouring follow it.
+			heading = colorHeading
 			continue
 		case key.Form == "":
 			flags.Bool(key.Name, false, key.Help)
@@ -34,9 +36,14 @@ func addSceneFlags(cmd *cobra.Command) *sceneFlags {
 			flags.Var(&textValue{form: key.Form}, key.Name, key.Help)
 		}
 		f.keys = append(f.keys, key.Name)
+		listUnder(cmd, heading, key.Name)
 	}
 	flags.StringVar(&f.entry, "entry", "", "the `NAME` or number of the entry to open, where FILE has many")
 	flags.StringVar(&f.paletteEntry, "palette-entry", "", "the `NAME` or number of the gradient, where the palette's file has many")
+	listUnder(cmd, colorHeading, "palette-entry")
+	suggest(cmd, "formula", scene.FormulaNames()...)
+	suggest(cmd, "transfer", scene.Transfers...)
+	suggest(cmd, "palette", palette.Names()...)
 	return f
 }
 

@@ -81,6 +81,7 @@ func checkBuiltins(root *cobra.Command) {
 		return nil
 	}
 	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(cardioid completion bash)\n  cardioid completion fish | source"
 	completion.Args = cobra.ArbitraryArgs
 	completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
 	for _, shell := range completion.Commands() {

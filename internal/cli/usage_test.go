@@ -1,9 +1,11 @@
 package cli_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"cardioid/internal/cli"
@@ -28,15 +30,45 @@ func TestWrongWordsGetOneClearLine(t *testing.T) {
 	}
 }
 
+func everyCommand() []*cobra.Command {
+	all := []*cobra.Command{cli.Command()}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].Commands()...)
+	}
+	return all
+}
+
+func TestEveryHelpHasExamplesAndEachFlagOnce(t *testing.T) {
+	for _, cmd := range everyCommand() {
+		help := ran(strings.TrimPrefix(cmd.CommandPath(), "cardioid") + " --help").stdout
+		if !strings.Contains(help, "Examples:\n  "+cmd.CommandPath()) {
+			t.Errorf("%s has no example:\n%s", cmd.CommandPath(), help)
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if rows := regexp.MustCompile(`(?m)^  (    |-\w, )--`+flag.Name+" ").FindAllString(help, -1); len(rows) != 1 && !flag.Hidden {
+				t.Errorf("%s lists --%s %d times", cmd.CommandPath(), flag.Name, len(rows))
+			}
+		})
+	}
+}
+
+func TestShellsCompleteNamesAndFiles(t *testing.T) {
+	// The last line is cobra's directive, of which 0 lets the shell try files.
+	for words, want := range map[string]string{
+		"place": ":0\n", "--palette em": "ember\n:0\n", "--palette maps/": ":0\n", "render --formula b": "burning-ship\nbuffalo\n:0\n",
+		"video --path o": "orbit\n:0\n", "convert --format f": "f3.toml\n:0\n", "bench --device cp": "cpu\n:0\n",
+	} {
+		if got := ran("__complete " + words).stdout; got != want {
+			t.Errorf("%s is completed as %q, want %q", words, got, want)
+		}
+	}
+}
+
 func TestEveryFlagOfEveryCommandRefusesNonsense(t *testing.T) {
 	t.Chdir(t.TempDir())
 	needs := map[string]string{"render": " -o a.png", "video": " -o a.y4m", "gray": " in.ppm -o a.pgm", "pattern": " rings -o a.png"}
 	takesAnyName := " output trace traces csv heatmap "
-	for queue := append(cli.Command().Commands(), cli.Command()); len(queue) > 0; queue = queue[1:] {
-		cmd := queue[0]
-		if cmd.HasParent() {
-			queue = append(queue, cmd.Commands()...)
-		}
+	for _, cmd := range everyCommand() {
 		line := strings.TrimPrefix(cmd.CommandPath(), "cardioid") + needs[cmd.Name()]
 		refuses(t, line+" --nonsense", "--nonsense")
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {

@@ -64,6 +64,7 @@ A file is made in segments, in the folder OUT.parts. If the command is stopped, 
 	flags.BoolVar(&f.film.EveryFrame, "every-frame", false, "draw each frame of a zoom as a still, which is far slower")
 	flags.IntVar(&f.output.CRF, "crf", 0, "the encoder's rate factor `N`; lower is better and larger (default 18 for MP4, 28 for WebM)")
 	flags.StringVar(&f.part, "part", "", "make only share `K/N` of the segments; a run without --part joins them")
+	suggest(cmd, "path", seedpath.Names()...)
 	cmd.RunE = f.run
 	return cmd
 }

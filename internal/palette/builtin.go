@@ -35,14 +35,20 @@ func Default() Palette { return builtin()[0] }
 // Builtin returns the palettes that come with the program, the default first.
 func Builtin() []Palette { return slices.Clone(builtin()) }
 
+// Names returns the names of the built-in palettes.
+func Names() (names []string) {
+	for _, p := range builtin() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
 // Named returns the built-in palette of that name, in any letter case. Its error lists the names.
 func Named(name string) (Palette, error) {
-	var names []string
 	for _, p := range builtin() {
 		if strings.EqualFold(p.Name, name) {
 			return p, nil
 		}
-		names = append(names, p.Name)
 	}
-	return Palette{}, fmt.Errorf("no such palette; there are %s", strings.Join(names, ", "))
+	return Palette{}, fmt.Errorf("no such palette; there are %s", strings.Join(Names(), ", "))
 }

@@ -35,7 +35,7 @@ var Transfers = []string{Linear: "linear", Root: "root", CubeRoot: "cube-root", 
 
 // Keys lists every setting of a scene, in the order of the native file.
 var Keys = []Key{
-	{"formula", "NAME", "the fractal: " + strings.Join(formulaNames(), ", "), formulaField},
+	{"formula", "NAME", "the fractal: " + strings.Join(FormulaNames(), ", "), formulaField},
 	{"power", "N", fmt.Sprintf("the power of z, from %d to %d", MinPower, MaxPower), powerField},
 	{"julia", "RE,IM", "draw the Julia set of this seed (none: the set of all seeds)", juliaField},
 	{"center", "RE,IM", "the point in the middle of the picture, with as many digits as the zoom needs", centerField},
@@ -68,7 +68,8 @@ var Keys = []Key{
 	{"colors", "LIST", `the palette's own colours, such as "#001, #f80, #fff" or "0 #001, 0.3 #f80"`, colorsField},
 }
 
-func formulaNames() []string {
+// FormulaNames returns the names of Formulas.
+func FormulaNames() []string {
 	names := make([]string, len(Formulas))
 	for i, f := range Formulas {
 		names[i] = f.Name
@@ -88,7 +89,7 @@ func choose(names []string, text string) (int, error) {
 var formulaField = field{
 	get: func(s *Scene) string { return s.Formula.Name },
 	set: func(s *Scene, text string) error {
-		i, err := choose(formulaNames(), text)
+		i, err := choose(FormulaNames(), text)
 		s.Formula = Formulas[i]
 		return err
 	},
