@@ -291,6 +291,19 @@ func (d *desk) closeButton() {
 	}
 }
 
+func TestAFileFromTheDesktopOffersItsEntries(t *testing.T) {
+	d := newDesk(t)
+	if err := os.WriteFile(d.path("two.par"), []byte("A { center-mag=-1/0/4 }\nB { center-mag=-1/0/4 }"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	d.open("--samples 1", "--show-errors", d.path("two.par"))
+	d.await("the chosen entry", func(f frame) bool {
+		d.do("mousemove 160 120 click 1 sleep 0.6")
+		return f.Center == "-1,0"
+	})
+	d.quit()
+}
+
 func TestWrongStartsGetOneLine(t *testing.T) {
 	d := newDesk(t)
 	for _, c := range []struct {

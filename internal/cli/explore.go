@@ -20,6 +20,7 @@ Drag to pan, turn the wheel to zoom, and hold the right button to fly. Press ? f
   cardioid --last --autopilot 2`
 	place, window, launch := addSceneFlags(cmd), addWindowFlags(cmd), addLaunchFlags(cmd)
 	last := cmd.Flags().Bool("last", false, "start at the view in which the last window was left")
+	showErrors := cmd.Flags().Bool("show-errors", false, "if FILE does not open, say why in the window or offer its entries there")
 	cmd.Flags().Float64Var(&window.fly, "fly", 0, "fly from the whole set to the scene, at `N` doublings a second")
 	cmd.Flags().Float64Var(&window.autopilot, "autopilot", 0, "steer towards detail for ever, at `N` doublings a second")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -39,6 +40,10 @@ Drag to pan, turn the wheel to zoom, and hold the right button to fly. Press ? f
 			args = []string{path}
 		}
 		s, err := place.scene(args)
+		if err != nil && *showErrors && len(args) > 0 {
+			window.dropped = args[0]
+			s, err = place.scene(nil)
+		}
 		if err != nil {
 			return err
 		}

@@ -29,6 +29,7 @@ type windowFlags struct {
 	trace          string
 	noInterop      bool
 	fly, autopilot float64
+	dropped        string
 }
 
 func addWindowFlags(cmd *cobra.Command) *windowFlags {
@@ -51,7 +52,7 @@ type window interface {
 // open shows a scene until the user quits.
 func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceMaker) error {
 	return f.use(cmd, func(w window, options explorer.Options) (err error) {
-		options.Scene = s
+		options.Scene, options.Dropped = s, f.dropped
 		if options.Source, err = makeSource(options.Engine, w.Wake, options.Samples); err != nil {
 			return err
 		}

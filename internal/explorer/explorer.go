@@ -65,6 +65,8 @@ type Options struct {
 	// Source is closed with the Explorer.
 	Source Source
 	Scene  scene.Scene
+	// Dropped, if not empty, is a file to open as if it were dropped on the window.
+	Dropped string
 	// Samples is that of saved pictures: a number for each pixel, or engine.Adaptive.
 	Samples int
 	// Fly, if positive, starts at the whole set and flies to Scene. Autopilot, if positive, starts the autopilot,
@@ -142,6 +144,9 @@ func New(options Options) *Explorer {
 		e.hint = e.now.Add(hintTime)
 	}
 	_, e.meter.visible = options.Source.(Experiment)
+	if options.Dropped != "" {
+		e.open(options.Dropped)
+	}
 	if options.Fly > 0 {
 		e.flyFromHome(options.Fly)
 	}
