@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"testing"
@@ -69,6 +70,30 @@ func TestSettledPictureEqualsAFreshOne(t *testing.T) {
 	r.resize(0, 0)
 	r.resize(71, 53)
 	r.expectFreshPicture()
+}
+
+func TestPictureAtRestIsSavedAsAnExportWouldBe(t *testing.T) {
+	r := newRig(t, sceneWith(t, "center", "-0.7453,0.1127", "zoom", "200"), func(o *Options) { o.Samples = engine.Adaptive }, live)
+	format, _ := picture.Named("png", picture.Options{})
+	// The second key of each pair comes before the picture has followed the first.
+	for _, keys := range []string{"s", "ps", "s", "ls", "ms"} {
+		r.settle()
+		if pixels, _ := r.finishedPixels(r.scene(), r.size, format); pixels == nil {
+			t.Fatal("the pixels at rest are not at hand")
+		}
+		var saved string
+		r.options.Saved = func(path string) { saved = path }
+		r.write(keys)
+		still := export.Still{Scene: r.goal().Scene, Size: r.size, Format: format}
+		r.settle()
+		var want bytes.Buffer
+		if _, err := still.Write(t.Context(), r.options.Engine, &want); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := os.ReadFile(saved); err != nil || !bytes.Equal(got, want.Bytes()) {
+			t.Errorf("the picture after %q is not the exported one (%v)", keys, err)
+		}
+	}
 }
 
 func TestFlightPastEveryNumberTypeAndBack(t *testing.T) {

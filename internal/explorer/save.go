@@ -111,12 +111,33 @@ func (e *Explorer) writerFor(path string, size image.Point) (writer, chan struct
 	if err == nil {
 		err = format.Check(size)
 	}
+	if pixels, resolved := e.finishedPixels(s, size, format); pixels != nil && err == nil {
+		return func(_ context.Context, file *safefile.File, _ func(float64)) error {
+			return format.Encode(file, size, pixels, resolved)
+		}, e.jobs.stills, nil
+	}
 	return func(ctx context.Context, file *safefile.File, progress func(float64)) error {
 		still := export.Still{Scene: s, Size: size, Samples: e.options.Samples, Format: format, Progress: progress}
 		still.Reference = func(_ int64, share float64) { progress(share) }
 		_, err := still.Write(ctx, e.options.Engine, file)
 		return err
 	}, e.jobs.stills, err
+}
+
+// A finisher is a Source that may have a picture's pixels already.
+type finisher interface {
+	Finished(s scene.Scene, size image.Point) (rgba []byte, resolved scene.Scene)
+}
+
+// finishedPixels returns the pixels on show, if those are all that a picture of a scene needs, and else nil.
+func (e *Explorer) finishedPixels(s scene.Scene, size image.Point, format picture.Format) ([]byte, scene.Scene) {
+	// A long queue of saves is not to hold a picture each.
+	const mostHeld = 4
+	source, ok := e.options.Source.(finisher)
+	if !ok || format.Needs != picture.RGBA || len(e.jobs.of(saving)) >= mostHeld {
+		return nil, s
+	}
+	return source.Finished(s, size)
 }
 
 // filmWriter returns the writer of the zoom to a scene, or of the seed's animation while that runs.

@@ -139,14 +139,7 @@ func (r pngReel) add(frame int, data []byte, shown scene.Scene) error {
 		return err
 	}
 	return safefile.Write(context.Background(), r.framePath(frame), r.output.Stdout, func(file *safefile.File) error {
-		encoder, err := format.NewEncoder(file, r.script.Size, shown)
-		if err == nil {
-			err = encoder.Write(picture.Band{Rows: r.script.Size.Y, RGBA: data})
-		}
-		if err != nil {
-			return err
-		}
-		return encoder.Close()
+		return format.Encode(file, r.script.Size, data, shown)
 	})
 }
 

@@ -240,3 +240,22 @@ func (l *Live) Survey() route.Survey {
 	})
 	return p.survey
 }
+
+// Finished returns the pixels that an export of a scene would have, and the scene as that would fix it, if they are
+// those of the picture at rest. Otherwise it returns nil.
+func (l *Live) Finished(s scene.Scene, size image.Point) (rgba []byte, resolved scene.Scene) {
+	c := l.course.Load()
+	if size != c.Size || !s.Equal(c.Scene) {
+		return nil, s
+	}
+	l.exclusively(func() {
+		if still := l.stage.still; still.serial == c.serial && still.progress.Done {
+			rgba, resolved = make([]byte, still.pixels.Len()), still.resolved
+			if err := still.pixels.Read(rgba); err != nil {
+				rgba = nil
+				l.complain(l.stage.device, err)
+			}
+		}
+	})
+	return rgba, resolved
+}

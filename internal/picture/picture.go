@@ -145,6 +145,18 @@ func (f Format) NewEncoder(w io.Writer, size image.Point, s scene.Scene) (Encode
 	return &counted{Encoder: e, needs: f.Needs, width: size.X, rowsLeft: size.Y}, nil
 }
 
+// Encode writes a whole picture of s from its sRGB bytes. The format must need nothing else.
+func (f Format) Encode(w io.Writer, size image.Point, rgba []byte, s scene.Scene) error {
+	encoder, err := f.NewEncoder(w, size, s)
+	if err == nil {
+		err = encoder.Write(Band{Rows: size.Y, RGBA: rgba})
+	}
+	if err != nil {
+		return err
+	}
+	return encoder.Close()
+}
+
 // counted lets only well-formed bands through, and exactly enough of them.
 type counted struct {
 	Encoder
