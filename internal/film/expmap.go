@@ -20,7 +20,9 @@ import (
 // and covers a ring of the picture half as wide.
 type expMap struct {
 	*track
-	levels []*level
+	// stretch is that of all its pictures.
+	stretch float64
+	levels  []*level
 	// lenses holds the way to iterate at each whole number of doublings from the dive's end, which is index 0.
 	lenses *ahead[device.Frame]
 	colors device.Buffer
@@ -50,6 +52,8 @@ const (
 	leastRadius = 0.7
 	// mostMapBytes bounds the memory of a map. Beyond it, frames are drawn one by one.
 	mostMapBytes = 6 << 30
+	// stretchStep is the factor between the stretches of one map and the next.
+	stretchStep = 1.25
 )
 
 func (s *studio) cornerRadius() float64 { return math.Hypot(float64(s.Size.X), float64(s.Size.Y)) / 2 }
@@ -65,20 +69,31 @@ func (s *studio) mapColumns() float64 { return math.Pi * s.cornerRadius() * math
 
 // mapPays reports whether a clip is best drawn from a map.
 func (s *studio) mapPays(c *clip) bool {
-	// A stretch that grows along the dive is no mere change of scale.
-	if c.dive == nil || c.dive.target.Stretch != 1 || s.EveryFrame || s.Samples == 1 || s.thrift > 0 {
+	if c.dive == nil || s.EveryFrame || s.Samples == 1 || s.thrift > 0 {
 		return false
 	}
 	// All levels together have 4/3 of the samples of the first, and some three doublings of them are held at a time.
 	const held = 3
 	doubling := s.mapColumns() * s.mapColumns() / (2 * math.Pi) * math.Ln2 * 4 / 3
-	mapped := doubling * (c.dive.bottom - c.dive.top + held)
+	maps := 1 + math.Abs(c.dive.mapsLeft(c.dive.top))
+	mapped := doubling * (c.dive.bottom - c.dive.top + held*maps)
 	direct := float64(c.frames) * float64(s.Size.X*s.Size.Y) * s.mapSamples()
 	return mapped < direct && held*doubling*float64(device.SampleBytes(c.channels())+4) < mostMapBytes
 }
 
-func newExpMap(ctx context.Context, t *track) *expMap {
-	m := &expMap{track: t}
+// mapsLeft returns the steps from the stretch at a depth to the target's. A stretch that grows is no mere change of
+// scale, so each step needs a new map.
+func (d *dive) mapsLeft(depth float64) float64 {
+	return math.Round(math.Log(d.target.Stretch/d.stretch(depth)) / math.Log(stretchStep))
+}
+
+// mapStretch returns the stretch of the map for a depth.
+func (d *dive) mapStretch(depth float64) float64 {
+	return d.target.Stretch / math.Pow(stretchStep, d.mapsLeft(depth))
+}
+
+func newExpMap(ctx context.Context, t *track, stretch float64) *expMap {
+	m := &expMap{track: t, stretch: stretch}
 	m.lenses = newAhead(ctx, 3, 0, m.lens)
 	columns, outer, inner := t.mapColumns(), t.cornerRadius(), t.cornerRadius()/4
 	// The large levels have thin strips, so that little is iterated before it is needed.
@@ -112,6 +127,7 @@ func (m *expMap) lens(ctx context.Context, index int) (device.Frame, error) {
 	d := m.clip.dive
 	depth := d.bottom + float64(index)
 	s := d.centred(max(depth, d.top))
+	s.Stretch = m.stretch
 	if s.Iterations == scene.Auto {
 		for above := range 4 {
 			limit, err := m.limit(d.time(depth - float64(above)))
@@ -137,6 +153,8 @@ type placing struct {
 	// focus is measured from the top left corner, and turn leads from directions in the picture to those in the map.
 	focus mgl64.Vec2
 	turn  float64
+	// stretch is the view's, along the direction axis in the map.
+	stretch, axis float64
 }
 
 func (p placing) corners() [4]mgl64.Vec2 {
@@ -144,7 +162,7 @@ func (p placing) corners() [4]mgl64.Vec2 {
 	return [...]mgl64.Vec2{{0, 0}, {x, 0}, {0, y}, {x, y}}
 }
 
-// draw fills pixels with a picture.
+// draw fills pixels with a picture that has the map's stretch.
 func (m *expMap) draw(ctx context.Context, pixels device.Buffer, at placing, coloring scene.Coloring) error {
 	coloring.LightAngle += mgl64.RadToDeg(at.turn)
 	rings, tops := make([]device.Ring, len(m.levels)), make([]int, len(m.levels))
@@ -170,11 +188,8 @@ func (m *expMap) draw(ctx context.Context, pixels device.Buffer, at placing, col
 		}
 		samples += l.columns * int(rings[i].Rows)
 	}
-	if m.colors == nil || m.colors.Len() < 4*samples {
-		// The number of rows wavers from frame to frame.
-		if err := m.grow(&m.colors, 4*(samples+samples/32)); err != nil {
-			return err
-		}
+	if err := m.grow(&m.colors, 4*samples); err != nil {
+		return err
 	}
 	var work errgroup.Group
 	for i, l := range m.levels {

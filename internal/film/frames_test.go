@@ -131,6 +131,8 @@ func TestZoomsMatchStills(t *testing.T) {
 		{"ship", "cpu", "--formula burning-ship --center -1.76,-0.03 --zoom 40 --iterations 200 --seconds 1 --fps 30 --spin 400 --cycles 2 --stripes 0.5", 3},
 		{"julia", "cpu", "--julia -0.8,0.156 --center 0.3,0.1 --zoom 30 --transfer histogram --seconds 1 --fps 30", 3},
 		{"stretched", "cpu", seahorse + " --stretch 5,30 --seconds 1 --fps 10", 3},
+		{"stretched maps", "cpu", seahorse + " --stretch 3,30 --seconds 4 --fps 30 --spin 70 --distance 0.4", 7},
+		{"stretched mirror", "cpu", seahorse + " --stretch 0.5,-20 --mirror --rotate 40 --seconds 2 --fps 25 --spin -50 --relief 0.5", 3},
 		{"cuda", "cuda", "--center -0.2,0.8 --zoom 6 --iterations 100 --seconds 1 --fps 12 --spin 50 --relief 0.8", 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -13,10 +13,11 @@ import (
 
 // A diveCamera draws a dive from its exponential map. Colouring and filtering the map is most of a CPU's work, so
 // where little changes between frames it does that only for some: it draws plates, a little larger and finer than a
-// frame, and makes each frame by moving and blending the plates before and after it.
+// frame, and makes each frame by moving and blending the plates before and after it. So does any device for a
+// stretched view, whose frames each have a stretch of their own.
 type diveCamera struct {
 	*expMap
-	// stride is the frames from one plate to the next, or 1 if there are no plates.
+	// stride is the frames from one plate to the next, or 0 if there are no plates.
 	stride int
 	plates [2]plate
 	pixels device.Buffer
@@ -38,7 +39,8 @@ const (
 )
 
 func newDiveCamera(ctx context.Context, t *track) *diveCamera {
-	c := &diveCamera{expMap: newExpMap(ctx, t), stride: 1}
+	d := t.clip.dive
+	c := &diveCamera{expMap: newExpMap(ctx, t, d.mapStretch(d.top))}
 	// Everything moves fastest half-way.
 	middle := t.frames / 2
 	next := min(middle+1, t.frames-1)
@@ -46,8 +48,8 @@ func newDiveCamera(ctx context.Context, t *track) *diveCamera {
 	nextSpin, nextCycles := t.behind(next)
 	stride := min(plateSeconds*t.FPS, plateDoublings/(c.placing(next).depth-c.placing(middle).depth),
 		plateDegrees/math.Abs(nextSpin-spin), plateCycles/math.Abs(nextCycles-cycles))
-	if stride >= leastStride && !t.device.Info().GPU {
-		c.stride = int(stride)
+	if stride >= leastStride && !t.device.Info().GPU || d.target.Stretch != 1 {
+		c.stride = max(int(stride), 1)
 	}
 	return c
 }
@@ -63,10 +65,13 @@ func (c *diveCamera) placing(frame int) placing {
 	depth := d.depth(c.clip.time(frame))
 	offset := d.offset(depth).Mul(float64(c.Size.Y))
 	spin, _ := c.behind(frame)
-	if !d.target.Mirror {
-		spin = -spin
+	at := placing{
+		size: c.Size, depth: depth, scale: 1, turn: mgl64.DegToRad(-spin),
+		stretch: d.stretch(depth), axis: mgl64.DegToRad(d.target.StretchAngle),
 	}
-	at := placing{size: c.Size, depth: depth, scale: 1, turn: mgl64.DegToRad(spin)}
+	if d.target.Mirror {
+		at.turn, at.axis = -at.turn, -at.axis
+	}
 	// The view spins about its own middle.
 	offset = mgl64.Rotate2D(-at.turn).Mul2x1(offset)
 	at.focus = mgl64.Vec2{float64(c.Size.X)/2 + offset[0], float64(c.Size.Y)/2 - offset[1]}
@@ -76,7 +81,9 @@ func (c *diveCamera) placing(frame int) placing {
 // into returns the placing of p's picture within another.
 func (p placing) into(other placing) (matrix mgl64.Mat2, origin mgl64.Vec2) {
 	// Rows go down, which reverses the sense of a turn.
-	matrix = mgl64.Rotate2D(other.turn - p.turn).Mul(math.Exp2(other.depth-p.depth) * other.scale / p.scale)
+	strain := mgl64.Diag2(mgl64.Vec2{p.stretch / other.stretch, other.stretch / p.stretch})
+	matrix = mgl64.Rotate2D(other.turn - p.axis).Mul2(strain).Mul2(mgl64.Rotate2D(p.axis - p.turn))
+	matrix = matrix.Mul(math.Exp2(other.depth-p.depth) * other.scale / p.scale)
 	return matrix, other.focus.Sub(matrix.Mul2x1(p.focus))
 }
 
@@ -94,7 +101,7 @@ func (c *diveCamera) shoot(ctx context.Context, frame int) (device.Buffer, scene
 		return nil, s, err
 	}
 	at := c.placing(frame)
-	if c.stride == 1 {
+	if c.stride == 0 {
 		return c.pixels, s, c.draw(ctx, c.pixels, at, s.Coloring)
 	}
 
@@ -121,7 +128,11 @@ func (c *diveCamera) shoot(ctx context.Context, frame int) (device.Buffer, scene
 // expose draws the plate of a frame, just large enough for all the frames that use it.
 func (c *diveCamera) expose(ctx context.Context, p *plate, frame int) error {
 	at := c.placing(frame)
-	at.scale, at.focus = plateScale, mgl64.Vec2{}
+	at.scale, at.focus, at.stretch = plateScale, mgl64.Vec2{}, c.clip.dive.mapStretch(at.depth)
+	if at.stretch != c.stretch {
+		c.expMap.close()
+		c.expMap = newExpMap(ctx, c.track, at.stretch)
+	}
 	var bounds image.Rectangle
 	for user := max(frame-c.stride, 0); user <= min(frame+c.stride, c.frames-1); user++ {
 		from := c.placing(user)

@@ -154,7 +154,12 @@ func (s *script) behind(frame int) (spin, cycles float64) {
 // turned adds a frame's spin and palette cycling to its scene.
 func (s *script) turned(now scene.Scene, frame int) scene.Scene {
 	spin, cycles := s.behind(frame)
-	now.Rotate -= math.Remainder(spin, 360)
+	spin = math.Remainder(spin, 360)
+	now.Rotate -= spin
+	if now.Stretch != 1 {
+		// The picture turns as a whole, so the stretch must keep its direction in the plane.
+		now.StretchAngle += spin
+	}
 	now.Coloring.Shift -= math.Remainder(cycles, 1)
 	return now
 }

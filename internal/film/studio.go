@@ -122,7 +122,8 @@ func (s *studio) grow(buffer *device.Buffer, bytes int) error {
 		return nil
 	}
 	free(buffer)
-	fresh, err := s.device.Allocate(bytes)
+	// Rings and plates vary in size from frame to frame.
+	fresh, err := s.device.Allocate(bytes + bytes/8)
 	if err == nil {
 		*buffer = fresh
 	}

@@ -72,6 +72,14 @@ func (d *dive) offset(depth float64) mgl64.Vec2 {
 	return d.focus.Mul(1 - engine.SmoothStep((depth-d.top)/min(glide, d.bottom-d.top)))
 }
 
+// stretch returns that of the view at a depth. It grows steadily from none to the target's.
+func (d *dive) stretch(depth float64) float64 {
+	if depth >= d.bottom {
+		return d.target.Stretch
+	}
+	return math.Pow(d.target.Stretch, (depth-d.top)/(d.bottom-d.top))
+}
+
 // centred returns the scene at a depth, with the target in the middle.
 func (d *dive) centred(depth float64) scene.Scene {
 	s := d.target
@@ -79,7 +87,7 @@ func (d *dive) centred(depth float64) scene.Scene {
 		return s
 	}
 	s.View, s.Period = s.Zoomed(mgl64.Vec2{}, depth-d.bottom), 0
-	s.Stretch = math.Pow(s.Stretch, (depth-d.top)/(d.bottom-d.top))
+	s.Stretch = d.stretch(depth)
 	if !suitsAnyDepth(s.Coloring) {
 		s.Coloring.Range = nil
 	}
