@@ -40,6 +40,10 @@ Beside them stand the floors: the times of render for the view, at one sample a 
 		if err != nil {
 			return usageError{err}
 		}
+		// Finding the random views takes seconds.
+		if _, _, err := flags.values(cmd); err != nil {
+			return err
+		}
 		visit := bench.Visit{Gestures: *gestures}
 		if visit.Views, err = bench.Views(cmd.Context(), cpu.New(), cases, *seed); err != nil {
 			return err

@@ -49,6 +49,18 @@ type window interface {
 	Close()
 }
 
+// values returns the window's size, which is zero if that is left to the monitor, and its samples a pixel.
+func (f *windowFlags) values(cmd *cobra.Command) (size image.Point, samples int, err error) {
+	size, samples, err = f.picture.values()
+	if max(size.X, size.Y) > maxWindowSide {
+		err = usagef("--size %s: a window's sides are at most %d; `cardioid render` makes larger pictures", f.picture.size, maxWindowSide)
+	}
+	if !cmd.Flags().Changed("size") {
+		size = image.Point{}
+	}
+	return size, samples, err
+}
+
 // open shows a scene until the user quits.
 func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceMaker) error {
 	return f.use(cmd, func(w window, options explorer.Options) (err error) {
@@ -65,14 +77,9 @@ func (f *windowFlags) open(cmd *cobra.Command, s scene.Scene, makeSource sourceM
 // use opens the window and the device for the length of some work, whose options lack only a scene and a source.
 func (f *windowFlags) use(cmd *cobra.Command, work func(window, explorer.Options) error) error {
 	started := time.Now()
-	size, samples, err := f.picture.values()
-	switch {
-	case err != nil:
+	size, samples, err := f.values(cmd)
+	if err != nil {
 		return err
-	case max(size.X, size.Y) > maxWindowSide:
-		return usagef("--size %s: a window's sides are at most %d; `cardioid render` makes larger pictures", f.picture.size, maxWindowSide)
-	case !cmd.Flags().Changed("size"):
-		size = image.Point{}
 	}
 	w, err := openWindow(size, f.noInterop, func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "cardioid:", line) })
 	if err != nil {
