@@ -26,13 +26,15 @@ const (
 type builder struct {
 	spec      Spec
 	variables variables
-	// tolerance is the square of the spec's.
-	tolerance float64
+	// tolerance is the square of the spec's. mostSpread is how much a drift may bend the series.
+	tolerance, mostSpread float64
 
 	n         int64
 	z, factor wide
 	// bent is where the next series is made.
 	series, bent *series
+	// drift has yet to be applied to the series.
+	drift drift
 	// The units of u and v are 2^scaleU and 2^scaleV. The series holds within radiusU and radiusV of those units.
 	scaleU, scaleV   int
 	radiusU, radiusV float64
@@ -60,13 +62,8 @@ type builder struct {
 	spent  time.Duration
 }
 
-const (
-	// An echo takes over at a pass whose distance from 0 is worth less than 2^echoPixels pixels. Each of its steps then
-	// errs by 2^(echoPixels−53) of one.
-	echoPixels = 28
-	// It saves nothing above a pixel of 2^echoFloor, where high precision is as fast, or before echoSteps.
-	echoFloor, echoSteps = -128, 256
-)
+// An echo saves nothing above a pixel of 2^echoFloor, where high precision is as fast, or before echoSteps.
+const echoFloor, echoSteps = -128, 256
 
 // negligible is log₂ of the relative size of terms that are left out. It is far below what float32 sees, because a
 // slow passage adds up the error of thousands of jumps.
@@ -76,13 +73,15 @@ func newBuilder(spec Spec, v variables) *builder {
 	const firstScale = TopSize / 2
 	b := &builder{
 		spec: spec, variables: v, tolerance: math.Exp2(2 * spec.Tolerance), n: 1, factor: wide{1, firstScale},
-		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, algebra: pure, dueU: 0.5, dueV: 0.5, keptAt: -1,
+		scaleU: firstScale, scaleV: firstScale, radiusU: 1, radiusV: 1, algebra: algebras[0], dueU: 0.5, dueV: 0.5, keptAt: -1,
 		series: new(series), bent: new(series), hiding: newHiding(spec),
 	}
+	// A drift leaves out the cube of its spread, and the square of it over all that a slow passage needs.
+	b.mostSpread = math.Exp2(min(negligible/3.0, spec.Tolerance/2-1))
 	setTerm(b.series, 1, 0, 1, 0)
 	switch v {
 	case bothVariables:
-		b.inject(1)
+		addInV(b.series, 1, 1)
 		b.echoes = spec.Pixel < echoFloor
 		b.chooseTerms()
 	case startOnly:
@@ -158,12 +157,15 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 				b.keep()
 				return true
 			}
-			if b.echoing = b.echoes && b.n >= echoSteps && b.passesWithin(b.spec.Pixel+echoPixels); b.echoing {
+			bends := b.bends
+			b.catchUp()
+			if b.echoing = b.echoes && b.n >= echoSteps && b.mayEcho(); b.echoing {
 				return false
 			}
 			b.step(wideOf(values[0]))
-			taken, b.effort = 1, b.effort+1
-			if b.bends++; (b.keptAt == b.n-1 || b.bends%64 == 0) && done() {
+			taken, b.bends, b.effort = 1, b.bends+1, b.effort+1
+			const askEvery = 64
+			if (b.keptAt == b.n-1 || b.bends/askEvery != bends/askEvery) && done() {
 				return true
 			}
 		}
@@ -178,9 +180,12 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 	return false
 }
 
-// passesWithin reports whether a change in c of about 2^size would move the reference by its distance from 0.
-func (b *builder) passesWithin(size float64) bool {
-	return float64(b.z.e-b.factor.e-exponent(norm(b.series[linear][inV]))/2+b.scaleV) < size
+// mayEcho reports whether the reference is at a pass so close to 0 that an echo can take over. Were all the rounding
+// errors of the recording to add up, they would move the pass no more than a 256th of a pixel does.
+func (b *builder) mayEcho() bool {
+	const float64Bits, share = 53, -8
+	worth := b.z.e - b.factor.e - exponent(norm(b.series[linear][inV]))/2 + b.scaleV
+	return float64(worth-float64Bits+exponent(float64(b.n))+1) < b.spec.Pixel+share
 }
 
 func (b *builder) settled() bool {
@@ -191,42 +196,6 @@ func (b *builder) settled() bool {
 	return derivative < settled
 }
 
-// glide takes steps for as long as the neighbours are so close to the reference that a step only scales them, and
-// returns how many. Most steps of a long orbit are of this kind.
-func (b *builder) glide(values []orbit.Value) int {
-	const headroom = 0x1p100
-	if b.z.e < -40 || exponent(b.radiusU)+b.factor.e-b.z.e > negligible+1 {
-		return 0
-	}
-	z, factor, sum := scale(b.z.m, two(b.z.e)), b.factor.m, b.series[linear][inV]
-	reach := two(2 * (b.factor.e - negligible))
-	reachU, reachV := reach*b.radiusU*b.radiusU, reach*b.radiusV*b.radiusV
-	injection := b.injection()
-	n := 0
-	for ; n < len(values); n++ {
-		size := norm(factor)
-		if size*(reachU+reachV*norm(sum)) >= norm(z) || size > headroom || size < 1/headroom ||
-			values[n].ExponentX|values[n].ExponentY != 0 {
-			break
-		}
-		next := complex(values[n].X, values[n].Y)
-		if norm(next) < 0x1p-80 {
-			break
-		}
-		factor *= slope(z, b.spec.Power)
-		if injection > 0 {
-			sum += scale(inverse(factor), injection)
-		}
-		z = next
-	}
-	if n > 0 {
-		b.n += int64(n)
-		b.z, b.factor = wide{m: z}.normal(), wide{factor, b.factor.e}.normal()
-		setTerm(b.series, 1, 0, b.series[linear][inU], sum)
-	}
-	return n
-}
-
 // injection returns the unit of v, which each step adds, in units of the factor's power of two.
 func (b *builder) injection() float64 {
 	const invisible = -300
@@ -234,11 +203,6 @@ func (b *builder) injection() float64 {
 		return 0
 	}
 	return two(b.scaleV - b.factor.e)
-}
-
-// inject adds to the term in v.
-func (b *builder) inject(a complex128) {
-	setTerm(b.series, 1, 0, b.series[linear][inU], b.series[linear][inV]+a)
 }
 
 // step takes the series one step on, where the reference arrives at next.
@@ -269,7 +233,7 @@ func (b *builder) step(next wide) {
 
 	b.factor = b.factor.mul(wide{slope(b.z.m, power), b.z.e * (power - 1)})
 	if injection := b.injection(); injection > 0 {
-		b.inject(scale(inverse(b.factor.m), injection))
+		addInV(b.series, 1, scale(inverse(b.factor.m), injection))
 	}
 	if limitU < b.radiusU || limitV < b.radiusV {
 		b.setRadii(limitU, limitV, 0)
@@ -326,11 +290,14 @@ func (b *builder) setRadii(limitU, limitV float64, e int) {
 	}
 }
 
-// chooseTerms brings in the mixed terms as the radius in v comes down to the view's.
+// chooseTerms brings in mixed terms, of ever higher degree in v, as the radius in v comes down to the view's.
 func (b *builder) chooseTerms() {
 	// At the radius, terms fall by about this many bits a degree.
 	const decay = 2
-	if float64(exponent(b.radiusV)+b.scaleV)-b.spec.Radius+decay <= -negligible {
-		b.algebra = mixed
+	fall := float64(exponent(b.radiusV)+b.scaleV) - b.spec.Radius + decay
+	for _, b.algebra = range algebras {
+		if float64(b.algebra.mixed+1)*fall > -negligible {
+			break
+		}
 	}
 }

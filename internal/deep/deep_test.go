@@ -97,6 +97,52 @@ func TestJumpsLandWherePlainStepsDo(t *testing.T) {
 	}
 }
 
+// The reference comes in chunks whose lengths depend on the clock.
+func TestJumpsDoNotDependOnTheChunks(t *testing.T) {
+	for power, center := range places {
+		spec := specAt(center, power, -80)
+		values := iterated(spec, scene.Point{}, center, 3000)
+		build := func(length int) []Jump[float64] {
+			b := newBuilder(spec, bothVariables)
+			b.z = wideOf(values[0]).normal()
+			for chunk := range slices.Chunk(values[1:], length) {
+				b.run(chunk, func() bool { return false })
+			}
+			return b.jumps
+		}
+		if whole := build(len(values)); len(whole) < 4 || !slices.Equal(whole, build(1)) || !slices.Equal(whole, build(37)) {
+			t.Errorf("power %d: the %d jumps differ", power, len(whole))
+		}
+	}
+}
+
+func TestDriftsBendAsStepsDo(t *testing.T) {
+	for power, center := range places {
+		spec := specAt(center, power, -80)
+		spec.Radius = math.Inf(1)
+		values := iterated(spec, scene.Point{}, center, 200)
+		drifting, stepping := newBuilder(spec, bothVariables), newBuilder(spec, bothVariables)
+		for _, b := range []*builder{drifting, stepping} {
+			b.z = wideOf(values[0]).normal()
+			b.step(wideOf(values[1]))
+			b.setRadii(1, 1, -26)
+		}
+		taken := drifting.glide(values[2:])
+		if drifting.drift.bends < 3 {
+			t.Fatalf("power %d: %d of %d steps bent", power, drifting.drift.bends, taken)
+		}
+		drifting.catchUp()
+		for _, v := range values[2:][:taken] {
+			stepping.step(wideOf(v))
+		}
+		for slot, want := range stepping.series {
+			if miss := cmplx.Abs(drifting.series[slot][inU] - want[inU]); !(miss < 0x1p-32) {
+				t.Errorf("power %d, slot %d: got %v, want %v", power, slot, drifting.series[slot][inU], want[inU])
+			}
+		}
+	}
+}
+
 func TestSkipsLandWherePlainStepsDo(t *testing.T) {
 	center := point("-1.72348474718824852561831604633392832932672596828060918899", "-0.05229945888388790517426910055283927087936712437478891325")
 	spec, random := specAt(center, 2, -100), rand.New(rand.NewPCG(2, 2))
@@ -125,7 +171,7 @@ func TestSkipsLandWherePlainStepsDo(t *testing.T) {
 
 func TestProductsAgreeWithPortableOnes(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	for _, g := range []*algebra{pure, mixed} {
+	for _, g := range algebras {
 		var a, got, want series
 		for _, term := range g.terms {
 			setTerm(&a, term.I, term.J, randomIn(random, 1), randomIn(random, 1))
@@ -137,7 +183,7 @@ func TestProductsAgreeWithPortableOnes(t *testing.T) {
 		for power := 2; power <= scene.MaxPower; power++ {
 			w := randomIn(random, 0.5)
 			g.bend(&got, &a, w, power)
-			portable(g.terms).bend(&want, &a, w, power)
+			portable(g.mixed).bend(&want, &a, w, power)
 			for slot := range want {
 				if miss := cmplx.Abs(got[slot][inU]-want[slot][inU]) + cmplx.Abs(got[slot][inV]-want[slot][inV]); !(miss < 1e-10) {
 					t.Errorf("power %d, slot %d: got %v, want %v", power, slot, got[slot], want[slot])

@@ -12,6 +12,7 @@ func (b *builder) keep() {
 	if b.keptAt == b.n {
 		return
 	}
+	b.catchUp()
 	b.keptAt, b.bends = b.n, 0
 	b.radiiT, b.radiiC = append(b.radiiT, b.logRadiusU()), append(b.radiiC, b.logRadiusV())
 	j := b.newJump()
@@ -44,7 +45,7 @@ func (b *builder) keep() {
 		j.set(0, k, a)
 		largest[k-1] = norm(a)
 	}
-	for k := 1; k < Order && b.algebra == mixed; k++ {
+	for k := 1; k < Order && b.algebra.mixed > 0; k++ {
 		for i := 1; i+k <= Order; i++ {
 			a := b.term(i, k, du-i*du-k*dv)
 			j.set(i, k, a)

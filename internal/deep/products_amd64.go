@@ -3,13 +3,19 @@
 package deep
 
 //go:noescape
-func pureSquare(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
+func square0(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
 
 //go:noescape
-func pureProduct(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
+func product0(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
 
 //go:noescape
-func mixedSquare(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
+func square1(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
 
 //go:noescape
-func mixedProduct(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
+func product1(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
+
+//go:noescape
+func square4(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)
+
+//go:noescape
+func product4(to *[100][2]complex128, a *[100][2]complex128, b *[100][2]complex128, r complex128)

@@ -22,15 +22,23 @@ const (
 
 // An algebra multiplies series, of which it sees only some terms.
 type algebra struct {
+	// mixed is the one of layout.Mixed that names the terms.
+	mixed int
 	terms []layout.Term
 	// These set to to a + r·a·b, where to may be b but not a. For a square, b must be a.
 	square, product func(to, a, b *series, r complex128)
 }
 
-// pure leaves out the terms that have both u and v, and mixed has them all.
-var pure, mixed = portable(layout.Terms(false)), portable(layout.Terms(true))
+// algebras see more and more of the terms that have both u and v.
+var algebras = func() (all [len(layout.Mixed)]*algebra) {
+	for i, mixed := range layout.Mixed {
+		all[i] = portable(mixed)
+	}
+	return all
+}()
 
-func portable(terms []layout.Term) *algebra {
+func portable(mixed int) *algebra {
+	terms := layout.Terms(mixed)
 	multiply := func(to, a, b *series, r complex128) {
 		for _, t := range terms {
 			slot, factors, weight := layout.Slot(t.I, t.J), t.Factors, r
@@ -48,7 +56,7 @@ func portable(terms []layout.Term) *algebra {
 			setTerm(to, t.I, t.J, a[slot][inU]+weight*u, a[slot][inV]+weight*v)
 		}
 	}
-	return &algebra{terms, multiply, multiply}
+	return &algebra{mixed, terms, multiply, multiply}
 }
 
 // setTerm sets the coefficients of uⁱ·vʲ and of uʲ·vⁱ.

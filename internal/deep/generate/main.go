@@ -2,6 +2,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,10 +12,10 @@ import (
 )
 
 func main() {
-	product("pureSquare", false, true)
-	product("pureProduct", false, false)
-	product("mixedSquare", true, true)
-	product("mixedProduct", true, false)
+	for _, mixed := range layout.Mixed {
+		product(fmt.Sprint("square", mixed), mixed, true)
+		product(fmt.Sprint("product", mixed), mixed, false)
+	}
 	build.Generate()
 }
 
@@ -25,7 +27,7 @@ const (
 )
 
 // product writes a function that sets to to a + r·a·b. A square takes b to be a, and needs half the work.
-func product(name string, mixed, square bool) {
+func product(name string, mixed int, square bool) {
 	build.TEXT(name, build.NOSPLIT, "func(to, a, b *[100][2]complex128, r complex128)")
 	build.Pragma("noescape")
 	series := func(name string) func(slot int) operand.Mem {

@@ -18,13 +18,14 @@ type Term struct {
 	Factors []uint8
 }
 
-// Terms lists the terms with i ≥ j, each before its factors: either those in one variable, or all.
-func Terms(mixed bool) (terms []Term) {
+// Mixed lists the sets of terms that have products of their own, by the highest degree in a term's lesser variable.
+// The first has no term in both, and the last has all.
+var Mixed = [...]int{0, 1, Degree / 2}
+
+// Terms lists those of a set that have i ≥ j, each before its factors.
+func Terms(mixed int) (terms []Term) {
 	for i := Degree; i > 0; i-- {
-		for j := min(i, Degree-i); j >= 0; j-- {
-			if j > 0 && !mixed {
-				continue
-			}
+		for j := min(i, Degree-i, mixed); j >= 0; j-- {
 			var factors []uint8
 			for k := range i + 1 {
 				for l := range j + 1 {
