@@ -62,9 +62,6 @@ type builder struct {
 	spent  time.Duration
 }
 
-// An echo saves nothing above a pixel of 2^echoFloor, where high precision is as fast, or before echoSteps.
-const echoFloor, echoSteps = -128, 256
-
 // negligible is log₂ of the relative size of terms that are left out. It is far below what float32 sees, because a
 // slow passage adds up the error of thousands of jumps.
 const negligible = -34
@@ -108,7 +105,7 @@ func (b *builder) follow(ctx context.Context, spec orbit.Spec, done func() bool)
 	// The orbit's first value is z₁, at which the other series start.
 	skip := int(b.n)
 	var recorded recording
-	for b.z.e < 8 && norm(b.z.m)*two(2*b.z.e) <= orbit.Escape*orbit.Escape {
+	for !b.escaped() {
 		chunk, err := reference.next(ctx)
 		if err != nil {
 			return err
@@ -121,17 +118,23 @@ func (b *builder) follow(ctx context.Context, spec orbit.Spec, done func() bool)
 		}
 		if b.echoing {
 			reference.close()
-			recorded.cut(b.n)
-			b.spent, b.echoes, b.echoing = b.spent+reference.spent, false, false
-			reference = referenceOf(newEcho(recorded, spec.Power))
+			return b.followEcho(ctx, newEcho(recorded, b.n, spec.Power), done)
 		}
 		skip = 0
-		if b.spec.Progress != nil {
-			b.spec.Progress(b.n, b.share())
-		}
+		b.report()
 	}
 	b.keep()
 	return nil
+}
+
+func (b *builder) escaped() bool {
+	return b.z.e >= 8 || norm(b.z.m)*two(2*b.z.e) > orbit.Escape*orbit.Escape
+}
+
+func (b *builder) report() {
+	if b.spec.Progress != nil {
+		b.spec.Progress(b.n, b.share())
+	}
 }
 
 func (b *builder) share() float64 {
@@ -178,14 +181,6 @@ func (b *builder) run(values []orbit.Value, done func() bool) bool {
 		values = values[taken:]
 	}
 	return false
-}
-
-// mayEcho reports whether the reference is at a pass so close to 0 that an echo can take over. Were all the rounding
-// errors of the recording to add up, they would move the pass no more than a 256th of a pixel does.
-func (b *builder) mayEcho() bool {
-	const float64Bits, share = 53, -8
-	worth := b.z.e - b.factor.e - exponent(norm(b.series[linear][inV]))/2 + b.scaleV
-	return float64(worth-float64Bits+exponent(float64(b.n))+1) < b.spec.Pixel+share
 }
 
 func (b *builder) settled() bool {

@@ -2,11 +2,13 @@ package deep
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -209,9 +211,10 @@ func TestEchoFollowsTheOrbit(t *testing.T) {
 				for piece := range slices.Chunk(want[:recorded+2], 5) {
 					r.add(piece)
 				}
-				r.cut(int64(recorded))
-				got := make([]orbit.Value, len(want)-recorded)
-				got = got[:newEcho(r, power).Fill(got, nil)]
+				got, e := make([]orbit.Value, 0, len(want)-recorded), newEcho(r, int64(recorded), power)
+				for len(got) < cap(got) && (len(got) == 0 || !escaped(got[len(got)-1])) {
+					got = got[:len(got)+e.fill(got[len(got):cap(got)])]
+				}
 				// blur is log₂ of what a rounding error has grown to.
 				blur := float64(None)
 				for n, v := range got {
@@ -228,6 +231,35 @@ func TestEchoFollowsTheOrbit(t *testing.T) {
 					t.Errorf("the echo ends after %d steps, want %d", len(got), len(want)-recorded)
 				}
 			})
+		}
+	}
+}
+
+// The view lies beside a minibrot, so the reference goes round its period many times, by strides.
+func TestStridesGiveTheJumpsThatStepsDo(t *testing.T) {
+	cases := must(os.ReadFile("../../testdata/truth/deep-1e148.json"))
+	var view struct{ Center string }
+	if err := json.Unmarshal(cases, &view); err != nil {
+		t.Fatal(err)
+	}
+	spec := specAt(must(scene.Default().WithAll(map[string]string{"center": view.Center})).Center, 2, -498)
+	build := func(echoes bool) *builder {
+		b := newBuilder(spec, bothVariables)
+		b.echoes = echoes
+		must(0, b.follow(t.Context(), spec.centerOrbit(), func() bool { return b.n > 60_000 }))
+		return b
+	}
+	got, want := build(true), build(false)
+	if len(got.jumps) != len(want.jumps) || got.n != want.n {
+		t.Fatalf("%d jumps in %d steps, want %d in %d", len(got.jumps), got.n, len(want.jumps), want.n)
+	}
+	for i := range want.jumps {
+		g, w := &got.jumps[i], &want.jumps[i]
+		start, delta := complex(0.2*two(int(w.ScaleT)), 0), complex(0, 0.2*two(int(w.ScaleC)))
+		z, offset := landing(w, start, delta)
+		gotZ, gotOffset := landing(g, start, delta)
+		if miss := cmplx.Abs(gotZ-z) + cmplx.Abs(gotOffset-offset); g.Length != w.Length || !(miss < 0x1p-24*cmplx.Abs(offset)) {
+			t.Errorf("the jump of %d steps has %d, and misses by %g in an offset of %g", w.Length, g.Length, miss, cmplx.Abs(offset))
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 // A reference hands out a high-precision orbit in chunks. Once both it and its reader have proved slow, another
 // goroutine computes ahead.
 type reference struct {
-	source     source
+	orbit      *orbit.Orbit
 	withPowers bool
 	length     int
 	// steps have been computed, in the time worked.
@@ -24,11 +24,6 @@ type reference struct {
 	held         chunk
 	filled, free chan chunk
 	stop         context.CancelFunc
-}
-
-// A source is an orbit.Orbit or an echo.
-type source interface {
-	Fill(z, powers []orbit.Value) int
 }
 
 // A chunk is a run of an orbit's values and, for formulas that fold after the power, of the powers that led to them.
@@ -45,13 +40,9 @@ const (
 )
 
 func newReference(spec orbit.Spec) *reference {
-	r := referenceOf(orbit.New(spec))
-	r.withPowers = spec.Folds&(scene.AbsReAfter|scene.AbsImAfter) != 0
-	return r
-}
-
-func referenceOf(s source) *reference {
-	return &reference{source: s, length: firstChunk, begun: time.Now()}
+	return &reference{
+		orbit: orbit.New(spec), withPowers: spec.Folds&(scene.AbsReAfter|scene.AbsImAfter) != 0, length: firstChunk, begun: time.Now(),
+	}
 }
 
 // next returns the following values, which last until the next call. It is not called after the orbit has escaped.
@@ -107,7 +98,7 @@ func (r *reference) fill(c chunk) chunk {
 		}
 	}
 	start := time.Now()
-	c.values = c.values[:r.source.Fill(c.values[:r.length], c.powers)]
+	c.values = c.values[:r.orbit.Fill(c.values[:r.length], c.powers)]
 	took := time.Since(start)
 	r.steps, r.worked = r.steps+int64(len(c.values)), r.worked+took
 	share := int64(32)
