@@ -4,9 +4,15 @@ package render_test
 
 import (
 	"image"
+	"os"
 	"runtime"
+	"strings"
 	"testing"
 
+	"github.com/go-gl/gl/v3.3-core/gl"
+
+	"cardioid/cuda"
+	"cardioid/cuda/driver"
 	"cardioid/cuda/fake"
 	"cardioid/internal/device"
 	"cardioid/internal/ui"
@@ -39,5 +45,32 @@ func TestAThousandSizesLeakNothing(t *testing.T) {
 			}
 		}
 		w.Close()
+	}
+}
+
+// TestTheDriverSaysWhetherOpenGLRunsOnACard holds a real driver to what the choice among several cards relies on.
+func TestTheDriverSaysWhetherOpenGLRunsOnACard(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	t.Setenv("DISPLAY", *display)
+	_, noCard := cuda.List()
+	fake.UseIfNoCard(t)
+	library, err := driver.Load(os.Getenv(cuda.DriverVariable))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, err := render.Open(render.Options{Size: image.Pt(50, 50)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	found, vendor := false, gl.GoStr(gl.GetString(gl.VENDOR))
+	count, _ := library.Count()
+	for i := range count {
+		card, err := library.Device(i)
+		found = found || err == nil && card.RunsGL()
+	}
+	if t.Log("OpenGL is by", vendor); found != (noCard != nil || strings.Contains(vendor, "NVIDIA")) {
+		t.Errorf("a card is found: %v", found)
 	}
 }
