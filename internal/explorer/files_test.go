@@ -57,6 +57,15 @@ func TestDroppedPaletteKeepsThePlace(t *testing.T) {
 	}
 }
 
+func TestPastedPaletteKeepsThePlace(t *testing.T) {
+	start := awkward(t)["deep"]
+	r := newRig(t, start)
+	r.clipboard = "255 0 0\n255 0 0\n"
+	if r.ctrl('v'); !r.scene().View.Equal(start.View) || r.scene().Coloring.Palette.Stops[0].Color.R != 255 {
+		t.Errorf("got %s", r.scene().TOML())
+	}
+}
+
 func TestAnEntryIsChosenFromAFileWithMany(t *testing.T) {
 	r := newRig(t, scene.Default())
 	r.dropFile(file(t, "two.par", "west {\n reset type=mandel center-mag=-1/0/5\n}\neast {\n reset type=mandel center-mag=0.25/0/5\n}\n"))

@@ -24,14 +24,20 @@ func (e *Explorer) openEntry(path, entry string) {
 			return func() { e.sheet, e.entries = entrySheet, entries{path, many.Names} }, nil
 		}
 		return func() {
-			if e.sheet = noSheet; file.PaletteOnly {
-				e.recolor(once).Palette = file.Scene.Coloring.Palette
-			} else {
-				e.visit(file.Scene)
-			}
-			e.say(strings.Join(append([]string{"Opened " + filepath.Base(path)}, file.Notes...), "; "))
+			e.sheet = noSheet
+			e.adopt(file, "Opened "+filepath.Base(path))
 		}, err
 	})
+}
+
+// adopt goes to a file's place, or takes only its colours if it has none, and says so with the file's notes.
+func (e *Explorer) adopt(file formats.File, done string) {
+	if file.PaletteOnly {
+		e.recolor(once).Palette = file.Scene.Coloring.Palette
+	} else {
+		e.visit(file.Scene)
+	}
+	e.say(strings.Join(append([]string{done}, file.Notes...), "; "))
 }
 
 // entries are the choices in a file that holds many.
@@ -69,13 +75,12 @@ func (e *Explorer) paste() {
 		e.open(path)
 		return
 	}
-	s, err := formats.Read([]byte(text), "", "")
+	file, err := formats.Read([]byte(text), "", "")
 	if err != nil {
 		e.complain(fmt.Errorf("cannot paste: %w", err))
 		return
 	}
-	e.visit(s)
-	e.say("Pasted a scene")
+	e.adopt(file, "Pasted from the clipboard")
 }
 
 // typedPath undoes what shells and file managers do to a path: quotes round it, and ~ for the home folder.

@@ -161,8 +161,8 @@ func TestZoomGoesFromHomeToTheScene(t *testing.T) {
 			t.Errorf("%d frames, the first at %v, zoom %v", len(frames), first.Center, first.Zoom)
 		}
 		own, err := formats.Read(mustRun(t, "render --device cpu --size 64x36 -o - "+words), "", "")
-		if err != nil || !last.Equal(own) {
-			t.Errorf("the film ends on\n%s\nand not on\n%s%v", last.TOML(), own.TOML(), err)
+		if err != nil || !last.Equal(own.Scene) {
+			t.Errorf("the film ends on\n%s\nand not on\n%s%v", last.TOML(), own.Scene.TOML(), err)
 		}
 		// The ends are eased, and the middle is steady.
 		step := func(i int) float64 { return frames[i+1].scene.Depth() - frames[i].scene.Depth() }

@@ -43,10 +43,9 @@ func Open(path, entry string) (scene.Scene, error) {
 	return f.Scene, err
 }
 
-// Read is Open for a file in memory, such as the clipboard's text. The name may be empty.
-func Read(data []byte, name, entry string) (scene.Scene, error) {
-	f, err := source{name: name, entry: entry}.read(bytes.NewReader(data), int64(len(data)))
-	return f.Scene, err
+// Read is Load for a file in memory, such as the clipboard's text. The name may be empty.
+func Read(data []byte, name, entry string) (File, error) {
+	return source{name: name, entry: entry}.read(bytes.NewReader(data), int64(len(data)))
 }
 
 // OpenPalette returns the palette in a file of any known format, whatever place the file shows.

@@ -39,11 +39,11 @@ var examples = map[string]string{
 
 func read(t *testing.T, name, text string) scene.Scene {
 	t.Helper()
-	s, err := Read([]byte(text), name, "")
+	f, err := Read([]byte(text), name, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s
+	return f.Scene
 }
 
 // expect checks settings, given as key=text with blanks between them.
@@ -182,7 +182,7 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 		} {
 			// The palette may be named after the file.
 			for _, name := range []string{name, name[:1] + strings.ToUpper(name[1:]), "a.txt"} {
-				if got, err := Read([]byte(variant), name, ""); err != nil || !got.Equal(want) {
+				if got, err := Read([]byte(variant), name, ""); err != nil || !got.Scene.Equal(want) {
 					t.Errorf("%s with %s: %v", name, how, err)
 				}
 			}
@@ -271,10 +271,10 @@ func TestInlineColors(t *testing.T) {
 func TestChoosingAnEntry(t *testing.T) {
 	file := []byte("comment { not one }\nFirst { maxiter=10 }\nSecond one\n{ maxiter=20 }\n1 { maxiter=30 }\nFirst { maxiter=40 }")
 	for entry, want := range map[string]int64{"First": 10, "second ONE": 20, "1": 30, "4": 40, "": 0, "5": 0, "0": 0, "Third": 0} {
-		s, err := Read(file, "a.par", entry)
+		f, err := Read(file, "a.par", entry)
 		choice, listed := errors.AsType[*EntryError](err)
-		if s.Iterations != want || listed != (want == 0) || listed && strings.Join(choice.Names, ",") != "First,Second one,1,First" {
-			t.Errorf("%q: limit %d, %v", entry, s.Iterations, err)
+		if f.Scene.Iterations != want || listed != (want == 0) || listed && strings.Join(choice.Names, ",") != "First,Second one,1,First" {
+			t.Errorf("%q: limit %d, %v", entry, f.Scene.Iterations, err)
 		}
 	}
 }
@@ -328,13 +328,14 @@ func fuzz(f *testing.F, names ...string) {
 		f.Add([]byte(examples[name]))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		s, err := Read(file, names[0], "")
+		opened, err := Read(file, names[0], "")
 		if err != nil {
 			if strings.Contains(err.Error(), "\n") {
 				t.Errorf("more than one line: %v", err)
 			}
 			return
 		}
+		s := opened.Scene
 		if back, err := scene.Parse(s.TOML()); err != nil || !bytes.Equal(back.TOML(), s.TOML()) {
 			t.Errorf("%s did not survive: %v", s.TOML(), err)
 		}

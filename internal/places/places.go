@@ -16,7 +16,6 @@ import (
 	"golang.org/x/image/draw"
 
 	"cardioid/assets"
-	"cardioid/internal/formats"
 	"cardioid/internal/scene"
 )
 
@@ -46,7 +45,7 @@ func Gallery() []Place {
 		if err != nil {
 			return scene.Scene{}, err
 		}
-		return formats.Read(data, file, "")
+		return scene.Parse(data)
 	})
 	// The files are named like 07-elephant-valley.
 	for i := range places {
