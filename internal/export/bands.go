@@ -212,7 +212,8 @@ func (h *hand) stage(rows int) (b band, err error) {
 // paint leaves the rows top..bottom in the hand's picture.
 func (h *hand) paint(ctx context.Context, top, bottom int, report func(share float64)) (err error) {
 	spec := h.spec
-	spec.Top, spec.Bottom, spec.Thrift = top, bottom, h.thrift
+	// The two hands keep a device busy between them, so each does with half the memory.
+	spec.Top, spec.Bottom, spec.Thrift = top, bottom, 1+h.thrift
 	h.clock(+1)
 	defer h.clock(-1)
 	if h.picture == nil {
