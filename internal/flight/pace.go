@@ -30,7 +30,7 @@ func paceOf(d device.Device, minor bool) pace {
 	}
 	if d.Info().GPU {
 		p = pace{
-			gpu: true, patience: 13400 * time.Microsecond, slice: 2 * ms, whole: 12 * ms, opening: 11 * ms, chunk: 40 * ms,
+			gpu: true, patience: 12 * ms, slice: 2 * ms, whole: 10500 * time.Microsecond, opening: 10 * ms, chunk: 40 * ms,
 			leastPicture: 1 << 15, leastChunk: 1 << 18, seconds: 1e-4, samples: 3e5,
 		}
 	}
@@ -55,6 +55,15 @@ func (p *pace) learn(samples float64, took time.Duration) {
 func (p *pace) cost(samples float64) time.Duration {
 	const longest = 1e6
 	return time.Duration(min(samples*p.seconds/p.samples, longest) * float64(time.Second))
+}
+
+// chunkSamples returns the most that a job should have, unless it is a whole frame. Each job leaves a GPU all but idle
+// while its slowest samples finish, which may take longer than all the others, so there it takes as many as it can.
+func (p *pace) chunkSamples() int {
+	if p.gpu {
+		return math.MaxInt
+	}
+	return max(int(p.affords(p.chunk)), p.leastChunk)
 }
 
 // affords returns the samples that are likely to take a time.

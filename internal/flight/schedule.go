@@ -181,7 +181,12 @@ func (s *scheduler) improve(ch *chart) *need {
 	}
 	const instant = 60 * time.Millisecond
 	n := &need{density: s.affordable(ch.lacking(0), instant), canvas: s.canvas(ch.area), budget: instant}
-	if next := min(s.ladder.above(ch.least+rung/2), s.ladder.above(0)); next >= n.density {
+	// A view that keeps its scale takes two rungs at a time, so that those on the way cost an eighth of the last.
+	next := s.ladder.above(ch.least + rung/2)
+	if s.c.Speed == 0 {
+		next = 2 * rung * math.Ceil(next/(2*rung)-slack)
+	}
+	if next = min(next, s.ladder.above(0)); next >= n.density {
 		n.density, n.budget = next, 0
 	}
 	n.patches = ch.lacking(min(n.density, 0))
@@ -242,7 +247,7 @@ func (s *scheduler) meet(n *need) (*job, error) {
 		}
 	}
 	target.used = s.c.serial
-	cells := target.nextCells(n.patches, first, max(int(s.pace.affords(s.pace.chunk)), s.pace.leastChunk))
+	cells := target.nextCells(n.patches, first, s.pace.chunkSamples())
 	if cells == (image.Rectangle{}) {
 		return nil, nil
 	}
