@@ -15,7 +15,7 @@ import (
 	"cardioid/internal/device"
 )
 
-// A Transfer holds the buffers for one device and one size of picture, and replaces them when either changes.
+// A Transfer holds the buffers for one device and about one size of picture, and replaces them when either changes.
 type Transfer struct {
 	copyOnly bool
 	notify   func(line string)
@@ -27,7 +27,7 @@ type Transfer struct {
 
 // A way is a kind of buffer that a device draws into and OpenGL reads.
 type way interface {
-	carry(draw func(pixels device.Buffer) bool, upload func(host []byte)) error
+	carry(bytes int, draw func(pixels device.Buffer) bool, upload func(host []byte)) error
 	close()
 }
 
@@ -39,13 +39,14 @@ func New(copyOnly bool, notify func(line string)) *Transfer {
 // Carry lets draw fill a buffer with RGBA bytes and, if it returns true, calls upload: with the pixels in host
 // memory, or with nil while they are bound as the pixel unpack buffer. An error is the device's.
 func (t *Transfer) Carry(d device.Device, size image.Point, draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
-	if bytes := 4 * size.X * size.Y; d != t.device || bytes != t.bytes {
+	bytes := 4 * size.X * size.Y
+	if d != t.device || !device.Suits(t.bytes, bytes) {
 		t.Close()
-		t.device, t.bytes = d, bytes
+		t.device, t.bytes = d, device.Regrown(t.bytes, bytes)
 	}
 	var refusal error
 	if card, ok := d.(sharer); ok && !t.copyOnly {
-		if refusal = t.share(card, draw, upload); refusal == nil {
+		if refusal = t.share(card, bytes, draw, upload); refusal == nil {
 			return nil
 		}
 		t.Close()
@@ -58,7 +59,7 @@ func (t *Transfer) Carry(d device.Device, size image.Point, draw func(pixels dev
 		}
 		t.way = through
 	}
-	err := t.way.carry(draw, upload)
+	err := t.way.carry(bytes, draw, upload)
 	// If copying fails as well, the card is at fault, and no hint about OpenGL would help.
 	if refusal != nil && err == nil {
 		t.notify(fmt.Sprintf("frames are copied through the host, since OpenGL (%s) cannot share them with CUDA: %v. %s",
@@ -67,7 +68,7 @@ func (t *Transfer) Carry(d device.Device, size image.Point, draw func(pixels dev
 	return err
 }
 
-func (t *Transfer) share(card sharer, draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
+func (t *Transfer) share(card sharer, bytes int, draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
 	if t.way == nil {
 		buffer, err := newShared(card, t.bytes)
 		if err != nil {
@@ -75,7 +76,7 @@ func (t *Transfer) share(card sharer, draw func(pixels device.Buffer) bool, uplo
 		}
 		t.way = buffer
 	}
-	return t.way.carry(draw, upload)
+	return t.way.carry(bytes, draw, upload)
 }
 
 // A sharer is a device that may be able to write OpenGL's buffers.
@@ -109,12 +110,11 @@ func (t *Transfer) Close() {
 // shared is a pixel buffer object that is registered with CUDA.
 type shared struct {
 	name   uint32
-	bytes  int
 	buffer *cuda.GLBuffer
 }
 
 func newShared(card sharer, bytes int) (s *shared, err error) {
-	s = &shared{bytes: bytes}
+	s = new(shared)
 	gl.GenBuffers(1, &s.name)
 	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, s.name)
 	gl.BufferData(gl.PIXEL_UNPACK_BUFFER, bytes, nil, gl.DYNAMIC_COPY)
@@ -126,12 +126,12 @@ func newShared(card sharer, bytes int) (s *shared, err error) {
 	return s, nil
 }
 
-func (s *shared) carry(draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
+func (s *shared) carry(bytes int, draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
 	pixels, err := s.buffer.Map()
 	if err != nil {
 		return err
 	}
-	drawn := draw(pixels.Slice(0, s.bytes))
+	drawn := draw(pixels.Slice(0, bytes))
 	if err := s.buffer.Unmap(); err != nil || !drawn {
 		return err
 	}
@@ -165,14 +165,14 @@ func newCopied(d device.Device, bytes int) (c *copied, err error) {
 	return c, nil
 }
 
-func (c *copied) carry(draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
-	if !draw(c.pixels) {
+func (c *copied) carry(bytes int, draw func(pixels device.Buffer) bool, upload func(host []byte)) error {
+	if !draw(c.pixels.Slice(0, bytes)) {
 		return nil
 	}
-	if err := c.pixels.Read(c.host); err != nil {
+	if err := c.pixels.Read(c.host[:bytes]); err != nil {
 		return err
 	}
-	upload(c.host)
+	upload(c.host[:bytes])
 	return nil
 }
 

@@ -169,9 +169,10 @@ type canvas struct {
 // compose returns the field of a composition that has none yet. It is valid until the next call.
 func (v *canvas) compose(d device.Device, c device.Composition, channels device.Channels) (device.Field, device.Coverage, error) {
 	samples := c.Size.X * c.Size.Y
-	if d != v.device || v.memory.samples < samples || v.memory.samples > 4*samples || v.memory.channels != channels {
+	if d != v.device || !device.Suits(v.memory.samples, samples) || v.memory.channels != channels {
+		room := device.Regrown(v.memory.samples, samples)
 		v.free()
-		memory, err := newBlock(d, samples, channels)
+		memory, err := newBlock(d, room, channels)
 		if err != nil {
 			return device.Field{}, device.Coverage{}, err
 		}

@@ -61,8 +61,13 @@ func (c *canvas) paint(size image.Point, marks []mark) Layer {
 
 func (c *canvas) resize(size image.Point) {
 	columns, rows := (size.X+tileSide-1)/tileSide, (size.Y+tileSide-1)/tileSide
+	var pixels []byte
+	if c.Image != nil {
+		pixels = c.Image.Pix[:0]
+	}
+	bytes := 4 * size.X * size.Y
 	*c = canvas{
-		Layer: Layer{Image: image.NewRGBA(image.Rectangle{Max: size})},
+		Layer: Layer{Image: &image.RGBA{Pix: slices.Grow(pixels, bytes)[:bytes], Stride: 4 * size.X, Rect: image.Rectangle{Max: size}}},
 		seed:  maphash.MakeSeed(), columns: columns,
 		hashes: make([]uint64, columns*rows), spare: make([]uint64, columns*rows),
 	}
