@@ -6,7 +6,6 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"cardioid/internal/orbit/layout"
-	"cardioid/internal/scene"
 )
 
 var bestInstructions = presentInstructions()
@@ -15,7 +14,7 @@ func presentInstructions() instructions {
 	switch {
 	case !cpuid.CPU.Supports(cpuid.ADX, cpuid.BMI2, cpuid.AVX2, cpuid.FMA3):
 		return portable
-	case !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512IFMA, cpuid.AVX512VBMI):
+	case !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512VL, cpuid.AVX512IFMA, cpuid.AVX512VBMI):
 		return adx
 	}
 	return ifma
@@ -28,7 +27,7 @@ const (
 	// Above mostIFMALimbs a column's sum could overflow.
 	leastIFMALimbs = 17
 	mostIFMALimbs  = 3320
-	digitBits      = 52
+	digitBits      = layout.DigitBits
 )
 
 func (a *arithmetic) add(z, x, y number) {
@@ -80,25 +79,4 @@ func (m *multiplier) upperHalfIFMA(z, a, b number) {
 	high[count] = 0
 	sumColumns(&high[0], &low[0], &digitsA[0], &digitsB[0], count)
 	packColumns(z.end(), &high[0], &low[0], (count+1)/2)
-}
-
-// squareSteps takes at least one step in the unrolled assembly, and returns how many.
-func (o *Orbit) squareSteps(z []Value) int {
-	mask := func(fold scene.Folds) uint64 {
-		if o.folds&fold != 0 {
-			return math.MaxUint64
-		}
-		return 0
-	}
-	smallY := layout.Small * layout.Small
-	if o.onAxis {
-		smallY = 0
-	}
-	// Assembly is not pre-empted, so it must return now and then.
-	steps := min(len(z), 4096)
-	t := &o.taper
-	left, slack := squareSteps(o.z.x.end(), o.z.y.end(), o.c.x.end(), o.minusC.x.end(), o.c.y.end(), o.minusC.y.end(), o.valid,
-		^mask(scene.AbsRe), ^mask(scene.AbsIm), mask(scene.NegateIm), &z[0].X, steps, t.slack, t.floor, t.ceiling, smallY)
-	t.slack, o.last = slack, o.z.top(o.valid).value()
-	return steps - left
 }

@@ -56,6 +56,32 @@ func (a number) extend(valid int) {
 	}
 }
 
+// cut sets digits to the upper ones of |a|/2^shift.
+func (a number) cut(digits []uint64, shift int) {
+	sign := a.sign()
+	fromTop := func(i int) uint64 {
+		if i < 0 || i >= len(a) {
+			return 0
+		}
+		return a[len(a)-1-i] ^ sign
+	}
+	for k := range digits {
+		bit := layout.DigitBits*k - shift
+		digits[k] = (fromTop(bit>>6)<<(bit&63) | fromTop(bit>>6+1)>>(64-bit&63)) >> (64 - layout.DigitBits)
+	}
+}
+
+// join sets a to the number with some digits, which cover it, and a sign.
+func (a number) join(digits []uint64, sign uint64) {
+	for i := range a {
+		limb, k := sign, 64*i/layout.DigitBits
+		for end := layout.DigitBits*(k+1) - 64*i; end-layout.DigitBits < 64; end, k = end+layout.DigitBits, k+1 {
+			limb ^= digits[k] << max(64-end, 0) >> max(end-64, 0)
+		}
+		a[len(a)-1-i] = limb
+	}
+}
+
 // words returns the same memory for math/big.
 func (a number) words() []big.Word { return unsafe.Slice((*big.Word)(unsafe.Pointer(&a[0])), len(a)) }
 

@@ -14,6 +14,8 @@ import (
 // Escape is the size of z beyond which an orbit ends.
 const Escape = 16
 
+const foldsAfter = scene.AbsReAfter | scene.AbsImAfter
+
 // A Spec describes an orbit: z₀ = Start, then z ← fold(fold(z)^Power) + C.
 type Spec struct {
 	Start, C scene.Point
@@ -52,6 +54,8 @@ type Orbit struct {
 	// overflow is the |z|² above which the next value is sure to escape, and might not fit in a number.
 	overflow        float64
 	onAxis, escaped bool
+	// squaring is made when steps are first taken in vectors.
+	squaring *layout.Squaring
 }
 
 // New returns the orbit at z₀.
@@ -88,7 +92,7 @@ func (o *Orbit) Fill(z, powers []Value) int {
 		case norm > o.overflow:
 			o.leave(power)
 			done++
-		case power == nil && norm <= layout.Large*layout.Large && o.unrolled():
+		case power == nil && norm <= layout.Large*layout.Large && o.power == 2 && o.folds&foldsAfter == 0:
 			done += o.squareSteps(z[done:])
 		default:
 			o.step(power)
@@ -114,12 +118,6 @@ func (o *Orbit) resize(limbs int) {
 		o.z.y.top(limbs).extend(o.valid)
 	}
 	o.valid = limbs
-}
-
-// unrolled reports whether the next step has assembly of its own.
-func (o *Orbit) unrolled() bool {
-	const later = scene.AbsReAfter | scene.AbsImAfter
-	return o.set >= adx && o.power == 2 && o.folds&later == 0 && o.valid <= layout.UnrolledLimbs
 }
 
 func (o *Orbit) step(power *Value) {

@@ -186,7 +186,7 @@ func TestEverySize(t *testing.T) {
 	eachSet(t, func(t *testing.T, set instructions) {
 		r := rand.New(rand.NewPCG(3, 4))
 		sizes := []int{parallelLimbs + 1, 1300, 3300, 3400}
-		for limbs := 2; limbs < 70; limbs++ {
+		for limbs := 2; limbs < 82; limbs++ {
 			sizes = append(sizes, limbs)
 		}
 		for _, limbs := range sizes {
@@ -240,6 +240,24 @@ func TestProductsOfExtremeLimbs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestDigitsHoldTheSameNumber(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	for limbs := 2; limbs < 30; limbs++ {
+		a, joined, digits := make(number, limbs), make(number, limbs), make([]uint64, 64*limbs/layout.DigitBits+1)
+		for i := range a {
+			a[i] = r.Uint64()
+		}
+		for _, shift := range []int{0, layout.IntegerBits} {
+			a.cut(digits, shift)
+			joined.join(digits, a.sign())
+			want := a.float()
+			if off := log2Distance(joined.float(), want.SetMantExp(want, -shift)); off >= -float64(a.fractionBits()) {
+				t.Errorf("%d limbs, shifted by %d: off by 2^%.1f", limbs, shift, off)
+			}
+		}
+	}
 }
 
 // truthSpec returns the reference of a view of testdata/truth, for a 4K picture.

@@ -41,3 +41,8 @@ func packColumns(top *uint64, high *uint64, low *uint64, pairs int)
 //
 //go:noescape
 func squareSteps(x *uint64, y *uint64, cx *uint64, minusCX *uint64, cy *uint64, minusCY *uint64, limbs int, keepX uint64, keepY uint64, negate uint64, z *float64, steps int, slack float64, floor float64, ceiling float64, smallY float64) (left int, lastSlack float64)
+
+// vectorSteps is squareSteps for a layout.Squaring. It also leaves when the slack is above roomy.
+//
+//go:noescape
+func vectorSteps(state *uint64, vectors int, z *float64, steps int, slack float64, floor float64, ceiling float64, roomy float64, tinyY float64) (left int, lastSlack float64)

@@ -66,6 +66,12 @@ func (t *taper) setLimbs(limbs int) {
 	t.floor, t.ceiling = slackOf(t.finest), slackOf(coarsest)
 }
 
+// widen takes more limbs than the blur calls for, until the next pass.
+func (t *taper) widen(limbs int) {
+	t.slack *= math.Pow(limbSlack, float64(limbs-t.limbs))
+	t.setLimbs(limbs)
+}
+
 // pass moves on to the step that starts from z.
 func (t *taper) pass(z Value) {
 	norm := z.norm()

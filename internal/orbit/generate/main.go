@@ -15,6 +15,7 @@ func main() {
 	upperProduct()
 	upperProduct52()
 	squareSteps()
+	vectorSteps()
 	Generate()
 }
 

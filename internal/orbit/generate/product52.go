@@ -4,13 +4,12 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"cardioid/internal/orbit/layout"
 )
 
-// AVX-512 IFMA multiplies digits of 52 bits, eight at a time. Digits and columns count from the most significant.
-const (
-	digitBits = 52
-	lanes     = 8
-)
+// Digits and columns count from the most significant.
+const digitBits, lanes = layout.DigitBits, layout.Lanes
 
 func upperProduct52() {
 	unpackDigits()

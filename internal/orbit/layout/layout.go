@@ -23,4 +23,26 @@ const (
 
 	// ValueBytes is the size of an orbit.Value.
 	ValueBytes = 24
+
+	// AVX-512 IFMA multiplies digits of DigitBits, Lanes at a time.
+	DigitBits, Lanes = 52, 8
+	// Numbers from FewestVectors to MostVectors long have whole steps of their own in those instructions.
+	FewestVectors, MostVectors = 2, 12
+	// Tiny is the least size of a part that such a step writes as a plain float64.
+	Tiny = 0x1p-199
 )
+
+// Digits is a number without its sign, most significant digit first. The point is where it is in limbs.
+type Digits [MostVectors * Lanes]uint64
+
+// A Mask is all ones or all zeros.
+type Mask [Lanes]uint64
+
+// A Squaring is the state of steps of power 2 in vectors.
+type Squaring struct {
+	X, Y, Sum, Difference Digits
+	// CX and CY are in the units of the products that they are added to, and every digit bears the sign.
+	CX, CY Digits
+	// The sign of Im z² is (SignX & KeepX) ^ (SignY & KeepY) ^ Negate. Order is that of X − Y.
+	SignX, SignY, KeepX, KeepY, Negate, Order Mask
+}
