@@ -187,6 +187,10 @@ func TestDives(t *testing.T) {
 			t.Log(frame.Program.Method(), frame.Program.Number, describe(s, size))
 
 			v := truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 1000))
+			// One firm pixel in 200 may miss, which takes some hundreds of them to tell from bad luck.
+			if firm := len(slices.DeleteFunc(slices.Clone(v.tolerances), math.IsNaN)); firm > 0 && firm < 400 {
+				v = truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 4000))
+			}
 			devicetest.Each(t, func(t *testing.T, d device.Device) {
 				for _, fault := range v.faults(must(device.Counts(t.Context(), d, frame, v.positions))) {
 					t.Error(fault)
@@ -197,8 +201,8 @@ func TestDives(t *testing.T) {
 				if math.IsNaN(v.tolerances[i]) {
 					continue
 				}
-				want := plainCount(s, size, v.positions[i])
-				if steps += min(want, float64(s.Iterations)); want != v.counts[i] && !(math.Abs(want-v.counts[i]) <= v.tolerances[i]) {
+				want := min(plainCount(s, size, v.positions[i]), v.limit)
+				if steps += want; !(math.Abs(want-v.counts[i]) <= v.tolerances[i]) {
 					t.Errorf("perturbation gives %v at %v, and plain iteration %v", v.counts[i], v.positions[i], want)
 				}
 			}

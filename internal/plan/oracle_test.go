@@ -78,34 +78,33 @@ func perturbed(t testing.TB, s scene.Scene, size image.Point) device.Frame {
 // nudge is the shift in pixels whose effect on a count is tolerated, as in the truth files.
 const nudge = 1.0 / 20
 
-// truthOf returns what a frame gives at some positions, with the tolerances of the truth files. Where orbits are
-// chaotic, reaching the limit is luck, and so is the order of the counts; it is judged only if a nudge keeps it.
+// truthOf returns what a frame gives at some positions, with the tolerances of the truth files. A pixel that is drawn
+// as inside has the limit for its count. Where orbits are chaotic, the order of the counts is luck; it is judged only
+// if a nudge keeps it.
 func truthOf(t testing.TB, d device.Device, frame device.Frame, positions [][2]float32) truth {
 	t.Helper()
 	countsAt := func(dx, dy float64) []float64 {
 		nudged := frame
 		nudged.Lens.Offset = frame.Lens.Offset.Add(frame.Lens.Matrix.Mul2x1(mgl64.Vec2{dx, dy}))
-		return must(device.Counts(t.Context(), d, nudged, positions))
+		counts := must(device.Counts(t.Context(), d, nudged, positions))
+		for i, count := range counts {
+			counts[i] = min(count, float64(frame.Limit))
+		}
+		return counts
 	}
 	v := truth{limit: float64(frame.Limit), positions: positions, counts: countsAt(0, 0), tolerances: make([]float64, len(positions))}
 	var nudged []float64
 	for _, shift := range [...][2]float64{{nudge, 0}, {-nudge, 0}, {0, nudge}, {0, -nudge}} {
 		nudged = countsAt(shift[0], shift[1])
 		for i, count := range nudged {
-			if count != v.counts[i] {
-				v.tolerances[i] = max(v.tolerances[i], math.Abs(count-v.counts[i]))
-			}
+			v.tolerances[i] = max(v.tolerances[i], math.Abs(count-v.counts[i]))
 		}
 	}
 	var rough, roughNudged []float64
 	for i, change := range v.tolerances {
-		atLimit := v.counts[i] > float64(frame.Limit-32) && !math.IsInf(v.counts[i], 1)
-		if v.counts[i] == device.Undecided {
-			v.counts[i] = math.Inf(1)
-		}
-		if v.tolerances[i] = 0.01 + change; change > 0.1 || atLimit {
+		if v.tolerances[i] = 0.01 + change; change > 0.1 {
 			v.tolerances[i] = math.NaN()
-			rough, roughNudged = append(rough, min(v.counts[i], device.Undecided)), append(roughNudged, min(nudged[i], device.Undecided))
+			rough, roughNudged = append(rough, v.counts[i]), append(roughNudged, nudged[i])
 		}
 	}
 	v.chaotic = !(rankCorrelation(rough, roughNudged) >= 0.95)

@@ -43,7 +43,7 @@ type truth struct {
 	positions [][2]float32
 	// A rough pixel's tolerance is NaN.
 	counts, tolerances []float64
-	// limit is set where pixels near it have not been left out.
+	// limit is the count of a pixel that is drawn as inside.
 	limit float64
 	// chaotic says that the order of the rough pixels is noise.
 	chaotic bool
@@ -69,6 +69,7 @@ func truths(t testing.TB) (all []truth) {
 		}
 		v.scene = must(scene.Default().WithAll(keys))
 		inside, rough := math.Inf(1), math.NaN()
+		v.limit = inside
 		for _, p := range known.Pixels {
 			at := device.Part(v.size, image.Rect(0, 0, 1, 1).Add(image.Pt(int(*p[0]), int(*p[1]))))
 			v.positions = append(v.positions, [2]float32{at.X, at.Y})
@@ -88,15 +89,13 @@ func (v truth) faults(counts []float64) (found []string) {
 	var roughGot, roughWant []float64
 	for i, want := range v.counts {
 		got := counts[i]
-		if got == device.Undecided {
-			got = math.Inf(1)
+		if got >= device.Undecided {
+			got = v.limit
 		}
 		switch {
 		case math.IsNaN(got):
 			return []string{"a count is NaN"}
 		case math.IsNaN(v.tolerances[i]):
-			// A count that is within rounding of the limit may fall on either side of it.
-			got, want := min(got, cmp.Or(v.limit, got)), min(want, cmp.Or(v.limit, want))
 			roughGot, roughWant = append(roughGot, got), append(roughWant, want)
 			if got > want+0.5 {
 				above++
@@ -104,7 +103,7 @@ func (v truth) faults(counts []float64) (found []string) {
 				below++
 			}
 		default:
-			if firm++; !math.IsInf(want, 1) {
+			if firm++; want < v.limit {
 				outside++
 			}
 			if got != want && !(math.Abs(got-want) <= v.tolerances[i]) {
