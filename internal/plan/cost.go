@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"image"
-	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -19,30 +18,6 @@ const (
 	// CarefulNear, and by jumps in float64 or perturbation.
 	leanSteps, carefulSteps, heavySteps = 400, 5000, 30_000
 )
-
-// cheapest returns the program of try, unless that leaps where plain steps in float64 would be done sooner.
-func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at extent) (device.Program, error) {
-	if p.request.SlowFloat64 || at.pixel < plainFloor {
-		return p.try(ctx, s, size, at)
-	}
-	plain, beaten := p.program(s), int64(0)
-	plain.Number = device.Float64
-	// Where try can only choose among kinds of perturbation, its trial may be spared.
-	if at.pixel < directFloor && (s.Formula.Folds != 0 || plain.Channels&^device.Slope != 0) {
-		beaten = heavySteps
-		if wins, err := p.wins(ctx, plain, s, size, beaten); wins || err != nil {
-			return plain, err
-		}
-	}
-	program, err := p.try(ctx, s, size, at)
-	if err != nil || leapSteps(program) <= beaten {
-		return program, err
-	}
-	if wins, err := p.wins(ctx, plain, s, size, leapSteps(program)); wins || err != nil {
-		return plain, err
-	}
-	return program, nil
-}
 
 func leapSteps(program device.Program) int64 {
 	switch {
@@ -107,18 +82,4 @@ func (p *Plan) forgivesRounding(ctx context.Context, plain device.Program) (bool
 	}
 	low, high := slices.Min(counts), slices.Max(counts)
 	return low > device.Undecided || (high < device.Undecided && high-low < rough), nil
-}
-
-// bolder returns a float64 program with fewer leaps, if that passes: it has bits to spare for closer passes by 0.
-func (t *trial) bolder(ctx context.Context, program device.Program) (device.Program, error) {
-	if program.Number != device.Float64 {
-		return program, nil
-	}
-	const spareBits = 20
-	bold := program
-	bold.Near = math.Exp2(-spareBits / float64(program.Power))
-	if enough, err := t.passes(ctx, bold, false); !enough {
-		return program, err
-	}
-	return bold, nil
 }

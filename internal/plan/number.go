@@ -41,40 +41,68 @@ func (p *Plan) choose(ctx context.Context, s scene.Scene, size image.Point) (dev
 	return program, err
 }
 
-// try goes through the float32 programs from the fastest to the most careful. Only the last gets the benefit of a doubt.
-func (p *Plan) try(ctx context.Context, s scene.Scene, size image.Point, at extent) (device.Program, error) {
+// cheapest goes through the programs from the fastest to the most careful, and returns the first that is right.
+func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at extent) (device.Program, error) {
 	direct := p.program(s)
-	wide := direct
-	wide.Number = device.Float64
-	t := trial{plan: p, scene: s, size: size, sure: wide}
+	plain := direct
+	plain.Number = device.Float64
+	t := trial{plan: p, scene: s, size: size, sure: plain}
 	if triesDirect(s, at.pixel) {
 		if enough, err := t.passes(ctx, direct, needsNoTables(s, at)); enough || err != nil {
 			return direct, err
 		}
 	}
 	if needsNoTables(s, at) {
-		return p.widened(wide, at), nil
+		return p.widened(plain, at), nil
 	}
 	l, err := p.tables(ctx)
 	if err != nil || s.Iterations > l.Limit {
-		return p.widened(wide, at), err
+		return p.widened(plain, at), err
 	}
-	if t.quick == nil {
+	if !triesDirect(s, at.pixel) {
 		t.sure = l.wide
 	}
-	nears := slices.Compact([]float64{l.Near, l.CarefulNear})
-	// Where float32 almost tells pixels apart by c alone, a close pass loses little, and the opening jump may be enough.
-	if l.narrow.Jumps != nil && s.Julia == nil && at.pixel >= directFloor {
-		nears = slices.Compact(slices.Insert(nears, 0, 0))
-	}
-	narrow := l.narrow
-	for i, near := range nears {
-		narrow.Near = near
-		if enough, err := t.passes(ctx, narrow, i == len(nears)-1); enough || err != nil {
-			return narrow, err
+
+	programs, beaten := p.leapingPrograms(l, s, at), int64(0)
+	last := len(programs) - 1
+	for i, program := range programs {
+		// Plain steps in float64 take their place in the order by what the view's counts cost.
+		if steps := leapSteps(program); steps > beaten && at.pixel >= plainFloor && !p.request.SlowFloat64 {
+			if wins, err := p.wins(ctx, plain, s, size, steps); wins || err != nil {
+				return plain, err
+			}
+			beaten = steps
+		}
+		if i == last {
+			break
+		}
+		// Only the most careful float32 program gets the benefit of a doubt.
+		if enough, err := t.passes(ctx, program, program.Near == l.CarefulNear); enough || err != nil {
+			return program, err
 		}
 	}
-	return t.bolder(ctx, p.widened(l.wide, at))
+	return programs[last], nil
+}
+
+// leapingPrograms lists the programs with tables, fastest first. The last is right without a trial.
+func (p *Plan) leapingPrograms(l *leaping, s scene.Scene, at extent) (programs []device.Program) {
+	add := func(program device.Program, near float64) {
+		program.Near = near
+		programs = append(programs, program)
+	}
+	// Where float32 almost tells pixels apart by c alone, a close pass loses little, and the opening jump may be enough.
+	if l.narrow.Jumps != nil && s.Julia == nil && at.pixel >= directFloor {
+		add(l.narrow, 0)
+	}
+	add(l.narrow, l.Near)
+	add(l.narrow, l.CarefulNear)
+	wide := p.widened(l.wide, at)
+	if wide.Number == device.Float64 {
+		// It has bits to spare for closer passes by 0.
+		const spareBits = 20
+		add(wide, math.Exp2(-spareBits/float64(s.Power)))
+	}
+	return slices.Compact(append(programs, wide))
 }
 
 // widened returns a float64 program in the fastest type that has more precision than float32.

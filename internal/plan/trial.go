@@ -3,8 +3,6 @@ package plan
 import (
 	"context"
 	"image"
-	"math"
-	"slices"
 
 	"cardioid/internal/device"
 	"cardioid/internal/scene"
@@ -17,8 +15,6 @@ const (
 	leastPixels = 64 * leastSamples
 	// A quick trial with fewer smooth samples than fewSmooth says little about the smooth pixels.
 	fewSmooth = 8
-	// nudge is the shift, in pixels, that shows how steep the picture is at a sample.
-	nudge = 1.0 / 20
 	// rough is the change in count, over a nudge, beyond which rounding is bound to show.
 	rough = 0.25
 	// invisible is a change in count that no colouring shows.
@@ -36,16 +32,6 @@ type trial struct {
 	quick, large *sampling
 }
 
-// A sampling holds what the float64 program gives at some positions. A steepness is NaN until it is needed.
-type sampling struct {
-	positions         [][2]float32
-	counts, steepness []float64
-}
-
-func newSampling(positions [][2]float32) *sampling {
-	return &sampling{positions: positions, steepness: slices.Repeat([]float64{math.NaN()}, len(positions))}
-}
-
 // passes reports whether a program draws the view rightly. A doubt is a no, unless thorough is set.
 func (t *trial) passes(ctx context.Context, program device.Program, thorough bool) (bool, error) {
 	pixels := t.size.X * t.size.Y
@@ -54,7 +40,7 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 	}
 	samples := min(max(pixels/pixelsPerSample, leastSamples), mostSamples)
 	if t.quick == nil {
-		t.quick = newSampling(spreadOver(t.size, 0, samples))
+		t.quick = &sampling{positions: spreadOver(t.size, 0, samples)}
 	}
 	v, err := t.judge(ctx, program, t.quick, false)
 	doubt, blind := v.suspect > v.smooth/200, v.smooth < fewSmooth
@@ -68,13 +54,19 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 	case pixels < 4*leastPixels:
 		return !doubt && v.astray == 0, nil
 	}
-	return t.passesLarge(ctx, program, thorough)
+	return t.passesLarge(ctx, program, v, thorough)
 }
 
 // passesLarge settles what the quick trial left open.
-func (t *trial) passesLarge(ctx context.Context, program device.Program, thorough bool) (bool, error) {
-	if quick := len(t.quick.positions); t.large == nil {
-		t.large = newSampling(spreadOver(t.size, quick, 10*quick))
+func (t *trial) passesLarge(ctx context.Context, program device.Program, quick verdict, thorough bool) (bool, error) {
+	if samples := len(t.quick.positions); t.large == nil {
+		t.large = &sampling{positions: spreadOver(t.size, samples, 10*samples)}
+		// The quick trial has then seen enough of the rough samples, which are the slow ones.
+		if quick.escaped-quick.smooth >= samples/2 {
+			if err := t.dropRough(ctx, t.large); err != nil {
+				return false, err
+			}
+		}
 	}
 	v, err := t.judge(ctx, program, t.large, true)
 	// Nearly all of the view may be inside, with a sliver that no sample meets. Then only the jumps tell what it needs.
@@ -94,61 +86,25 @@ func (t *trial) passesLarge(ctx context.Context, program device.Program, thoroug
 	return v.misplaced <= v.smooth/400, err
 }
 
-func (t *trial) counts(ctx context.Context, program device.Program, positions [][2]float32) ([]float64, error) {
-	program.Channels = 0
-	return device.Counts(ctx, t.plan.request.Host, t.plan.frame(program, t.scene, t.size), positions)
-}
-
-// measure finds the steepness at the samples that need it.
-func (t *trial) measure(ctx context.Context, s *sampling, needs func(i int) bool) error {
-	var chosen []int
-	var positions [][2]float32
-	for i, at := range s.positions {
-		if math.IsNaN(s.steepness[i]) && needs(i) {
-			chosen, positions = append(chosen, i), append(positions, [2]float32{at[0] + nudge, at[1]}, [2]float32{at[0], at[1] + nudge})
-		}
-	}
-	if chosen == nil {
-		return nil
-	}
-	nudged, err := t.counts(ctx, t.sure, positions)
-	if err != nil {
-		return err
-	}
-	for k, i := range chosen {
-		s.steepness[i] = math.Hypot(t.apart(s.counts[i], nudged[2*k]), t.apart(s.counts[i], nudged[2*k+1]))
-	}
-	return nil
-}
-
-func (t *trial) apart(a, b float64) float64 {
-	limit := float64(t.scene.Iterations)
-	return math.Abs(min(a, limit) - min(b, limit))
-}
-
 // A verdict counts the samples of a trial. Of those in smooth places, float32 moves the misplaced by nearly a nudge,
 // and the suspect by over an eighth. It changes the astray, smooth or not, by far more than a nudge does.
 type verdict struct{ escaped, smooth, suspect, misplaced, astray int }
 
 // judge takes a sample on which the programs agree for a smooth one, unless it is strict.
-func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, strict bool) (v verdict, err error) {
-	if s.counts == nil {
-		if s.counts, err = t.counts(ctx, t.sure, s.positions); err != nil {
-			return v, err
-		}
+func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, strict bool) (verdict, error) {
+	v := verdict{escaped: s.dropped}
+	if err := t.draw(ctx, s); err != nil {
+		return v, err
 	}
 	counts, err := t.counts(ctx, program, s.positions)
 	if err != nil {
 		return v, err
 	}
-	err = t.measure(ctx, s, func(i int) bool {
+	err = t.measure(ctx, s, func(i, _ int) bool {
 		return strict && s.counts[i] < device.Undecided || t.apart(counts[i], s.counts[i]) > invisible
 	})
 	for i, got := range counts {
-		want, steepness := s.counts[i], s.steepness[i]
-		if math.IsNaN(steepness) {
-			steepness = 0
-		}
+		want, steepness := s.counts[i], s.steepness(i)
 		miss := t.apart(got, want) - invisible
 		// Among chaotic orbits, which ones reach the limit is luck.
 		if steepness < rough && want != device.Undecided && min(got, want) < device.Undecided {
@@ -160,20 +116,6 @@ func (t *trial) judge(ctx context.Context, program device.Program, s *sampling, 
 		v.astray += count(miss > 4*steepness)
 	}
 	return v, err
-}
-
-// spreadOver returns some positions of Roberts' additive sequence, any run of which covers a picture evenly.
-func spreadOver(size image.Point, first, count int) [][2]float32 {
-	const stepX, stepY = 0.7548776662466927, 0.5698402909980532
-	positions := make([][2]float32, count)
-	for i := range positions {
-		along := func(step float64, side int) float32 {
-			_, fraction := math.Modf(step * float64(first+i+1))
-			return float32((fraction - 0.5) * float64(side))
-		}
-		positions[i] = [2]float32{along(stepX, size.X), along(stepY, size.Y)}
-	}
-	return positions
 }
 
 func count(counts bool) int {
