@@ -92,7 +92,7 @@ type trail struct {
 	// cycleSize is log₂ of the smallest |z| in the cycle that the orbit fell into, or None.
 	cycleSize float64
 
-	// derivative is |dz/dz₁| (|dz/dz₀| for the centre of a Julia set), and sensitivity the Jacobian in what varies.
+	// derivative is as long as dz/dz₁ (dz/dz₀ for the centre of a Julia set), and sensitivity the Jacobian in what varies.
 	derivative  wide
 	sensitivity wideMatrix
 	contraction contraction
@@ -115,6 +115,10 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 		chunk, err := reference.next(ctx)
 		if err != nil {
 			return err
+		}
+		t.steps = withRoom(t.steps, len(chunk.values), last)
+		if reference.withPowers {
+			t.powers = withRoom(t.powers, len(chunk.values), last)
 		}
 		for i := skip; i < len(chunk.values) && !done; i++ {
 			var power Step[float64]
@@ -143,21 +147,37 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 	return nil
 }
 
+// withRoom makes room for more steps of a trail that ends at the latest after the last. A long one gets room for all at
+// once, which takes no memory until it is used, where growing would leave copies behind.
+func withRoom(steps []Step[float64], more int, last int64) []Step[float64] {
+	const long = 1 << 17
+	wanted := len(steps) + more + 1
+	if wanted <= cap(steps) {
+		return steps
+	}
+	if wanted *= 2; wanted > long {
+		wanted = max(int(last)+2, len(steps))
+	}
+	return append(make([]Step[float64], 0, wanted), steps...)
+}
+
 // advance carries the derivatives through the step from the last point.
 func (t *trail) advance(power Step[float64], varies orbit.Variable) {
-	jacobian := stepJacobian(t.steps[len(t.steps)-1], power, t.spec)
-	t.derivative = t.derivative.mul(wide{complex(jacobian.similarityScale(), 0), jacobian.e})
-	t.sensitivity = jacobian.mul(t.sensitivity)
+	var jacobian wideMatrix
+	jacobian.setJacobian(&t.steps[len(t.steps)-1], &power, &t.spec)
+	t.derivative = t.derivative.mul(wide{jacobian.x, jacobian.e})
+	t.sensitivity.follow(&jacobian)
 	if varies == orbit.Parameter {
-		t.sensitivity = t.sensitivity.add(identity)
+		t.sensitivity.add(&identity)
 	}
+	t.sensitivity = t.sensitivity.normal()
 }
 
 // ended reports whether the orbit may end at its last point, z.
 func (t *trail) ended(z orbit.Value, varies orbit.Variable) bool {
 	size, spread := float64(t.steps[len(t.steps)-1].exponent()), float64(t.sensitivity.e)+t.finest
 	t.closest = min(t.closest, max(size, spread))
-	if escaped(z) || spread > size {
+	if size >= 3 && escaped(z) || spread > size {
 		return true
 	}
 	if varies == orbit.Start {
@@ -185,8 +205,16 @@ func (t *trail) endAtClosestPass() {
 }
 
 func stepOf(v orbit.Value) Step[float64] {
-	x, y := wide{complex(v.X, 0), int(v.ExponentX)}.normal(), wide{complex(v.Y, 0), int(v.ExponentY)}.normal()
-	return Step[float64]{real(x.m), real(y.m), int32(x.e), int32(y.e)}
+	part := func(x float64, e int32) (float64, int32) {
+		if x == 0 {
+			return 0, None
+		}
+		own := exponent(math.Abs(x))
+		return x * two(-own), e + int32(own)
+	}
+	x, ex := part(v.X, v.ExponentX)
+	y, ey := part(v.Y, v.ExponentY)
+	return Step[float64]{x, y, ex, ey}
 }
 
 func (s Step[T]) exponent() int { return int(max(s.ExponentX, s.ExponentY)) }

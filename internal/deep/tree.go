@@ -32,17 +32,21 @@ type run struct {
 var never = wide{1, -None}
 
 // then returns the run of r followed by s.
-func (r run) then(s run) run {
-	through := func(m wideMatrix, length float64) wide { return wide{complex(length, 0), m.e}.mul(s.strainZ) }
+func (r run) then(s *run) run {
 	if s.strainZ.e >= never.e {
 		r.strainZ = never
 	}
-	return run{
-		a: s.a.mul(r.a), b: s.a.mul(r.b).add(s.b),
-		strainZ: larger(r.strainZ, through(r.a, r.a.similarityScale())),
-		strainC: larger(r.strainC, through(r.b, r.b.bound()).add(s.strainC)),
-	}
+	r.strainZ = larger(r.strainZ, root(r.a.similarityNorm()).mul(s.strainZ))
+	r.strainC = larger(r.strainC, root(r.b.bound()).mul(s.strainZ).add(s.strainC))
+	r.a.follow(&s.a)
+	r.b.follow(&s.a)
+	r.b.add(&s.b)
+	r.a, r.b = r.a.normal(), r.b.normal()
+	return r
 }
+
+// root returns the square root of a real number that is not negative.
+func root(w wide) wide { return wide{complex(math.Sqrt(real(w.m)*two(w.e&1)), 0), w.e >> 1}.normal() }
 
 // larger compares positive real numbers in normal form.
 func larger(a, b wide) wide {
@@ -52,7 +56,7 @@ func larger(a, b wide) wide {
 	return b
 }
 
-func (r run) skip() Skip[float64] {
+func (r *run) skip() Skip[float64] {
 	// Each of the two terms gets half of the room.
 	size := func(strain wide) int32 {
 		switch {
@@ -64,23 +68,53 @@ func (r run) skip() Skip[float64] {
 		}
 		return int32(-2*(strain.e+1) - exponent(norm(strain.m)) - 1)
 	}
-	return Skip[float64]{size(r.strainZ), size(r.strainC), int32(r.a.e), int32(r.b.e), r.a.m, r.b.m}
+	return Skip[float64]{size(r.strainZ), size(r.strainC), int32(r.a.e), int32(r.b.e), r.a.entries(), r.b.entries()}
 }
 
-// single returns the run of the one step from m.
-func (t *Skips) single(m int, spec Spec, cycleSize float64) run {
-	z, power := t.Orbit[m], Step[float64]{}
-	if t.Powers != nil {
-		power = t.Powers[m]
+// leaf returns the run of SkipLength steps from m. So few cannot overflow, so it is made normal only at the end.
+func (t *Skips) leaf(first int, spec *Spec, cycleSize float64) run {
+	r := run{a: identity, b: wideMatrix{e: None}}
+	squareZ, squareC, closed := wide{e: None}, wide{e: None}, false
+	var jacobian wideMatrix
+	for m, power := first, new(Step[float64]); m < first+SkipLength; m++ {
+		if t.Powers != nil {
+			power = &t.Powers[m]
+		}
+		jacobian.setJacobian(&t.Orbit[m], power, spec)
+		room := t.room(m, power, jacobian.e+max(largestExponent(jacobian.x), largestExponent(jacobian.y)), spec, cycleSize)
+		strain := func(square wide) wide { return wide{square.m, square.e - 2*room}.normal() }
+		squareZ, closed = larger(squareZ, strain(r.a.similarityNorm())), closed || room <= None
+		r.a.follow(&jacobian)
+		if spec.Julia == nil {
+			squareC = larger(squareC, strain(r.b.bound()))
+			r.b.follow(&jacobian)
+			r.b.add(&identity)
+		}
 	}
-	r := run{a: stepJacobian(z, power, spec), b: identity, strainC: wide{e: None}}
-	if spec.Julia != nil {
-		r.b = wideMatrix{e: None}
+	r.a, r.b, r.strainZ, r.strainC = r.a.normal(), r.b.normal(), root(squareZ), wide{e: None}
+	if spec.Julia == nil {
+		r.strainC = root(squareC)
+	}
+	if closed {
+		r.strainZ = never
+	}
+	return r
+}
+
+// room returns log₂ of the largest offset for which the step from m is linear, given that of the step's derivative.
+// It is None or less if the step must not be skipped.
+func (t *Skips) room(m int, power *Step[float64], derivative int, spec *Spec, cycleSize float64) int {
+	// Textures fade as an orbit escapes, and a period is counted between the passes nearest 0.
+	const sameSize = 0.05
+	z := &t.Orbit[m]
+	size := z.exponent()
+	watched := spec.Periods && float64(size) < cycleSize+1 && wideStep(*z).log2() < cycleSize+sameSize
+	if m == int(t.CriticalEnd) || m == len(t.Orbit)-1 || watched || size > 0 && wideStep(*z).log2() > fadeFrom {
+		return None
 	}
 
 	// The offset must be small beside z, and must not cross a fold.
 	const margin = -3
-	size := z.exponent()
 	room := size + int(spec.Tolerance) + margin
 	within := func(fold scene.Folds, distance int) {
 		if spec.Folds&fold != 0 {
@@ -89,17 +123,9 @@ func (t *Skips) single(m int, spec Spec, cycleSize float64) run {
 	}
 	within(scene.AbsRe, int(z.ExponentX))
 	within(scene.AbsIm, int(z.ExponentY))
-	within(scene.AbsReAfter, int(power.ExponentX)-r.a.e-2)
-	within(scene.AbsImAfter, int(power.ExponentY)-r.a.e-2)
-	r.strainZ = wide{1, min(-room, never.e)}
-
-	// Textures fade as an orbit escapes, and a period is counted between the passes nearest 0.
-	const sameSize = 0.05
-	watched := spec.Periods && float64(size) < cycleSize+1 && wideStep(z).log2() < cycleSize+sameSize
-	if m == int(t.CriticalEnd) || m == len(t.Orbit)-1 || watched || size > 0 && wideStep(z).log2() > fadeFrom {
-		r.strainZ = never
-	}
-	return r
+	within(scene.AbsReAfter, int(power.ExponentX)-derivative-2)
+	within(scene.AbsImAfter, int(power.ExponentY)-derivative-2)
+	return max(room, None)
 }
 
 // buildTree merges steps pairwise, keeping one unfinished run for each level.
@@ -113,13 +139,10 @@ func (t *Skips) buildTree(ctx context.Context, spec Spec, cycleSize float64) err
 	var waiting []run
 	for leaf := range leaves {
 		m := leaf * SkipLength
-		r := t.single(m, spec, cycleSize)
-		for k := 1; k < SkipLength; k++ {
-			r = r.then(t.single(m+k, spec, cycleSize))
-		}
+		r := t.leaf(m, &spec, cycleSize)
 		t.Tree[SkipIndex(m, 0)] = r.skip()
 		for level := 1; (leaf+1)%(1<<level) == 0; level++ {
-			r, waiting = waiting[len(waiting)-1].then(r), waiting[:len(waiting)-1]
+			r, waiting = waiting[len(waiting)-1].then(&r), waiting[:len(waiting)-1]
 			t.Tree[SkipIndex(m+SkipLength-SkipLength<<level, level)] = r.skip()
 		}
 		waiting = append(waiting, r)

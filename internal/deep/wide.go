@@ -31,12 +31,18 @@ func (w wide) value() orbit.Value {
 
 // normal returns w with the larger part of its mantissa from 1 up to 2.
 func (w wide) normal() wide {
-	const signless, least = 1<<63 - 1, -1000
-	e := int(max(math.Float64bits(real(w.m))&signless, math.Float64bits(imag(w.m))&signless)>>52) - 1023
-	if e < least || w.e < None {
+	e := largestExponent(w.m)
+	if e < leastExponent || w.e < None {
 		return wide{e: None}
 	}
 	return wide{scale(w.m, two(-e)), w.e + e}
+}
+
+// A mantissa whose largest exponent is below leastExponent counts as 0.
+const leastExponent = -1000
+
+func largestExponent(z complex128) int {
+	return int(max(math.Float64bits(real(z))<<1, math.Float64bits(imag(z))<<1)>>53) - 1023
 }
 
 func (w wide) mul(v wide) wide { return wide{w.m * v.m, w.e + v.e}.normal() }
