@@ -54,6 +54,8 @@ func formulaOf[T layout.Real](power int, folds scene.Folds) layout.Formula[T] {
 		AbsReAfter: sign(scene.AbsReAfter), AbsImAfter: sign(scene.AbsImAfter),
 		Folded: folds != 0, FoldedBefore: folds&^after != 0, FoldedAfter: folds&after != 0,
 	}
+	f.Has.AbsRe, f.Has.AbsIm, f.Has.NegateIm = folds&scene.AbsRe != 0, folds&scene.AbsIm != 0, folds&scene.NegateIm != 0
+	f.Has.AbsReAfter, f.Has.AbsImAfter = folds&scene.AbsReAfter != 0, folds&scene.AbsImAfter != 0
 	switch {
 	case power > 2 || f.FoldedBefore && f.FoldedAfter:
 		f.Shape = layout.AnyShape

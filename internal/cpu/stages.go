@@ -11,7 +11,7 @@ type stage[T layout.Real] = loops.Kernel[layout.Job[T]]
 
 // stages are the kernels that take a sample from its position to its results. Those not needed are left out.
 type stages[T layout.Real] struct {
-	begin, step, sprint, leap, finish stage[T]
+	begin, step, sprint, pass, leap, finish stage[T]
 	// These are the stages of a review.
 	recall, stepAgain, leapAgain stage[T]
 }
@@ -36,8 +36,8 @@ var (
 			{begin: loops.OpenJumpsSloped32, step: loops.StepSloped32, leap: loops.JumpSloped32, finish: loops.FinishSloped32},
 		},
 		skips: [2]stages[float32]{
-			{begin: loops.OpenSkips32, step: loops.Step32, leap: loops.Follow32, finish: loops.Finish32},
-			{begin: loops.OpenSkipsSloped32, step: loops.StepSloped32, leap: loops.FollowSloped32, finish: loops.FinishSloped32},
+			{begin: loops.OpenSkips32, step: loops.Step32, pass: loops.Pass32, leap: loops.Follow32, finish: loops.Finish32},
+			{begin: loops.OpenSkipsSloped32, step: loops.StepSloped32, pass: loops.PassSloped32, leap: loops.FollowSloped32, finish: loops.FinishSloped32},
 		},
 		recall: loops.Recall32, stepAgain: loops.StepAgain32, jumpAgain: loops.JumpAgain32, followAgain: loops.FollowAgain32,
 	}
@@ -51,8 +51,8 @@ var (
 			{begin: loops.OpenJumpsSloped64, step: loops.StepSloped64, leap: loops.JumpSloped64, finish: loops.FinishSloped64},
 		},
 		skips: [2]stages[float64]{
-			{begin: loops.OpenSkips64, step: loops.Step64, leap: loops.Follow64, finish: loops.Finish64},
-			{begin: loops.OpenSkipsSloped64, step: loops.StepSloped64, leap: loops.FollowSloped64, finish: loops.FinishSloped64},
+			{begin: loops.OpenSkips64, step: loops.Step64, pass: loops.Pass64, leap: loops.Follow64, finish: loops.Finish64},
+			{begin: loops.OpenSkipsSloped64, step: loops.StepSloped64, pass: loops.PassSloped64, leap: loops.FollowSloped64, finish: loops.FinishSloped64},
 		},
 		recall: loops.Recall64, stepAgain: loops.StepAgain64, jumpAgain: loops.JumpAgain64, followAgain: loops.FollowAgain64,
 	}

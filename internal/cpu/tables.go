@@ -11,32 +11,28 @@ import (
 	"cardioid/internal/deep"
 )
 
-func skipsOf[T layout.Real](s *deep.Skips) layout.Skips[T] {
-	tables, ok := any(s.SkipTables).(deep.SkipTables[T])
+// An arrangementKey names a table in one arrangement.
+type arrangementKey[Table, Made any] struct{ weak.Pointer[Table] }
+
+var arrangements sync.Map
+
+// arranged returns what arrange makes of a table, and keeps that for as long as the table lives.
+func arranged[Table, Made any](table *Table, arrange func() Made) Made {
+	var key any = arrangementKey[Table, Made]{weak.Make(table)}
+	made, ok := arrangements.Load(key)
 	if !ok {
-		tables = any(s.Narrow()).(deep.SkipTables[T])
+		made = arrange()
+		arrangements.Store(key, made)
+		runtime.AddCleanup(table, arrangements.Delete, key)
 	}
-	return layout.Skips[T]{SkipTables: tables, Textures: s.Textures, CriticalEnd: s.CriticalEnd, End: int32(len(s.Orbit) - 1)}
+	return made.(Made)
 }
-
-// jumpsKey names a table of jumps in one number type.
-type jumpsKey[T any] struct{ weak.Pointer[deep.Jumps] }
-
-// arranged keeps each layout.Jumps for as long as its table lives.
-var arranged sync.Map
 
 func jumpsOf[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jumps[T] {
-	var key any = jumpsKey[T]{weak.Make(table)}
-	made, ok := arranged.Load(key)
-	if !ok {
-		made = arrange[T](d, table, power)
-		arranged.Store(key, made)
-		runtime.AddCleanup(table, arranged.Delete, key)
-	}
-	return made.(layout.Jumps[T])
+	return arranged(table, func() layout.Jumps[T] { return arrangeJumps[T](d, table, power) })
 }
 
-func arrange[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jumps[T] {
+func arrangeJumps[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jumps[T] {
 	unmixed := 0
 	for unmixed < len(table.List) && !isMixed(&table.List[unmixed]) {
 		unmixed++

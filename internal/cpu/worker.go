@@ -18,7 +18,10 @@ type worker[T layout.Real] struct {
 
 func (t *task[T]) newWorker() *worker[T] {
 	job := t.number.jobs.take()
-	job.Rules = t.rules
+	job.Rules, job.Near = t.rules, &job.Leaping
+	if t.Program.Skips != nil {
+		job.Near = &job.Passing
+	}
 	w := &worker[T]{Job: job, task: t}
 	if job.MarksLeft > 0 {
 		job.Review = t.number.reviews.take()
@@ -31,7 +34,7 @@ func (t *task[T]) newWorker() *worker[T] {
 
 func (w *worker[T]) close() {
 	w.Rules = layout.Rules[T]{}
-	w.Stepping.Count, w.Sprinting.Count, w.Leaping.Count = 0, 0, 0
+	w.Stepping.Count, w.Sprinting.Count, w.Passing.Count, w.Leaping.Count = 0, 0, 0, 0
 	if r := w.Review; r != nil {
 		w.Review, r.Stepping.Count, r.Leaping.Count = nil, 0, 0
 		w.task.number.reviews.put(r)
@@ -85,11 +88,11 @@ type queue[T layout.Real] struct {
 	count, weight int
 }
 
-func (w *worker[T]) queues() [5]queue[T] {
+func (w *worker[T]) queues() [6]queue[T] {
 	s := &w.task.stages
-	all := [5]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}}
+	all := [6]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}, {&s.pass, w.Passing.Count, 2}}
 	if r := w.Review; r != nil {
-		all[3], all[4] = queue[T]{&s.stepAgain, r.Stepping.Count, 4}, queue[T]{&s.leapAgain, r.Leaping.Count, 16}
+		all[4], all[5] = queue[T]{&s.stepAgain, r.Stepping.Count, 4}, queue[T]{&s.leapAgain, r.Leaping.Count, 16}
 	}
 	return all
 }

@@ -94,7 +94,7 @@ func (r *routine) predecessors() [][]int {
 
 // lives follows each read backwards to the writes that can reach it.
 func (r *routine) lives() map[reg.ID]*life {
-	const turnsPerLoop = 8
+	const turnsPerLoop, writeCost = 8, 2
 	lives, from := map[reg.ID]*life{}, r.predecessors()
 	reads, writes := make([][]reg.ID, len(r.code)), make([][]reg.ID, len(r.code))
 	for i, in := range r.code {
@@ -104,6 +104,10 @@ func (r *routine) lives() map[reg.ID]*life {
 				lives[id] = &life{points: make(points, len(r.code)/32+1)}
 			}
 			lives[id].weight += math.Pow(turnsPerLoop, float64(in.depth))
+		}
+		// A read from memory is nearly free, but a write makes the next read wait.
+		for _, id := range writes[i] {
+			lives[id].weight += writeCost * math.Pow(turnsPerLoop, float64(in.depth))
 		}
 	}
 	var reach func(id reg.ID, alive points, i int)

@@ -85,10 +85,14 @@ func (p Place) At(index any) Place {
 		return p.then(element, fmt.Sprintf("[%d]", index))
 	case valued:
 		words := index.value()
-		if size&(size-1) != 0 {
-			words = words.Mul(size / 4)
-		} else if size > 4 {
-			words = words.ShiftLeft(bits.TrailingZeros(uint(size / 4)))
+		shift := bits.TrailingZeros(uint(size / 4))
+		if odd := size / 4 >> shift; odd == 3 {
+			words = words.Add(words).Add(words)
+		} else if odd > 1 {
+			words, shift = words.Mul(size/4), 0
+		}
+		if shift > 0 {
+			words = words.ShiftLeft(shift)
 		}
 		if p.gather != nil {
 			words = words.Add(Value{p.k, p.gather})

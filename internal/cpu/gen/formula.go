@@ -9,6 +9,15 @@ import (
 type formula struct {
 	k *lane.Kernel
 	lane.Place
+	// square says that the power is known to be 2.
+	square bool
+}
+
+// ifHigher runs a body if the power is above 2.
+func (f formula) ifHigher(body func()) {
+	if !f.square {
+		f.k.If(f.Field("Power").Scalar().Equal(2).Not(), body)
+	}
 }
 
 func (f formula) sign(fold string) lane.Value { return f.Field(fold).Load() }
@@ -31,18 +40,21 @@ func (f formula) foldedAfter(z number) number { return f.absolute(z, "AbsReAfter
 // raised returns z^power.
 func (f formula) raised(z number) number {
 	w := newVariable(z.value().squared(), 0)
-	above := f.Field("Power").Scalar().Equal(2).Not()
-	f.k.If(above, func() { f.raise(w, z.value(), "Stages") })
+	f.ifHigher(func() { f.raise(w, z.value(), "Stages") })
+	return f.withPowerRule(w.number, z)
+}
+
+// withPowerRule gives w the derivatives of z^power.
+func (f formula) withPowerRule(w, z number) number {
 	if len(z.tangents) == 0 {
-		return w.number
+		return w
 	}
 	lower := newVariable(z.value(), 0)
-	f.k.If(above, func() {
+	f.ifHigher(func() {
 		lower.set(lower.squared())
 		f.raise(lower, z.value(), "LowerStages")
 	})
-	rate := lower.scaled(f.Field("Power").Load().To(z.x.Kind()))
-	return w.withProductRule(z, rate, number{})
+	return w.withProductRule(z, lower.scaled(f.Field("Power").Load().To(z.x.Kind())), number{})
 }
 
 // raise takes w from z² through some stages.

@@ -35,11 +35,11 @@ func (o orbits) markStart(now state) {
 	})
 }
 
-// mark renews the marks of those orbits of a mask whose newer one is as old as a texture remembers. So one of the
+// mark renews the marks of those orbits of a mask whose newer one is older than a texture remembers. So one of the
 // two is always that old, or the orbit's start.
 func (o orbits) mark(mask lane.Value, now func() state) {
 	o.when("Texture", func() {
-		due := o.marks(0, "N").Load().Add(deep.TextureMemory).LessEqual(o.get("N")).MaskFor(lane.Int32).And(mask)
+		due := o.marks(0, "N").Load().Add(deep.TextureMemory + deep.Overrun).LessEqual(o.get("N")).MaskFor(lane.Int32).And(mask)
 		o.If(due.Any(), func() {
 			for i, value := range now() {
 				o.changeMark(1, due, stateColumns[i], o.marks(0, stateColumns[i]).Load())

@@ -127,6 +127,8 @@ func (a number) dot(b number) lane.Value { return a.x.MulAdd(b.x, a.y.Mul(b.y)) 
 
 func (a number) norm() lane.Value { return a.dot(a) }
 
+func (a number) largerPart() lane.Value { return a.x.Abs().Max(a.y.Abs()) }
+
 // extent returns |x| + |y|.
 func (a number) extent() lane.Value { return a.x.Abs().Add(a.y.Abs()) }
 
@@ -207,7 +209,7 @@ func (w wide) plain() number { return w.m.scaled(w.e.PowerOfTwo(w.m.x.Kind())) }
 
 // normal brings the larger part of the mantissa between 1 and 2.
 func (w wide) normal() wide {
-	shift := w.m.x.Abs().Max(w.m.y.Abs()).Exponent()
+	shift := w.m.largerPart().Exponent()
 	zero := shift.Equal(w.m.x.Kind().LeastExponent())
 	return wide{w.m.scaled(shift.InversePowerOfTwo(w.m.x.Kind())), zero.Select(deep.None, w.e.Add(shift).Max(deep.None))}
 }

@@ -27,7 +27,7 @@ func inBothTypes(name, comment string, v variant, describe func(job)) []lane.Def
 	name += [...]string{direct: "Direct", sloped: "Sloped", again: "Again"}[v]
 	in := func(kind lane.Kind) func(*lane.Kernel, lane.Place) {
 		return func(k *lane.Kernel, args lane.Place) {
-			describe(job{k, args, kind, v, formula{k, args.Field("Formula")}})
+			describe(job{k, args, kind, v, formula{k, args.Field("Formula"), false}})
 		}
 	}
 	return []lane.Definition{
@@ -105,7 +105,7 @@ func (j job) columns(queue string) []string {
 	if j.variant != direct {
 		names = append(names, "SavedE", "Place")
 	}
-	if queue == "Leaping" {
+	if queue == "Leaping" || queue == "Near" {
 		names = append(names, "E")
 	}
 	return names

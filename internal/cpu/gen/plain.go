@@ -57,7 +57,7 @@ func step(j job) {
 		going := s.free(norm, norm).MaskFor(lane.Int32)
 		ended := j.Var(present.AndNot(norm.Less(farNorm)).MaskFor(lane.Int32))
 		if j.variant != direct {
-			o.sendAny("Leaping", norm.Less(s.near).MaskFor(lane.Int32))
+			o.sendAny("Near", norm.Less(s.near).MaskFor(lane.Int32))
 		}
 		o.holdWatched()
 		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{s.z.number, j.integer(0)}, o.plainState))) })

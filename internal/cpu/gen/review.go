@@ -55,6 +55,11 @@ func recall(j job) {
 
 func (o orbits) wants(channel device.Channels) lane.Value { return o.get("Wanted").Equal(int(channel)) }
 
+// remembers returns the mask of the orbits whose textures take in the point at step n.
+func (o orbits) remembers(n lane.Value) lane.Value {
+	return o.wants(device.Texture).AndNot(n.Less(-deep.TextureMemory))
+}
+
 // unfinished returns the mask of the orbits whose review goes on.
 func (o orbits) unfinished() lane.Value { return o.get("Wanted").Greater(0).And(o.get("N").Less(0)) }
 
@@ -71,7 +76,10 @@ func (o orbits) observe(mask lane.Value, at visit) {
 	if o.variant != again {
 		return
 	}
-	o.when("Texture", func() { o.addTexture(o.wants(device.Texture).And(mask), at.z.plain()) })
+	o.when("Texture", func() {
+		remembered := o.remembers(at.steps()).And(mask)
+		o.If(remembered.Any(), func() { o.addTexture(remembered, at.z.plain()) })
+	})
 	o.when("Periodic", func() { o.measure(o.wants(device.Period).And(mask), at) })
 }
 

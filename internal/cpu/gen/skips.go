@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"cardioid/internal/cpu/layout"
 	"cardioid/internal/deep"
-	"cardioid/internal/device"
 	"cardioid/internal/lane"
 )
 
@@ -13,13 +13,11 @@ func skipKernels() (kernels []lane.Definition) {
 	for _, v := range []variant{lean, sloped} {
 		kernels = slices.Concat(kernels,
 			inBothTypes("OpenSkips", "starts the orbits of Waiting as offsets from the reference.", v, openSkips),
+			inBothTypes("Pass", "takes each orbit of Passing along the start of the reference.", v, pass),
 			inBothTypes("Follow", "takes each orbit of Leaping some way along the reference.", v, follow))
 	}
 	return append(kernels, inBothTypes("Follow", "takes each orbit of a review's Leaping some way along the reference.", again, follow)...)
 }
-
-// An orbit leaves the reference once its offset is within so many bits of the reference's own size.
-const releaseBits = 3
 
 func openSkips(j job) {
 	j.admit(func(o orbits, present lane.Value) {
@@ -95,8 +93,7 @@ func (f follower) arrive(mask lane.Value, steps lane.Value, offset wide, fromC f
 func (f follower) closePass(mask lane.Value) {
 	z := f.delta().normal()
 	f.start(mask, z)
-	mask = mask.And(f.leaping)
-	f.arrive(mask, f.integer(1), wide{f.formula.power(z.m), z.e.Mul(f.formula.Field("Power").Load())}, f.trueOffset)
+	f.arrive(mask.And(f.leaping), f.integer(1), wide{f.formula.power(z.m), z.e.Mul(f.formula.Field("Power").Load())}, f.trueOffset)
 }
 
 // skip takes the longest skip that holds for each orbit of a mask, and returns the mask of those that had one.
@@ -116,7 +113,7 @@ func (f follower) skip(mask, offsetSize lane.Value) lane.Value {
 	f.If(skipping.Any(), func() {
 		length := span.Mul(deep.SkipLength)
 		if f.variant == again {
-			f.when("Texture", func() { f.skipTexture(skipping.And(f.wants(device.Texture)), length) })
+			f.when("Texture", func() { f.skipTexture(skipping.And(f.remembers(f.get("N").Add(length.To(lane.Float64)))), length) })
 		}
 		v := f.entries(tree, before.Add(span), skipping, "SizeZ", "SizeC", "ExponentZ", "ExponentC", "A", "B")[2:]
 		through := func(w wide, e lane.Value, m []lane.Value) wide {
@@ -167,7 +164,7 @@ func (f follower) step(stepping lane.Var) {
 	reference, place := f.reference("Orbit", stepping.Value), f.get("Place")
 	e := reference.exponentX.Max(reference.exponentY)
 	at := reference.in(e)
-	following := f.get("E").Less(e.Sub(releaseBits)).AndNot(f.isEnd(place))
+	following := f.get("E").Less(e.Sub(layout.ReleaseBits)).AndNot(f.isEnd(place))
 	leaving := stepping.AndNot(following)
 	f.If(leaving.Any(), func() {
 		stepping.Set(stepping.AndNot(leaving))
@@ -198,36 +195,36 @@ type units struct {
 func (f follower) perturbed(delta, at number, in units) number {
 	offset, base := newVariable(delta, len(delta.tangents)), newVariable(at, 0)
 	f.If(f.formula.Field("FoldedBefore").IsTrue(), func() {
-		offset.set(f.formula.negated(f.foldedOffset(in.reference(), delta, "AbsRe", "AbsIm")))
+		f.foldOffset(offset, in.reference(), "AbsRe", "AbsIm")
+		f.If(f.formula.Field("Has").Field("NegateIm").IsTrue(), func() { offset.set(f.formula.negated(offset.number)) })
 		base.set(f.formula.foldedBefore(at))
 	})
 
 	// zᵖ − Zᵖ = (z − Z)·Σ zᵏ·Zᵖ⁻¹⁻ᵏ
-	z, power := in.offset(offset.number).plus(base.number), f.formula.Field("Power").Scalar()
-	total := newVariable(z.plus(base.number), len(z.tangents))
-	f.If(power.Equal(2).Not(), func() {
-		raised := newVariable(base.number, 0)
+	small, power := in.offset(offset.value()), f.formula.Field("Power").Scalar()
+	total := newVariable(point(base.x.MulAdd(2, small.x), base.y.MulAdd(2, small.y)), 0)
+	f.formula.ifHigher(func() {
+		raised, z := newVariable(base.number, 0), small.plus(base.number)
 		f.Repeat(power.Sub(2), func() {
 			raised.set(raised.times(base.number))
 			total.set(total.timesPlus(z, raised.number))
 		})
 	})
-	offset.set(offset.times(total.number))
-	f.If(f.formula.Field("FoldedAfter").IsTrue(), func() {
-		offset.set(f.foldedOffset(in.power(), offset.number, "AbsReAfter", "AbsImAfter"))
-	})
+	offset.set(f.formula.withPowerRule(offset.value().times(total.number), offset.movedTo(small.plus(base.number))))
+	f.If(f.formula.Field("FoldedAfter").IsTrue(), func() { f.foldOffset(offset, in.power(), "AbsReAfter", "AbsImAfter") })
 	return offset.number
 }
 
-// foldedOffset returns the offset z from a point after some folds of both. It has |X + x| − |X| without cancellation.
-func (f follower) foldedOffset(at, z number, foldX, foldY string) number {
-	part := func(from, offset, fold lane.Value) (result, sign lane.Value) {
-		whole := from.Add(offset)
-		sign = whole.And(fold)
-		crossed := f.real(1).Or(whole.Xor(from).And(fold)).Less(0)
-		return crossed.Select(from.Add(whole), offset).Xor(sign), sign
+// foldOffset takes an offset from a point through some folds of both. It has |X + x| − |X| without cancellation.
+func (f follower) foldOffset(offset variable, at number, folds ...string) {
+	for i, from := range at.parts() {
+		f.If(f.formula.Field("Has").Field(folds[i]).IsTrue(), func() {
+			signBit, part := f.real(math.Copysign(0, -1)), offset.vars[i]
+			for k := i + 2; k < len(offset.vars); k += 2 {
+				offset.vars[k].Set(offset.vars[k].Xor(from.Add(part).And(signBit)))
+			}
+			outward := part.Xor(from.And(signBit))
+			part.Set(from.Or(signBit).MulSub(2, outward).Max(outward))
+		})
 	}
-	x, signX := part(at.x, z.x, f.formula.sign(foldX))
-	y, signY := part(at.y, z.y, f.formula.sign(foldY))
-	return z.flipped(signX, signY).movedTo(point(x, y))
 }

@@ -100,6 +100,8 @@ type Formula[T Real] struct {
 	// Each fold is the sign bit if it applies, and else 0.
 	AbsRe, AbsIm, NegateIm, AbsReAfter, AbsImAfter T
 	Folded, FoldedBefore, FoldedAfter              bool
+	// Has tells the same of each fold.
+	Has struct{ AbsRe, AbsIm, NegateIm, AbsReAfter, AbsImAfter bool }
 }
 
 // An Affine leads from a sample's offset to the point High + (Low + Unit·offset).
@@ -141,11 +143,13 @@ type Rules[T Real] struct {
 
 // A Job is one core's part of a batch. Samples pass from Waiting through the queues to Results.
 type Job[T Real] struct {
-	Stepping, Sprinting, Leaping, Ended Queue[T]
-	Waiting                             Positions
-	Results                             Results
+	Stepping, Sprinting, Passing, Leaping, Ended Queue[T]
+	Waiting                                      Positions
+	Results                                      Results
 	// Starts holds the first marks of the samples of Waiting.
 	Starts State[T]
+	// Near is the queue for orbits that plain steps bring close to 0.
+	Near *Queue[T]
 	// Review is needed only for textures and periods.
 	Review *Review[T]
 	Rules[T]

@@ -37,13 +37,13 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v17 := choose(args.Texture, 1, 0)
 		if v17 != 0 {
 			v19a := args.Sprinting.Marks[0].N[v5]
-			v21a := v19a + float64(48)
+			v21a := v19a + float64(52)
 			v22a := args.Sprinting.N[v5]
 			v23a := v21a <= v22a
 			v24a := v23a
 			v25a := v24a && v9a
 			v19b := args.Sprinting.Marks[0].N[v5+1]
-			v21b := v19b + float64(48)
+			v21b := v19b + float64(52)
 			v22b := args.Sprinting.N[v5+1]
 			v23b := v21b <= v22b
 			v24b := v23b
@@ -880,7 +880,7 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		v18 := choose(args.Texture, 1, 0)
 		if v18 != 0 {
 			v20 := args.Sprinting.Marks[0].N[v5]
-			v22 := v20 + float64(48)
+			v22 := v20 + float64(52)
 			v23 := args.Sprinting.N[v5]
 			v24 := v22 <= v23
 			v25 := v24
@@ -1418,7 +1418,7 @@ func sprintSloped32Portable(args *layout.Job[float32]) {
 		v25 := choose(args.Texture, 1, 0)
 		if v25 != 0 {
 			v27 := args.Sprinting.Marks[0].N[v5]
-			v29 := v27 + float64(48)
+			v29 := v27 + float64(52)
 			v30 := args.Sprinting.N[v5]
 			v31 := v29 <= v30
 			v32 := v31
@@ -1764,555 +1764,557 @@ func sprintSloped32Portable(args *layout.Job[float32]) {
 							}
 							v320 := v259
 							v321 := v260
-							if v287 != 2 {
-								v322 := v320 + v320
-								v324 := float32(v321 * v321)
-								v325 := v320*v320 - v324
-								v326 := float32(v321 * v322)
-								v320 = v325
-								v321 = v326
-								v328 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v328 != 0 {
-									v330 := float32(v321 * v260)
-									v331 := v320*v259 - v330
-									v332 := float32(v320 * v260)
-									v333 := v321*v259 + v332
-									v320 = v331
-									v321 = v333
+							v322 := int(args.Formula.Power)
+							if v322 != 2 {
+								v324 := v320 + v320
+								v326 := float32(v321 * v321)
+								v327 := v320*v320 - v326
+								v328 := float32(v321 * v324)
+								v320 = v327
+								v321 = v328
+								v330 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v330 != 0 {
+									v332 := float32(v321 * v260)
+									v333 := v320*v259 - v332
+									v334 := float32(v320 * v260)
+									v335 := v321*v259 + v334
+									v320 = v333
+									v321 = v335
 								}
-								v335 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v335 != 0 {
-									v337 := v320 + v320
-									v339 := float32(v321 * v321)
-									v340 := v320*v320 - v339
-									v341 := float32(v321 * v337)
-									v320 = v340
-									v321 = v341
+								v337 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v337 != 0 {
+									v339 := v320 + v320
+									v341 := float32(v321 * v321)
+									v342 := v320*v320 - v341
+									v343 := float32(v321 * v339)
+									v320 = v342
+									v321 = v343
 								}
-								v343 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v343 != 0 {
-									v345 := float32(v321 * v260)
-									v346 := v320*v259 - v345
-									v347 := float32(v320 * v260)
-									v348 := v321*v259 + v347
-									v320 = v346
-									v321 = v348
+								v345 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v345 != 0 {
+									v347 := float32(v321 * v260)
+									v348 := v320*v259 - v347
+									v349 := float32(v320 * v260)
+									v350 := v321*v259 + v349
+									v320 = v348
+									v321 = v350
 								}
-								v350 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v350 != 0 {
-									v352 := v320 + v320
-									v354 := float32(v321 * v321)
-									v355 := v320*v320 - v354
-									v356 := float32(v321 * v352)
-									v320 = v355
-									v321 = v356
+								v352 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v352 != 0 {
+									v354 := v320 + v320
+									v356 := float32(v321 * v321)
+									v357 := v320*v320 - v356
+									v358 := float32(v321 * v354)
+									v320 = v357
+									v321 = v358
 								}
 							}
-							v358 := args.Formula.Power
-							v359 := float32(v358)
-							v360 := float32(v320 * v359)
-							v361 := float32(v321 * v359)
-							v362 := float32(v262 * v361)
-							v363 := v261*v360 - v362
-							v364 := float32(v261 * v361)
-							v365 := v262*v360 + v364
-							v367 := v285
-							v368 := v286
-							v369 := v363
-							v370 := v365
-							v371 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v371 != 0 {
-								v373 := args.Formula.AbsReAfter
-								v374 := args.Formula.AbsImAfter
-								v375 := math.Float32frombits(math.Float32bits(v367) & math.Float32bits(v373))
-								v376 := math.Float32frombits(math.Float32bits(v368) & math.Float32bits(v374))
-								v379 := math.Float32frombits(math.Float32bits(v369) ^ math.Float32bits(v375))
-								v380 := math.Float32frombits(math.Float32bits(v370) ^ math.Float32bits(v376))
-								v381 := math.Float32frombits(math.Float32bits(v367) &^ math.Float32bits(v373))
-								v382 := math.Float32frombits(math.Float32bits(v368) &^ math.Float32bits(v374))
-								v367 = v381
-								v368 = v382
-								v369 = v379
-								v370 = v380
+							v360 := args.Formula.Power
+							v361 := float32(v360)
+							v362 := float32(v320 * v361)
+							v363 := float32(v321 * v361)
+							v364 := float32(v262 * v363)
+							v365 := v261*v362 - v364
+							v366 := float32(v261 * v363)
+							v367 := v262*v362 + v366
+							v369 := v285
+							v370 := v286
+							v371 := v365
+							v372 := v367
+							v373 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v373 != 0 {
+								v375 := args.Formula.AbsReAfter
+								v376 := args.Formula.AbsImAfter
+								v377 := math.Float32frombits(math.Float32bits(v369) & math.Float32bits(v375))
+								v378 := math.Float32frombits(math.Float32bits(v370) & math.Float32bits(v376))
+								v381 := math.Float32frombits(math.Float32bits(v371) ^ math.Float32bits(v377))
+								v382 := math.Float32frombits(math.Float32bits(v372) ^ math.Float32bits(v378))
+								v383 := math.Float32frombits(math.Float32bits(v369) &^ math.Float32bits(v375))
+								v384 := math.Float32frombits(math.Float32bits(v370) &^ math.Float32bits(v376))
+								v369 = v383
+								v370 = v384
+								v371 = v381
+								v372 = v382
 							}
-							v384 := v367 + v76
-							v385 := v368 + v77
-							v386 := v369 + v69
-							v387 := v370 + float32(0)
-							v250 = v384
-							v251 = v385
-							v252 = v386
-							v253 = v387
-							v390 := v257 - 1
-							v257 = v390
+							v386 := v369 + v76
+							v387 := v370 + v77
+							v388 := v371 + v69
+							v389 := v372 + float32(0)
+							v250 = v386
+							v251 = v387
+							v252 = v388
+							v253 = v389
+							v392 := v257 - 1
+							v257 = v392
 							if v257 == 0 {
 								break
 							}
 						}
-						v392 := float32(v251 * v251)
-						v393 := v250*v250 + v392
-						v395 := v393 < float32(16384)
-						v396 := v395 && v22
-						v22 = v396
-						v398 := choose(v22, v250, v11)
-						v399 := choose(v22, v251, v13)
-						v400 := choose(v22, v252, v15)
-						v401 := choose(v22, v253, v17)
-						v11 = v398
-						v13 = v399
-						v15 = v400
-						v17 = v401
-						v403 := v24 + float32(12)
-						v404 := choose(v22, v403, v24)
-						v24 = v404
-						v406 := v255 - 1
-						v255 = v406
+						v394 := float32(v251 * v251)
+						v395 := v250*v250 + v394
+						v397 := v395 < float32(16384)
+						v398 := v397 && v22
+						v22 = v398
+						v400 := choose(v22, v250, v11)
+						v401 := choose(v22, v251, v13)
+						v402 := choose(v22, v252, v15)
+						v403 := choose(v22, v253, v17)
+						v11 = v400
+						v13 = v401
+						v15 = v402
+						v17 = v403
+						v405 := v24 + float32(12)
+						v406 := choose(v22, v405, v24)
+						v24 = v406
+						v408 := v255 - 1
+						v255 = v408
 						if v255 == 0 {
 							break
 						}
 					}
 				} else {
-					v409 := v11
-					v410 := v13
-					v411 := v15
-					v412 := v17
-					v413 := v19
-					v414 := v21
-					v416 := 5
+					v411 := v11
+					v412 := v13
+					v413 := v15
+					v414 := v17
+					v415 := v19
+					v416 := v21
+					v418 := 5
 					for {
-						v418 := 12
+						v420 := 12
 						for {
-							v420 := v409
-							v421 := v410
 							v422 := v411
 							v423 := v412
 							v424 := v413
 							v425 := v414
-							v426 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v426 != 0 {
-								v428 := args.Formula.AbsRe
-								v429 := args.Formula.AbsIm
-								v430 := math.Float32frombits(math.Float32bits(v420) & math.Float32bits(v428))
-								v431 := math.Float32frombits(math.Float32bits(v421) & math.Float32bits(v429))
-								v434 := math.Float32frombits(math.Float32bits(v422) ^ math.Float32bits(v430))
-								v435 := math.Float32frombits(math.Float32bits(v423) ^ math.Float32bits(v431))
-								v436 := math.Float32frombits(math.Float32bits(v424) ^ math.Float32bits(v430))
-								v437 := math.Float32frombits(math.Float32bits(v425) ^ math.Float32bits(v431))
-								v438 := math.Float32frombits(math.Float32bits(v420) &^ math.Float32bits(v428))
-								v439 := math.Float32frombits(math.Float32bits(v421) &^ math.Float32bits(v429))
-								v440 := args.Formula.NegateIm
-								v441 := math.Float32frombits(math.Float32bits(v439) ^ math.Float32bits(v440))
-								v442 := math.Float32frombits(math.Float32bits(v435) ^ math.Float32bits(v440))
-								v443 := math.Float32frombits(math.Float32bits(v437) ^ math.Float32bits(v440))
-								v420 = v438
-								v421 = v441
-								v422 = v434
-								v423 = v442
+							v426 := v415
+							v427 := v416
+							v428 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v428 != 0 {
+								v430 := args.Formula.AbsRe
+								v431 := args.Formula.AbsIm
+								v432 := math.Float32frombits(math.Float32bits(v422) & math.Float32bits(v430))
+								v433 := math.Float32frombits(math.Float32bits(v423) & math.Float32bits(v431))
+								v436 := math.Float32frombits(math.Float32bits(v424) ^ math.Float32bits(v432))
+								v437 := math.Float32frombits(math.Float32bits(v425) ^ math.Float32bits(v433))
+								v438 := math.Float32frombits(math.Float32bits(v426) ^ math.Float32bits(v432))
+								v439 := math.Float32frombits(math.Float32bits(v427) ^ math.Float32bits(v433))
+								v440 := math.Float32frombits(math.Float32bits(v422) &^ math.Float32bits(v430))
+								v441 := math.Float32frombits(math.Float32bits(v423) &^ math.Float32bits(v431))
+								v442 := args.Formula.NegateIm
+								v443 := math.Float32frombits(math.Float32bits(v441) ^ math.Float32bits(v442))
+								v444 := math.Float32frombits(math.Float32bits(v437) ^ math.Float32bits(v442))
+								v445 := math.Float32frombits(math.Float32bits(v439) ^ math.Float32bits(v442))
+								v422 = v440
+								v423 = v443
 								v424 = v436
-								v425 = v443
+								v425 = v444
+								v426 = v438
+								v427 = v445
 							}
-							v445 := v420 + v420
-							v447 := float32(v421 * v421)
-							v448 := v420*v420 - v447
-							v449 := float32(v421 * v445)
-							v451 := v448
-							v452 := v449
-							v453 := int(args.Formula.Power)
-							if v453 != 2 {
-								v455 := choose(args.Formula.Stages[0], 1, 0)
-								if v455 != 0 {
-									v457 := float32(v452 * v421)
-									v458 := v451*v420 - v457
-									v459 := float32(v451 * v421)
-									v460 := v452*v420 + v459
-									v451 = v458
-									v452 = v460
+							v447 := v422 + v422
+							v449 := float32(v423 * v423)
+							v450 := v422*v422 - v449
+							v451 := float32(v423 * v447)
+							v453 := v450
+							v454 := v451
+							v455 := int(args.Formula.Power)
+							if v455 != 2 {
+								v457 := choose(args.Formula.Stages[0], 1, 0)
+								if v457 != 0 {
+									v459 := float32(v454 * v423)
+									v460 := v453*v422 - v459
+									v461 := float32(v453 * v423)
+									v462 := v454*v422 + v461
+									v453 = v460
+									v454 = v462
 								}
-								v462 := choose(args.Formula.Stages[1], 1, 0)
-								if v462 != 0 {
-									v464 := v451 + v451
-									v466 := float32(v452 * v452)
-									v467 := v451*v451 - v466
-									v468 := float32(v452 * v464)
-									v451 = v467
-									v452 = v468
+								v464 := choose(args.Formula.Stages[1], 1, 0)
+								if v464 != 0 {
+									v466 := v453 + v453
+									v468 := float32(v454 * v454)
+									v469 := v453*v453 - v468
+									v470 := float32(v454 * v466)
+									v453 = v469
+									v454 = v470
 								}
-								v470 := choose(args.Formula.Stages[2], 1, 0)
-								if v470 != 0 {
-									v472 := float32(v452 * v421)
-									v473 := v451*v420 - v472
-									v474 := float32(v451 * v421)
-									v475 := v452*v420 + v474
-									v451 = v473
-									v452 = v475
+								v472 := choose(args.Formula.Stages[2], 1, 0)
+								if v472 != 0 {
+									v474 := float32(v454 * v423)
+									v475 := v453*v422 - v474
+									v476 := float32(v453 * v423)
+									v477 := v454*v422 + v476
+									v453 = v475
+									v454 = v477
 								}
-								v477 := choose(args.Formula.Stages[3], 1, 0)
-								if v477 != 0 {
-									v479 := v451 + v451
-									v481 := float32(v452 * v452)
-									v482 := v451*v451 - v481
-									v483 := float32(v452 * v479)
-									v451 = v482
-									v452 = v483
-								}
-							}
-							v486 := v420
-							v487 := v421
-							if v453 != 2 {
-								v488 := v486 + v486
-								v490 := float32(v487 * v487)
-								v491 := v486*v486 - v490
-								v492 := float32(v487 * v488)
-								v486 = v491
-								v487 = v492
-								v494 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v494 != 0 {
-									v496 := float32(v487 * v421)
-									v497 := v486*v420 - v496
-									v498 := float32(v486 * v421)
-									v499 := v487*v420 + v498
-									v486 = v497
-									v487 = v499
-								}
-								v501 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v501 != 0 {
-									v503 := v486 + v486
-									v505 := float32(v487 * v487)
-									v506 := v486*v486 - v505
-									v507 := float32(v487 * v503)
-									v486 = v506
-									v487 = v507
-								}
-								v509 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v509 != 0 {
-									v511 := float32(v487 * v421)
-									v512 := v486*v420 - v511
-									v513 := float32(v486 * v421)
-									v514 := v487*v420 + v513
-									v486 = v512
-									v487 = v514
-								}
-								v516 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v516 != 0 {
-									v518 := v486 + v486
-									v520 := float32(v487 * v487)
-									v521 := v486*v486 - v520
-									v522 := float32(v487 * v518)
-									v486 = v521
-									v487 = v522
+								v479 := choose(args.Formula.Stages[3], 1, 0)
+								if v479 != 0 {
+									v481 := v453 + v453
+									v483 := float32(v454 * v454)
+									v484 := v453*v453 - v483
+									v485 := float32(v454 * v481)
+									v453 = v484
+									v454 = v485
 								}
 							}
-							v524 := args.Formula.Power
-							v525 := float32(v524)
-							v526 := float32(v486 * v525)
-							v527 := float32(v487 * v525)
-							v528 := float32(v423 * v527)
-							v529 := v422*v526 - v528
-							v530 := float32(v422 * v527)
-							v531 := v423*v526 + v530
-							v532 := float32(v425 * v527)
-							v533 := v424*v526 - v532
-							v534 := float32(v424 * v527)
-							v535 := v425*v526 + v534
-							v537 := v451
-							v538 := v452
-							v539 := v529
-							v540 := v531
-							v541 := v533
-							v542 := v535
-							v543 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v543 != 0 {
-								v545 := args.Formula.AbsReAfter
-								v546 := args.Formula.AbsImAfter
-								v547 := math.Float32frombits(math.Float32bits(v537) & math.Float32bits(v545))
-								v548 := math.Float32frombits(math.Float32bits(v538) & math.Float32bits(v546))
-								v551 := math.Float32frombits(math.Float32bits(v539) ^ math.Float32bits(v547))
-								v552 := math.Float32frombits(math.Float32bits(v540) ^ math.Float32bits(v548))
-								v553 := math.Float32frombits(math.Float32bits(v541) ^ math.Float32bits(v547))
-								v554 := math.Float32frombits(math.Float32bits(v542) ^ math.Float32bits(v548))
-								v555 := math.Float32frombits(math.Float32bits(v537) &^ math.Float32bits(v545))
-								v556 := math.Float32frombits(math.Float32bits(v538) &^ math.Float32bits(v546))
-								v537 = v555
-								v538 = v556
-								v539 = v551
-								v540 = v552
-								v541 = v553
-								v542 = v554
+							v488 := v422
+							v489 := v423
+							v490 := int(args.Formula.Power)
+							if v490 != 2 {
+								v492 := v488 + v488
+								v494 := float32(v489 * v489)
+								v495 := v488*v488 - v494
+								v496 := float32(v489 * v492)
+								v488 = v495
+								v489 = v496
+								v498 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v498 != 0 {
+									v500 := float32(v489 * v423)
+									v501 := v488*v422 - v500
+									v502 := float32(v488 * v423)
+									v503 := v489*v422 + v502
+									v488 = v501
+									v489 = v503
+								}
+								v505 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v505 != 0 {
+									v507 := v488 + v488
+									v509 := float32(v489 * v489)
+									v510 := v488*v488 - v509
+									v511 := float32(v489 * v507)
+									v488 = v510
+									v489 = v511
+								}
+								v513 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v513 != 0 {
+									v515 := float32(v489 * v423)
+									v516 := v488*v422 - v515
+									v517 := float32(v488 * v423)
+									v518 := v489*v422 + v517
+									v488 = v516
+									v489 = v518
+								}
+								v520 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v520 != 0 {
+									v522 := v488 + v488
+									v524 := float32(v489 * v489)
+									v525 := v488*v488 - v524
+									v526 := float32(v489 * v522)
+									v488 = v525
+									v489 = v526
+								}
 							}
-							v558 := v537 + v76
-							v559 := v538 + v77
-							v560 := v539 + v69
-							v561 := v540 + float32(0)
-							v562 := v541 + float32(0)
-							v563 := v542 + v69
-							v409 = v558
-							v410 = v559
-							v411 = v560
-							v412 = v561
-							v413 = v562
-							v414 = v563
-							v566 := v418 - 1
-							v418 = v566
-							if v418 == 0 {
+							v528 := args.Formula.Power
+							v529 := float32(v528)
+							v530 := float32(v488 * v529)
+							v531 := float32(v489 * v529)
+							v532 := float32(v425 * v531)
+							v533 := v424*v530 - v532
+							v534 := float32(v424 * v531)
+							v535 := v425*v530 + v534
+							v536 := float32(v427 * v531)
+							v537 := v426*v530 - v536
+							v538 := float32(v426 * v531)
+							v539 := v427*v530 + v538
+							v541 := v453
+							v542 := v454
+							v543 := v533
+							v544 := v535
+							v545 := v537
+							v546 := v539
+							v547 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v547 != 0 {
+								v549 := args.Formula.AbsReAfter
+								v550 := args.Formula.AbsImAfter
+								v551 := math.Float32frombits(math.Float32bits(v541) & math.Float32bits(v549))
+								v552 := math.Float32frombits(math.Float32bits(v542) & math.Float32bits(v550))
+								v555 := math.Float32frombits(math.Float32bits(v543) ^ math.Float32bits(v551))
+								v556 := math.Float32frombits(math.Float32bits(v544) ^ math.Float32bits(v552))
+								v557 := math.Float32frombits(math.Float32bits(v545) ^ math.Float32bits(v551))
+								v558 := math.Float32frombits(math.Float32bits(v546) ^ math.Float32bits(v552))
+								v559 := math.Float32frombits(math.Float32bits(v541) &^ math.Float32bits(v549))
+								v560 := math.Float32frombits(math.Float32bits(v542) &^ math.Float32bits(v550))
+								v541 = v559
+								v542 = v560
+								v543 = v555
+								v544 = v556
+								v545 = v557
+								v546 = v558
+							}
+							v562 := v541 + v76
+							v563 := v542 + v77
+							v564 := v543 + v69
+							v565 := v544 + float32(0)
+							v566 := v545 + float32(0)
+							v567 := v546 + v69
+							v411 = v562
+							v412 = v563
+							v413 = v564
+							v414 = v565
+							v415 = v566
+							v416 = v567
+							v570 := v420 - 1
+							v420 = v570
+							if v420 == 0 {
 								break
 							}
 						}
-						v568 := float32(v410 * v410)
-						v569 := v409*v409 + v568
-						v571 := v569 < float32(16384)
-						v572 := v571 && v22
-						v22 = v572
-						v574 := choose(v22, v409, v11)
-						v575 := choose(v22, v410, v13)
-						v576 := choose(v22, v411, v15)
-						v577 := choose(v22, v412, v17)
-						v578 := choose(v22, v413, v19)
-						v579 := choose(v22, v414, v21)
-						v11 = v574
-						v13 = v575
-						v15 = v576
-						v17 = v577
-						v19 = v578
-						v21 = v579
-						v581 := v24 + float32(12)
-						v582 := choose(v22, v581, v24)
-						v24 = v582
-						v584 := v416 - 1
-						v416 = v584
-						if v416 == 0 {
+						v572 := float32(v412 * v412)
+						v573 := v411*v411 + v572
+						v575 := v573 < float32(16384)
+						v576 := v575 && v22
+						v22 = v576
+						v578 := choose(v22, v411, v11)
+						v579 := choose(v22, v412, v13)
+						v580 := choose(v22, v413, v15)
+						v581 := choose(v22, v414, v17)
+						v582 := choose(v22, v415, v19)
+						v583 := choose(v22, v416, v21)
+						v11 = v578
+						v13 = v579
+						v15 = v580
+						v17 = v581
+						v19 = v582
+						v21 = v583
+						v585 := v24 + float32(12)
+						v586 := choose(v22, v585, v24)
+						v24 = v586
+						v588 := v418 - 1
+						v418 = v588
+						if v418 == 0 {
 							break
 						}
 					}
 				}
 			}
 		}
-		v586 := args.Sprinting.N[v5]
-		v587 := v586
-		v588 := args.Sprinting.SavedX[v5]
-		v589 := v588
-		v590 := args.Sprinting.SavedY[v5]
+		v590 := args.Sprinting.N[v5]
 		v591 := v590
-		v592 := args.Sprinting.SavedAt[v5]
+		v592 := args.Sprinting.SavedX[v5]
 		v593 := v592
-		v594 := args.Sprinting.SavedE[v5]
+		v594 := args.Sprinting.SavedY[v5]
 		v595 := v594
-		v596 := float64(v24)
-		v597 := v587 + v596
-		v587 = v597
-		v599 := v11 - v589
-		v600 := v13 - v591
-		v601 := float32(math.Abs(float64(v599)))
-		v602 := float32(math.Abs(float64(v600)))
-		v603 := v601 + v602
-		v604 := args.Tolerance
-		v605 := v603 < v604
-		v607 := float64(v593 * float64(1.2))
-		v608 := v607 <= v587
-		v609 := v608
-		v610 := v22 && v609
-		v611 := v610 && v605
-		v612 := int32(0) == v595
-		v613 := v612 && v611
-		v614 := v22 && !v613
-		v615 := args.LastStep
-		v616 := v587 < v615
-		v617 := v616
-		v618 := v614 && !v617
-		v620 := float64(v593 * float64(1.5))
-		v621 := v620 < v587
-		v622 := v621
-		v623 := v614 && v622
-		v625 := choose(v623, v11, v589)
-		v626 := choose(v623, v13, v591)
-		v589 = v625
-		v591 = v626
-		v627 := v623
-		v628 := choose(v627, v587, v593)
-		v593 = v628
-		v629 := choose(v623, int32(0), v595)
-		v595 = v629
-		v630 := v613 || v618
-		v631 := choose(v630, 1, 0)
-		if v631 != 0 {
-			v633 := choose(args.Periodic, 1, 0)
-			if v633 != 0 {
-				v636 := args.Sprinting.Place[v5]
-				v638 := v587 - v593
-				v639 := args.Sprinting.Marks[0].N[v5]
-				v640 := v613
-				v641 := choose(v640, v638, v639)
-				args.Sprinting.Marks[0].N[v5] = v641
-				v642 := args.Sprinting.Marks[0].X[v5]
-				v643 := choose(v613, v11, v642)
-				args.Sprinting.Marks[0].X[v5] = v643
-				v644 := args.Sprinting.Marks[0].Y[v5]
-				v645 := choose(v613, v13, v644)
-				args.Sprinting.Marks[0].Y[v5] = v645
-				v646 := args.Sprinting.Marks[0].E[v5]
-				v647 := choose(v613, int32(67108864), v646)
-				args.Sprinting.Marks[0].E[v5] = v647
-				v648 := args.Sprinting.Marks[0].Place[v5]
-				v649 := choose(v613, v636, v648)
-				args.Sprinting.Marks[0].Place[v5] = v649
+		v596 := args.Sprinting.SavedAt[v5]
+		v597 := v596
+		v598 := args.Sprinting.SavedE[v5]
+		v599 := v598
+		v600 := float64(v24)
+		v601 := v591 + v600
+		v591 = v601
+		v603 := v11 - v593
+		v604 := v13 - v595
+		v605 := float32(math.Abs(float64(v603)))
+		v606 := float32(math.Abs(float64(v604)))
+		v607 := v605 + v606
+		v608 := args.Tolerance
+		v609 := v607 < v608
+		v611 := float64(v597 * float64(1.2))
+		v612 := v611 <= v591
+		v613 := v612
+		v614 := v22 && v613
+		v615 := v614 && v609
+		v616 := int32(0) == v599
+		v617 := v616 && v615
+		v618 := v22 && !v617
+		v619 := args.LastStep
+		v620 := v591 < v619
+		v621 := v620
+		v622 := v618 && !v621
+		v624 := float64(v597 * float64(1.5))
+		v625 := v624 < v591
+		v626 := v625
+		v627 := v618 && v626
+		v629 := choose(v627, v11, v593)
+		v630 := choose(v627, v13, v595)
+		v593 = v629
+		v595 = v630
+		v631 := v627
+		v632 := choose(v631, v591, v597)
+		v597 = v632
+		v633 := choose(v627, int32(0), v599)
+		v599 = v633
+		v634 := v617 || v622
+		v635 := choose(v634, 1, 0)
+		if v635 != 0 {
+			v637 := choose(args.Periodic, 1, 0)
+			if v637 != 0 {
+				v640 := args.Sprinting.Place[v5]
+				v642 := v591 - v597
+				v643 := args.Sprinting.Marks[0].N[v5]
+				v644 := v617
+				v645 := choose(v644, v642, v643)
+				args.Sprinting.Marks[0].N[v5] = v645
+				v646 := args.Sprinting.Marks[0].X[v5]
+				v647 := choose(v617, v11, v646)
+				args.Sprinting.Marks[0].X[v5] = v647
+				v648 := args.Sprinting.Marks[0].Y[v5]
+				v649 := choose(v617, v13, v648)
+				args.Sprinting.Marks[0].Y[v5] = v649
+				v650 := args.Sprinting.Marks[0].E[v5]
+				v651 := choose(v617, int32(67108864), v650)
+				args.Sprinting.Marks[0].E[v5] = v651
+				v652 := args.Sprinting.Marks[0].Place[v5]
+				v653 := choose(v617, v640, v652)
+				args.Sprinting.Marks[0].Place[v5] = v653
 			}
-			v650 := v618
-			v652 := choose(v650, float64(1.7976931348623157e+308), v587)
-			v587 = v652
-			v653 := v613
-			v655 := choose(v653, math.Float64frombits(0x7ff0000000000000), v587)
-			v587 = v655
+			v654 := v622
+			v656 := choose(v654, float64(1.7976931348623157e+308), v591)
+			v591 = v656
+			v657 := v617
+			v659 := choose(v657, math.Float64frombits(0x7ff0000000000000), v591)
+			v591 = v659
 		}
-		v656 := choose(v630, 1, 0)
-		if v656 != 0 {
-			v658 := int(args.MarksLeft)
-			v659 := v658
+		v660 := choose(v634, 1, 0)
+		if v660 != 0 {
+			v662 := int(args.MarksLeft)
+			v663 := v662
 			for {
-				if v659 == 0 {
+				if v663 == 0 {
 					break
 				}
-				v662 := v659 - 1
-				v659 = v662
-				v667 := args.Sprinting.Marks[v659].N[v5]
-				v672 := args.Sprinting.Marks[v659].X[v5]
-				v677 := args.Sprinting.Marks[v659].Y[v5]
-				v682 := args.Sprinting.Marks[v659].E[v5]
-				v687 := args.Sprinting.Marks[v659].Place[v5]
-				v688 := args.Sprinting.OffsetX[v5]
-				v689 := args.Sprinting.OffsetY[v5]
-				v690 := args.Ended.Count
-				v691 := v690
-				if v630 {
-					args.Ended.Marks[v659].N[v691] = v667
-					args.Ended.Marks[v659].X[v691] = v672
-					args.Ended.Marks[v659].Y[v691] = v677
-					args.Ended.Marks[v659].E[v691] = v682
-					args.Ended.Marks[v659].Place[v691] = v687
-					args.Ended.OffsetX[v691] = v688
-					args.Ended.OffsetY[v691] = v689
-					v691++
+				v666 := v663 - 1
+				v663 = v666
+				v671 := args.Sprinting.Marks[v663].N[v5]
+				v676 := args.Sprinting.Marks[v663].X[v5]
+				v681 := args.Sprinting.Marks[v663].Y[v5]
+				v686 := args.Sprinting.Marks[v663].E[v5]
+				v691 := args.Sprinting.Marks[v663].Place[v5]
+				v692 := args.Sprinting.OffsetX[v5]
+				v693 := args.Sprinting.OffsetY[v5]
+				v694 := args.Ended.Count
+				v695 := v694
+				if v634 {
+					args.Ended.Marks[v663].N[v695] = v671
+					args.Ended.Marks[v663].X[v695] = v676
+					args.Ended.Marks[v663].Y[v695] = v681
+					args.Ended.Marks[v663].E[v695] = v686
+					args.Ended.Marks[v663].Place[v695] = v691
+					args.Ended.OffsetX[v695] = v692
+					args.Ended.OffsetY[v695] = v693
+					v695++
 				}
 			}
-			v693 := args.Ended.Count
-			v694 := v693
-			v695 := args.Sprinting.Index[v5]
-			if v630 {
-				args.Ended.Index[v694] = v695
-				args.Ended.X[v694] = v11
-				args.Ended.Y[v694] = v13
-				args.Ended.N[v694] = v587
-				args.Ended.XByX[v694] = v15
-				args.Ended.YByX[v694] = v17
-				args.Ended.XByY[v694] = v19
-				args.Ended.YByY[v694] = v21
-				v694++
+			v697 := args.Ended.Count
+			v698 := v697
+			v699 := args.Sprinting.Index[v5]
+			if v634 {
+				args.Ended.Index[v698] = v699
+				args.Ended.X[v698] = v11
+				args.Ended.Y[v698] = v13
+				args.Ended.N[v698] = v591
+				args.Ended.XByX[v698] = v15
+				args.Ended.YByX[v698] = v17
+				args.Ended.XByY[v698] = v19
+				args.Ended.YByY[v698] = v21
+				v698++
 			}
-			args.Ended.Count = v694
+			args.Ended.Count = v698
 		}
-		v697 := v9 && !v22
-		v698 := choose(v697, 1, 0)
-		if v698 != 0 {
-			v700 := int(args.MarksKept)
-			v701 := v700
+		v701 := v9 && !v22
+		v702 := choose(v701, 1, 0)
+		if v702 != 0 {
+			v704 := int(args.MarksKept)
+			v705 := v704
 			for {
-				if v701 == 0 {
+				if v705 == 0 {
 					break
 				}
-				v704 := v701 - 1
-				v701 = v704
-				v709 := args.Sprinting.Marks[v701].N[v5]
-				v714 := args.Sprinting.Marks[v701].X[v5]
-				v719 := args.Sprinting.Marks[v701].Y[v5]
-				v724 := args.Sprinting.Marks[v701].E[v5]
-				v729 := args.Sprinting.Marks[v701].Place[v5]
-				v730 := args.Stepping.Count
-				v731 := v730
-				if v697 {
-					args.Stepping.Marks[v701].N[v731] = v709
-					args.Stepping.Marks[v701].X[v731] = v714
-					args.Stepping.Marks[v701].Y[v731] = v719
-					args.Stepping.Marks[v701].E[v731] = v724
-					args.Stepping.Marks[v701].Place[v731] = v729
-					v731++
+				v708 := v705 - 1
+				v705 = v708
+				v713 := args.Sprinting.Marks[v705].N[v5]
+				v718 := args.Sprinting.Marks[v705].X[v5]
+				v723 := args.Sprinting.Marks[v705].Y[v5]
+				v728 := args.Sprinting.Marks[v705].E[v5]
+				v733 := args.Sprinting.Marks[v705].Place[v5]
+				v734 := args.Stepping.Count
+				v735 := v734
+				if v701 {
+					args.Stepping.Marks[v705].N[v735] = v713
+					args.Stepping.Marks[v705].X[v735] = v718
+					args.Stepping.Marks[v705].Y[v735] = v723
+					args.Stepping.Marks[v705].E[v735] = v728
+					args.Stepping.Marks[v705].Place[v735] = v733
+					v735++
 				}
 			}
-			v733 := args.Stepping.Count
-			v734 := v733
-			v735 := args.Sprinting.Index[v5]
-			v736 := args.Sprinting.OffsetX[v5]
-			v737 := args.Sprinting.OffsetY[v5]
-			v738 := args.Sprinting.Place[v5]
-			if v697 {
-				args.Stepping.Index[v734] = v735
-				args.Stepping.X[v734] = v11
-				args.Stepping.Y[v734] = v13
-				args.Stepping.N[v734] = v587
-				args.Stepping.XByX[v734] = v15
-				args.Stepping.YByX[v734] = v17
-				args.Stepping.XByY[v734] = v19
-				args.Stepping.YByY[v734] = v21
-				args.Stepping.OffsetX[v734] = v736
-				args.Stepping.OffsetY[v734] = v737
-				args.Stepping.SavedX[v734] = v589
-				args.Stepping.SavedY[v734] = v591
-				args.Stepping.SavedAt[v734] = v593
-				args.Stepping.SavedE[v734] = v595
-				args.Stepping.Place[v734] = v738
-				v734++
+			v737 := args.Stepping.Count
+			v738 := v737
+			v739 := args.Sprinting.Index[v5]
+			v740 := args.Sprinting.OffsetX[v5]
+			v741 := args.Sprinting.OffsetY[v5]
+			v742 := args.Sprinting.Place[v5]
+			if v701 {
+				args.Stepping.Index[v738] = v739
+				args.Stepping.X[v738] = v11
+				args.Stepping.Y[v738] = v13
+				args.Stepping.N[v738] = v591
+				args.Stepping.XByX[v738] = v15
+				args.Stepping.YByX[v738] = v17
+				args.Stepping.XByY[v738] = v19
+				args.Stepping.YByY[v738] = v21
+				args.Stepping.OffsetX[v738] = v740
+				args.Stepping.OffsetY[v738] = v741
+				args.Stepping.SavedX[v738] = v593
+				args.Stepping.SavedY[v738] = v595
+				args.Stepping.SavedAt[v738] = v597
+				args.Stepping.SavedE[v738] = v599
+				args.Stepping.Place[v738] = v742
+				v738++
 			}
-			args.Stepping.Count = v734
+			args.Stepping.Count = v738
 		}
-		v740 := v22 && !v630
-		v741 := int(args.MarksKept)
-		v742 := v741
+		v744 := v22 && !v634
+		v745 := int(args.MarksKept)
+		v746 := v745
 		for {
-			if v742 == 0 {
+			if v746 == 0 {
 				break
 			}
-			v745 := v742 - 1
-			v742 = v745
-			v750 := args.Sprinting.Marks[v742].N[v5]
-			v755 := args.Sprinting.Marks[v742].X[v5]
-			v760 := args.Sprinting.Marks[v742].Y[v5]
-			v765 := args.Sprinting.Marks[v742].E[v5]
-			v770 := args.Sprinting.Marks[v742].Place[v5]
-			v771 := args.Sprinting.Count
-			v772 := v771
-			if v740 {
-				args.Sprinting.Marks[v742].N[v772] = v750
-				args.Sprinting.Marks[v742].X[v772] = v755
-				args.Sprinting.Marks[v742].Y[v772] = v760
-				args.Sprinting.Marks[v742].E[v772] = v765
-				args.Sprinting.Marks[v742].Place[v772] = v770
-				v772++
+			v749 := v746 - 1
+			v746 = v749
+			v754 := args.Sprinting.Marks[v746].N[v5]
+			v759 := args.Sprinting.Marks[v746].X[v5]
+			v764 := args.Sprinting.Marks[v746].Y[v5]
+			v769 := args.Sprinting.Marks[v746].E[v5]
+			v774 := args.Sprinting.Marks[v746].Place[v5]
+			v775 := args.Sprinting.Count
+			v776 := v775
+			if v744 {
+				args.Sprinting.Marks[v746].N[v776] = v754
+				args.Sprinting.Marks[v746].X[v776] = v759
+				args.Sprinting.Marks[v746].Y[v776] = v764
+				args.Sprinting.Marks[v746].E[v776] = v769
+				args.Sprinting.Marks[v746].Place[v776] = v774
+				v776++
 			}
 		}
-		v774 := args.Sprinting.Count
-		v775 := v774
-		v776 := args.Sprinting.Index[v5]
-		v777 := args.Sprinting.OffsetX[v5]
-		v778 := args.Sprinting.OffsetY[v5]
-		v779 := args.Sprinting.Place[v5]
-		if v740 {
-			args.Sprinting.Index[v775] = v776
-			args.Sprinting.X[v775] = v11
-			args.Sprinting.Y[v775] = v13
-			args.Sprinting.N[v775] = v587
-			args.Sprinting.XByX[v775] = v15
-			args.Sprinting.YByX[v775] = v17
-			args.Sprinting.XByY[v775] = v19
-			args.Sprinting.YByY[v775] = v21
-			args.Sprinting.OffsetX[v775] = v777
-			args.Sprinting.OffsetY[v775] = v778
-			args.Sprinting.SavedX[v775] = v589
-			args.Sprinting.SavedY[v775] = v591
-			args.Sprinting.SavedAt[v775] = v593
-			args.Sprinting.SavedE[v775] = v595
-			args.Sprinting.Place[v775] = v779
-			v775++
+		v778 := args.Sprinting.Count
+		v779 := v778
+		v780 := args.Sprinting.Index[v5]
+		v781 := args.Sprinting.OffsetX[v5]
+		v782 := args.Sprinting.OffsetY[v5]
+		v783 := args.Sprinting.Place[v5]
+		if v744 {
+			args.Sprinting.Index[v779] = v780
+			args.Sprinting.X[v779] = v11
+			args.Sprinting.Y[v779] = v13
+			args.Sprinting.N[v779] = v591
+			args.Sprinting.XByX[v779] = v15
+			args.Sprinting.YByX[v779] = v17
+			args.Sprinting.XByY[v779] = v19
+			args.Sprinting.YByY[v779] = v21
+			args.Sprinting.OffsetX[v779] = v781
+			args.Sprinting.OffsetY[v779] = v782
+			args.Sprinting.SavedX[v779] = v593
+			args.Sprinting.SavedY[v779] = v595
+			args.Sprinting.SavedAt[v779] = v597
+			args.Sprinting.SavedE[v779] = v599
+			args.Sprinting.Place[v779] = v783
+			v779++
 		}
-		args.Sprinting.Count = v775
-		v782 := v5 + 1
-		v5 = v782
+		args.Sprinting.Count = v779
+		v786 := v5 + 1
+		v5 = v786
 	}
 }
 
@@ -2349,7 +2351,7 @@ func sprintSloped64Portable(args *layout.Job[float64]) {
 		v26 := choose(args.Texture, 1, 0)
 		if v26 != 0 {
 			v28 := args.Sprinting.Marks[0].N[v5]
-			v30 := v28 + float64(48)
+			v30 := v28 + float64(52)
 			v31 := args.Sprinting.N[v5]
 			v32 := v30 <= v31
 			v33 := v32
@@ -2700,560 +2702,562 @@ func sprintSloped64Portable(args *layout.Job[float64]) {
 							}
 							v326 := v265
 							v327 := v266
-							if v293 != 2 {
-								v328 := v326 + v326
-								v330 := float64(v327 * v327)
-								v331 := v326*v326 - v330
-								v332 := float64(v327 * v328)
-								v326 = v331
-								v327 = v332
-								v334 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v334 != 0 {
-									v336 := float64(v327 * v266)
-									v337 := v326*v265 - v336
-									v338 := float64(v326 * v266)
-									v339 := v327*v265 + v338
-									v326 = v337
-									v327 = v339
+							v328 := int(args.Formula.Power)
+							if v328 != 2 {
+								v330 := v326 + v326
+								v332 := float64(v327 * v327)
+								v333 := v326*v326 - v332
+								v334 := float64(v327 * v330)
+								v326 = v333
+								v327 = v334
+								v336 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v336 != 0 {
+									v338 := float64(v327 * v266)
+									v339 := v326*v265 - v338
+									v340 := float64(v326 * v266)
+									v341 := v327*v265 + v340
+									v326 = v339
+									v327 = v341
 								}
-								v341 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v341 != 0 {
-									v343 := v326 + v326
-									v345 := float64(v327 * v327)
-									v346 := v326*v326 - v345
-									v347 := float64(v327 * v343)
-									v326 = v346
-									v327 = v347
+								v343 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v343 != 0 {
+									v345 := v326 + v326
+									v347 := float64(v327 * v327)
+									v348 := v326*v326 - v347
+									v349 := float64(v327 * v345)
+									v326 = v348
+									v327 = v349
 								}
-								v349 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v349 != 0 {
-									v351 := float64(v327 * v266)
-									v352 := v326*v265 - v351
-									v353 := float64(v326 * v266)
-									v354 := v327*v265 + v353
-									v326 = v352
-									v327 = v354
+								v351 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v351 != 0 {
+									v353 := float64(v327 * v266)
+									v354 := v326*v265 - v353
+									v355 := float64(v326 * v266)
+									v356 := v327*v265 + v355
+									v326 = v354
+									v327 = v356
 								}
-								v356 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v356 != 0 {
-									v358 := v326 + v326
-									v360 := float64(v327 * v327)
-									v361 := v326*v326 - v360
-									v362 := float64(v327 * v358)
-									v326 = v361
-									v327 = v362
+								v358 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v358 != 0 {
+									v360 := v326 + v326
+									v362 := float64(v327 * v327)
+									v363 := v326*v326 - v362
+									v364 := float64(v327 * v360)
+									v326 = v363
+									v327 = v364
 								}
 							}
-							v364 := args.Formula.Power
-							v365 := float64(v364)
-							v366 := float64(v326 * v365)
-							v367 := float64(v327 * v365)
-							v368 := float64(v268 * v367)
-							v369 := v267*v366 - v368
-							v370 := float64(v267 * v367)
-							v371 := v268*v366 + v370
-							v373 := v291
-							v374 := v292
-							v375 := v369
-							v376 := v371
-							v377 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v377 != 0 {
-								v379 := args.Formula.AbsReAfter
-								v380 := args.Formula.AbsImAfter
-								v381 := math.Float64frombits(math.Float64bits(v373) & math.Float64bits(v379))
-								v382 := math.Float64frombits(math.Float64bits(v374) & math.Float64bits(v380))
-								v385 := math.Float64frombits(math.Float64bits(v375) ^ math.Float64bits(v381))
-								v386 := math.Float64frombits(math.Float64bits(v376) ^ math.Float64bits(v382))
-								v387 := math.Float64frombits(math.Float64bits(v373) &^ math.Float64bits(v379))
-								v388 := math.Float64frombits(math.Float64bits(v374) &^ math.Float64bits(v380))
-								v373 = v387
-								v374 = v388
-								v375 = v385
-								v376 = v386
+							v366 := args.Formula.Power
+							v367 := float64(v366)
+							v368 := float64(v326 * v367)
+							v369 := float64(v327 * v367)
+							v370 := float64(v268 * v369)
+							v371 := v267*v368 - v370
+							v372 := float64(v267 * v369)
+							v373 := v268*v368 + v372
+							v375 := v291
+							v376 := v292
+							v377 := v371
+							v378 := v373
+							v379 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v379 != 0 {
+								v381 := args.Formula.AbsReAfter
+								v382 := args.Formula.AbsImAfter
+								v383 := math.Float64frombits(math.Float64bits(v375) & math.Float64bits(v381))
+								v384 := math.Float64frombits(math.Float64bits(v376) & math.Float64bits(v382))
+								v387 := math.Float64frombits(math.Float64bits(v377) ^ math.Float64bits(v383))
+								v388 := math.Float64frombits(math.Float64bits(v378) ^ math.Float64bits(v384))
+								v389 := math.Float64frombits(math.Float64bits(v375) &^ math.Float64bits(v381))
+								v390 := math.Float64frombits(math.Float64bits(v376) &^ math.Float64bits(v382))
+								v375 = v389
+								v376 = v390
+								v377 = v387
+								v378 = v388
 							}
-							v390 := v373 + v82
-							v391 := v374 + v83
-							v392 := v375 + v75
-							v393 := v376 + float64(0)
-							v256 = v390
-							v257 = v391
-							v258 = v392
-							v259 = v393
-							v396 := v263 - 1
-							v263 = v396
+							v392 := v375 + v82
+							v393 := v376 + v83
+							v394 := v377 + v75
+							v395 := v378 + float64(0)
+							v256 = v392
+							v257 = v393
+							v258 = v394
+							v259 = v395
+							v398 := v263 - 1
+							v263 = v398
 							if v263 == 0 {
 								break
 							}
 						}
-						v398 := float64(v257 * v257)
-						v399 := v256*v256 + v398
-						v401 := v399 < float64(16384)
-						v402 := v401 && v23
-						v23 = v402
-						v404 := choose(v23, v256, v11)
-						v405 := choose(v23, v257, v13)
-						v406 := choose(v23, v258, v15)
-						v407 := choose(v23, v259, v17)
-						v11 = v404
-						v13 = v405
-						v15 = v406
-						v17 = v407
-						v409 := v25 + float64(12)
-						v410 := choose(v23, v409, v25)
-						v25 = v410
-						v412 := v261 - 1
-						v261 = v412
+						v400 := float64(v257 * v257)
+						v401 := v256*v256 + v400
+						v403 := v401 < float64(16384)
+						v404 := v403 && v23
+						v23 = v404
+						v406 := choose(v23, v256, v11)
+						v407 := choose(v23, v257, v13)
+						v408 := choose(v23, v258, v15)
+						v409 := choose(v23, v259, v17)
+						v11 = v406
+						v13 = v407
+						v15 = v408
+						v17 = v409
+						v411 := v25 + float64(12)
+						v412 := choose(v23, v411, v25)
+						v25 = v412
+						v414 := v261 - 1
+						v261 = v414
 						if v261 == 0 {
 							break
 						}
 					}
 				} else {
-					v415 := v11
-					v416 := v13
-					v417 := v15
-					v418 := v17
-					v419 := v19
-					v420 := v21
-					v422 := 5
+					v417 := v11
+					v418 := v13
+					v419 := v15
+					v420 := v17
+					v421 := v19
+					v422 := v21
+					v424 := 5
 					for {
-						v424 := 12
+						v426 := 12
 						for {
-							v426 := v415
-							v427 := v416
 							v428 := v417
 							v429 := v418
 							v430 := v419
 							v431 := v420
-							v432 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v432 != 0 {
-								v434 := args.Formula.AbsRe
-								v435 := args.Formula.AbsIm
-								v436 := math.Float64frombits(math.Float64bits(v426) & math.Float64bits(v434))
-								v437 := math.Float64frombits(math.Float64bits(v427) & math.Float64bits(v435))
-								v440 := math.Float64frombits(math.Float64bits(v428) ^ math.Float64bits(v436))
-								v441 := math.Float64frombits(math.Float64bits(v429) ^ math.Float64bits(v437))
-								v442 := math.Float64frombits(math.Float64bits(v430) ^ math.Float64bits(v436))
-								v443 := math.Float64frombits(math.Float64bits(v431) ^ math.Float64bits(v437))
-								v444 := math.Float64frombits(math.Float64bits(v426) &^ math.Float64bits(v434))
-								v445 := math.Float64frombits(math.Float64bits(v427) &^ math.Float64bits(v435))
-								v446 := args.Formula.NegateIm
-								v447 := math.Float64frombits(math.Float64bits(v445) ^ math.Float64bits(v446))
-								v448 := math.Float64frombits(math.Float64bits(v441) ^ math.Float64bits(v446))
-								v449 := math.Float64frombits(math.Float64bits(v443) ^ math.Float64bits(v446))
-								v426 = v444
-								v427 = v447
-								v428 = v440
-								v429 = v448
+							v432 := v421
+							v433 := v422
+							v434 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v434 != 0 {
+								v436 := args.Formula.AbsRe
+								v437 := args.Formula.AbsIm
+								v438 := math.Float64frombits(math.Float64bits(v428) & math.Float64bits(v436))
+								v439 := math.Float64frombits(math.Float64bits(v429) & math.Float64bits(v437))
+								v442 := math.Float64frombits(math.Float64bits(v430) ^ math.Float64bits(v438))
+								v443 := math.Float64frombits(math.Float64bits(v431) ^ math.Float64bits(v439))
+								v444 := math.Float64frombits(math.Float64bits(v432) ^ math.Float64bits(v438))
+								v445 := math.Float64frombits(math.Float64bits(v433) ^ math.Float64bits(v439))
+								v446 := math.Float64frombits(math.Float64bits(v428) &^ math.Float64bits(v436))
+								v447 := math.Float64frombits(math.Float64bits(v429) &^ math.Float64bits(v437))
+								v448 := args.Formula.NegateIm
+								v449 := math.Float64frombits(math.Float64bits(v447) ^ math.Float64bits(v448))
+								v450 := math.Float64frombits(math.Float64bits(v443) ^ math.Float64bits(v448))
+								v451 := math.Float64frombits(math.Float64bits(v445) ^ math.Float64bits(v448))
+								v428 = v446
+								v429 = v449
 								v430 = v442
-								v431 = v449
+								v431 = v450
+								v432 = v444
+								v433 = v451
 							}
-							v451 := v426 + v426
-							v453 := float64(v427 * v427)
-							v454 := v426*v426 - v453
-							v455 := float64(v427 * v451)
-							v457 := v454
-							v458 := v455
-							v459 := int(args.Formula.Power)
-							if v459 != 2 {
-								v461 := choose(args.Formula.Stages[0], 1, 0)
-								if v461 != 0 {
-									v463 := float64(v458 * v427)
-									v464 := v457*v426 - v463
-									v465 := float64(v457 * v427)
-									v466 := v458*v426 + v465
-									v457 = v464
-									v458 = v466
+							v453 := v428 + v428
+							v455 := float64(v429 * v429)
+							v456 := v428*v428 - v455
+							v457 := float64(v429 * v453)
+							v459 := v456
+							v460 := v457
+							v461 := int(args.Formula.Power)
+							if v461 != 2 {
+								v463 := choose(args.Formula.Stages[0], 1, 0)
+								if v463 != 0 {
+									v465 := float64(v460 * v429)
+									v466 := v459*v428 - v465
+									v467 := float64(v459 * v429)
+									v468 := v460*v428 + v467
+									v459 = v466
+									v460 = v468
 								}
-								v468 := choose(args.Formula.Stages[1], 1, 0)
-								if v468 != 0 {
-									v470 := v457 + v457
-									v472 := float64(v458 * v458)
-									v473 := v457*v457 - v472
-									v474 := float64(v458 * v470)
-									v457 = v473
-									v458 = v474
+								v470 := choose(args.Formula.Stages[1], 1, 0)
+								if v470 != 0 {
+									v472 := v459 + v459
+									v474 := float64(v460 * v460)
+									v475 := v459*v459 - v474
+									v476 := float64(v460 * v472)
+									v459 = v475
+									v460 = v476
 								}
-								v476 := choose(args.Formula.Stages[2], 1, 0)
-								if v476 != 0 {
-									v478 := float64(v458 * v427)
-									v479 := v457*v426 - v478
-									v480 := float64(v457 * v427)
-									v481 := v458*v426 + v480
-									v457 = v479
-									v458 = v481
+								v478 := choose(args.Formula.Stages[2], 1, 0)
+								if v478 != 0 {
+									v480 := float64(v460 * v429)
+									v481 := v459*v428 - v480
+									v482 := float64(v459 * v429)
+									v483 := v460*v428 + v482
+									v459 = v481
+									v460 = v483
 								}
-								v483 := choose(args.Formula.Stages[3], 1, 0)
-								if v483 != 0 {
-									v485 := v457 + v457
-									v487 := float64(v458 * v458)
-									v488 := v457*v457 - v487
-									v489 := float64(v458 * v485)
-									v457 = v488
-									v458 = v489
-								}
-							}
-							v492 := v426
-							v493 := v427
-							if v459 != 2 {
-								v494 := v492 + v492
-								v496 := float64(v493 * v493)
-								v497 := v492*v492 - v496
-								v498 := float64(v493 * v494)
-								v492 = v497
-								v493 = v498
-								v500 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v500 != 0 {
-									v502 := float64(v493 * v427)
-									v503 := v492*v426 - v502
-									v504 := float64(v492 * v427)
-									v505 := v493*v426 + v504
-									v492 = v503
-									v493 = v505
-								}
-								v507 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v507 != 0 {
-									v509 := v492 + v492
-									v511 := float64(v493 * v493)
-									v512 := v492*v492 - v511
-									v513 := float64(v493 * v509)
-									v492 = v512
-									v493 = v513
-								}
-								v515 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v515 != 0 {
-									v517 := float64(v493 * v427)
-									v518 := v492*v426 - v517
-									v519 := float64(v492 * v427)
-									v520 := v493*v426 + v519
-									v492 = v518
-									v493 = v520
-								}
-								v522 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v522 != 0 {
-									v524 := v492 + v492
-									v526 := float64(v493 * v493)
-									v527 := v492*v492 - v526
-									v528 := float64(v493 * v524)
-									v492 = v527
-									v493 = v528
+								v485 := choose(args.Formula.Stages[3], 1, 0)
+								if v485 != 0 {
+									v487 := v459 + v459
+									v489 := float64(v460 * v460)
+									v490 := v459*v459 - v489
+									v491 := float64(v460 * v487)
+									v459 = v490
+									v460 = v491
 								}
 							}
-							v530 := args.Formula.Power
-							v531 := float64(v530)
-							v532 := float64(v492 * v531)
-							v533 := float64(v493 * v531)
-							v534 := float64(v429 * v533)
-							v535 := v428*v532 - v534
-							v536 := float64(v428 * v533)
-							v537 := v429*v532 + v536
-							v538 := float64(v431 * v533)
-							v539 := v430*v532 - v538
-							v540 := float64(v430 * v533)
-							v541 := v431*v532 + v540
-							v543 := v457
-							v544 := v458
-							v545 := v535
-							v546 := v537
-							v547 := v539
-							v548 := v541
-							v549 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v549 != 0 {
-								v551 := args.Formula.AbsReAfter
-								v552 := args.Formula.AbsImAfter
-								v553 := math.Float64frombits(math.Float64bits(v543) & math.Float64bits(v551))
-								v554 := math.Float64frombits(math.Float64bits(v544) & math.Float64bits(v552))
-								v557 := math.Float64frombits(math.Float64bits(v545) ^ math.Float64bits(v553))
-								v558 := math.Float64frombits(math.Float64bits(v546) ^ math.Float64bits(v554))
-								v559 := math.Float64frombits(math.Float64bits(v547) ^ math.Float64bits(v553))
-								v560 := math.Float64frombits(math.Float64bits(v548) ^ math.Float64bits(v554))
-								v561 := math.Float64frombits(math.Float64bits(v543) &^ math.Float64bits(v551))
-								v562 := math.Float64frombits(math.Float64bits(v544) &^ math.Float64bits(v552))
-								v543 = v561
-								v544 = v562
-								v545 = v557
-								v546 = v558
-								v547 = v559
-								v548 = v560
+							v494 := v428
+							v495 := v429
+							v496 := int(args.Formula.Power)
+							if v496 != 2 {
+								v498 := v494 + v494
+								v500 := float64(v495 * v495)
+								v501 := v494*v494 - v500
+								v502 := float64(v495 * v498)
+								v494 = v501
+								v495 = v502
+								v504 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v504 != 0 {
+									v506 := float64(v495 * v429)
+									v507 := v494*v428 - v506
+									v508 := float64(v494 * v429)
+									v509 := v495*v428 + v508
+									v494 = v507
+									v495 = v509
+								}
+								v511 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v511 != 0 {
+									v513 := v494 + v494
+									v515 := float64(v495 * v495)
+									v516 := v494*v494 - v515
+									v517 := float64(v495 * v513)
+									v494 = v516
+									v495 = v517
+								}
+								v519 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v519 != 0 {
+									v521 := float64(v495 * v429)
+									v522 := v494*v428 - v521
+									v523 := float64(v494 * v429)
+									v524 := v495*v428 + v523
+									v494 = v522
+									v495 = v524
+								}
+								v526 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v526 != 0 {
+									v528 := v494 + v494
+									v530 := float64(v495 * v495)
+									v531 := v494*v494 - v530
+									v532 := float64(v495 * v528)
+									v494 = v531
+									v495 = v532
+								}
 							}
-							v564 := v543 + v82
-							v565 := v544 + v83
-							v566 := v545 + v75
-							v567 := v546 + float64(0)
-							v568 := v547 + float64(0)
-							v569 := v548 + v75
-							v415 = v564
-							v416 = v565
-							v417 = v566
-							v418 = v567
-							v419 = v568
-							v420 = v569
-							v572 := v424 - 1
-							v424 = v572
-							if v424 == 0 {
+							v534 := args.Formula.Power
+							v535 := float64(v534)
+							v536 := float64(v494 * v535)
+							v537 := float64(v495 * v535)
+							v538 := float64(v431 * v537)
+							v539 := v430*v536 - v538
+							v540 := float64(v430 * v537)
+							v541 := v431*v536 + v540
+							v542 := float64(v433 * v537)
+							v543 := v432*v536 - v542
+							v544 := float64(v432 * v537)
+							v545 := v433*v536 + v544
+							v547 := v459
+							v548 := v460
+							v549 := v539
+							v550 := v541
+							v551 := v543
+							v552 := v545
+							v553 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v553 != 0 {
+								v555 := args.Formula.AbsReAfter
+								v556 := args.Formula.AbsImAfter
+								v557 := math.Float64frombits(math.Float64bits(v547) & math.Float64bits(v555))
+								v558 := math.Float64frombits(math.Float64bits(v548) & math.Float64bits(v556))
+								v561 := math.Float64frombits(math.Float64bits(v549) ^ math.Float64bits(v557))
+								v562 := math.Float64frombits(math.Float64bits(v550) ^ math.Float64bits(v558))
+								v563 := math.Float64frombits(math.Float64bits(v551) ^ math.Float64bits(v557))
+								v564 := math.Float64frombits(math.Float64bits(v552) ^ math.Float64bits(v558))
+								v565 := math.Float64frombits(math.Float64bits(v547) &^ math.Float64bits(v555))
+								v566 := math.Float64frombits(math.Float64bits(v548) &^ math.Float64bits(v556))
+								v547 = v565
+								v548 = v566
+								v549 = v561
+								v550 = v562
+								v551 = v563
+								v552 = v564
+							}
+							v568 := v547 + v82
+							v569 := v548 + v83
+							v570 := v549 + v75
+							v571 := v550 + float64(0)
+							v572 := v551 + float64(0)
+							v573 := v552 + v75
+							v417 = v568
+							v418 = v569
+							v419 = v570
+							v420 = v571
+							v421 = v572
+							v422 = v573
+							v576 := v426 - 1
+							v426 = v576
+							if v426 == 0 {
 								break
 							}
 						}
-						v574 := float64(v416 * v416)
-						v575 := v415*v415 + v574
-						v577 := v575 < float64(16384)
-						v578 := v577 && v23
-						v23 = v578
-						v580 := choose(v23, v415, v11)
-						v581 := choose(v23, v416, v13)
-						v582 := choose(v23, v417, v15)
-						v583 := choose(v23, v418, v17)
-						v584 := choose(v23, v419, v19)
-						v585 := choose(v23, v420, v21)
-						v11 = v580
-						v13 = v581
-						v15 = v582
-						v17 = v583
-						v19 = v584
-						v21 = v585
-						v587 := v25 + float64(12)
-						v588 := choose(v23, v587, v25)
-						v25 = v588
-						v590 := v422 - 1
-						v422 = v590
-						if v422 == 0 {
+						v578 := float64(v418 * v418)
+						v579 := v417*v417 + v578
+						v581 := v579 < float64(16384)
+						v582 := v581 && v23
+						v23 = v582
+						v584 := choose(v23, v417, v11)
+						v585 := choose(v23, v418, v13)
+						v586 := choose(v23, v419, v15)
+						v587 := choose(v23, v420, v17)
+						v588 := choose(v23, v421, v19)
+						v589 := choose(v23, v422, v21)
+						v11 = v584
+						v13 = v585
+						v15 = v586
+						v17 = v587
+						v19 = v588
+						v21 = v589
+						v591 := v25 + float64(12)
+						v592 := choose(v23, v591, v25)
+						v25 = v592
+						v594 := v424 - 1
+						v424 = v594
+						if v424 == 0 {
 							break
 						}
 					}
 				}
 			}
 		}
-		v592 := args.Sprinting.N[v5]
-		v593 := v592
-		v594 := args.Sprinting.SavedX[v5]
-		v595 := v594
-		v596 := args.Sprinting.SavedY[v5]
+		v596 := args.Sprinting.N[v5]
 		v597 := v596
-		v598 := args.Sprinting.SavedAt[v5]
+		v598 := args.Sprinting.SavedX[v5]
 		v599 := v598
-		v600 := args.Sprinting.SavedE[v5]
+		v600 := args.Sprinting.SavedY[v5]
 		v601 := v600
-		v602 := v593 + v25
-		v593 = v602
-		v604 := v23
-		v605 := v11 - v595
-		v606 := v13 - v597
-		v607 := float64(math.Abs(float64(v605)))
-		v608 := float64(math.Abs(float64(v606)))
-		v609 := v607 + v608
-		v610 := args.Tolerance
-		v611 := v609 < v610
-		v613 := float64(v599 * float64(1.2))
-		v614 := v613 <= v593
-		v615 := v614
-		v616 := v604 && v615
-		v617 := v611
-		v618 := v616 && v617
-		v619 := int32(0) == v601
-		v620 := v619 && v618
-		v621 := v604 && !v620
-		v622 := args.LastStep
-		v623 := v593 < v622
-		v624 := v623
-		v625 := v621 && !v624
-		v627 := float64(v599 * float64(1.5))
-		v628 := v627 < v593
-		v629 := v628
-		v630 := v621 && v629
-		v631 := v630
-		v633 := choose(v631, v11, v595)
-		v634 := choose(v631, v13, v597)
-		v595 = v633
-		v597 = v634
-		v635 := v630
-		v636 := choose(v635, v593, v599)
-		v599 = v636
-		v637 := choose(v630, int32(0), v601)
-		v601 = v637
-		v638 := v620 || v625
-		v639 := choose(v638, 1, 0)
-		if v639 != 0 {
-			v641 := choose(args.Periodic, 1, 0)
-			if v641 != 0 {
-				v644 := args.Sprinting.Place[v5]
-				v646 := v593 - v599
-				v647 := args.Sprinting.Marks[0].N[v5]
-				v648 := v620
-				v649 := choose(v648, v646, v647)
-				args.Sprinting.Marks[0].N[v5] = v649
-				v650 := args.Sprinting.Marks[0].X[v5]
-				v651 := v620
-				v652 := choose(v651, v11, v650)
-				args.Sprinting.Marks[0].X[v5] = v652
-				v653 := args.Sprinting.Marks[0].Y[v5]
-				v654 := v620
-				v655 := choose(v654, v13, v653)
-				args.Sprinting.Marks[0].Y[v5] = v655
-				v656 := args.Sprinting.Marks[0].E[v5]
-				v657 := choose(v620, int32(67108864), v656)
-				args.Sprinting.Marks[0].E[v5] = v657
-				v658 := args.Sprinting.Marks[0].Place[v5]
-				v659 := choose(v620, v644, v658)
-				args.Sprinting.Marks[0].Place[v5] = v659
+		v602 := args.Sprinting.SavedAt[v5]
+		v603 := v602
+		v604 := args.Sprinting.SavedE[v5]
+		v605 := v604
+		v606 := v597 + v25
+		v597 = v606
+		v608 := v23
+		v609 := v11 - v599
+		v610 := v13 - v601
+		v611 := float64(math.Abs(float64(v609)))
+		v612 := float64(math.Abs(float64(v610)))
+		v613 := v611 + v612
+		v614 := args.Tolerance
+		v615 := v613 < v614
+		v617 := float64(v603 * float64(1.2))
+		v618 := v617 <= v597
+		v619 := v618
+		v620 := v608 && v619
+		v621 := v615
+		v622 := v620 && v621
+		v623 := int32(0) == v605
+		v624 := v623 && v622
+		v625 := v608 && !v624
+		v626 := args.LastStep
+		v627 := v597 < v626
+		v628 := v627
+		v629 := v625 && !v628
+		v631 := float64(v603 * float64(1.5))
+		v632 := v631 < v597
+		v633 := v632
+		v634 := v625 && v633
+		v635 := v634
+		v637 := choose(v635, v11, v599)
+		v638 := choose(v635, v13, v601)
+		v599 = v637
+		v601 = v638
+		v639 := v634
+		v640 := choose(v639, v597, v603)
+		v603 = v640
+		v641 := choose(v634, int32(0), v605)
+		v605 = v641
+		v642 := v624 || v629
+		v643 := choose(v642, 1, 0)
+		if v643 != 0 {
+			v645 := choose(args.Periodic, 1, 0)
+			if v645 != 0 {
+				v648 := args.Sprinting.Place[v5]
+				v650 := v597 - v603
+				v651 := args.Sprinting.Marks[0].N[v5]
+				v652 := v624
+				v653 := choose(v652, v650, v651)
+				args.Sprinting.Marks[0].N[v5] = v653
+				v654 := args.Sprinting.Marks[0].X[v5]
+				v655 := v624
+				v656 := choose(v655, v11, v654)
+				args.Sprinting.Marks[0].X[v5] = v656
+				v657 := args.Sprinting.Marks[0].Y[v5]
+				v658 := v624
+				v659 := choose(v658, v13, v657)
+				args.Sprinting.Marks[0].Y[v5] = v659
+				v660 := args.Sprinting.Marks[0].E[v5]
+				v661 := choose(v624, int32(67108864), v660)
+				args.Sprinting.Marks[0].E[v5] = v661
+				v662 := args.Sprinting.Marks[0].Place[v5]
+				v663 := choose(v624, v648, v662)
+				args.Sprinting.Marks[0].Place[v5] = v663
 			}
-			v660 := v625
-			v662 := choose(v660, float64(1.7976931348623157e+308), v593)
-			v593 = v662
-			v663 := v620
-			v665 := choose(v663, math.Float64frombits(0x7ff0000000000000), v593)
-			v593 = v665
+			v664 := v629
+			v666 := choose(v664, float64(1.7976931348623157e+308), v597)
+			v597 = v666
+			v667 := v624
+			v669 := choose(v667, math.Float64frombits(0x7ff0000000000000), v597)
+			v597 = v669
 		}
-		v666 := choose(v638, 1, 0)
-		if v666 != 0 {
-			v668 := int(args.MarksLeft)
-			v669 := v668
+		v670 := choose(v642, 1, 0)
+		if v670 != 0 {
+			v672 := int(args.MarksLeft)
+			v673 := v672
 			for {
-				if v669 == 0 {
+				if v673 == 0 {
 					break
 				}
-				v672 := v669 - 1
-				v669 = v672
-				v677 := args.Sprinting.Marks[v669].N[v5]
-				v682 := args.Sprinting.Marks[v669].X[v5]
-				v687 := args.Sprinting.Marks[v669].Y[v5]
-				v692 := args.Sprinting.Marks[v669].E[v5]
-				v697 := args.Sprinting.Marks[v669].Place[v5]
-				v698 := args.Sprinting.OffsetX[v5]
-				v699 := args.Sprinting.OffsetY[v5]
-				v700 := args.Ended.Count
-				v701 := v700
-				if v638 {
-					args.Ended.Marks[v669].N[v701] = v677
-					args.Ended.Marks[v669].X[v701] = v682
-					args.Ended.Marks[v669].Y[v701] = v687
-					args.Ended.Marks[v669].E[v701] = v692
-					args.Ended.Marks[v669].Place[v701] = v697
-					args.Ended.OffsetX[v701] = v698
-					args.Ended.OffsetY[v701] = v699
-					v701++
+				v676 := v673 - 1
+				v673 = v676
+				v681 := args.Sprinting.Marks[v673].N[v5]
+				v686 := args.Sprinting.Marks[v673].X[v5]
+				v691 := args.Sprinting.Marks[v673].Y[v5]
+				v696 := args.Sprinting.Marks[v673].E[v5]
+				v701 := args.Sprinting.Marks[v673].Place[v5]
+				v702 := args.Sprinting.OffsetX[v5]
+				v703 := args.Sprinting.OffsetY[v5]
+				v704 := args.Ended.Count
+				v705 := v704
+				if v642 {
+					args.Ended.Marks[v673].N[v705] = v681
+					args.Ended.Marks[v673].X[v705] = v686
+					args.Ended.Marks[v673].Y[v705] = v691
+					args.Ended.Marks[v673].E[v705] = v696
+					args.Ended.Marks[v673].Place[v705] = v701
+					args.Ended.OffsetX[v705] = v702
+					args.Ended.OffsetY[v705] = v703
+					v705++
 				}
 			}
-			v703 := args.Ended.Count
-			v704 := v703
-			v705 := args.Sprinting.Index[v5]
-			if v638 {
-				args.Ended.Index[v704] = v705
-				args.Ended.X[v704] = v11
-				args.Ended.Y[v704] = v13
-				args.Ended.N[v704] = v593
-				args.Ended.XByX[v704] = v15
-				args.Ended.YByX[v704] = v17
-				args.Ended.XByY[v704] = v19
-				args.Ended.YByY[v704] = v21
-				v704++
+			v707 := args.Ended.Count
+			v708 := v707
+			v709 := args.Sprinting.Index[v5]
+			if v642 {
+				args.Ended.Index[v708] = v709
+				args.Ended.X[v708] = v11
+				args.Ended.Y[v708] = v13
+				args.Ended.N[v708] = v597
+				args.Ended.XByX[v708] = v15
+				args.Ended.YByX[v708] = v17
+				args.Ended.XByY[v708] = v19
+				args.Ended.YByY[v708] = v21
+				v708++
 			}
-			args.Ended.Count = v704
+			args.Ended.Count = v708
 		}
-		v707 := v22 && !v23
-		v708 := choose(v707, 1, 0)
-		if v708 != 0 {
-			v710 := int(args.MarksKept)
-			v711 := v710
+		v711 := v22 && !v23
+		v712 := choose(v711, 1, 0)
+		if v712 != 0 {
+			v714 := int(args.MarksKept)
+			v715 := v714
 			for {
-				if v711 == 0 {
+				if v715 == 0 {
 					break
 				}
-				v714 := v711 - 1
-				v711 = v714
-				v719 := args.Sprinting.Marks[v711].N[v5]
-				v724 := args.Sprinting.Marks[v711].X[v5]
-				v729 := args.Sprinting.Marks[v711].Y[v5]
-				v734 := args.Sprinting.Marks[v711].E[v5]
-				v739 := args.Sprinting.Marks[v711].Place[v5]
-				v740 := args.Stepping.Count
-				v741 := v740
-				if v707 {
-					args.Stepping.Marks[v711].N[v741] = v719
-					args.Stepping.Marks[v711].X[v741] = v724
-					args.Stepping.Marks[v711].Y[v741] = v729
-					args.Stepping.Marks[v711].E[v741] = v734
-					args.Stepping.Marks[v711].Place[v741] = v739
-					v741++
+				v718 := v715 - 1
+				v715 = v718
+				v723 := args.Sprinting.Marks[v715].N[v5]
+				v728 := args.Sprinting.Marks[v715].X[v5]
+				v733 := args.Sprinting.Marks[v715].Y[v5]
+				v738 := args.Sprinting.Marks[v715].E[v5]
+				v743 := args.Sprinting.Marks[v715].Place[v5]
+				v744 := args.Stepping.Count
+				v745 := v744
+				if v711 {
+					args.Stepping.Marks[v715].N[v745] = v723
+					args.Stepping.Marks[v715].X[v745] = v728
+					args.Stepping.Marks[v715].Y[v745] = v733
+					args.Stepping.Marks[v715].E[v745] = v738
+					args.Stepping.Marks[v715].Place[v745] = v743
+					v745++
 				}
 			}
-			v743 := args.Stepping.Count
-			v744 := v743
-			v745 := args.Sprinting.Index[v5]
-			v746 := args.Sprinting.OffsetX[v5]
-			v747 := args.Sprinting.OffsetY[v5]
-			v748 := args.Sprinting.Place[v5]
-			if v707 {
-				args.Stepping.Index[v744] = v745
-				args.Stepping.X[v744] = v11
-				args.Stepping.Y[v744] = v13
-				args.Stepping.N[v744] = v593
-				args.Stepping.XByX[v744] = v15
-				args.Stepping.YByX[v744] = v17
-				args.Stepping.XByY[v744] = v19
-				args.Stepping.YByY[v744] = v21
-				args.Stepping.OffsetX[v744] = v746
-				args.Stepping.OffsetY[v744] = v747
-				args.Stepping.SavedX[v744] = v595
-				args.Stepping.SavedY[v744] = v597
-				args.Stepping.SavedAt[v744] = v599
-				args.Stepping.SavedE[v744] = v601
-				args.Stepping.Place[v744] = v748
-				v744++
+			v747 := args.Stepping.Count
+			v748 := v747
+			v749 := args.Sprinting.Index[v5]
+			v750 := args.Sprinting.OffsetX[v5]
+			v751 := args.Sprinting.OffsetY[v5]
+			v752 := args.Sprinting.Place[v5]
+			if v711 {
+				args.Stepping.Index[v748] = v749
+				args.Stepping.X[v748] = v11
+				args.Stepping.Y[v748] = v13
+				args.Stepping.N[v748] = v597
+				args.Stepping.XByX[v748] = v15
+				args.Stepping.YByX[v748] = v17
+				args.Stepping.XByY[v748] = v19
+				args.Stepping.YByY[v748] = v21
+				args.Stepping.OffsetX[v748] = v750
+				args.Stepping.OffsetY[v748] = v751
+				args.Stepping.SavedX[v748] = v599
+				args.Stepping.SavedY[v748] = v601
+				args.Stepping.SavedAt[v748] = v603
+				args.Stepping.SavedE[v748] = v605
+				args.Stepping.Place[v748] = v752
+				v748++
 			}
-			args.Stepping.Count = v744
+			args.Stepping.Count = v748
 		}
-		v750 := v638
-		v751 := v23 && !v750
-		v752 := int(args.MarksKept)
-		v753 := v752
+		v754 := v642
+		v755 := v23 && !v754
+		v756 := int(args.MarksKept)
+		v757 := v756
 		for {
-			if v753 == 0 {
+			if v757 == 0 {
 				break
 			}
-			v756 := v753 - 1
-			v753 = v756
-			v761 := args.Sprinting.Marks[v753].N[v5]
-			v766 := args.Sprinting.Marks[v753].X[v5]
-			v771 := args.Sprinting.Marks[v753].Y[v5]
-			v776 := args.Sprinting.Marks[v753].E[v5]
-			v781 := args.Sprinting.Marks[v753].Place[v5]
-			v782 := args.Sprinting.Count
-			v783 := v782
-			if v751 {
-				args.Sprinting.Marks[v753].N[v783] = v761
-				args.Sprinting.Marks[v753].X[v783] = v766
-				args.Sprinting.Marks[v753].Y[v783] = v771
-				args.Sprinting.Marks[v753].E[v783] = v776
-				args.Sprinting.Marks[v753].Place[v783] = v781
-				v783++
+			v760 := v757 - 1
+			v757 = v760
+			v765 := args.Sprinting.Marks[v757].N[v5]
+			v770 := args.Sprinting.Marks[v757].X[v5]
+			v775 := args.Sprinting.Marks[v757].Y[v5]
+			v780 := args.Sprinting.Marks[v757].E[v5]
+			v785 := args.Sprinting.Marks[v757].Place[v5]
+			v786 := args.Sprinting.Count
+			v787 := v786
+			if v755 {
+				args.Sprinting.Marks[v757].N[v787] = v765
+				args.Sprinting.Marks[v757].X[v787] = v770
+				args.Sprinting.Marks[v757].Y[v787] = v775
+				args.Sprinting.Marks[v757].E[v787] = v780
+				args.Sprinting.Marks[v757].Place[v787] = v785
+				v787++
 			}
 		}
-		v785 := args.Sprinting.Count
-		v786 := v785
-		v787 := args.Sprinting.Index[v5]
-		v788 := args.Sprinting.OffsetX[v5]
-		v789 := args.Sprinting.OffsetY[v5]
-		v790 := args.Sprinting.Place[v5]
-		if v751 {
-			args.Sprinting.Index[v786] = v787
-			args.Sprinting.X[v786] = v11
-			args.Sprinting.Y[v786] = v13
-			args.Sprinting.N[v786] = v593
-			args.Sprinting.XByX[v786] = v15
-			args.Sprinting.YByX[v786] = v17
-			args.Sprinting.XByY[v786] = v19
-			args.Sprinting.YByY[v786] = v21
-			args.Sprinting.OffsetX[v786] = v788
-			args.Sprinting.OffsetY[v786] = v789
-			args.Sprinting.SavedX[v786] = v595
-			args.Sprinting.SavedY[v786] = v597
-			args.Sprinting.SavedAt[v786] = v599
-			args.Sprinting.SavedE[v786] = v601
-			args.Sprinting.Place[v786] = v790
-			v786++
+		v789 := args.Sprinting.Count
+		v790 := v789
+		v791 := args.Sprinting.Index[v5]
+		v792 := args.Sprinting.OffsetX[v5]
+		v793 := args.Sprinting.OffsetY[v5]
+		v794 := args.Sprinting.Place[v5]
+		if v755 {
+			args.Sprinting.Index[v790] = v791
+			args.Sprinting.X[v790] = v11
+			args.Sprinting.Y[v790] = v13
+			args.Sprinting.N[v790] = v597
+			args.Sprinting.XByX[v790] = v15
+			args.Sprinting.YByX[v790] = v17
+			args.Sprinting.XByY[v790] = v19
+			args.Sprinting.YByY[v790] = v21
+			args.Sprinting.OffsetX[v790] = v792
+			args.Sprinting.OffsetY[v790] = v793
+			args.Sprinting.SavedX[v790] = v599
+			args.Sprinting.SavedY[v790] = v601
+			args.Sprinting.SavedAt[v790] = v603
+			args.Sprinting.SavedE[v790] = v605
+			args.Sprinting.Place[v790] = v794
+			v790++
 		}
-		args.Sprinting.Count = v786
-		v793 := v5 + 1
-		v5 = v793
+		args.Sprinting.Count = v790
+		v797 := v5 + 1
+		v5 = v797
 	}
 }
 
@@ -3308,13 +3312,13 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 		v30 := choose(args.Texture, 1, 0)
 		if v30 != 0 {
 			v32a := args.Stepping.Marks[0].N[v5]
-			v34a := v32a + float64(48)
+			v34a := v32a + float64(52)
 			v35a := args.Stepping.N[v5]
 			v36a := v34a <= v35a
 			v37a := v36a
 			v38a := v37a && v9a
 			v32b := args.Stepping.Marks[0].N[v5+1]
-			v34b := v32b + float64(48)
+			v34b := v32b + float64(52)
 			v35b := args.Stepping.N[v5+1]
 			v36b := v34b <= v35b
 			v37b := v36b
@@ -4147,7 +4151,7 @@ func stepDirect64Portable(args *layout.Job[float64]) {
 		v31 := choose(args.Texture, 1, 0)
 		if v31 != 0 {
 			v33 := args.Stepping.Marks[0].N[v5]
-			v35 := v33 + float64(48)
+			v35 := v33 + float64(52)
 			v36 := args.Stepping.N[v5]
 			v37 := v35 <= v36
 			v38 := v37
@@ -4690,13 +4694,13 @@ func step32Portable(args *layout.Job[float32]) {
 		v30 := choose(args.Texture, 1, 0)
 		if v30 != 0 {
 			v32a := args.Stepping.Marks[0].N[v5]
-			v34a := v32a + float64(48)
+			v34a := v32a + float64(52)
 			v35a := args.Stepping.N[v5]
 			v36a := v34a <= v35a
 			v37a := v36a
 			v38a := v37a && v9a
 			v32b := args.Stepping.Marks[0].N[v5+1]
-			v34b := v32b + float64(48)
+			v34b := v32b + float64(52)
 			v35b := args.Stepping.N[v5+1]
 			v36b := v34b <= v35b
 			v37b := v36b
@@ -5409,384 +5413,386 @@ func step32Portable(args *layout.Job[float32]) {
 		v460b := v451b < v25
 		v461 := choose(v460a || v460b, 1, 0)
 		if v461 != 0 {
-			v463 := int(args.MarksKept)
-			v464 := v463
+			v463 := args.Near
+			v464 := args.Near
+			v465 := int(args.MarksKept)
+			v466 := v465
 			for {
-				if v464 == 0 {
+				if v466 == 0 {
 					break
 				}
-				v467 := v464 - 1
-				v464 = v467
-				v472a := args.Stepping.Marks[v464].N[v5]
-				v477a := args.Stepping.Marks[v464].X[v5]
-				v482a := args.Stepping.Marks[v464].Y[v5]
-				v487a := args.Stepping.Marks[v464].E[v5]
-				v492a := args.Stepping.Marks[v464].Place[v5]
-				v472b := args.Stepping.Marks[v464].N[v5+1]
-				v477b := args.Stepping.Marks[v464].X[v5+1]
-				v482b := args.Stepping.Marks[v464].Y[v5+1]
-				v487b := args.Stepping.Marks[v464].E[v5+1]
-				v492b := args.Stepping.Marks[v464].Place[v5+1]
-				v493 := args.Leaping.Count
-				v494 := v493
+				v469 := v466 - 1
+				v466 = v469
+				v474a := args.Stepping.Marks[v466].N[v5]
+				v479a := args.Stepping.Marks[v466].X[v5]
+				v484a := args.Stepping.Marks[v466].Y[v5]
+				v489a := args.Stepping.Marks[v466].E[v5]
+				v494a := args.Stepping.Marks[v466].Place[v5]
+				v474b := args.Stepping.Marks[v466].N[v5+1]
+				v479b := args.Stepping.Marks[v466].X[v5+1]
+				v484b := args.Stepping.Marks[v466].Y[v5+1]
+				v489b := args.Stepping.Marks[v466].E[v5+1]
+				v494b := args.Stepping.Marks[v466].Place[v5+1]
+				v495 := v464.Count
+				v496 := v495
 				if v460a {
-					args.Leaping.Marks[v464].N[v494] = v472a
-					args.Leaping.Marks[v464].X[v494] = v477a
-					args.Leaping.Marks[v464].Y[v494] = v482a
-					args.Leaping.Marks[v464].E[v494] = v487a
-					args.Leaping.Marks[v464].Place[v494] = v492a
-					v494++
+					v464.Marks[v466].N[v496] = v474a
+					v464.Marks[v466].X[v496] = v479a
+					v464.Marks[v466].Y[v496] = v484a
+					v464.Marks[v466].E[v496] = v489a
+					v464.Marks[v466].Place[v496] = v494a
+					v496++
 				}
 				if v460b {
-					args.Leaping.Marks[v464].N[v494] = v472b
-					args.Leaping.Marks[v464].X[v494] = v477b
-					args.Leaping.Marks[v464].Y[v494] = v482b
-					args.Leaping.Marks[v464].E[v494] = v487b
-					args.Leaping.Marks[v464].Place[v494] = v492b
-					v494++
+					v464.Marks[v466].N[v496] = v474b
+					v464.Marks[v466].X[v496] = v479b
+					v464.Marks[v466].Y[v496] = v484b
+					v464.Marks[v466].E[v496] = v489b
+					v464.Marks[v466].Place[v496] = v494b
+					v496++
 				}
 			}
-			v496 := args.Leaping.Count
-			v497 := v496
-			v498a := args.Stepping.Index[v5]
-			v499a := args.Stepping.OffsetX[v5]
-			v500a := args.Stepping.OffsetY[v5]
-			v501a := args.Stepping.SavedX[v5]
-			v502a := args.Stepping.SavedY[v5]
-			v503a := args.Stepping.SavedAt[v5]
-			v504a := args.Stepping.SavedE[v5]
-			v505a := args.Stepping.Place[v5]
+			v498 := v463.Count
+			v499 := v498
+			v500a := args.Stepping.Index[v5]
+			v501a := args.Stepping.OffsetX[v5]
+			v502a := args.Stepping.OffsetY[v5]
+			v503a := args.Stepping.SavedX[v5]
+			v504a := args.Stepping.SavedY[v5]
+			v505a := args.Stepping.SavedAt[v5]
+			v506a := args.Stepping.SavedE[v5]
+			v507a := args.Stepping.Place[v5]
 			if v460a {
-				args.Leaping.Index[v497] = v498a
-				args.Leaping.X[v497] = v11a
-				args.Leaping.Y[v497] = v13a
-				args.Leaping.N[v497] = v447a
-				args.Leaping.OffsetX[v497] = v499a
-				args.Leaping.OffsetY[v497] = v500a
-				args.Leaping.SavedX[v497] = v501a
-				args.Leaping.SavedY[v497] = v502a
-				args.Leaping.SavedAt[v497] = v503a
-				args.Leaping.SavedE[v497] = v504a
-				args.Leaping.Place[v497] = v505a
-				args.Leaping.E[v497] = int32(0)
-				v497++
+				v463.Index[v499] = v500a
+				v463.X[v499] = v11a
+				v463.Y[v499] = v13a
+				v463.N[v499] = v447a
+				v463.OffsetX[v499] = v501a
+				v463.OffsetY[v499] = v502a
+				v463.SavedX[v499] = v503a
+				v463.SavedY[v499] = v504a
+				v463.SavedAt[v499] = v505a
+				v463.SavedE[v499] = v506a
+				v463.Place[v499] = v507a
+				v463.E[v499] = int32(0)
+				v499++
 			}
-			v498b := args.Stepping.Index[v5+1]
-			v499b := args.Stepping.OffsetX[v5+1]
-			v500b := args.Stepping.OffsetY[v5+1]
-			v501b := args.Stepping.SavedX[v5+1]
-			v502b := args.Stepping.SavedY[v5+1]
-			v503b := args.Stepping.SavedAt[v5+1]
-			v504b := args.Stepping.SavedE[v5+1]
-			v505b := args.Stepping.Place[v5+1]
+			v500b := args.Stepping.Index[v5+1]
+			v501b := args.Stepping.OffsetX[v5+1]
+			v502b := args.Stepping.OffsetY[v5+1]
+			v503b := args.Stepping.SavedX[v5+1]
+			v504b := args.Stepping.SavedY[v5+1]
+			v505b := args.Stepping.SavedAt[v5+1]
+			v506b := args.Stepping.SavedE[v5+1]
+			v507b := args.Stepping.Place[v5+1]
 			if v460b {
-				args.Leaping.Index[v497] = v498b
-				args.Leaping.X[v497] = v11b
-				args.Leaping.Y[v497] = v13b
-				args.Leaping.N[v497] = v447b
-				args.Leaping.OffsetX[v497] = v499b
-				args.Leaping.OffsetY[v497] = v500b
-				args.Leaping.SavedX[v497] = v501b
-				args.Leaping.SavedY[v497] = v502b
-				args.Leaping.SavedAt[v497] = v503b
-				args.Leaping.SavedE[v497] = v504b
-				args.Leaping.Place[v497] = v505b
-				args.Leaping.E[v497] = int32(0)
-				v497++
+				v463.Index[v499] = v500b
+				v463.X[v499] = v11b
+				v463.Y[v499] = v13b
+				v463.N[v499] = v447b
+				v463.OffsetX[v499] = v501b
+				v463.OffsetY[v499] = v502b
+				v463.SavedX[v499] = v503b
+				v463.SavedY[v499] = v504b
+				v463.SavedAt[v499] = v505b
+				v463.SavedE[v499] = v506b
+				v463.Place[v499] = v507b
+				v463.E[v499] = int32(0)
+				v499++
 			}
-			args.Leaping.Count = v497
+			v463.Count = v499
 		}
-		v508a := args.Stepping.SavedX[v5]
-		v509a := v508a
-		v510a := args.Stepping.SavedY[v5]
+		v510a := args.Stepping.SavedX[v5]
 		v511a := v510a
-		v512a := args.Stepping.SavedAt[v5]
+		v512a := args.Stepping.SavedY[v5]
 		v513a := v512a
-		v514a := args.Stepping.SavedE[v5]
+		v514a := args.Stepping.SavedAt[v5]
 		v515a := v514a
-		v508b := args.Stepping.SavedX[v5+1]
-		v509b := v508b
-		v510b := args.Stepping.SavedY[v5+1]
+		v516a := args.Stepping.SavedE[v5]
+		v517a := v516a
+		v510b := args.Stepping.SavedX[v5+1]
 		v511b := v510b
-		v512b := args.Stepping.SavedAt[v5+1]
+		v512b := args.Stepping.SavedY[v5+1]
 		v513b := v512b
-		v514b := args.Stepping.SavedE[v5+1]
+		v514b := args.Stepping.SavedAt[v5+1]
 		v515b := v514b
-		v516 := choose(v455a || v455b, 1, 0)
-		if v516 != 0 {
-			v519a := v11a - v509a
-			v520a := v13a - v511a
-			v521a := float32(math.Abs(float64(v519a)))
-			v522a := float32(math.Abs(float64(v520a)))
-			v523a := v521a + v522a
-			v524 := args.Tolerance
-			v525a := v523a < v524
-			v527a := float64(v513a * float64(1.2))
-			v528a := v527a <= v447a
-			v529a := v528a
-			v530a := v455a && v529a
-			v531a := v530a && v525a
-			v532a := int32(0) == v515a
-			v533a := v532a && v531a
-			v534a := v455a && !v533a
-			v535 := args.LastStep
-			v536a := v447a < v535
-			v537a := v536a
-			v538a := v534a && !v537a
-			v540a := float64(v513a * float64(1.5))
-			v541a := v540a < v447a
-			v542a := v541a
-			v543a := v534a && v542a
-			v545a := choose(v543a, v11a, v509a)
-			v519b := v11b - v509b
-			v520b := v13b - v511b
-			v521b := float32(math.Abs(float64(v519b)))
-			v522b := float32(math.Abs(float64(v520b)))
-			v523b := v521b + v522b
-			v525b := v523b < v524
-			v527b := float64(v513b * float64(1.2))
-			v528b := v527b <= v447b
-			v529b := v528b
-			v530b := v455b && v529b
-			v531b := v530b && v525b
-			v532b := int32(0) == v515b
-			v533b := v532b && v531b
-			v534b := v455b && !v533b
-			v536b := v447b < v535
-			v537b := v536b
-			v538b := v534b && !v537b
-			v540b := float64(v513b * float64(1.5))
-			v541b := v540b < v447b
-			v542b := v541b
-			v543b := v534b && v542b
-			v545b := choose(v543b, v11b, v509b)
-			v546a := choose(v543a, v13a, v511a)
-			v509a = v545a
-			v511a = v546a
-			v547a := v543a
-			v548a := choose(v547a, v447a, v513a)
+		v516b := args.Stepping.SavedE[v5+1]
+		v517b := v516b
+		v518 := choose(v455a || v455b, 1, 0)
+		if v518 != 0 {
+			v521a := v11a - v511a
+			v522a := v13a - v513a
+			v523a := float32(math.Abs(float64(v521a)))
+			v524a := float32(math.Abs(float64(v522a)))
+			v525a := v523a + v524a
+			v526 := args.Tolerance
+			v527a := v525a < v526
+			v529a := float64(v515a * float64(1.2))
+			v530a := v529a <= v447a
+			v531a := v530a
+			v532a := v455a && v531a
+			v533a := v532a && v527a
+			v534a := int32(0) == v517a
+			v535a := v534a && v533a
+			v536a := v455a && !v535a
+			v537 := args.LastStep
+			v538a := v447a < v537
+			v539a := v538a
+			v540a := v536a && !v539a
+			v542a := float64(v515a * float64(1.5))
+			v543a := v542a < v447a
+			v544a := v543a
+			v545a := v536a && v544a
+			v547a := choose(v545a, v11a, v511a)
+			v521b := v11b - v511b
+			v522b := v13b - v513b
+			v523b := float32(math.Abs(float64(v521b)))
+			v524b := float32(math.Abs(float64(v522b)))
+			v525b := v523b + v524b
+			v527b := v525b < v526
+			v529b := float64(v515b * float64(1.2))
+			v530b := v529b <= v447b
+			v531b := v530b
+			v532b := v455b && v531b
+			v533b := v532b && v527b
+			v534b := int32(0) == v517b
+			v535b := v534b && v533b
+			v536b := v455b && !v535b
+			v538b := v447b < v537
+			v539b := v538b
+			v540b := v536b && !v539b
+			v542b := float64(v515b * float64(1.5))
+			v543b := v542b < v447b
+			v544b := v543b
+			v545b := v536b && v544b
+			v547b := choose(v545b, v11b, v511b)
+			v548a := choose(v545a, v13a, v513a)
+			v511a = v547a
 			v513a = v548a
-			v549a := choose(v543a, int32(0), v515a)
-			v515a = v549a
-			v550a := v533a || v538a
-			v546b := choose(v543b, v13b, v511b)
-			v509b = v545b
-			v511b = v546b
-			v547b := v543b
-			v548b := choose(v547b, v447b, v513b)
+			v549a := v545a
+			v550a := choose(v549a, v447a, v515a)
+			v515a = v550a
+			v551a := choose(v545a, int32(0), v517a)
+			v517a = v551a
+			v552a := v535a || v540a
+			v548b := choose(v545b, v13b, v513b)
+			v511b = v547b
 			v513b = v548b
-			v549b := choose(v543b, int32(0), v515b)
-			v515b = v549b
-			v550b := v533b || v538b
-			v551 := choose(v550a || v550b, 1, 0)
-			if v551 != 0 {
-				v553 := choose(args.Periodic, 1, 0)
-				if v553 != 0 {
-					v556a := args.Stepping.Place[v5]
-					v558a := v447a - v513a
-					v559a := args.Stepping.Marks[0].N[v5]
-					v560a := v533a
-					v561a := choose(v560a, v558a, v559a)
-					args.Stepping.Marks[0].N[v5] = v561a
-					v562a := args.Stepping.Marks[0].X[v5]
-					v563a := choose(v533a, v11a, v562a)
-					args.Stepping.Marks[0].X[v5] = v563a
-					v564a := args.Stepping.Marks[0].Y[v5]
-					v565a := choose(v533a, v13a, v564a)
-					args.Stepping.Marks[0].Y[v5] = v565a
-					v566a := args.Stepping.Marks[0].E[v5]
-					v567a := choose(v533a, int32(67108864), v566a)
-					args.Stepping.Marks[0].E[v5] = v567a
-					v568a := args.Stepping.Marks[0].Place[v5]
-					v569a := choose(v533a, v556a, v568a)
-					args.Stepping.Marks[0].Place[v5] = v569a
-					v556b := args.Stepping.Place[v5+1]
-					v558b := v447b - v513b
-					v559b := args.Stepping.Marks[0].N[v5+1]
-					v560b := v533b
-					v561b := choose(v560b, v558b, v559b)
-					args.Stepping.Marks[0].N[v5+1] = v561b
-					v562b := args.Stepping.Marks[0].X[v5+1]
-					v563b := choose(v533b, v11b, v562b)
-					args.Stepping.Marks[0].X[v5+1] = v563b
-					v564b := args.Stepping.Marks[0].Y[v5+1]
-					v565b := choose(v533b, v13b, v564b)
-					args.Stepping.Marks[0].Y[v5+1] = v565b
-					v566b := args.Stepping.Marks[0].E[v5+1]
-					v567b := choose(v533b, int32(67108864), v566b)
-					args.Stepping.Marks[0].E[v5+1] = v567b
-					v568b := args.Stepping.Marks[0].Place[v5+1]
-					v569b := choose(v533b, v556b, v568b)
-					args.Stepping.Marks[0].Place[v5+1] = v569b
+			v549b := v545b
+			v550b := choose(v549b, v447b, v515b)
+			v515b = v550b
+			v551b := choose(v545b, int32(0), v517b)
+			v517b = v551b
+			v552b := v535b || v540b
+			v553 := choose(v552a || v552b, 1, 0)
+			if v553 != 0 {
+				v555 := choose(args.Periodic, 1, 0)
+				if v555 != 0 {
+					v558a := args.Stepping.Place[v5]
+					v560a := v447a - v515a
+					v561a := args.Stepping.Marks[0].N[v5]
+					v562a := v535a
+					v563a := choose(v562a, v560a, v561a)
+					args.Stepping.Marks[0].N[v5] = v563a
+					v564a := args.Stepping.Marks[0].X[v5]
+					v565a := choose(v535a, v11a, v564a)
+					args.Stepping.Marks[0].X[v5] = v565a
+					v566a := args.Stepping.Marks[0].Y[v5]
+					v567a := choose(v535a, v13a, v566a)
+					args.Stepping.Marks[0].Y[v5] = v567a
+					v568a := args.Stepping.Marks[0].E[v5]
+					v569a := choose(v535a, int32(67108864), v568a)
+					args.Stepping.Marks[0].E[v5] = v569a
+					v570a := args.Stepping.Marks[0].Place[v5]
+					v571a := choose(v535a, v558a, v570a)
+					args.Stepping.Marks[0].Place[v5] = v571a
+					v558b := args.Stepping.Place[v5+1]
+					v560b := v447b - v515b
+					v561b := args.Stepping.Marks[0].N[v5+1]
+					v562b := v535b
+					v563b := choose(v562b, v560b, v561b)
+					args.Stepping.Marks[0].N[v5+1] = v563b
+					v564b := args.Stepping.Marks[0].X[v5+1]
+					v565b := choose(v535b, v11b, v564b)
+					args.Stepping.Marks[0].X[v5+1] = v565b
+					v566b := args.Stepping.Marks[0].Y[v5+1]
+					v567b := choose(v535b, v13b, v566b)
+					args.Stepping.Marks[0].Y[v5+1] = v567b
+					v568b := args.Stepping.Marks[0].E[v5+1]
+					v569b := choose(v535b, int32(67108864), v568b)
+					args.Stepping.Marks[0].E[v5+1] = v569b
+					v570b := args.Stepping.Marks[0].Place[v5+1]
+					v571b := choose(v535b, v558b, v570b)
+					args.Stepping.Marks[0].Place[v5+1] = v571b
 				}
-				v570a := v538a
-				v572a := choose(v570a, float64(1.7976931348623157e+308), v447a)
-				v447a = v572a
-				v573a := v533a
-				v575a := choose(v573a, math.Float64frombits(0x7ff0000000000000), v447a)
-				v447a = v575a
-				v570b := v538b
-				v572b := choose(v570b, float64(1.7976931348623157e+308), v447b)
-				v447b = v572b
-				v573b := v533b
-				v575b := choose(v573b, math.Float64frombits(0x7ff0000000000000), v447b)
-				v447b = v575b
+				v572a := v540a
+				v574a := choose(v572a, float64(1.7976931348623157e+308), v447a)
+				v447a = v574a
+				v575a := v535a
+				v577a := choose(v575a, math.Float64frombits(0x7ff0000000000000), v447a)
+				v447a = v577a
+				v572b := v540b
+				v574b := choose(v572b, float64(1.7976931348623157e+308), v447b)
+				v447b = v574b
+				v575b := v535b
+				v577b := choose(v575b, math.Float64frombits(0x7ff0000000000000), v447b)
+				v447b = v577b
 			}
-			v576a := v459a || v550a
-			v459a = v576a
-			v576b := v459b || v550b
-			v459b = v576b
+			v578a := v459a || v552a
+			v459a = v578a
+			v578b := v459b || v552b
+			v459b = v578b
 		}
-		v577 := choose(v459a || v459b, 1, 0)
-		if v577 != 0 {
-			v579 := int(args.MarksLeft)
-			v580 := v579
+		v579 := choose(v459a || v459b, 1, 0)
+		if v579 != 0 {
+			v581 := int(args.MarksLeft)
+			v582 := v581
 			for {
-				if v580 == 0 {
+				if v582 == 0 {
 					break
 				}
-				v583 := v580 - 1
-				v580 = v583
-				v588a := args.Stepping.Marks[v580].N[v5]
-				v593a := args.Stepping.Marks[v580].X[v5]
-				v598a := args.Stepping.Marks[v580].Y[v5]
-				v603a := args.Stepping.Marks[v580].E[v5]
-				v608a := args.Stepping.Marks[v580].Place[v5]
-				v609a := args.Stepping.OffsetX[v5]
-				v610a := args.Stepping.OffsetY[v5]
-				v588b := args.Stepping.Marks[v580].N[v5+1]
-				v593b := args.Stepping.Marks[v580].X[v5+1]
-				v598b := args.Stepping.Marks[v580].Y[v5+1]
-				v603b := args.Stepping.Marks[v580].E[v5+1]
-				v608b := args.Stepping.Marks[v580].Place[v5+1]
-				v609b := args.Stepping.OffsetX[v5+1]
-				v610b := args.Stepping.OffsetY[v5+1]
-				v611 := args.Ended.Count
-				v612 := v611
+				v585 := v582 - 1
+				v582 = v585
+				v590a := args.Stepping.Marks[v582].N[v5]
+				v595a := args.Stepping.Marks[v582].X[v5]
+				v600a := args.Stepping.Marks[v582].Y[v5]
+				v605a := args.Stepping.Marks[v582].E[v5]
+				v610a := args.Stepping.Marks[v582].Place[v5]
+				v611a := args.Stepping.OffsetX[v5]
+				v612a := args.Stepping.OffsetY[v5]
+				v590b := args.Stepping.Marks[v582].N[v5+1]
+				v595b := args.Stepping.Marks[v582].X[v5+1]
+				v600b := args.Stepping.Marks[v582].Y[v5+1]
+				v605b := args.Stepping.Marks[v582].E[v5+1]
+				v610b := args.Stepping.Marks[v582].Place[v5+1]
+				v611b := args.Stepping.OffsetX[v5+1]
+				v612b := args.Stepping.OffsetY[v5+1]
+				v613 := args.Ended.Count
+				v614 := v613
 				if v459a {
-					args.Ended.Marks[v580].N[v612] = v588a
-					args.Ended.Marks[v580].X[v612] = v593a
-					args.Ended.Marks[v580].Y[v612] = v598a
-					args.Ended.Marks[v580].E[v612] = v603a
-					args.Ended.Marks[v580].Place[v612] = v608a
-					args.Ended.OffsetX[v612] = v609a
-					args.Ended.OffsetY[v612] = v610a
-					v612++
+					args.Ended.Marks[v582].N[v614] = v590a
+					args.Ended.Marks[v582].X[v614] = v595a
+					args.Ended.Marks[v582].Y[v614] = v600a
+					args.Ended.Marks[v582].E[v614] = v605a
+					args.Ended.Marks[v582].Place[v614] = v610a
+					args.Ended.OffsetX[v614] = v611a
+					args.Ended.OffsetY[v614] = v612a
+					v614++
 				}
 				if v459b {
-					args.Ended.Marks[v580].N[v612] = v588b
-					args.Ended.Marks[v580].X[v612] = v593b
-					args.Ended.Marks[v580].Y[v612] = v598b
-					args.Ended.Marks[v580].E[v612] = v603b
-					args.Ended.Marks[v580].Place[v612] = v608b
-					args.Ended.OffsetX[v612] = v609b
-					args.Ended.OffsetY[v612] = v610b
-					v612++
+					args.Ended.Marks[v582].N[v614] = v590b
+					args.Ended.Marks[v582].X[v614] = v595b
+					args.Ended.Marks[v582].Y[v614] = v600b
+					args.Ended.Marks[v582].E[v614] = v605b
+					args.Ended.Marks[v582].Place[v614] = v610b
+					args.Ended.OffsetX[v614] = v611b
+					args.Ended.OffsetY[v614] = v612b
+					v614++
 				}
 			}
-			v614 := args.Ended.Count
-			v615 := v614
-			v616a := args.Stepping.Index[v5]
+			v616 := args.Ended.Count
+			v617 := v616
+			v618a := args.Stepping.Index[v5]
 			if v459a {
-				args.Ended.Index[v615] = v616a
-				args.Ended.X[v615] = v11a
-				args.Ended.Y[v615] = v13a
-				args.Ended.N[v615] = v447a
-				v615++
+				args.Ended.Index[v617] = v618a
+				args.Ended.X[v617] = v11a
+				args.Ended.Y[v617] = v13a
+				args.Ended.N[v617] = v447a
+				v617++
 			}
-			v616b := args.Stepping.Index[v5+1]
+			v618b := args.Stepping.Index[v5+1]
 			if v459b {
-				args.Ended.Index[v615] = v616b
-				args.Ended.X[v615] = v11b
-				args.Ended.Y[v615] = v13b
-				args.Ended.N[v615] = v447b
-				v615++
+				args.Ended.Index[v617] = v618b
+				args.Ended.X[v617] = v11b
+				args.Ended.Y[v617] = v13b
+				args.Ended.N[v617] = v447b
+				v617++
 			}
-			args.Ended.Count = v615
+			args.Ended.Count = v617
 		}
-		v618a := v455a && !v459a
-		v618b := v455b && !v459b
-		v619 := choose(v618a || v618b, 1, 0)
-		if v619 != 0 {
-			v621 := int(args.MarksKept)
-			v622 := v621
+		v620a := v455a && !v459a
+		v620b := v455b && !v459b
+		v621 := choose(v620a || v620b, 1, 0)
+		if v621 != 0 {
+			v623 := int(args.MarksKept)
+			v624 := v623
 			for {
-				if v622 == 0 {
+				if v624 == 0 {
 					break
 				}
-				v625 := v622 - 1
-				v622 = v625
-				v630a := args.Stepping.Marks[v622].N[v5]
-				v635a := args.Stepping.Marks[v622].X[v5]
-				v640a := args.Stepping.Marks[v622].Y[v5]
-				v645a := args.Stepping.Marks[v622].E[v5]
-				v650a := args.Stepping.Marks[v622].Place[v5]
-				v630b := args.Stepping.Marks[v622].N[v5+1]
-				v635b := args.Stepping.Marks[v622].X[v5+1]
-				v640b := args.Stepping.Marks[v622].Y[v5+1]
-				v645b := args.Stepping.Marks[v622].E[v5+1]
-				v650b := args.Stepping.Marks[v622].Place[v5+1]
-				v651 := args.Stepping.Count
-				v652 := v651
-				if v618a {
-					args.Stepping.Marks[v622].N[v652] = v630a
-					args.Stepping.Marks[v622].X[v652] = v635a
-					args.Stepping.Marks[v622].Y[v652] = v640a
-					args.Stepping.Marks[v622].E[v652] = v645a
-					args.Stepping.Marks[v622].Place[v652] = v650a
-					v652++
+				v627 := v624 - 1
+				v624 = v627
+				v632a := args.Stepping.Marks[v624].N[v5]
+				v637a := args.Stepping.Marks[v624].X[v5]
+				v642a := args.Stepping.Marks[v624].Y[v5]
+				v647a := args.Stepping.Marks[v624].E[v5]
+				v652a := args.Stepping.Marks[v624].Place[v5]
+				v632b := args.Stepping.Marks[v624].N[v5+1]
+				v637b := args.Stepping.Marks[v624].X[v5+1]
+				v642b := args.Stepping.Marks[v624].Y[v5+1]
+				v647b := args.Stepping.Marks[v624].E[v5+1]
+				v652b := args.Stepping.Marks[v624].Place[v5+1]
+				v653 := args.Stepping.Count
+				v654 := v653
+				if v620a {
+					args.Stepping.Marks[v624].N[v654] = v632a
+					args.Stepping.Marks[v624].X[v654] = v637a
+					args.Stepping.Marks[v624].Y[v654] = v642a
+					args.Stepping.Marks[v624].E[v654] = v647a
+					args.Stepping.Marks[v624].Place[v654] = v652a
+					v654++
 				}
-				if v618b {
-					args.Stepping.Marks[v622].N[v652] = v630b
-					args.Stepping.Marks[v622].X[v652] = v635b
-					args.Stepping.Marks[v622].Y[v652] = v640b
-					args.Stepping.Marks[v622].E[v652] = v645b
-					args.Stepping.Marks[v622].Place[v652] = v650b
-					v652++
+				if v620b {
+					args.Stepping.Marks[v624].N[v654] = v632b
+					args.Stepping.Marks[v624].X[v654] = v637b
+					args.Stepping.Marks[v624].Y[v654] = v642b
+					args.Stepping.Marks[v624].E[v654] = v647b
+					args.Stepping.Marks[v624].Place[v654] = v652b
+					v654++
 				}
 			}
-			v654 := args.Stepping.Count
-			v655 := v654
-			v656a := args.Stepping.Index[v5]
-			v657a := args.Stepping.OffsetX[v5]
-			v658a := args.Stepping.OffsetY[v5]
-			v659a := args.Stepping.Place[v5]
-			if v618a {
-				args.Stepping.Index[v655] = v656a
-				args.Stepping.X[v655] = v11a
-				args.Stepping.Y[v655] = v13a
-				args.Stepping.N[v655] = v447a
-				args.Stepping.OffsetX[v655] = v657a
-				args.Stepping.OffsetY[v655] = v658a
-				args.Stepping.SavedX[v655] = v509a
-				args.Stepping.SavedY[v655] = v511a
-				args.Stepping.SavedAt[v655] = v513a
-				args.Stepping.SavedE[v655] = v515a
-				args.Stepping.Place[v655] = v659a
-				v655++
+			v656 := args.Stepping.Count
+			v657 := v656
+			v658a := args.Stepping.Index[v5]
+			v659a := args.Stepping.OffsetX[v5]
+			v660a := args.Stepping.OffsetY[v5]
+			v661a := args.Stepping.Place[v5]
+			if v620a {
+				args.Stepping.Index[v657] = v658a
+				args.Stepping.X[v657] = v11a
+				args.Stepping.Y[v657] = v13a
+				args.Stepping.N[v657] = v447a
+				args.Stepping.OffsetX[v657] = v659a
+				args.Stepping.OffsetY[v657] = v660a
+				args.Stepping.SavedX[v657] = v511a
+				args.Stepping.SavedY[v657] = v513a
+				args.Stepping.SavedAt[v657] = v515a
+				args.Stepping.SavedE[v657] = v517a
+				args.Stepping.Place[v657] = v661a
+				v657++
 			}
-			v656b := args.Stepping.Index[v5+1]
-			v657b := args.Stepping.OffsetX[v5+1]
-			v658b := args.Stepping.OffsetY[v5+1]
-			v659b := args.Stepping.Place[v5+1]
-			if v618b {
-				args.Stepping.Index[v655] = v656b
-				args.Stepping.X[v655] = v11b
-				args.Stepping.Y[v655] = v13b
-				args.Stepping.N[v655] = v447b
-				args.Stepping.OffsetX[v655] = v657b
-				args.Stepping.OffsetY[v655] = v658b
-				args.Stepping.SavedX[v655] = v509b
-				args.Stepping.SavedY[v655] = v511b
-				args.Stepping.SavedAt[v655] = v513b
-				args.Stepping.SavedE[v655] = v515b
-				args.Stepping.Place[v655] = v659b
-				v655++
+			v658b := args.Stepping.Index[v5+1]
+			v659b := args.Stepping.OffsetX[v5+1]
+			v660b := args.Stepping.OffsetY[v5+1]
+			v661b := args.Stepping.Place[v5+1]
+			if v620b {
+				args.Stepping.Index[v657] = v658b
+				args.Stepping.X[v657] = v11b
+				args.Stepping.Y[v657] = v13b
+				args.Stepping.N[v657] = v447b
+				args.Stepping.OffsetX[v657] = v659b
+				args.Stepping.OffsetY[v657] = v660b
+				args.Stepping.SavedX[v657] = v511b
+				args.Stepping.SavedY[v657] = v513b
+				args.Stepping.SavedAt[v657] = v515b
+				args.Stepping.SavedE[v657] = v517b
+				args.Stepping.Place[v657] = v661b
+				v657++
 			}
-			args.Stepping.Count = v655
+			args.Stepping.Count = v657
 		}
-		v662 := v5 + 2
-		v5 = v662
+		v664 := v5 + 2
+		v5 = v664
 	}
 }
 
@@ -5828,7 +5834,7 @@ func step64Portable(args *layout.Job[float64]) {
 		v31 := choose(args.Texture, 1, 0)
 		if v31 != 0 {
 			v33 := args.Stepping.Marks[0].N[v5]
-			v35 := v33 + float64(48)
+			v35 := v33 + float64(52)
 			v36 := args.Stepping.N[v5]
 			v37 := v35 <= v36
 			v38 := v37
@@ -6265,230 +6271,232 @@ func step64Portable(args *layout.Job[float64]) {
 		v468 := v467
 		v469 := choose(v468, 1, 0)
 		if v469 != 0 {
-			v471 := int(args.MarksKept)
-			v472 := v471
+			v471 := args.Near
+			v472 := args.Near
+			v473 := int(args.MarksKept)
+			v474 := v473
 			for {
-				if v472 == 0 {
+				if v474 == 0 {
 					break
 				}
-				v475 := v472 - 1
-				v472 = v475
-				v480 := args.Stepping.Marks[v472].N[v5]
-				v485 := args.Stepping.Marks[v472].X[v5]
-				v490 := args.Stepping.Marks[v472].Y[v5]
-				v495 := args.Stepping.Marks[v472].E[v5]
-				v500 := args.Stepping.Marks[v472].Place[v5]
-				v501 := args.Leaping.Count
-				v502 := v501
+				v477 := v474 - 1
+				v474 = v477
+				v482 := args.Stepping.Marks[v474].N[v5]
+				v487 := args.Stepping.Marks[v474].X[v5]
+				v492 := args.Stepping.Marks[v474].Y[v5]
+				v497 := args.Stepping.Marks[v474].E[v5]
+				v502 := args.Stepping.Marks[v474].Place[v5]
+				v503 := v472.Count
+				v504 := v503
 				if v468 {
-					args.Leaping.Marks[v472].N[v502] = v480
-					args.Leaping.Marks[v472].X[v502] = v485
-					args.Leaping.Marks[v472].Y[v502] = v490
-					args.Leaping.Marks[v472].E[v502] = v495
-					args.Leaping.Marks[v472].Place[v502] = v500
-					v502++
+					v472.Marks[v474].N[v504] = v482
+					v472.Marks[v474].X[v504] = v487
+					v472.Marks[v474].Y[v504] = v492
+					v472.Marks[v474].E[v504] = v497
+					v472.Marks[v474].Place[v504] = v502
+					v504++
 				}
 			}
-			v504 := args.Leaping.Count
-			v505 := v504
-			v506 := args.Stepping.Index[v5]
-			v507 := args.Stepping.OffsetX[v5]
-			v508 := args.Stepping.OffsetY[v5]
-			v509 := args.Stepping.SavedX[v5]
-			v510 := args.Stepping.SavedY[v5]
-			v511 := args.Stepping.SavedAt[v5]
-			v512 := args.Stepping.SavedE[v5]
-			v513 := args.Stepping.Place[v5]
+			v506 := v471.Count
+			v507 := v506
+			v508 := args.Stepping.Index[v5]
+			v509 := args.Stepping.OffsetX[v5]
+			v510 := args.Stepping.OffsetY[v5]
+			v511 := args.Stepping.SavedX[v5]
+			v512 := args.Stepping.SavedY[v5]
+			v513 := args.Stepping.SavedAt[v5]
+			v514 := args.Stepping.SavedE[v5]
+			v515 := args.Stepping.Place[v5]
 			if v468 {
-				args.Leaping.Index[v505] = v506
-				args.Leaping.X[v505] = v11
-				args.Leaping.Y[v505] = v13
-				args.Leaping.N[v505] = v453
-				args.Leaping.OffsetX[v505] = v507
-				args.Leaping.OffsetY[v505] = v508
-				args.Leaping.SavedX[v505] = v509
-				args.Leaping.SavedY[v505] = v510
-				args.Leaping.SavedAt[v505] = v511
-				args.Leaping.SavedE[v505] = v512
-				args.Leaping.Place[v505] = v513
-				args.Leaping.E[v505] = int32(0)
-				v505++
+				v471.Index[v507] = v508
+				v471.X[v507] = v11
+				v471.Y[v507] = v13
+				v471.N[v507] = v453
+				v471.OffsetX[v507] = v509
+				v471.OffsetY[v507] = v510
+				v471.SavedX[v507] = v511
+				v471.SavedY[v507] = v512
+				v471.SavedAt[v507] = v513
+				v471.SavedE[v507] = v514
+				v471.Place[v507] = v515
+				v471.E[v507] = int32(0)
+				v507++
 			}
-			args.Leaping.Count = v505
+			v471.Count = v507
 		}
-		v516 := args.Stepping.SavedX[v5]
-		v517 := v516
-		v518 := args.Stepping.SavedY[v5]
+		v518 := args.Stepping.SavedX[v5]
 		v519 := v518
-		v520 := args.Stepping.SavedAt[v5]
+		v520 := args.Stepping.SavedY[v5]
 		v521 := v520
-		v522 := args.Stepping.SavedE[v5]
+		v522 := args.Stepping.SavedAt[v5]
 		v523 := v522
-		v524 := choose(v461, 1, 0)
-		if v524 != 0 {
-			v527 := v11 - v517
-			v528 := v13 - v519
-			v529 := float64(math.Abs(float64(v527)))
-			v530 := float64(math.Abs(float64(v528)))
-			v531 := v529 + v530
-			v532 := args.Tolerance
-			v533 := v531 < v532
-			v535 := float64(v521 * float64(1.2))
-			v536 := v535 <= v453
-			v537 := v536
-			v538 := v461 && v537
-			v539 := v533
-			v540 := v538 && v539
-			v541 := int32(0) == v523
-			v542 := v541 && v540
-			v543 := v461 && !v542
-			v544 := args.LastStep
-			v545 := v453 < v544
-			v546 := v545
-			v547 := v543 && !v546
-			v549 := float64(v521 * float64(1.5))
-			v550 := v549 < v453
-			v551 := v550
-			v552 := v543 && v551
+		v524 := args.Stepping.SavedE[v5]
+		v525 := v524
+		v526 := choose(v461, 1, 0)
+		if v526 != 0 {
+			v529 := v11 - v519
+			v530 := v13 - v521
+			v531 := float64(math.Abs(float64(v529)))
+			v532 := float64(math.Abs(float64(v530)))
+			v533 := v531 + v532
+			v534 := args.Tolerance
+			v535 := v533 < v534
+			v537 := float64(v523 * float64(1.2))
+			v538 := v537 <= v453
+			v539 := v538
+			v540 := v461 && v539
+			v541 := v535
+			v542 := v540 && v541
+			v543 := int32(0) == v525
+			v544 := v543 && v542
+			v545 := v461 && !v544
+			v546 := args.LastStep
+			v547 := v453 < v546
+			v548 := v547
+			v549 := v545 && !v548
+			v551 := float64(v523 * float64(1.5))
+			v552 := v551 < v453
 			v553 := v552
-			v555 := choose(v553, v11, v517)
-			v556 := choose(v553, v13, v519)
-			v517 = v555
-			v519 = v556
-			v557 := v552
-			v558 := choose(v557, v453, v521)
+			v554 := v545 && v553
+			v555 := v554
+			v557 := choose(v555, v11, v519)
+			v558 := choose(v555, v13, v521)
+			v519 = v557
 			v521 = v558
-			v559 := choose(v552, int32(0), v523)
-			v523 = v559
-			v560 := v542 || v547
-			v561 := choose(v560, 1, 0)
-			if v561 != 0 {
-				v563 := choose(args.Periodic, 1, 0)
-				if v563 != 0 {
-					v566 := args.Stepping.Place[v5]
-					v568 := v453 - v521
-					v569 := args.Stepping.Marks[0].N[v5]
-					v570 := v542
-					v571 := choose(v570, v568, v569)
-					args.Stepping.Marks[0].N[v5] = v571
-					v572 := args.Stepping.Marks[0].X[v5]
-					v573 := v542
-					v574 := choose(v573, v11, v572)
-					args.Stepping.Marks[0].X[v5] = v574
-					v575 := args.Stepping.Marks[0].Y[v5]
-					v576 := v542
-					v577 := choose(v576, v13, v575)
-					args.Stepping.Marks[0].Y[v5] = v577
-					v578 := args.Stepping.Marks[0].E[v5]
-					v579 := choose(v542, int32(67108864), v578)
-					args.Stepping.Marks[0].E[v5] = v579
-					v580 := args.Stepping.Marks[0].Place[v5]
-					v581 := choose(v542, v566, v580)
-					args.Stepping.Marks[0].Place[v5] = v581
+			v559 := v554
+			v560 := choose(v559, v453, v523)
+			v523 = v560
+			v561 := choose(v554, int32(0), v525)
+			v525 = v561
+			v562 := v544 || v549
+			v563 := choose(v562, 1, 0)
+			if v563 != 0 {
+				v565 := choose(args.Periodic, 1, 0)
+				if v565 != 0 {
+					v568 := args.Stepping.Place[v5]
+					v570 := v453 - v523
+					v571 := args.Stepping.Marks[0].N[v5]
+					v572 := v544
+					v573 := choose(v572, v570, v571)
+					args.Stepping.Marks[0].N[v5] = v573
+					v574 := args.Stepping.Marks[0].X[v5]
+					v575 := v544
+					v576 := choose(v575, v11, v574)
+					args.Stepping.Marks[0].X[v5] = v576
+					v577 := args.Stepping.Marks[0].Y[v5]
+					v578 := v544
+					v579 := choose(v578, v13, v577)
+					args.Stepping.Marks[0].Y[v5] = v579
+					v580 := args.Stepping.Marks[0].E[v5]
+					v581 := choose(v544, int32(67108864), v580)
+					args.Stepping.Marks[0].E[v5] = v581
+					v582 := args.Stepping.Marks[0].Place[v5]
+					v583 := choose(v544, v568, v582)
+					args.Stepping.Marks[0].Place[v5] = v583
 				}
-				v582 := v547
-				v584 := choose(v582, float64(1.7976931348623157e+308), v453)
-				v453 = v584
-				v585 := v542
-				v587 := choose(v585, math.Float64frombits(0x7ff0000000000000), v453)
-				v453 = v587
+				v584 := v549
+				v586 := choose(v584, float64(1.7976931348623157e+308), v453)
+				v453 = v586
+				v587 := v544
+				v589 := choose(v587, math.Float64frombits(0x7ff0000000000000), v453)
+				v453 = v589
 			}
-			v588 := v466 || v560
-			v466 = v588
+			v590 := v466 || v562
+			v466 = v590
 		}
-		v589 := choose(v466, 1, 0)
-		if v589 != 0 {
-			v591 := int(args.MarksLeft)
-			v592 := v591
+		v591 := choose(v466, 1, 0)
+		if v591 != 0 {
+			v593 := int(args.MarksLeft)
+			v594 := v593
 			for {
-				if v592 == 0 {
+				if v594 == 0 {
 					break
 				}
-				v595 := v592 - 1
-				v592 = v595
-				v600 := args.Stepping.Marks[v592].N[v5]
-				v605 := args.Stepping.Marks[v592].X[v5]
-				v610 := args.Stepping.Marks[v592].Y[v5]
-				v615 := args.Stepping.Marks[v592].E[v5]
-				v620 := args.Stepping.Marks[v592].Place[v5]
-				v621 := args.Stepping.OffsetX[v5]
-				v622 := args.Stepping.OffsetY[v5]
-				v623 := args.Ended.Count
-				v624 := v623
+				v597 := v594 - 1
+				v594 = v597
+				v602 := args.Stepping.Marks[v594].N[v5]
+				v607 := args.Stepping.Marks[v594].X[v5]
+				v612 := args.Stepping.Marks[v594].Y[v5]
+				v617 := args.Stepping.Marks[v594].E[v5]
+				v622 := args.Stepping.Marks[v594].Place[v5]
+				v623 := args.Stepping.OffsetX[v5]
+				v624 := args.Stepping.OffsetY[v5]
+				v625 := args.Ended.Count
+				v626 := v625
 				if v466 {
-					args.Ended.Marks[v592].N[v624] = v600
-					args.Ended.Marks[v592].X[v624] = v605
-					args.Ended.Marks[v592].Y[v624] = v610
-					args.Ended.Marks[v592].E[v624] = v615
-					args.Ended.Marks[v592].Place[v624] = v620
-					args.Ended.OffsetX[v624] = v621
-					args.Ended.OffsetY[v624] = v622
-					v624++
+					args.Ended.Marks[v594].N[v626] = v602
+					args.Ended.Marks[v594].X[v626] = v607
+					args.Ended.Marks[v594].Y[v626] = v612
+					args.Ended.Marks[v594].E[v626] = v617
+					args.Ended.Marks[v594].Place[v626] = v622
+					args.Ended.OffsetX[v626] = v623
+					args.Ended.OffsetY[v626] = v624
+					v626++
 				}
 			}
-			v626 := args.Ended.Count
-			v627 := v626
-			v628 := args.Stepping.Index[v5]
+			v628 := args.Ended.Count
+			v629 := v628
+			v630 := args.Stepping.Index[v5]
 			if v466 {
-				args.Ended.Index[v627] = v628
-				args.Ended.X[v627] = v11
-				args.Ended.Y[v627] = v13
-				args.Ended.N[v627] = v453
-				v627++
+				args.Ended.Index[v629] = v630
+				args.Ended.X[v629] = v11
+				args.Ended.Y[v629] = v13
+				args.Ended.N[v629] = v453
+				v629++
 			}
-			args.Ended.Count = v627
+			args.Ended.Count = v629
 		}
-		v630 := v461 && !v466
-		v631 := choose(v630, 1, 0)
-		if v631 != 0 {
-			v633 := int(args.MarksKept)
-			v634 := v633
+		v632 := v461 && !v466
+		v633 := choose(v632, 1, 0)
+		if v633 != 0 {
+			v635 := int(args.MarksKept)
+			v636 := v635
 			for {
-				if v634 == 0 {
+				if v636 == 0 {
 					break
 				}
-				v637 := v634 - 1
-				v634 = v637
-				v642 := args.Stepping.Marks[v634].N[v5]
-				v647 := args.Stepping.Marks[v634].X[v5]
-				v652 := args.Stepping.Marks[v634].Y[v5]
-				v657 := args.Stepping.Marks[v634].E[v5]
-				v662 := args.Stepping.Marks[v634].Place[v5]
-				v663 := args.Stepping.Count
-				v664 := v663
-				if v630 {
-					args.Stepping.Marks[v634].N[v664] = v642
-					args.Stepping.Marks[v634].X[v664] = v647
-					args.Stepping.Marks[v634].Y[v664] = v652
-					args.Stepping.Marks[v634].E[v664] = v657
-					args.Stepping.Marks[v634].Place[v664] = v662
-					v664++
+				v639 := v636 - 1
+				v636 = v639
+				v644 := args.Stepping.Marks[v636].N[v5]
+				v649 := args.Stepping.Marks[v636].X[v5]
+				v654 := args.Stepping.Marks[v636].Y[v5]
+				v659 := args.Stepping.Marks[v636].E[v5]
+				v664 := args.Stepping.Marks[v636].Place[v5]
+				v665 := args.Stepping.Count
+				v666 := v665
+				if v632 {
+					args.Stepping.Marks[v636].N[v666] = v644
+					args.Stepping.Marks[v636].X[v666] = v649
+					args.Stepping.Marks[v636].Y[v666] = v654
+					args.Stepping.Marks[v636].E[v666] = v659
+					args.Stepping.Marks[v636].Place[v666] = v664
+					v666++
 				}
 			}
-			v666 := args.Stepping.Count
-			v667 := v666
-			v668 := args.Stepping.Index[v5]
-			v669 := args.Stepping.OffsetX[v5]
-			v670 := args.Stepping.OffsetY[v5]
-			v671 := args.Stepping.Place[v5]
-			if v630 {
-				args.Stepping.Index[v667] = v668
-				args.Stepping.X[v667] = v11
-				args.Stepping.Y[v667] = v13
-				args.Stepping.N[v667] = v453
-				args.Stepping.OffsetX[v667] = v669
-				args.Stepping.OffsetY[v667] = v670
-				args.Stepping.SavedX[v667] = v517
-				args.Stepping.SavedY[v667] = v519
-				args.Stepping.SavedAt[v667] = v521
-				args.Stepping.SavedE[v667] = v523
-				args.Stepping.Place[v667] = v671
-				v667++
+			v668 := args.Stepping.Count
+			v669 := v668
+			v670 := args.Stepping.Index[v5]
+			v671 := args.Stepping.OffsetX[v5]
+			v672 := args.Stepping.OffsetY[v5]
+			v673 := args.Stepping.Place[v5]
+			if v632 {
+				args.Stepping.Index[v669] = v670
+				args.Stepping.X[v669] = v11
+				args.Stepping.Y[v669] = v13
+				args.Stepping.N[v669] = v453
+				args.Stepping.OffsetX[v669] = v671
+				args.Stepping.OffsetY[v669] = v672
+				args.Stepping.SavedX[v669] = v519
+				args.Stepping.SavedY[v669] = v521
+				args.Stepping.SavedAt[v669] = v523
+				args.Stepping.SavedE[v669] = v525
+				args.Stepping.Place[v669] = v673
+				v669++
 			}
-			args.Stepping.Count = v667
+			args.Stepping.Count = v669
 		}
-		v674 := v5 + 1
-		v5 = v674
+		v676 := v5 + 1
+		v5 = v676
 	}
 }
 
@@ -6537,7 +6545,7 @@ func stepSloped32Portable(args *layout.Job[float32]) {
 		v40 := choose(args.Texture, 1, 0)
 		if v40 != 0 {
 			v42 := args.Stepping.Marks[0].N[v5]
-			v44 := v42 + float64(48)
+			v44 := v42 + float64(52)
 			v45 := args.Stepping.N[v5]
 			v46 := v44 <= v45
 			v47 := v46
@@ -7117,638 +7125,642 @@ func stepSloped32Portable(args *layout.Job[float32]) {
 							}
 							v575 := v514
 							v576 := v515
-							if v542 != 2 {
-								v577 := v575 + v575
-								v579 := float32(v576 * v576)
-								v580 := v575*v575 - v579
-								v581 := float32(v576 * v577)
-								v575 = v580
-								v576 = v581
-								v583 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v583 != 0 {
-									v585 := float32(v576 * v515)
-									v586 := v575*v514 - v585
-									v587 := float32(v575 * v515)
-									v588 := v576*v514 + v587
-									v575 = v586
-									v576 = v588
+							v577 := int(args.Formula.Power)
+							if v577 != 2 {
+								v579 := v575 + v575
+								v581 := float32(v576 * v576)
+								v582 := v575*v575 - v581
+								v583 := float32(v576 * v579)
+								v575 = v582
+								v576 = v583
+								v585 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v585 != 0 {
+									v587 := float32(v576 * v515)
+									v588 := v575*v514 - v587
+									v589 := float32(v575 * v515)
+									v590 := v576*v514 + v589
+									v575 = v588
+									v576 = v590
 								}
-								v590 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v590 != 0 {
-									v592 := v575 + v575
-									v594 := float32(v576 * v576)
-									v595 := v575*v575 - v594
-									v596 := float32(v576 * v592)
-									v575 = v595
-									v576 = v596
+								v592 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v592 != 0 {
+									v594 := v575 + v575
+									v596 := float32(v576 * v576)
+									v597 := v575*v575 - v596
+									v598 := float32(v576 * v594)
+									v575 = v597
+									v576 = v598
 								}
-								v598 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v598 != 0 {
-									v600 := float32(v576 * v515)
-									v601 := v575*v514 - v600
-									v602 := float32(v575 * v515)
-									v603 := v576*v514 + v602
-									v575 = v601
-									v576 = v603
+								v600 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v600 != 0 {
+									v602 := float32(v576 * v515)
+									v603 := v575*v514 - v602
+									v604 := float32(v575 * v515)
+									v605 := v576*v514 + v604
+									v575 = v603
+									v576 = v605
 								}
-								v605 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v605 != 0 {
-									v607 := v575 + v575
-									v609 := float32(v576 * v576)
-									v610 := v575*v575 - v609
-									v611 := float32(v576 * v607)
-									v575 = v610
-									v576 = v611
+								v607 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v607 != 0 {
+									v609 := v575 + v575
+									v611 := float32(v576 * v576)
+									v612 := v575*v575 - v611
+									v613 := float32(v576 * v609)
+									v575 = v612
+									v576 = v613
 								}
 							}
-							v613 := args.Formula.Power
-							v614 := float32(v613)
-							v615 := float32(v575 * v614)
-							v616 := float32(v576 * v614)
-							v617 := float32(v517 * v616)
-							v618 := v516*v615 - v617
-							v619 := float32(v516 * v616)
-							v620 := v517*v615 + v619
-							v622 := v540
-							v623 := v541
-							v624 := v618
-							v625 := v620
-							v626 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v626 != 0 {
-								v628 := args.Formula.AbsReAfter
-								v629 := args.Formula.AbsImAfter
-								v630 := math.Float32frombits(math.Float32bits(v622) & math.Float32bits(v628))
-								v631 := math.Float32frombits(math.Float32bits(v623) & math.Float32bits(v629))
-								v634 := math.Float32frombits(math.Float32bits(v624) ^ math.Float32bits(v630))
-								v635 := math.Float32frombits(math.Float32bits(v625) ^ math.Float32bits(v631))
-								v636 := math.Float32frombits(math.Float32bits(v622) &^ math.Float32bits(v628))
-								v637 := math.Float32frombits(math.Float32bits(v623) &^ math.Float32bits(v629))
-								v622 = v636
-								v623 = v637
-								v624 = v634
-								v625 = v635
+							v615 := args.Formula.Power
+							v616 := float32(v615)
+							v617 := float32(v575 * v616)
+							v618 := float32(v576 * v616)
+							v619 := float32(v517 * v618)
+							v620 := v516*v617 - v619
+							v621 := float32(v516 * v618)
+							v622 := v517*v617 + v621
+							v624 := v540
+							v625 := v541
+							v626 := v620
+							v627 := v622
+							v628 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v628 != 0 {
+								v630 := args.Formula.AbsReAfter
+								v631 := args.Formula.AbsImAfter
+								v632 := math.Float32frombits(math.Float32bits(v624) & math.Float32bits(v630))
+								v633 := math.Float32frombits(math.Float32bits(v625) & math.Float32bits(v631))
+								v636 := math.Float32frombits(math.Float32bits(v626) ^ math.Float32bits(v632))
+								v637 := math.Float32frombits(math.Float32bits(v627) ^ math.Float32bits(v633))
+								v638 := math.Float32frombits(math.Float32bits(v624) &^ math.Float32bits(v630))
+								v639 := math.Float32frombits(math.Float32bits(v625) &^ math.Float32bits(v631))
+								v624 = v638
+								v625 = v639
+								v626 = v636
+								v627 = v637
 							}
-							v639 := v622 + v31
-							v640 := v623 + v32
-							v641 := v624 + v24
-							v642 := v625 + float32(0)
-							v643 := float32(v13 * v13)
-							v644 := v11*v11 + v643
-							v645 := v35 <= v644
-							v647 := v644 < float32(16384)
-							v648 := v645 && v647
-							v650 := choose(v648, v639, v11)
-							v651 := choose(v648, v640, v13)
-							v652 := choose(v648, v641, v15)
-							v653 := choose(v648, v642, v17)
-							v11 = v650
-							v13 = v651
-							v15 = v652
-							v17 = v653
-							v655 := v37 + float32(1)
-							v656 := choose(v648, v655, v37)
-							v37 = v656
-							v658 := v512 - 1
-							v512 = v658
+							v641 := v624 + v31
+							v642 := v625 + v32
+							v643 := v626 + v24
+							v644 := v627 + float32(0)
+							v645 := float32(v13 * v13)
+							v646 := v11*v11 + v645
+							v647 := v35 <= v646
+							v649 := v646 < float32(16384)
+							v650 := v647 && v649
+							v652 := choose(v650, v641, v11)
+							v653 := choose(v650, v642, v13)
+							v654 := choose(v650, v643, v15)
+							v655 := choose(v650, v644, v17)
+							v11 = v652
+							v13 = v653
+							v15 = v654
+							v17 = v655
+							v657 := v37 + float32(1)
+							v658 := choose(v650, v657, v37)
+							v37 = v658
+							v660 := v512 - 1
+							v512 = v660
 							if v512 == 0 {
 								break
 							}
 						}
-						v660 := float32(v13 * v13)
-						v661 := v11*v11 + v660
 						v662 := float32(v13 * v13)
 						v663 := v11*v11 + v662
-						v664 := v35 <= v663
-						v666 := v661 < float32(16384)
-						v667 := v664 && v666
-						v668 := choose(v667, 1, 0)
-						if v668 == 0 {
+						v664 := float32(v13 * v13)
+						v665 := v11*v11 + v664
+						v666 := v35 <= v665
+						v668 := v663 < float32(16384)
+						v669 := v666 && v668
+						v670 := choose(v669, 1, 0)
+						if v670 == 0 {
 							break
 						}
-						v671 := v510 - 1
-						v510 = v671
+						v673 := v510 - 1
+						v510 = v673
 						if v510 == 0 {
 							break
 						}
 					}
 				} else {
-					v674 := 8
+					v676 := 8
 					for {
-						v676 := 3
+						v678 := 3
 						for {
-							v678 := v11
-							v679 := v13
-							v680 := v15
-							v681 := v17
-							v682 := v19
-							v683 := v21
-							v684 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v684 != 0 {
-								v686 := args.Formula.AbsRe
-								v687 := args.Formula.AbsIm
-								v688 := math.Float32frombits(math.Float32bits(v678) & math.Float32bits(v686))
-								v689 := math.Float32frombits(math.Float32bits(v679) & math.Float32bits(v687))
-								v692 := math.Float32frombits(math.Float32bits(v680) ^ math.Float32bits(v688))
-								v693 := math.Float32frombits(math.Float32bits(v681) ^ math.Float32bits(v689))
-								v694 := math.Float32frombits(math.Float32bits(v682) ^ math.Float32bits(v688))
-								v695 := math.Float32frombits(math.Float32bits(v683) ^ math.Float32bits(v689))
-								v696 := math.Float32frombits(math.Float32bits(v678) &^ math.Float32bits(v686))
-								v697 := math.Float32frombits(math.Float32bits(v679) &^ math.Float32bits(v687))
-								v698 := args.Formula.NegateIm
-								v699 := math.Float32frombits(math.Float32bits(v697) ^ math.Float32bits(v698))
-								v700 := math.Float32frombits(math.Float32bits(v693) ^ math.Float32bits(v698))
-								v701 := math.Float32frombits(math.Float32bits(v695) ^ math.Float32bits(v698))
-								v678 = v696
-								v679 = v699
-								v680 = v692
-								v681 = v700
+							v680 := v11
+							v681 := v13
+							v682 := v15
+							v683 := v17
+							v684 := v19
+							v685 := v21
+							v686 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v686 != 0 {
+								v688 := args.Formula.AbsRe
+								v689 := args.Formula.AbsIm
+								v690 := math.Float32frombits(math.Float32bits(v680) & math.Float32bits(v688))
+								v691 := math.Float32frombits(math.Float32bits(v681) & math.Float32bits(v689))
+								v694 := math.Float32frombits(math.Float32bits(v682) ^ math.Float32bits(v690))
+								v695 := math.Float32frombits(math.Float32bits(v683) ^ math.Float32bits(v691))
+								v696 := math.Float32frombits(math.Float32bits(v684) ^ math.Float32bits(v690))
+								v697 := math.Float32frombits(math.Float32bits(v685) ^ math.Float32bits(v691))
+								v698 := math.Float32frombits(math.Float32bits(v680) &^ math.Float32bits(v688))
+								v699 := math.Float32frombits(math.Float32bits(v681) &^ math.Float32bits(v689))
+								v700 := args.Formula.NegateIm
+								v701 := math.Float32frombits(math.Float32bits(v699) ^ math.Float32bits(v700))
+								v702 := math.Float32frombits(math.Float32bits(v695) ^ math.Float32bits(v700))
+								v703 := math.Float32frombits(math.Float32bits(v697) ^ math.Float32bits(v700))
+								v680 = v698
+								v681 = v701
 								v682 = v694
-								v683 = v701
+								v683 = v702
+								v684 = v696
+								v685 = v703
 							}
-							v703 := v678 + v678
-							v705 := float32(v679 * v679)
-							v706 := v678*v678 - v705
-							v707 := float32(v679 * v703)
-							v709 := v706
-							v710 := v707
-							v711 := int(args.Formula.Power)
-							if v711 != 2 {
-								v713 := choose(args.Formula.Stages[0], 1, 0)
-								if v713 != 0 {
-									v715 := float32(v710 * v679)
-									v716 := v709*v678 - v715
-									v717 := float32(v709 * v679)
-									v718 := v710*v678 + v717
-									v709 = v716
-									v710 = v718
+							v705 := v680 + v680
+							v707 := float32(v681 * v681)
+							v708 := v680*v680 - v707
+							v709 := float32(v681 * v705)
+							v711 := v708
+							v712 := v709
+							v713 := int(args.Formula.Power)
+							if v713 != 2 {
+								v715 := choose(args.Formula.Stages[0], 1, 0)
+								if v715 != 0 {
+									v717 := float32(v712 * v681)
+									v718 := v711*v680 - v717
+									v719 := float32(v711 * v681)
+									v720 := v712*v680 + v719
+									v711 = v718
+									v712 = v720
 								}
-								v720 := choose(args.Formula.Stages[1], 1, 0)
-								if v720 != 0 {
-									v722 := v709 + v709
-									v724 := float32(v710 * v710)
-									v725 := v709*v709 - v724
-									v726 := float32(v710 * v722)
-									v709 = v725
-									v710 = v726
+								v722 := choose(args.Formula.Stages[1], 1, 0)
+								if v722 != 0 {
+									v724 := v711 + v711
+									v726 := float32(v712 * v712)
+									v727 := v711*v711 - v726
+									v728 := float32(v712 * v724)
+									v711 = v727
+									v712 = v728
 								}
-								v728 := choose(args.Formula.Stages[2], 1, 0)
-								if v728 != 0 {
-									v730 := float32(v710 * v679)
-									v731 := v709*v678 - v730
-									v732 := float32(v709 * v679)
-									v733 := v710*v678 + v732
-									v709 = v731
-									v710 = v733
+								v730 := choose(args.Formula.Stages[2], 1, 0)
+								if v730 != 0 {
+									v732 := float32(v712 * v681)
+									v733 := v711*v680 - v732
+									v734 := float32(v711 * v681)
+									v735 := v712*v680 + v734
+									v711 = v733
+									v712 = v735
 								}
-								v735 := choose(args.Formula.Stages[3], 1, 0)
-								if v735 != 0 {
-									v737 := v709 + v709
-									v739 := float32(v710 * v710)
-									v740 := v709*v709 - v739
-									v741 := float32(v710 * v737)
-									v709 = v740
-									v710 = v741
-								}
-							}
-							v744 := v678
-							v745 := v679
-							if v711 != 2 {
-								v746 := v744 + v744
-								v748 := float32(v745 * v745)
-								v749 := v744*v744 - v748
-								v750 := float32(v745 * v746)
-								v744 = v749
-								v745 = v750
-								v752 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v752 != 0 {
-									v754 := float32(v745 * v679)
-									v755 := v744*v678 - v754
-									v756 := float32(v744 * v679)
-									v757 := v745*v678 + v756
-									v744 = v755
-									v745 = v757
-								}
-								v759 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v759 != 0 {
-									v761 := v744 + v744
-									v763 := float32(v745 * v745)
-									v764 := v744*v744 - v763
-									v765 := float32(v745 * v761)
-									v744 = v764
-									v745 = v765
-								}
-								v767 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v767 != 0 {
-									v769 := float32(v745 * v679)
-									v770 := v744*v678 - v769
-									v771 := float32(v744 * v679)
-									v772 := v745*v678 + v771
-									v744 = v770
-									v745 = v772
-								}
-								v774 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v774 != 0 {
-									v776 := v744 + v744
-									v778 := float32(v745 * v745)
-									v779 := v744*v744 - v778
-									v780 := float32(v745 * v776)
-									v744 = v779
-									v745 = v780
+								v737 := choose(args.Formula.Stages[3], 1, 0)
+								if v737 != 0 {
+									v739 := v711 + v711
+									v741 := float32(v712 * v712)
+									v742 := v711*v711 - v741
+									v743 := float32(v712 * v739)
+									v711 = v742
+									v712 = v743
 								}
 							}
-							v782 := args.Formula.Power
-							v783 := float32(v782)
-							v784 := float32(v744 * v783)
-							v785 := float32(v745 * v783)
-							v786 := float32(v681 * v785)
-							v787 := v680*v784 - v786
-							v788 := float32(v680 * v785)
-							v789 := v681*v784 + v788
-							v790 := float32(v683 * v785)
-							v791 := v682*v784 - v790
-							v792 := float32(v682 * v785)
-							v793 := v683*v784 + v792
-							v795 := v709
-							v796 := v710
-							v797 := v787
-							v798 := v789
-							v799 := v791
-							v800 := v793
-							v801 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v801 != 0 {
-								v803 := args.Formula.AbsReAfter
-								v804 := args.Formula.AbsImAfter
-								v805 := math.Float32frombits(math.Float32bits(v795) & math.Float32bits(v803))
-								v806 := math.Float32frombits(math.Float32bits(v796) & math.Float32bits(v804))
-								v809 := math.Float32frombits(math.Float32bits(v797) ^ math.Float32bits(v805))
-								v810 := math.Float32frombits(math.Float32bits(v798) ^ math.Float32bits(v806))
-								v811 := math.Float32frombits(math.Float32bits(v799) ^ math.Float32bits(v805))
-								v812 := math.Float32frombits(math.Float32bits(v800) ^ math.Float32bits(v806))
-								v813 := math.Float32frombits(math.Float32bits(v795) &^ math.Float32bits(v803))
-								v814 := math.Float32frombits(math.Float32bits(v796) &^ math.Float32bits(v804))
-								v795 = v813
-								v796 = v814
-								v797 = v809
-								v798 = v810
-								v799 = v811
-								v800 = v812
+							v746 := v680
+							v747 := v681
+							v748 := int(args.Formula.Power)
+							if v748 != 2 {
+								v750 := v746 + v746
+								v752 := float32(v747 * v747)
+								v753 := v746*v746 - v752
+								v754 := float32(v747 * v750)
+								v746 = v753
+								v747 = v754
+								v756 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v756 != 0 {
+									v758 := float32(v747 * v681)
+									v759 := v746*v680 - v758
+									v760 := float32(v746 * v681)
+									v761 := v747*v680 + v760
+									v746 = v759
+									v747 = v761
+								}
+								v763 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v763 != 0 {
+									v765 := v746 + v746
+									v767 := float32(v747 * v747)
+									v768 := v746*v746 - v767
+									v769 := float32(v747 * v765)
+									v746 = v768
+									v747 = v769
+								}
+								v771 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v771 != 0 {
+									v773 := float32(v747 * v681)
+									v774 := v746*v680 - v773
+									v775 := float32(v746 * v681)
+									v776 := v747*v680 + v775
+									v746 = v774
+									v747 = v776
+								}
+								v778 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v778 != 0 {
+									v780 := v746 + v746
+									v782 := float32(v747 * v747)
+									v783 := v746*v746 - v782
+									v784 := float32(v747 * v780)
+									v746 = v783
+									v747 = v784
+								}
 							}
-							v816 := v795 + v31
-							v817 := v796 + v32
-							v818 := v797 + v24
-							v819 := v798 + float32(0)
-							v820 := v799 + float32(0)
-							v821 := v800 + v24
-							v822 := float32(v13 * v13)
-							v823 := v11*v11 + v822
-							v824 := v35 <= v823
-							v826 := v823 < float32(16384)
-							v827 := v824 && v826
-							v829 := choose(v827, v816, v11)
-							v830 := choose(v827, v817, v13)
-							v831 := choose(v827, v818, v15)
-							v832 := choose(v827, v819, v17)
-							v833 := choose(v827, v820, v19)
-							v834 := choose(v827, v821, v21)
-							v11 = v829
-							v13 = v830
-							v15 = v831
-							v17 = v832
-							v19 = v833
-							v21 = v834
-							v836 := v37 + float32(1)
-							v837 := choose(v827, v836, v37)
-							v37 = v837
-							v839 := v676 - 1
-							v676 = v839
-							if v676 == 0 {
+							v786 := args.Formula.Power
+							v787 := float32(v786)
+							v788 := float32(v746 * v787)
+							v789 := float32(v747 * v787)
+							v790 := float32(v683 * v789)
+							v791 := v682*v788 - v790
+							v792 := float32(v682 * v789)
+							v793 := v683*v788 + v792
+							v794 := float32(v685 * v789)
+							v795 := v684*v788 - v794
+							v796 := float32(v684 * v789)
+							v797 := v685*v788 + v796
+							v799 := v711
+							v800 := v712
+							v801 := v791
+							v802 := v793
+							v803 := v795
+							v804 := v797
+							v805 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v805 != 0 {
+								v807 := args.Formula.AbsReAfter
+								v808 := args.Formula.AbsImAfter
+								v809 := math.Float32frombits(math.Float32bits(v799) & math.Float32bits(v807))
+								v810 := math.Float32frombits(math.Float32bits(v800) & math.Float32bits(v808))
+								v813 := math.Float32frombits(math.Float32bits(v801) ^ math.Float32bits(v809))
+								v814 := math.Float32frombits(math.Float32bits(v802) ^ math.Float32bits(v810))
+								v815 := math.Float32frombits(math.Float32bits(v803) ^ math.Float32bits(v809))
+								v816 := math.Float32frombits(math.Float32bits(v804) ^ math.Float32bits(v810))
+								v817 := math.Float32frombits(math.Float32bits(v799) &^ math.Float32bits(v807))
+								v818 := math.Float32frombits(math.Float32bits(v800) &^ math.Float32bits(v808))
+								v799 = v817
+								v800 = v818
+								v801 = v813
+								v802 = v814
+								v803 = v815
+								v804 = v816
+							}
+							v820 := v799 + v31
+							v821 := v800 + v32
+							v822 := v801 + v24
+							v823 := v802 + float32(0)
+							v824 := v803 + float32(0)
+							v825 := v804 + v24
+							v826 := float32(v13 * v13)
+							v827 := v11*v11 + v826
+							v828 := v35 <= v827
+							v830 := v827 < float32(16384)
+							v831 := v828 && v830
+							v833 := choose(v831, v820, v11)
+							v834 := choose(v831, v821, v13)
+							v835 := choose(v831, v822, v15)
+							v836 := choose(v831, v823, v17)
+							v837 := choose(v831, v824, v19)
+							v838 := choose(v831, v825, v21)
+							v11 = v833
+							v13 = v834
+							v15 = v835
+							v17 = v836
+							v19 = v837
+							v21 = v838
+							v840 := v37 + float32(1)
+							v841 := choose(v831, v840, v37)
+							v37 = v841
+							v843 := v678 - 1
+							v678 = v843
+							if v678 == 0 {
 								break
 							}
 						}
-						v841 := float32(v13 * v13)
-						v842 := v11*v11 + v841
-						v843 := float32(v13 * v13)
-						v844 := v11*v11 + v843
-						v845 := v35 <= v844
-						v847 := v842 < float32(16384)
-						v848 := v845 && v847
-						v849 := choose(v848, 1, 0)
-						if v849 == 0 {
+						v845 := float32(v13 * v13)
+						v846 := v11*v11 + v845
+						v847 := float32(v13 * v13)
+						v848 := v11*v11 + v847
+						v849 := v35 <= v848
+						v851 := v846 < float32(16384)
+						v852 := v849 && v851
+						v853 := choose(v852, 1, 0)
+						if v853 == 0 {
 							break
 						}
-						v852 := v674 - 1
-						v674 = v852
-						if v674 == 0 {
+						v856 := v676 - 1
+						v676 = v856
+						if v676 == 0 {
 							break
 						}
 					}
 				}
 			}
 		}
-		v854 := args.Stepping.N[v5]
-		v855 := v854
-		v856 := float64(v37)
-		v857 := v855 + v856
-		v855 = v857
-		v858 := float32(v13 * v13)
-		v859 := v11*v11 + v858
-		v860 := v35 <= v859
-		v862 := v859 < float32(16384)
-		v863 := v860 && v862
-		v865 := v859 < float32(16384)
-		v866 := v9 && !v865
-		v867 := v866
-		v868 := v859 < v35
-		v869 := choose(v868, 1, 0)
-		if v869 != 0 {
-			v871 := int(args.MarksKept)
-			v872 := v871
+		v858 := args.Stepping.N[v5]
+		v859 := v858
+		v860 := float64(v37)
+		v861 := v859 + v860
+		v859 = v861
+		v862 := float32(v13 * v13)
+		v863 := v11*v11 + v862
+		v864 := v35 <= v863
+		v866 := v863 < float32(16384)
+		v867 := v864 && v866
+		v869 := v863 < float32(16384)
+		v870 := v9 && !v869
+		v871 := v870
+		v872 := v863 < v35
+		v873 := choose(v872, 1, 0)
+		if v873 != 0 {
+			v875 := args.Near
+			v876 := args.Near
+			v877 := int(args.MarksKept)
+			v878 := v877
 			for {
-				if v872 == 0 {
+				if v878 == 0 {
 					break
 				}
-				v875 := v872 - 1
-				v872 = v875
-				v880 := args.Stepping.Marks[v872].N[v5]
-				v885 := args.Stepping.Marks[v872].X[v5]
-				v890 := args.Stepping.Marks[v872].Y[v5]
-				v895 := args.Stepping.Marks[v872].E[v5]
-				v900 := args.Stepping.Marks[v872].Place[v5]
-				v901 := args.Leaping.Count
-				v902 := v901
-				if v868 {
-					args.Leaping.Marks[v872].N[v902] = v880
-					args.Leaping.Marks[v872].X[v902] = v885
-					args.Leaping.Marks[v872].Y[v902] = v890
-					args.Leaping.Marks[v872].E[v902] = v895
-					args.Leaping.Marks[v872].Place[v902] = v900
-					v902++
+				v881 := v878 - 1
+				v878 = v881
+				v886 := args.Stepping.Marks[v878].N[v5]
+				v891 := args.Stepping.Marks[v878].X[v5]
+				v896 := args.Stepping.Marks[v878].Y[v5]
+				v901 := args.Stepping.Marks[v878].E[v5]
+				v906 := args.Stepping.Marks[v878].Place[v5]
+				v907 := v876.Count
+				v908 := v907
+				if v872 {
+					v876.Marks[v878].N[v908] = v886
+					v876.Marks[v878].X[v908] = v891
+					v876.Marks[v878].Y[v908] = v896
+					v876.Marks[v878].E[v908] = v901
+					v876.Marks[v878].Place[v908] = v906
+					v908++
 				}
 			}
-			v904 := args.Leaping.Count
-			v905 := v904
-			v906 := args.Stepping.Index[v5]
-			v907 := args.Stepping.OffsetX[v5]
-			v908 := args.Stepping.OffsetY[v5]
-			v909 := args.Stepping.SavedX[v5]
-			v910 := args.Stepping.SavedY[v5]
-			v911 := args.Stepping.SavedAt[v5]
-			v912 := args.Stepping.SavedE[v5]
-			v913 := args.Stepping.Place[v5]
-			if v868 {
-				args.Leaping.Index[v905] = v906
-				args.Leaping.X[v905] = v11
-				args.Leaping.Y[v905] = v13
-				args.Leaping.N[v905] = v855
-				args.Leaping.XByX[v905] = v15
-				args.Leaping.YByX[v905] = v17
-				args.Leaping.XByY[v905] = v19
-				args.Leaping.YByY[v905] = v21
-				args.Leaping.OffsetX[v905] = v907
-				args.Leaping.OffsetY[v905] = v908
-				args.Leaping.SavedX[v905] = v909
-				args.Leaping.SavedY[v905] = v910
-				args.Leaping.SavedAt[v905] = v911
-				args.Leaping.SavedE[v905] = v912
-				args.Leaping.Place[v905] = v913
-				args.Leaping.E[v905] = int32(0)
-				v905++
+			v910 := v875.Count
+			v911 := v910
+			v912 := args.Stepping.Index[v5]
+			v913 := args.Stepping.OffsetX[v5]
+			v914 := args.Stepping.OffsetY[v5]
+			v915 := args.Stepping.SavedX[v5]
+			v916 := args.Stepping.SavedY[v5]
+			v917 := args.Stepping.SavedAt[v5]
+			v918 := args.Stepping.SavedE[v5]
+			v919 := args.Stepping.Place[v5]
+			if v872 {
+				v875.Index[v911] = v912
+				v875.X[v911] = v11
+				v875.Y[v911] = v13
+				v875.N[v911] = v859
+				v875.XByX[v911] = v15
+				v875.YByX[v911] = v17
+				v875.XByY[v911] = v19
+				v875.YByY[v911] = v21
+				v875.OffsetX[v911] = v913
+				v875.OffsetY[v911] = v914
+				v875.SavedX[v911] = v915
+				v875.SavedY[v911] = v916
+				v875.SavedAt[v911] = v917
+				v875.SavedE[v911] = v918
+				v875.Place[v911] = v919
+				v875.E[v911] = int32(0)
+				v911++
 			}
-			args.Leaping.Count = v905
+			v875.Count = v911
 		}
-		v916 := args.Stepping.SavedX[v5]
-		v917 := v916
-		v918 := args.Stepping.SavedY[v5]
-		v919 := v918
-		v920 := args.Stepping.SavedAt[v5]
-		v921 := v920
-		v922 := args.Stepping.SavedE[v5]
+		v922 := args.Stepping.SavedX[v5]
 		v923 := v922
-		v924 := choose(v863, 1, 0)
-		if v924 != 0 {
-			v927 := v11 - v917
-			v928 := v13 - v919
-			v929 := float32(math.Abs(float64(v927)))
-			v930 := float32(math.Abs(float64(v928)))
-			v931 := v929 + v930
-			v932 := args.Tolerance
-			v933 := v931 < v932
-			v935 := float64(v921 * float64(1.2))
-			v936 := v935 <= v855
-			v937 := v936
-			v938 := v863 && v937
-			v939 := v938 && v933
-			v940 := int32(0) == v923
-			v941 := v940 && v939
-			v942 := v863 && !v941
-			v943 := args.LastStep
-			v944 := v855 < v943
-			v945 := v944
-			v946 := v942 && !v945
-			v948 := float64(v921 * float64(1.5))
-			v949 := v948 < v855
-			v950 := v949
-			v951 := v942 && v950
-			v953 := choose(v951, v11, v917)
-			v954 := choose(v951, v13, v919)
-			v917 = v953
-			v919 = v954
-			v955 := v951
-			v956 := choose(v955, v855, v921)
-			v921 = v956
-			v957 := choose(v951, int32(0), v923)
-			v923 = v957
-			v958 := v941 || v946
-			v959 := choose(v958, 1, 0)
-			if v959 != 0 {
-				v961 := choose(args.Periodic, 1, 0)
-				if v961 != 0 {
-					v964 := args.Stepping.Place[v5]
-					v966 := v855 - v921
-					v967 := args.Stepping.Marks[0].N[v5]
-					v968 := v941
-					v969 := choose(v968, v966, v967)
-					args.Stepping.Marks[0].N[v5] = v969
-					v970 := args.Stepping.Marks[0].X[v5]
-					v971 := choose(v941, v11, v970)
-					args.Stepping.Marks[0].X[v5] = v971
-					v972 := args.Stepping.Marks[0].Y[v5]
-					v973 := choose(v941, v13, v972)
-					args.Stepping.Marks[0].Y[v5] = v973
-					v974 := args.Stepping.Marks[0].E[v5]
-					v975 := choose(v941, int32(67108864), v974)
-					args.Stepping.Marks[0].E[v5] = v975
-					v976 := args.Stepping.Marks[0].Place[v5]
-					v977 := choose(v941, v964, v976)
-					args.Stepping.Marks[0].Place[v5] = v977
+		v924 := args.Stepping.SavedY[v5]
+		v925 := v924
+		v926 := args.Stepping.SavedAt[v5]
+		v927 := v926
+		v928 := args.Stepping.SavedE[v5]
+		v929 := v928
+		v930 := choose(v867, 1, 0)
+		if v930 != 0 {
+			v933 := v11 - v923
+			v934 := v13 - v925
+			v935 := float32(math.Abs(float64(v933)))
+			v936 := float32(math.Abs(float64(v934)))
+			v937 := v935 + v936
+			v938 := args.Tolerance
+			v939 := v937 < v938
+			v941 := float64(v927 * float64(1.2))
+			v942 := v941 <= v859
+			v943 := v942
+			v944 := v867 && v943
+			v945 := v944 && v939
+			v946 := int32(0) == v929
+			v947 := v946 && v945
+			v948 := v867 && !v947
+			v949 := args.LastStep
+			v950 := v859 < v949
+			v951 := v950
+			v952 := v948 && !v951
+			v954 := float64(v927 * float64(1.5))
+			v955 := v954 < v859
+			v956 := v955
+			v957 := v948 && v956
+			v959 := choose(v957, v11, v923)
+			v960 := choose(v957, v13, v925)
+			v923 = v959
+			v925 = v960
+			v961 := v957
+			v962 := choose(v961, v859, v927)
+			v927 = v962
+			v963 := choose(v957, int32(0), v929)
+			v929 = v963
+			v964 := v947 || v952
+			v965 := choose(v964, 1, 0)
+			if v965 != 0 {
+				v967 := choose(args.Periodic, 1, 0)
+				if v967 != 0 {
+					v970 := args.Stepping.Place[v5]
+					v972 := v859 - v927
+					v973 := args.Stepping.Marks[0].N[v5]
+					v974 := v947
+					v975 := choose(v974, v972, v973)
+					args.Stepping.Marks[0].N[v5] = v975
+					v976 := args.Stepping.Marks[0].X[v5]
+					v977 := choose(v947, v11, v976)
+					args.Stepping.Marks[0].X[v5] = v977
+					v978 := args.Stepping.Marks[0].Y[v5]
+					v979 := choose(v947, v13, v978)
+					args.Stepping.Marks[0].Y[v5] = v979
+					v980 := args.Stepping.Marks[0].E[v5]
+					v981 := choose(v947, int32(67108864), v980)
+					args.Stepping.Marks[0].E[v5] = v981
+					v982 := args.Stepping.Marks[0].Place[v5]
+					v983 := choose(v947, v970, v982)
+					args.Stepping.Marks[0].Place[v5] = v983
 				}
-				v978 := v946
-				v980 := choose(v978, float64(1.7976931348623157e+308), v855)
-				v855 = v980
-				v981 := v941
-				v983 := choose(v981, math.Float64frombits(0x7ff0000000000000), v855)
-				v855 = v983
+				v984 := v952
+				v986 := choose(v984, float64(1.7976931348623157e+308), v859)
+				v859 = v986
+				v987 := v947
+				v989 := choose(v987, math.Float64frombits(0x7ff0000000000000), v859)
+				v859 = v989
 			}
-			v984 := v867 || v958
-			v867 = v984
+			v990 := v871 || v964
+			v871 = v990
 		}
-		v985 := choose(v867, 1, 0)
-		if v985 != 0 {
-			v987 := int(args.MarksLeft)
-			v988 := v987
+		v991 := choose(v871, 1, 0)
+		if v991 != 0 {
+			v993 := int(args.MarksLeft)
+			v994 := v993
 			for {
-				if v988 == 0 {
+				if v994 == 0 {
 					break
 				}
-				v991 := v988 - 1
-				v988 = v991
-				v996 := args.Stepping.Marks[v988].N[v5]
-				v1001 := args.Stepping.Marks[v988].X[v5]
-				v1006 := args.Stepping.Marks[v988].Y[v5]
-				v1011 := args.Stepping.Marks[v988].E[v5]
-				v1016 := args.Stepping.Marks[v988].Place[v5]
-				v1017 := args.Stepping.OffsetX[v5]
-				v1018 := args.Stepping.OffsetY[v5]
-				v1019 := args.Ended.Count
-				v1020 := v1019
-				if v867 {
-					args.Ended.Marks[v988].N[v1020] = v996
-					args.Ended.Marks[v988].X[v1020] = v1001
-					args.Ended.Marks[v988].Y[v1020] = v1006
-					args.Ended.Marks[v988].E[v1020] = v1011
-					args.Ended.Marks[v988].Place[v1020] = v1016
-					args.Ended.OffsetX[v1020] = v1017
-					args.Ended.OffsetY[v1020] = v1018
-					v1020++
+				v997 := v994 - 1
+				v994 = v997
+				v1002 := args.Stepping.Marks[v994].N[v5]
+				v1007 := args.Stepping.Marks[v994].X[v5]
+				v1012 := args.Stepping.Marks[v994].Y[v5]
+				v1017 := args.Stepping.Marks[v994].E[v5]
+				v1022 := args.Stepping.Marks[v994].Place[v5]
+				v1023 := args.Stepping.OffsetX[v5]
+				v1024 := args.Stepping.OffsetY[v5]
+				v1025 := args.Ended.Count
+				v1026 := v1025
+				if v871 {
+					args.Ended.Marks[v994].N[v1026] = v1002
+					args.Ended.Marks[v994].X[v1026] = v1007
+					args.Ended.Marks[v994].Y[v1026] = v1012
+					args.Ended.Marks[v994].E[v1026] = v1017
+					args.Ended.Marks[v994].Place[v1026] = v1022
+					args.Ended.OffsetX[v1026] = v1023
+					args.Ended.OffsetY[v1026] = v1024
+					v1026++
 				}
 			}
-			v1022 := args.Ended.Count
-			v1023 := v1022
-			v1024 := args.Stepping.Index[v5]
-			if v867 {
-				args.Ended.Index[v1023] = v1024
-				args.Ended.X[v1023] = v11
-				args.Ended.Y[v1023] = v13
-				args.Ended.N[v1023] = v855
-				args.Ended.XByX[v1023] = v15
-				args.Ended.YByX[v1023] = v17
-				args.Ended.XByY[v1023] = v19
-				args.Ended.YByY[v1023] = v21
-				v1023++
+			v1028 := args.Ended.Count
+			v1029 := v1028
+			v1030 := args.Stepping.Index[v5]
+			if v871 {
+				args.Ended.Index[v1029] = v1030
+				args.Ended.X[v1029] = v11
+				args.Ended.Y[v1029] = v13
+				args.Ended.N[v1029] = v859
+				args.Ended.XByX[v1029] = v15
+				args.Ended.YByX[v1029] = v17
+				args.Ended.XByY[v1029] = v19
+				args.Ended.YByY[v1029] = v21
+				v1029++
 			}
-			args.Ended.Count = v1023
+			args.Ended.Count = v1029
 		}
-		v1026 := v863 && !v867
-		v1027 := choose(args.Sprints, 1, 0)
-		if v1027 != 0 {
-			v1029 := choose(v1026, 1, 0)
-			if v1029 != 0 {
-				v1031 := int(args.MarksKept)
-				v1032 := v1031
+		v1032 := v867 && !v871
+		v1033 := choose(args.Sprints, 1, 0)
+		if v1033 != 0 {
+			v1035 := choose(v1032, 1, 0)
+			if v1035 != 0 {
+				v1037 := int(args.MarksKept)
+				v1038 := v1037
 				for {
-					if v1032 == 0 {
+					if v1038 == 0 {
 						break
 					}
-					v1035 := v1032 - 1
-					v1032 = v1035
-					v1040 := args.Stepping.Marks[v1032].N[v5]
-					v1045 := args.Stepping.Marks[v1032].X[v5]
-					v1050 := args.Stepping.Marks[v1032].Y[v5]
-					v1055 := args.Stepping.Marks[v1032].E[v5]
-					v1060 := args.Stepping.Marks[v1032].Place[v5]
-					v1061 := args.Sprinting.Count
-					v1062 := v1061
-					if v1026 {
-						args.Sprinting.Marks[v1032].N[v1062] = v1040
-						args.Sprinting.Marks[v1032].X[v1062] = v1045
-						args.Sprinting.Marks[v1032].Y[v1062] = v1050
-						args.Sprinting.Marks[v1032].E[v1062] = v1055
-						args.Sprinting.Marks[v1032].Place[v1062] = v1060
-						v1062++
+					v1041 := v1038 - 1
+					v1038 = v1041
+					v1046 := args.Stepping.Marks[v1038].N[v5]
+					v1051 := args.Stepping.Marks[v1038].X[v5]
+					v1056 := args.Stepping.Marks[v1038].Y[v5]
+					v1061 := args.Stepping.Marks[v1038].E[v5]
+					v1066 := args.Stepping.Marks[v1038].Place[v5]
+					v1067 := args.Sprinting.Count
+					v1068 := v1067
+					if v1032 {
+						args.Sprinting.Marks[v1038].N[v1068] = v1046
+						args.Sprinting.Marks[v1038].X[v1068] = v1051
+						args.Sprinting.Marks[v1038].Y[v1068] = v1056
+						args.Sprinting.Marks[v1038].E[v1068] = v1061
+						args.Sprinting.Marks[v1038].Place[v1068] = v1066
+						v1068++
 					}
 				}
-				v1064 := args.Sprinting.Count
-				v1065 := v1064
-				v1066 := args.Stepping.Index[v5]
-				v1067 := args.Stepping.OffsetX[v5]
-				v1068 := args.Stepping.OffsetY[v5]
-				v1069 := args.Stepping.Place[v5]
-				if v1026 {
-					args.Sprinting.Index[v1065] = v1066
-					args.Sprinting.X[v1065] = v11
-					args.Sprinting.Y[v1065] = v13
-					args.Sprinting.N[v1065] = v855
-					args.Sprinting.XByX[v1065] = v15
-					args.Sprinting.YByX[v1065] = v17
-					args.Sprinting.XByY[v1065] = v19
-					args.Sprinting.YByY[v1065] = v21
-					args.Sprinting.OffsetX[v1065] = v1067
-					args.Sprinting.OffsetY[v1065] = v1068
-					args.Sprinting.SavedX[v1065] = v917
-					args.Sprinting.SavedY[v1065] = v919
-					args.Sprinting.SavedAt[v1065] = v921
-					args.Sprinting.SavedE[v1065] = v923
-					args.Sprinting.Place[v1065] = v1069
-					v1065++
+				v1070 := args.Sprinting.Count
+				v1071 := v1070
+				v1072 := args.Stepping.Index[v5]
+				v1073 := args.Stepping.OffsetX[v5]
+				v1074 := args.Stepping.OffsetY[v5]
+				v1075 := args.Stepping.Place[v5]
+				if v1032 {
+					args.Sprinting.Index[v1071] = v1072
+					args.Sprinting.X[v1071] = v11
+					args.Sprinting.Y[v1071] = v13
+					args.Sprinting.N[v1071] = v859
+					args.Sprinting.XByX[v1071] = v15
+					args.Sprinting.YByX[v1071] = v17
+					args.Sprinting.XByY[v1071] = v19
+					args.Sprinting.YByY[v1071] = v21
+					args.Sprinting.OffsetX[v1071] = v1073
+					args.Sprinting.OffsetY[v1071] = v1074
+					args.Sprinting.SavedX[v1071] = v923
+					args.Sprinting.SavedY[v1071] = v925
+					args.Sprinting.SavedAt[v1071] = v927
+					args.Sprinting.SavedE[v1071] = v929
+					args.Sprinting.Place[v1071] = v1075
+					v1071++
 				}
-				args.Sprinting.Count = v1065
+				args.Sprinting.Count = v1071
 			}
 		} else {
-			v1071 := choose(v1026, 1, 0)
-			if v1071 != 0 {
-				v1073 := int(args.MarksKept)
-				v1074 := v1073
+			v1077 := choose(v1032, 1, 0)
+			if v1077 != 0 {
+				v1079 := int(args.MarksKept)
+				v1080 := v1079
 				for {
-					if v1074 == 0 {
+					if v1080 == 0 {
 						break
 					}
-					v1077 := v1074 - 1
-					v1074 = v1077
-					v1082 := args.Stepping.Marks[v1074].N[v5]
-					v1087 := args.Stepping.Marks[v1074].X[v5]
-					v1092 := args.Stepping.Marks[v1074].Y[v5]
-					v1097 := args.Stepping.Marks[v1074].E[v5]
-					v1102 := args.Stepping.Marks[v1074].Place[v5]
-					v1103 := args.Stepping.Count
-					v1104 := v1103
-					if v1026 {
-						args.Stepping.Marks[v1074].N[v1104] = v1082
-						args.Stepping.Marks[v1074].X[v1104] = v1087
-						args.Stepping.Marks[v1074].Y[v1104] = v1092
-						args.Stepping.Marks[v1074].E[v1104] = v1097
-						args.Stepping.Marks[v1074].Place[v1104] = v1102
-						v1104++
+					v1083 := v1080 - 1
+					v1080 = v1083
+					v1088 := args.Stepping.Marks[v1080].N[v5]
+					v1093 := args.Stepping.Marks[v1080].X[v5]
+					v1098 := args.Stepping.Marks[v1080].Y[v5]
+					v1103 := args.Stepping.Marks[v1080].E[v5]
+					v1108 := args.Stepping.Marks[v1080].Place[v5]
+					v1109 := args.Stepping.Count
+					v1110 := v1109
+					if v1032 {
+						args.Stepping.Marks[v1080].N[v1110] = v1088
+						args.Stepping.Marks[v1080].X[v1110] = v1093
+						args.Stepping.Marks[v1080].Y[v1110] = v1098
+						args.Stepping.Marks[v1080].E[v1110] = v1103
+						args.Stepping.Marks[v1080].Place[v1110] = v1108
+						v1110++
 					}
 				}
-				v1106 := args.Stepping.Count
-				v1107 := v1106
-				v1108 := args.Stepping.Index[v5]
-				v1109 := args.Stepping.OffsetX[v5]
-				v1110 := args.Stepping.OffsetY[v5]
-				v1111 := args.Stepping.Place[v5]
-				if v1026 {
-					args.Stepping.Index[v1107] = v1108
-					args.Stepping.X[v1107] = v11
-					args.Stepping.Y[v1107] = v13
-					args.Stepping.N[v1107] = v855
-					args.Stepping.XByX[v1107] = v15
-					args.Stepping.YByX[v1107] = v17
-					args.Stepping.XByY[v1107] = v19
-					args.Stepping.YByY[v1107] = v21
-					args.Stepping.OffsetX[v1107] = v1109
-					args.Stepping.OffsetY[v1107] = v1110
-					args.Stepping.SavedX[v1107] = v917
-					args.Stepping.SavedY[v1107] = v919
-					args.Stepping.SavedAt[v1107] = v921
-					args.Stepping.SavedE[v1107] = v923
-					args.Stepping.Place[v1107] = v1111
-					v1107++
+				v1112 := args.Stepping.Count
+				v1113 := v1112
+				v1114 := args.Stepping.Index[v5]
+				v1115 := args.Stepping.OffsetX[v5]
+				v1116 := args.Stepping.OffsetY[v5]
+				v1117 := args.Stepping.Place[v5]
+				if v1032 {
+					args.Stepping.Index[v1113] = v1114
+					args.Stepping.X[v1113] = v11
+					args.Stepping.Y[v1113] = v13
+					args.Stepping.N[v1113] = v859
+					args.Stepping.XByX[v1113] = v15
+					args.Stepping.YByX[v1113] = v17
+					args.Stepping.XByY[v1113] = v19
+					args.Stepping.YByY[v1113] = v21
+					args.Stepping.OffsetX[v1113] = v1115
+					args.Stepping.OffsetY[v1113] = v1116
+					args.Stepping.SavedX[v1113] = v923
+					args.Stepping.SavedY[v1113] = v925
+					args.Stepping.SavedAt[v1113] = v927
+					args.Stepping.SavedE[v1113] = v929
+					args.Stepping.Place[v1113] = v1117
+					v1113++
 				}
-				args.Stepping.Count = v1107
+				args.Stepping.Count = v1113
 			}
 		}
-		v1114 := v5 + 1
-		v5 = v1114
+		v1120 := v5 + 1
+		v5 = v1120
 	}
 }
 
@@ -7798,7 +7810,7 @@ func stepSloped64Portable(args *layout.Job[float64]) {
 		v41 := choose(args.Texture, 1, 0)
 		if v41 != 0 {
 			v43 := args.Stepping.Marks[0].N[v5]
-			v45 := v43 + float64(48)
+			v45 := v43 + float64(52)
 			v46 := args.Stepping.N[v5]
 			v47 := v45 <= v46
 			v48 := v47
@@ -8383,643 +8395,647 @@ func stepSloped64Portable(args *layout.Job[float64]) {
 							}
 							v581 := v520
 							v582 := v521
-							if v548 != 2 {
-								v583 := v581 + v581
-								v585 := float64(v582 * v582)
-								v586 := v581*v581 - v585
-								v587 := float64(v582 * v583)
-								v581 = v586
-								v582 = v587
-								v589 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v589 != 0 {
-									v591 := float64(v582 * v521)
-									v592 := v581*v520 - v591
-									v593 := float64(v581 * v521)
-									v594 := v582*v520 + v593
-									v581 = v592
-									v582 = v594
+							v583 := int(args.Formula.Power)
+							if v583 != 2 {
+								v585 := v581 + v581
+								v587 := float64(v582 * v582)
+								v588 := v581*v581 - v587
+								v589 := float64(v582 * v585)
+								v581 = v588
+								v582 = v589
+								v591 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v591 != 0 {
+									v593 := float64(v582 * v521)
+									v594 := v581*v520 - v593
+									v595 := float64(v581 * v521)
+									v596 := v582*v520 + v595
+									v581 = v594
+									v582 = v596
 								}
-								v596 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v596 != 0 {
-									v598 := v581 + v581
-									v600 := float64(v582 * v582)
-									v601 := v581*v581 - v600
-									v602 := float64(v582 * v598)
-									v581 = v601
-									v582 = v602
+								v598 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v598 != 0 {
+									v600 := v581 + v581
+									v602 := float64(v582 * v582)
+									v603 := v581*v581 - v602
+									v604 := float64(v582 * v600)
+									v581 = v603
+									v582 = v604
 								}
-								v604 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v604 != 0 {
-									v606 := float64(v582 * v521)
-									v607 := v581*v520 - v606
-									v608 := float64(v581 * v521)
-									v609 := v582*v520 + v608
-									v581 = v607
-									v582 = v609
+								v606 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v606 != 0 {
+									v608 := float64(v582 * v521)
+									v609 := v581*v520 - v608
+									v610 := float64(v581 * v521)
+									v611 := v582*v520 + v610
+									v581 = v609
+									v582 = v611
 								}
-								v611 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v611 != 0 {
-									v613 := v581 + v581
-									v615 := float64(v582 * v582)
-									v616 := v581*v581 - v615
-									v617 := float64(v582 * v613)
-									v581 = v616
-									v582 = v617
+								v613 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v613 != 0 {
+									v615 := v581 + v581
+									v617 := float64(v582 * v582)
+									v618 := v581*v581 - v617
+									v619 := float64(v582 * v615)
+									v581 = v618
+									v582 = v619
 								}
 							}
-							v619 := args.Formula.Power
-							v620 := float64(v619)
-							v621 := float64(v581 * v620)
-							v622 := float64(v582 * v620)
-							v623 := float64(v523 * v622)
-							v624 := v522*v621 - v623
-							v625 := float64(v522 * v622)
-							v626 := v523*v621 + v625
-							v628 := v546
-							v629 := v547
-							v630 := v624
-							v631 := v626
-							v632 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v632 != 0 {
-								v634 := args.Formula.AbsReAfter
-								v635 := args.Formula.AbsImAfter
-								v636 := math.Float64frombits(math.Float64bits(v628) & math.Float64bits(v634))
-								v637 := math.Float64frombits(math.Float64bits(v629) & math.Float64bits(v635))
-								v640 := math.Float64frombits(math.Float64bits(v630) ^ math.Float64bits(v636))
-								v641 := math.Float64frombits(math.Float64bits(v631) ^ math.Float64bits(v637))
-								v642 := math.Float64frombits(math.Float64bits(v628) &^ math.Float64bits(v634))
-								v643 := math.Float64frombits(math.Float64bits(v629) &^ math.Float64bits(v635))
-								v628 = v642
-								v629 = v643
-								v630 = v640
-								v631 = v641
+							v621 := args.Formula.Power
+							v622 := float64(v621)
+							v623 := float64(v581 * v622)
+							v624 := float64(v582 * v622)
+							v625 := float64(v523 * v624)
+							v626 := v522*v623 - v625
+							v627 := float64(v522 * v624)
+							v628 := v523*v623 + v627
+							v630 := v546
+							v631 := v547
+							v632 := v626
+							v633 := v628
+							v634 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v634 != 0 {
+								v636 := args.Formula.AbsReAfter
+								v637 := args.Formula.AbsImAfter
+								v638 := math.Float64frombits(math.Float64bits(v630) & math.Float64bits(v636))
+								v639 := math.Float64frombits(math.Float64bits(v631) & math.Float64bits(v637))
+								v642 := math.Float64frombits(math.Float64bits(v632) ^ math.Float64bits(v638))
+								v643 := math.Float64frombits(math.Float64bits(v633) ^ math.Float64bits(v639))
+								v644 := math.Float64frombits(math.Float64bits(v630) &^ math.Float64bits(v636))
+								v645 := math.Float64frombits(math.Float64bits(v631) &^ math.Float64bits(v637))
+								v630 = v644
+								v631 = v645
+								v632 = v642
+								v633 = v643
 							}
-							v645 := v628 + v31
-							v646 := v629 + v32
-							v647 := v630 + v24
-							v648 := v631 + float64(0)
-							v649 := float64(v13 * v13)
-							v650 := v11*v11 + v649
-							v651 := v35 <= v650
-							v653 := v650 < float64(16384)
-							v654 := v651 && v653
-							v656 := choose(v654, v645, v11)
-							v657 := choose(v654, v646, v13)
-							v658 := choose(v654, v647, v15)
-							v659 := choose(v654, v648, v17)
-							v11 = v656
-							v13 = v657
-							v15 = v658
-							v17 = v659
-							v661 := v37 + float64(1)
-							v662 := choose(v654, v661, v37)
-							v37 = v662
-							v664 := v518 - 1
-							v518 = v664
+							v647 := v630 + v31
+							v648 := v631 + v32
+							v649 := v632 + v24
+							v650 := v633 + float64(0)
+							v651 := float64(v13 * v13)
+							v652 := v11*v11 + v651
+							v653 := v35 <= v652
+							v655 := v652 < float64(16384)
+							v656 := v653 && v655
+							v658 := choose(v656, v647, v11)
+							v659 := choose(v656, v648, v13)
+							v660 := choose(v656, v649, v15)
+							v661 := choose(v656, v650, v17)
+							v11 = v658
+							v13 = v659
+							v15 = v660
+							v17 = v661
+							v663 := v37 + float64(1)
+							v664 := choose(v656, v663, v37)
+							v37 = v664
+							v666 := v518 - 1
+							v518 = v666
 							if v518 == 0 {
 								break
 							}
 						}
-						v666 := float64(v13 * v13)
-						v667 := v11*v11 + v666
 						v668 := float64(v13 * v13)
 						v669 := v11*v11 + v668
-						v670 := v35 <= v669
-						v672 := v667 < float64(16384)
-						v673 := v670 && v672
-						v674 := choose(v673, 1, 0)
-						if v674 == 0 {
+						v670 := float64(v13 * v13)
+						v671 := v11*v11 + v670
+						v672 := v35 <= v671
+						v674 := v669 < float64(16384)
+						v675 := v672 && v674
+						v676 := choose(v675, 1, 0)
+						if v676 == 0 {
 							break
 						}
-						v677 := v516 - 1
-						v516 = v677
+						v679 := v516 - 1
+						v516 = v679
 						if v516 == 0 {
 							break
 						}
 					}
 				} else {
-					v680 := 8
+					v682 := 8
 					for {
-						v682 := 3
+						v684 := 3
 						for {
-							v684 := v11
-							v685 := v13
-							v686 := v15
-							v687 := v17
-							v688 := v19
-							v689 := v21
-							v690 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v690 != 0 {
-								v692 := args.Formula.AbsRe
-								v693 := args.Formula.AbsIm
-								v694 := math.Float64frombits(math.Float64bits(v684) & math.Float64bits(v692))
-								v695 := math.Float64frombits(math.Float64bits(v685) & math.Float64bits(v693))
-								v698 := math.Float64frombits(math.Float64bits(v686) ^ math.Float64bits(v694))
-								v699 := math.Float64frombits(math.Float64bits(v687) ^ math.Float64bits(v695))
-								v700 := math.Float64frombits(math.Float64bits(v688) ^ math.Float64bits(v694))
-								v701 := math.Float64frombits(math.Float64bits(v689) ^ math.Float64bits(v695))
-								v702 := math.Float64frombits(math.Float64bits(v684) &^ math.Float64bits(v692))
-								v703 := math.Float64frombits(math.Float64bits(v685) &^ math.Float64bits(v693))
-								v704 := args.Formula.NegateIm
-								v705 := math.Float64frombits(math.Float64bits(v703) ^ math.Float64bits(v704))
-								v706 := math.Float64frombits(math.Float64bits(v699) ^ math.Float64bits(v704))
-								v707 := math.Float64frombits(math.Float64bits(v701) ^ math.Float64bits(v704))
-								v684 = v702
-								v685 = v705
-								v686 = v698
-								v687 = v706
+							v686 := v11
+							v687 := v13
+							v688 := v15
+							v689 := v17
+							v690 := v19
+							v691 := v21
+							v692 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v692 != 0 {
+								v694 := args.Formula.AbsRe
+								v695 := args.Formula.AbsIm
+								v696 := math.Float64frombits(math.Float64bits(v686) & math.Float64bits(v694))
+								v697 := math.Float64frombits(math.Float64bits(v687) & math.Float64bits(v695))
+								v700 := math.Float64frombits(math.Float64bits(v688) ^ math.Float64bits(v696))
+								v701 := math.Float64frombits(math.Float64bits(v689) ^ math.Float64bits(v697))
+								v702 := math.Float64frombits(math.Float64bits(v690) ^ math.Float64bits(v696))
+								v703 := math.Float64frombits(math.Float64bits(v691) ^ math.Float64bits(v697))
+								v704 := math.Float64frombits(math.Float64bits(v686) &^ math.Float64bits(v694))
+								v705 := math.Float64frombits(math.Float64bits(v687) &^ math.Float64bits(v695))
+								v706 := args.Formula.NegateIm
+								v707 := math.Float64frombits(math.Float64bits(v705) ^ math.Float64bits(v706))
+								v708 := math.Float64frombits(math.Float64bits(v701) ^ math.Float64bits(v706))
+								v709 := math.Float64frombits(math.Float64bits(v703) ^ math.Float64bits(v706))
+								v686 = v704
+								v687 = v707
 								v688 = v700
-								v689 = v707
+								v689 = v708
+								v690 = v702
+								v691 = v709
 							}
-							v709 := v684 + v684
-							v711 := float64(v685 * v685)
-							v712 := v684*v684 - v711
-							v713 := float64(v685 * v709)
-							v715 := v712
-							v716 := v713
-							v717 := int(args.Formula.Power)
-							if v717 != 2 {
-								v719 := choose(args.Formula.Stages[0], 1, 0)
-								if v719 != 0 {
-									v721 := float64(v716 * v685)
-									v722 := v715*v684 - v721
-									v723 := float64(v715 * v685)
-									v724 := v716*v684 + v723
-									v715 = v722
-									v716 = v724
+							v711 := v686 + v686
+							v713 := float64(v687 * v687)
+							v714 := v686*v686 - v713
+							v715 := float64(v687 * v711)
+							v717 := v714
+							v718 := v715
+							v719 := int(args.Formula.Power)
+							if v719 != 2 {
+								v721 := choose(args.Formula.Stages[0], 1, 0)
+								if v721 != 0 {
+									v723 := float64(v718 * v687)
+									v724 := v717*v686 - v723
+									v725 := float64(v717 * v687)
+									v726 := v718*v686 + v725
+									v717 = v724
+									v718 = v726
 								}
-								v726 := choose(args.Formula.Stages[1], 1, 0)
-								if v726 != 0 {
-									v728 := v715 + v715
-									v730 := float64(v716 * v716)
-									v731 := v715*v715 - v730
-									v732 := float64(v716 * v728)
-									v715 = v731
-									v716 = v732
+								v728 := choose(args.Formula.Stages[1], 1, 0)
+								if v728 != 0 {
+									v730 := v717 + v717
+									v732 := float64(v718 * v718)
+									v733 := v717*v717 - v732
+									v734 := float64(v718 * v730)
+									v717 = v733
+									v718 = v734
 								}
-								v734 := choose(args.Formula.Stages[2], 1, 0)
-								if v734 != 0 {
-									v736 := float64(v716 * v685)
-									v737 := v715*v684 - v736
-									v738 := float64(v715 * v685)
-									v739 := v716*v684 + v738
-									v715 = v737
-									v716 = v739
+								v736 := choose(args.Formula.Stages[2], 1, 0)
+								if v736 != 0 {
+									v738 := float64(v718 * v687)
+									v739 := v717*v686 - v738
+									v740 := float64(v717 * v687)
+									v741 := v718*v686 + v740
+									v717 = v739
+									v718 = v741
 								}
-								v741 := choose(args.Formula.Stages[3], 1, 0)
-								if v741 != 0 {
-									v743 := v715 + v715
-									v745 := float64(v716 * v716)
-									v746 := v715*v715 - v745
-									v747 := float64(v716 * v743)
-									v715 = v746
-									v716 = v747
-								}
-							}
-							v750 := v684
-							v751 := v685
-							if v717 != 2 {
-								v752 := v750 + v750
-								v754 := float64(v751 * v751)
-								v755 := v750*v750 - v754
-								v756 := float64(v751 * v752)
-								v750 = v755
-								v751 = v756
-								v758 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v758 != 0 {
-									v760 := float64(v751 * v685)
-									v761 := v750*v684 - v760
-									v762 := float64(v750 * v685)
-									v763 := v751*v684 + v762
-									v750 = v761
-									v751 = v763
-								}
-								v765 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v765 != 0 {
-									v767 := v750 + v750
-									v769 := float64(v751 * v751)
-									v770 := v750*v750 - v769
-									v771 := float64(v751 * v767)
-									v750 = v770
-									v751 = v771
-								}
-								v773 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v773 != 0 {
-									v775 := float64(v751 * v685)
-									v776 := v750*v684 - v775
-									v777 := float64(v750 * v685)
-									v778 := v751*v684 + v777
-									v750 = v776
-									v751 = v778
-								}
-								v780 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v780 != 0 {
-									v782 := v750 + v750
-									v784 := float64(v751 * v751)
-									v785 := v750*v750 - v784
-									v786 := float64(v751 * v782)
-									v750 = v785
-									v751 = v786
+								v743 := choose(args.Formula.Stages[3], 1, 0)
+								if v743 != 0 {
+									v745 := v717 + v717
+									v747 := float64(v718 * v718)
+									v748 := v717*v717 - v747
+									v749 := float64(v718 * v745)
+									v717 = v748
+									v718 = v749
 								}
 							}
-							v788 := args.Formula.Power
-							v789 := float64(v788)
-							v790 := float64(v750 * v789)
-							v791 := float64(v751 * v789)
-							v792 := float64(v687 * v791)
-							v793 := v686*v790 - v792
-							v794 := float64(v686 * v791)
-							v795 := v687*v790 + v794
-							v796 := float64(v689 * v791)
-							v797 := v688*v790 - v796
-							v798 := float64(v688 * v791)
-							v799 := v689*v790 + v798
-							v801 := v715
-							v802 := v716
-							v803 := v793
-							v804 := v795
-							v805 := v797
-							v806 := v799
-							v807 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v807 != 0 {
-								v809 := args.Formula.AbsReAfter
-								v810 := args.Formula.AbsImAfter
-								v811 := math.Float64frombits(math.Float64bits(v801) & math.Float64bits(v809))
-								v812 := math.Float64frombits(math.Float64bits(v802) & math.Float64bits(v810))
-								v815 := math.Float64frombits(math.Float64bits(v803) ^ math.Float64bits(v811))
-								v816 := math.Float64frombits(math.Float64bits(v804) ^ math.Float64bits(v812))
-								v817 := math.Float64frombits(math.Float64bits(v805) ^ math.Float64bits(v811))
-								v818 := math.Float64frombits(math.Float64bits(v806) ^ math.Float64bits(v812))
-								v819 := math.Float64frombits(math.Float64bits(v801) &^ math.Float64bits(v809))
-								v820 := math.Float64frombits(math.Float64bits(v802) &^ math.Float64bits(v810))
-								v801 = v819
-								v802 = v820
-								v803 = v815
-								v804 = v816
-								v805 = v817
-								v806 = v818
+							v752 := v686
+							v753 := v687
+							v754 := int(args.Formula.Power)
+							if v754 != 2 {
+								v756 := v752 + v752
+								v758 := float64(v753 * v753)
+								v759 := v752*v752 - v758
+								v760 := float64(v753 * v756)
+								v752 = v759
+								v753 = v760
+								v762 := choose(args.Formula.LowerStages[0], 1, 0)
+								if v762 != 0 {
+									v764 := float64(v753 * v687)
+									v765 := v752*v686 - v764
+									v766 := float64(v752 * v687)
+									v767 := v753*v686 + v766
+									v752 = v765
+									v753 = v767
+								}
+								v769 := choose(args.Formula.LowerStages[1], 1, 0)
+								if v769 != 0 {
+									v771 := v752 + v752
+									v773 := float64(v753 * v753)
+									v774 := v752*v752 - v773
+									v775 := float64(v753 * v771)
+									v752 = v774
+									v753 = v775
+								}
+								v777 := choose(args.Formula.LowerStages[2], 1, 0)
+								if v777 != 0 {
+									v779 := float64(v753 * v687)
+									v780 := v752*v686 - v779
+									v781 := float64(v752 * v687)
+									v782 := v753*v686 + v781
+									v752 = v780
+									v753 = v782
+								}
+								v784 := choose(args.Formula.LowerStages[3], 1, 0)
+								if v784 != 0 {
+									v786 := v752 + v752
+									v788 := float64(v753 * v753)
+									v789 := v752*v752 - v788
+									v790 := float64(v753 * v786)
+									v752 = v789
+									v753 = v790
+								}
 							}
-							v822 := v801 + v31
-							v823 := v802 + v32
-							v824 := v803 + v24
-							v825 := v804 + float64(0)
-							v826 := v805 + float64(0)
-							v827 := v806 + v24
-							v828 := float64(v13 * v13)
-							v829 := v11*v11 + v828
-							v830 := v35 <= v829
-							v832 := v829 < float64(16384)
-							v833 := v830 && v832
-							v835 := choose(v833, v822, v11)
-							v836 := choose(v833, v823, v13)
-							v837 := choose(v833, v824, v15)
-							v838 := choose(v833, v825, v17)
-							v839 := choose(v833, v826, v19)
-							v840 := choose(v833, v827, v21)
-							v11 = v835
-							v13 = v836
-							v15 = v837
-							v17 = v838
-							v19 = v839
-							v21 = v840
-							v842 := v37 + float64(1)
-							v843 := choose(v833, v842, v37)
-							v37 = v843
-							v845 := v682 - 1
-							v682 = v845
-							if v682 == 0 {
+							v792 := args.Formula.Power
+							v793 := float64(v792)
+							v794 := float64(v752 * v793)
+							v795 := float64(v753 * v793)
+							v796 := float64(v689 * v795)
+							v797 := v688*v794 - v796
+							v798 := float64(v688 * v795)
+							v799 := v689*v794 + v798
+							v800 := float64(v691 * v795)
+							v801 := v690*v794 - v800
+							v802 := float64(v690 * v795)
+							v803 := v691*v794 + v802
+							v805 := v717
+							v806 := v718
+							v807 := v797
+							v808 := v799
+							v809 := v801
+							v810 := v803
+							v811 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v811 != 0 {
+								v813 := args.Formula.AbsReAfter
+								v814 := args.Formula.AbsImAfter
+								v815 := math.Float64frombits(math.Float64bits(v805) & math.Float64bits(v813))
+								v816 := math.Float64frombits(math.Float64bits(v806) & math.Float64bits(v814))
+								v819 := math.Float64frombits(math.Float64bits(v807) ^ math.Float64bits(v815))
+								v820 := math.Float64frombits(math.Float64bits(v808) ^ math.Float64bits(v816))
+								v821 := math.Float64frombits(math.Float64bits(v809) ^ math.Float64bits(v815))
+								v822 := math.Float64frombits(math.Float64bits(v810) ^ math.Float64bits(v816))
+								v823 := math.Float64frombits(math.Float64bits(v805) &^ math.Float64bits(v813))
+								v824 := math.Float64frombits(math.Float64bits(v806) &^ math.Float64bits(v814))
+								v805 = v823
+								v806 = v824
+								v807 = v819
+								v808 = v820
+								v809 = v821
+								v810 = v822
+							}
+							v826 := v805 + v31
+							v827 := v806 + v32
+							v828 := v807 + v24
+							v829 := v808 + float64(0)
+							v830 := v809 + float64(0)
+							v831 := v810 + v24
+							v832 := float64(v13 * v13)
+							v833 := v11*v11 + v832
+							v834 := v35 <= v833
+							v836 := v833 < float64(16384)
+							v837 := v834 && v836
+							v839 := choose(v837, v826, v11)
+							v840 := choose(v837, v827, v13)
+							v841 := choose(v837, v828, v15)
+							v842 := choose(v837, v829, v17)
+							v843 := choose(v837, v830, v19)
+							v844 := choose(v837, v831, v21)
+							v11 = v839
+							v13 = v840
+							v15 = v841
+							v17 = v842
+							v19 = v843
+							v21 = v844
+							v846 := v37 + float64(1)
+							v847 := choose(v837, v846, v37)
+							v37 = v847
+							v849 := v684 - 1
+							v684 = v849
+							if v684 == 0 {
 								break
 							}
 						}
-						v847 := float64(v13 * v13)
-						v848 := v11*v11 + v847
-						v849 := float64(v13 * v13)
-						v850 := v11*v11 + v849
-						v851 := v35 <= v850
-						v853 := v848 < float64(16384)
-						v854 := v851 && v853
-						v855 := choose(v854, 1, 0)
-						if v855 == 0 {
+						v851 := float64(v13 * v13)
+						v852 := v11*v11 + v851
+						v853 := float64(v13 * v13)
+						v854 := v11*v11 + v853
+						v855 := v35 <= v854
+						v857 := v852 < float64(16384)
+						v858 := v855 && v857
+						v859 := choose(v858, 1, 0)
+						if v859 == 0 {
 							break
 						}
-						v858 := v680 - 1
-						v680 = v858
-						if v680 == 0 {
+						v862 := v682 - 1
+						v682 = v862
+						if v682 == 0 {
 							break
 						}
 					}
 				}
 			}
 		}
-		v860 := args.Stepping.N[v5]
-		v861 := v860
-		v862 := v861 + v37
-		v861 = v862
-		v863 := float64(v13 * v13)
-		v864 := v11*v11 + v863
-		v865 := v35 <= v864
-		v867 := v864 < float64(16384)
-		v868 := v865 && v867
-		v869 := v868
-		v871 := v864 < float64(16384)
-		v872 := v38 && !v871
+		v864 := args.Stepping.N[v5]
+		v865 := v864
+		v866 := v865 + v37
+		v865 = v866
+		v867 := float64(v13 * v13)
+		v868 := v11*v11 + v867
+		v869 := v35 <= v868
+		v871 := v868 < float64(16384)
+		v872 := v869 && v871
 		v873 := v872
-		v874 := v873
-		v875 := v864 < v35
-		v876 := v875
-		v877 := choose(v876, 1, 0)
-		if v877 != 0 {
-			v879 := int(args.MarksKept)
-			v880 := v879
+		v875 := v868 < float64(16384)
+		v876 := v38 && !v875
+		v877 := v876
+		v878 := v877
+		v879 := v868 < v35
+		v880 := v879
+		v881 := choose(v880, 1, 0)
+		if v881 != 0 {
+			v883 := args.Near
+			v884 := args.Near
+			v885 := int(args.MarksKept)
+			v886 := v885
 			for {
-				if v880 == 0 {
+				if v886 == 0 {
 					break
 				}
-				v883 := v880 - 1
-				v880 = v883
-				v888 := args.Stepping.Marks[v880].N[v5]
-				v893 := args.Stepping.Marks[v880].X[v5]
-				v898 := args.Stepping.Marks[v880].Y[v5]
-				v903 := args.Stepping.Marks[v880].E[v5]
-				v908 := args.Stepping.Marks[v880].Place[v5]
-				v909 := args.Leaping.Count
-				v910 := v909
-				if v876 {
-					args.Leaping.Marks[v880].N[v910] = v888
-					args.Leaping.Marks[v880].X[v910] = v893
-					args.Leaping.Marks[v880].Y[v910] = v898
-					args.Leaping.Marks[v880].E[v910] = v903
-					args.Leaping.Marks[v880].Place[v910] = v908
-					v910++
+				v889 := v886 - 1
+				v886 = v889
+				v894 := args.Stepping.Marks[v886].N[v5]
+				v899 := args.Stepping.Marks[v886].X[v5]
+				v904 := args.Stepping.Marks[v886].Y[v5]
+				v909 := args.Stepping.Marks[v886].E[v5]
+				v914 := args.Stepping.Marks[v886].Place[v5]
+				v915 := v884.Count
+				v916 := v915
+				if v880 {
+					v884.Marks[v886].N[v916] = v894
+					v884.Marks[v886].X[v916] = v899
+					v884.Marks[v886].Y[v916] = v904
+					v884.Marks[v886].E[v916] = v909
+					v884.Marks[v886].Place[v916] = v914
+					v916++
 				}
 			}
-			v912 := args.Leaping.Count
-			v913 := v912
-			v914 := args.Stepping.Index[v5]
-			v915 := args.Stepping.OffsetX[v5]
-			v916 := args.Stepping.OffsetY[v5]
-			v917 := args.Stepping.SavedX[v5]
-			v918 := args.Stepping.SavedY[v5]
-			v919 := args.Stepping.SavedAt[v5]
-			v920 := args.Stepping.SavedE[v5]
-			v921 := args.Stepping.Place[v5]
-			if v876 {
-				args.Leaping.Index[v913] = v914
-				args.Leaping.X[v913] = v11
-				args.Leaping.Y[v913] = v13
-				args.Leaping.N[v913] = v861
-				args.Leaping.XByX[v913] = v15
-				args.Leaping.YByX[v913] = v17
-				args.Leaping.XByY[v913] = v19
-				args.Leaping.YByY[v913] = v21
-				args.Leaping.OffsetX[v913] = v915
-				args.Leaping.OffsetY[v913] = v916
-				args.Leaping.SavedX[v913] = v917
-				args.Leaping.SavedY[v913] = v918
-				args.Leaping.SavedAt[v913] = v919
-				args.Leaping.SavedE[v913] = v920
-				args.Leaping.Place[v913] = v921
-				args.Leaping.E[v913] = int32(0)
-				v913++
+			v918 := v883.Count
+			v919 := v918
+			v920 := args.Stepping.Index[v5]
+			v921 := args.Stepping.OffsetX[v5]
+			v922 := args.Stepping.OffsetY[v5]
+			v923 := args.Stepping.SavedX[v5]
+			v924 := args.Stepping.SavedY[v5]
+			v925 := args.Stepping.SavedAt[v5]
+			v926 := args.Stepping.SavedE[v5]
+			v927 := args.Stepping.Place[v5]
+			if v880 {
+				v883.Index[v919] = v920
+				v883.X[v919] = v11
+				v883.Y[v919] = v13
+				v883.N[v919] = v865
+				v883.XByX[v919] = v15
+				v883.YByX[v919] = v17
+				v883.XByY[v919] = v19
+				v883.YByY[v919] = v21
+				v883.OffsetX[v919] = v921
+				v883.OffsetY[v919] = v922
+				v883.SavedX[v919] = v923
+				v883.SavedY[v919] = v924
+				v883.SavedAt[v919] = v925
+				v883.SavedE[v919] = v926
+				v883.Place[v919] = v927
+				v883.E[v919] = int32(0)
+				v919++
 			}
-			args.Leaping.Count = v913
+			v883.Count = v919
 		}
-		v924 := args.Stepping.SavedX[v5]
-		v925 := v924
-		v926 := args.Stepping.SavedY[v5]
-		v927 := v926
-		v928 := args.Stepping.SavedAt[v5]
-		v929 := v928
-		v930 := args.Stepping.SavedE[v5]
+		v930 := args.Stepping.SavedX[v5]
 		v931 := v930
-		v932 := choose(v869, 1, 0)
-		if v932 != 0 {
-			v935 := v11 - v925
-			v936 := v13 - v927
-			v937 := float64(math.Abs(float64(v935)))
-			v938 := float64(math.Abs(float64(v936)))
-			v939 := v937 + v938
-			v940 := args.Tolerance
-			v941 := v939 < v940
-			v943 := float64(v929 * float64(1.2))
-			v944 := v943 <= v861
-			v945 := v944
-			v946 := v869 && v945
-			v947 := v941
-			v948 := v946 && v947
-			v949 := int32(0) == v931
-			v950 := v949 && v948
-			v951 := v869 && !v950
-			v952 := args.LastStep
-			v953 := v861 < v952
-			v954 := v953
-			v955 := v951 && !v954
-			v957 := float64(v929 * float64(1.5))
-			v958 := v957 < v861
-			v959 := v958
-			v960 := v951 && v959
-			v961 := v960
-			v963 := choose(v961, v11, v925)
-			v964 := choose(v961, v13, v927)
-			v925 = v963
-			v927 = v964
-			v965 := v960
-			v966 := choose(v965, v861, v929)
-			v929 = v966
-			v967 := choose(v960, int32(0), v931)
-			v931 = v967
-			v968 := v950 || v955
-			v969 := choose(v968, 1, 0)
-			if v969 != 0 {
-				v971 := choose(args.Periodic, 1, 0)
-				if v971 != 0 {
-					v974 := args.Stepping.Place[v5]
-					v976 := v861 - v929
-					v977 := args.Stepping.Marks[0].N[v5]
-					v978 := v950
-					v979 := choose(v978, v976, v977)
-					args.Stepping.Marks[0].N[v5] = v979
-					v980 := args.Stepping.Marks[0].X[v5]
-					v981 := v950
-					v982 := choose(v981, v11, v980)
-					args.Stepping.Marks[0].X[v5] = v982
-					v983 := args.Stepping.Marks[0].Y[v5]
-					v984 := v950
-					v985 := choose(v984, v13, v983)
-					args.Stepping.Marks[0].Y[v5] = v985
-					v986 := args.Stepping.Marks[0].E[v5]
-					v987 := choose(v950, int32(67108864), v986)
-					args.Stepping.Marks[0].E[v5] = v987
-					v988 := args.Stepping.Marks[0].Place[v5]
-					v989 := choose(v950, v974, v988)
-					args.Stepping.Marks[0].Place[v5] = v989
+		v932 := args.Stepping.SavedY[v5]
+		v933 := v932
+		v934 := args.Stepping.SavedAt[v5]
+		v935 := v934
+		v936 := args.Stepping.SavedE[v5]
+		v937 := v936
+		v938 := choose(v873, 1, 0)
+		if v938 != 0 {
+			v941 := v11 - v931
+			v942 := v13 - v933
+			v943 := float64(math.Abs(float64(v941)))
+			v944 := float64(math.Abs(float64(v942)))
+			v945 := v943 + v944
+			v946 := args.Tolerance
+			v947 := v945 < v946
+			v949 := float64(v935 * float64(1.2))
+			v950 := v949 <= v865
+			v951 := v950
+			v952 := v873 && v951
+			v953 := v947
+			v954 := v952 && v953
+			v955 := int32(0) == v937
+			v956 := v955 && v954
+			v957 := v873 && !v956
+			v958 := args.LastStep
+			v959 := v865 < v958
+			v960 := v959
+			v961 := v957 && !v960
+			v963 := float64(v935 * float64(1.5))
+			v964 := v963 < v865
+			v965 := v964
+			v966 := v957 && v965
+			v967 := v966
+			v969 := choose(v967, v11, v931)
+			v970 := choose(v967, v13, v933)
+			v931 = v969
+			v933 = v970
+			v971 := v966
+			v972 := choose(v971, v865, v935)
+			v935 = v972
+			v973 := choose(v966, int32(0), v937)
+			v937 = v973
+			v974 := v956 || v961
+			v975 := choose(v974, 1, 0)
+			if v975 != 0 {
+				v977 := choose(args.Periodic, 1, 0)
+				if v977 != 0 {
+					v980 := args.Stepping.Place[v5]
+					v982 := v865 - v935
+					v983 := args.Stepping.Marks[0].N[v5]
+					v984 := v956
+					v985 := choose(v984, v982, v983)
+					args.Stepping.Marks[0].N[v5] = v985
+					v986 := args.Stepping.Marks[0].X[v5]
+					v987 := v956
+					v988 := choose(v987, v11, v986)
+					args.Stepping.Marks[0].X[v5] = v988
+					v989 := args.Stepping.Marks[0].Y[v5]
+					v990 := v956
+					v991 := choose(v990, v13, v989)
+					args.Stepping.Marks[0].Y[v5] = v991
+					v992 := args.Stepping.Marks[0].E[v5]
+					v993 := choose(v956, int32(67108864), v992)
+					args.Stepping.Marks[0].E[v5] = v993
+					v994 := args.Stepping.Marks[0].Place[v5]
+					v995 := choose(v956, v980, v994)
+					args.Stepping.Marks[0].Place[v5] = v995
 				}
-				v990 := v955
-				v992 := choose(v990, float64(1.7976931348623157e+308), v861)
-				v861 = v992
-				v993 := v950
-				v995 := choose(v993, math.Float64frombits(0x7ff0000000000000), v861)
-				v861 = v995
+				v996 := v961
+				v998 := choose(v996, float64(1.7976931348623157e+308), v865)
+				v865 = v998
+				v999 := v956
+				v1001 := choose(v999, math.Float64frombits(0x7ff0000000000000), v865)
+				v865 = v1001
 			}
-			v996 := v874 || v968
-			v874 = v996
+			v1002 := v878 || v974
+			v878 = v1002
 		}
-		v997 := choose(v874, 1, 0)
-		if v997 != 0 {
-			v999 := int(args.MarksLeft)
-			v1000 := v999
+		v1003 := choose(v878, 1, 0)
+		if v1003 != 0 {
+			v1005 := int(args.MarksLeft)
+			v1006 := v1005
 			for {
-				if v1000 == 0 {
+				if v1006 == 0 {
 					break
 				}
-				v1003 := v1000 - 1
-				v1000 = v1003
-				v1008 := args.Stepping.Marks[v1000].N[v5]
-				v1013 := args.Stepping.Marks[v1000].X[v5]
-				v1018 := args.Stepping.Marks[v1000].Y[v5]
-				v1023 := args.Stepping.Marks[v1000].E[v5]
-				v1028 := args.Stepping.Marks[v1000].Place[v5]
-				v1029 := args.Stepping.OffsetX[v5]
-				v1030 := args.Stepping.OffsetY[v5]
-				v1031 := args.Ended.Count
-				v1032 := v1031
-				if v874 {
-					args.Ended.Marks[v1000].N[v1032] = v1008
-					args.Ended.Marks[v1000].X[v1032] = v1013
-					args.Ended.Marks[v1000].Y[v1032] = v1018
-					args.Ended.Marks[v1000].E[v1032] = v1023
-					args.Ended.Marks[v1000].Place[v1032] = v1028
-					args.Ended.OffsetX[v1032] = v1029
-					args.Ended.OffsetY[v1032] = v1030
-					v1032++
+				v1009 := v1006 - 1
+				v1006 = v1009
+				v1014 := args.Stepping.Marks[v1006].N[v5]
+				v1019 := args.Stepping.Marks[v1006].X[v5]
+				v1024 := args.Stepping.Marks[v1006].Y[v5]
+				v1029 := args.Stepping.Marks[v1006].E[v5]
+				v1034 := args.Stepping.Marks[v1006].Place[v5]
+				v1035 := args.Stepping.OffsetX[v5]
+				v1036 := args.Stepping.OffsetY[v5]
+				v1037 := args.Ended.Count
+				v1038 := v1037
+				if v878 {
+					args.Ended.Marks[v1006].N[v1038] = v1014
+					args.Ended.Marks[v1006].X[v1038] = v1019
+					args.Ended.Marks[v1006].Y[v1038] = v1024
+					args.Ended.Marks[v1006].E[v1038] = v1029
+					args.Ended.Marks[v1006].Place[v1038] = v1034
+					args.Ended.OffsetX[v1038] = v1035
+					args.Ended.OffsetY[v1038] = v1036
+					v1038++
 				}
 			}
-			v1034 := args.Ended.Count
-			v1035 := v1034
-			v1036 := args.Stepping.Index[v5]
-			if v874 {
-				args.Ended.Index[v1035] = v1036
-				args.Ended.X[v1035] = v11
-				args.Ended.Y[v1035] = v13
-				args.Ended.N[v1035] = v861
-				args.Ended.XByX[v1035] = v15
-				args.Ended.YByX[v1035] = v17
-				args.Ended.XByY[v1035] = v19
-				args.Ended.YByY[v1035] = v21
-				v1035++
+			v1040 := args.Ended.Count
+			v1041 := v1040
+			v1042 := args.Stepping.Index[v5]
+			if v878 {
+				args.Ended.Index[v1041] = v1042
+				args.Ended.X[v1041] = v11
+				args.Ended.Y[v1041] = v13
+				args.Ended.N[v1041] = v865
+				args.Ended.XByX[v1041] = v15
+				args.Ended.YByX[v1041] = v17
+				args.Ended.XByY[v1041] = v19
+				args.Ended.YByY[v1041] = v21
+				v1041++
 			}
-			args.Ended.Count = v1035
+			args.Ended.Count = v1041
 		}
-		v1038 := v869 && !v874
-		v1039 := choose(args.Sprints, 1, 0)
-		if v1039 != 0 {
-			v1041 := choose(v1038, 1, 0)
-			if v1041 != 0 {
-				v1043 := int(args.MarksKept)
-				v1044 := v1043
+		v1044 := v873 && !v878
+		v1045 := choose(args.Sprints, 1, 0)
+		if v1045 != 0 {
+			v1047 := choose(v1044, 1, 0)
+			if v1047 != 0 {
+				v1049 := int(args.MarksKept)
+				v1050 := v1049
 				for {
-					if v1044 == 0 {
+					if v1050 == 0 {
 						break
 					}
-					v1047 := v1044 - 1
-					v1044 = v1047
-					v1052 := args.Stepping.Marks[v1044].N[v5]
-					v1057 := args.Stepping.Marks[v1044].X[v5]
-					v1062 := args.Stepping.Marks[v1044].Y[v5]
-					v1067 := args.Stepping.Marks[v1044].E[v5]
-					v1072 := args.Stepping.Marks[v1044].Place[v5]
-					v1073 := args.Sprinting.Count
-					v1074 := v1073
-					if v1038 {
-						args.Sprinting.Marks[v1044].N[v1074] = v1052
-						args.Sprinting.Marks[v1044].X[v1074] = v1057
-						args.Sprinting.Marks[v1044].Y[v1074] = v1062
-						args.Sprinting.Marks[v1044].E[v1074] = v1067
-						args.Sprinting.Marks[v1044].Place[v1074] = v1072
-						v1074++
+					v1053 := v1050 - 1
+					v1050 = v1053
+					v1058 := args.Stepping.Marks[v1050].N[v5]
+					v1063 := args.Stepping.Marks[v1050].X[v5]
+					v1068 := args.Stepping.Marks[v1050].Y[v5]
+					v1073 := args.Stepping.Marks[v1050].E[v5]
+					v1078 := args.Stepping.Marks[v1050].Place[v5]
+					v1079 := args.Sprinting.Count
+					v1080 := v1079
+					if v1044 {
+						args.Sprinting.Marks[v1050].N[v1080] = v1058
+						args.Sprinting.Marks[v1050].X[v1080] = v1063
+						args.Sprinting.Marks[v1050].Y[v1080] = v1068
+						args.Sprinting.Marks[v1050].E[v1080] = v1073
+						args.Sprinting.Marks[v1050].Place[v1080] = v1078
+						v1080++
 					}
 				}
-				v1076 := args.Sprinting.Count
-				v1077 := v1076
-				v1078 := args.Stepping.Index[v5]
-				v1079 := args.Stepping.OffsetX[v5]
-				v1080 := args.Stepping.OffsetY[v5]
-				v1081 := args.Stepping.Place[v5]
-				if v1038 {
-					args.Sprinting.Index[v1077] = v1078
-					args.Sprinting.X[v1077] = v11
-					args.Sprinting.Y[v1077] = v13
-					args.Sprinting.N[v1077] = v861
-					args.Sprinting.XByX[v1077] = v15
-					args.Sprinting.YByX[v1077] = v17
-					args.Sprinting.XByY[v1077] = v19
-					args.Sprinting.YByY[v1077] = v21
-					args.Sprinting.OffsetX[v1077] = v1079
-					args.Sprinting.OffsetY[v1077] = v1080
-					args.Sprinting.SavedX[v1077] = v925
-					args.Sprinting.SavedY[v1077] = v927
-					args.Sprinting.SavedAt[v1077] = v929
-					args.Sprinting.SavedE[v1077] = v931
-					args.Sprinting.Place[v1077] = v1081
-					v1077++
+				v1082 := args.Sprinting.Count
+				v1083 := v1082
+				v1084 := args.Stepping.Index[v5]
+				v1085 := args.Stepping.OffsetX[v5]
+				v1086 := args.Stepping.OffsetY[v5]
+				v1087 := args.Stepping.Place[v5]
+				if v1044 {
+					args.Sprinting.Index[v1083] = v1084
+					args.Sprinting.X[v1083] = v11
+					args.Sprinting.Y[v1083] = v13
+					args.Sprinting.N[v1083] = v865
+					args.Sprinting.XByX[v1083] = v15
+					args.Sprinting.YByX[v1083] = v17
+					args.Sprinting.XByY[v1083] = v19
+					args.Sprinting.YByY[v1083] = v21
+					args.Sprinting.OffsetX[v1083] = v1085
+					args.Sprinting.OffsetY[v1083] = v1086
+					args.Sprinting.SavedX[v1083] = v931
+					args.Sprinting.SavedY[v1083] = v933
+					args.Sprinting.SavedAt[v1083] = v935
+					args.Sprinting.SavedE[v1083] = v937
+					args.Sprinting.Place[v1083] = v1087
+					v1083++
 				}
-				args.Sprinting.Count = v1077
+				args.Sprinting.Count = v1083
 			}
 		} else {
-			v1083 := choose(v1038, 1, 0)
-			if v1083 != 0 {
-				v1085 := int(args.MarksKept)
-				v1086 := v1085
+			v1089 := choose(v1044, 1, 0)
+			if v1089 != 0 {
+				v1091 := int(args.MarksKept)
+				v1092 := v1091
 				for {
-					if v1086 == 0 {
+					if v1092 == 0 {
 						break
 					}
-					v1089 := v1086 - 1
-					v1086 = v1089
-					v1094 := args.Stepping.Marks[v1086].N[v5]
-					v1099 := args.Stepping.Marks[v1086].X[v5]
-					v1104 := args.Stepping.Marks[v1086].Y[v5]
-					v1109 := args.Stepping.Marks[v1086].E[v5]
-					v1114 := args.Stepping.Marks[v1086].Place[v5]
-					v1115 := args.Stepping.Count
-					v1116 := v1115
-					if v1038 {
-						args.Stepping.Marks[v1086].N[v1116] = v1094
-						args.Stepping.Marks[v1086].X[v1116] = v1099
-						args.Stepping.Marks[v1086].Y[v1116] = v1104
-						args.Stepping.Marks[v1086].E[v1116] = v1109
-						args.Stepping.Marks[v1086].Place[v1116] = v1114
-						v1116++
+					v1095 := v1092 - 1
+					v1092 = v1095
+					v1100 := args.Stepping.Marks[v1092].N[v5]
+					v1105 := args.Stepping.Marks[v1092].X[v5]
+					v1110 := args.Stepping.Marks[v1092].Y[v5]
+					v1115 := args.Stepping.Marks[v1092].E[v5]
+					v1120 := args.Stepping.Marks[v1092].Place[v5]
+					v1121 := args.Stepping.Count
+					v1122 := v1121
+					if v1044 {
+						args.Stepping.Marks[v1092].N[v1122] = v1100
+						args.Stepping.Marks[v1092].X[v1122] = v1105
+						args.Stepping.Marks[v1092].Y[v1122] = v1110
+						args.Stepping.Marks[v1092].E[v1122] = v1115
+						args.Stepping.Marks[v1092].Place[v1122] = v1120
+						v1122++
 					}
 				}
-				v1118 := args.Stepping.Count
-				v1119 := v1118
-				v1120 := args.Stepping.Index[v5]
-				v1121 := args.Stepping.OffsetX[v5]
-				v1122 := args.Stepping.OffsetY[v5]
-				v1123 := args.Stepping.Place[v5]
-				if v1038 {
-					args.Stepping.Index[v1119] = v1120
-					args.Stepping.X[v1119] = v11
-					args.Stepping.Y[v1119] = v13
-					args.Stepping.N[v1119] = v861
-					args.Stepping.XByX[v1119] = v15
-					args.Stepping.YByX[v1119] = v17
-					args.Stepping.XByY[v1119] = v19
-					args.Stepping.YByY[v1119] = v21
-					args.Stepping.OffsetX[v1119] = v1121
-					args.Stepping.OffsetY[v1119] = v1122
-					args.Stepping.SavedX[v1119] = v925
-					args.Stepping.SavedY[v1119] = v927
-					args.Stepping.SavedAt[v1119] = v929
-					args.Stepping.SavedE[v1119] = v931
-					args.Stepping.Place[v1119] = v1123
-					v1119++
+				v1124 := args.Stepping.Count
+				v1125 := v1124
+				v1126 := args.Stepping.Index[v5]
+				v1127 := args.Stepping.OffsetX[v5]
+				v1128 := args.Stepping.OffsetY[v5]
+				v1129 := args.Stepping.Place[v5]
+				if v1044 {
+					args.Stepping.Index[v1125] = v1126
+					args.Stepping.X[v1125] = v11
+					args.Stepping.Y[v1125] = v13
+					args.Stepping.N[v1125] = v865
+					args.Stepping.XByX[v1125] = v15
+					args.Stepping.YByX[v1125] = v17
+					args.Stepping.XByY[v1125] = v19
+					args.Stepping.YByY[v1125] = v21
+					args.Stepping.OffsetX[v1125] = v1127
+					args.Stepping.OffsetY[v1125] = v1128
+					args.Stepping.SavedX[v1125] = v931
+					args.Stepping.SavedY[v1125] = v933
+					args.Stepping.SavedAt[v1125] = v935
+					args.Stepping.SavedE[v1125] = v937
+					args.Stepping.Place[v1125] = v1129
+					v1125++
 				}
-				args.Stepping.Count = v1119
+				args.Stepping.Count = v1125
 			}
 		}
-		v1126 := v5 + 1
-		v5 = v1126
+		v1132 := v5 + 1
+		v5 = v1132
 	}
 }

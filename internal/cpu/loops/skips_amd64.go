@@ -17,6 +17,18 @@ func openSkips64AVX2(args *layout.Job[float64])
 func openSkips64AVX512(args *layout.Job[float64])
 
 //go:noescape
+func pass32AVX2(args *layout.Job[float32])
+
+//go:noescape
+func pass32AVX512(args *layout.Job[float32])
+
+//go:noescape
+func pass64AVX2(args *layout.Job[float64])
+
+//go:noescape
+func pass64AVX512(args *layout.Job[float64])
+
+//go:noescape
 func follow32AVX2(args *layout.Job[float32])
 
 //go:noescape
@@ -39,6 +51,18 @@ func openSkipsSloped64AVX2(args *layout.Job[float64])
 
 //go:noescape
 func openSkipsSloped64AVX512(args *layout.Job[float64])
+
+//go:noescape
+func passSloped32AVX2(args *layout.Job[float32])
+
+//go:noescape
+func passSloped32AVX512(args *layout.Job[float32])
+
+//go:noescape
+func passSloped64AVX2(args *layout.Job[float64])
+
+//go:noescape
+func passSloped64AVX512(args *layout.Job[float64])
 
 //go:noescape
 func followSloped32AVX2(args *layout.Job[float32])
@@ -69,6 +93,10 @@ func init() {
 	OpenSkips32[2] = openSkips32AVX512
 	OpenSkips64[1] = openSkips64AVX2
 	OpenSkips64[2] = openSkips64AVX512
+	Pass32[1] = pass32AVX2
+	Pass32[2] = pass32AVX512
+	Pass64[1] = pass64AVX2
+	Pass64[2] = pass64AVX512
 	Follow32[1] = follow32AVX2
 	Follow32[2] = follow32AVX512
 	Follow64[1] = follow64AVX2
@@ -77,6 +105,10 @@ func init() {
 	OpenSkipsSloped32[2] = openSkipsSloped32AVX512
 	OpenSkipsSloped64[1] = openSkipsSloped64AVX2
 	OpenSkipsSloped64[2] = openSkipsSloped64AVX512
+	PassSloped32[1] = passSloped32AVX2
+	PassSloped32[2] = passSloped32AVX512
+	PassSloped64[1] = passSloped64AVX2
+	PassSloped64[2] = passSloped64AVX512
 	FollowSloped32[1] = followSloped32AVX2
 	FollowSloped32[2] = followSloped32AVX512
 	FollowSloped64[1] = followSloped64AVX2
