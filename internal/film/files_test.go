@@ -101,6 +101,9 @@ func TestColoursSurviveEncoding(t *testing.T) {
 
 // program returns the path of a cardioid to run.
 func program(t *testing.T) string {
+	if testing.Short() {
+		t.Skip("an emulated program cannot start itself")
+	}
 	t.Setenv(asProgram, "1")
 	path, err := os.Executable()
 	if err != nil {
@@ -110,6 +113,7 @@ func program(t *testing.T) string {
 }
 
 func TestPartsMakeTheSameFilm(t *testing.T) {
+	self := program(t)
 	t.Chdir(t.TempDir())
 	mustRun(t, "convert "+seahorse+" -o a.toml")
 	mustRun(t, "convert --center -0.74529,0.113075 --zoom 1e6 --relief 0.5 -o b.toml")
@@ -119,7 +123,7 @@ func TestPartsMakeTheSameFilm(t *testing.T) {
 	} {
 		words, whole, parts := "video --device cpu --size 64x36 "+c.words, fmt.Sprint("whole", i, ".", c.extension), fmt.Sprint("parts", i, ".", c.extension)
 		mustRun(t, words+" -o "+whole)
-		tool(t, "parallel", slices.Concat([]string{"--will-cite", "-q", program(t)}, strings.Fields(words+" -o "+parts+" --part {}/3 ::: 3 1 2"))...)
+		tool(t, "parallel", slices.Concat([]string{"--will-cite", "-q", self}, strings.Fields(words+" -o "+parts+" --part {}/3 ::: 3 1 2"))...)
 		if len(names(t, parts)) > 0 {
 			t.Error("a part joined the film")
 		}
