@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"strings"
 
 	"cardioid/internal/scene"
 )
@@ -65,14 +66,7 @@ func (r *reading) setSteps(key string, steps []step) {
 	if len(steps) > 1 {
 		r.lack(key, "hybrid formulas, in which several take turns")
 	}
-	r.lack(key, fmt.Sprintf("such formula; it has %s, at powers %d to %d", formulaNames(), scene.MinPower, scene.MaxPower))
-}
-
-func formulaNames() (names string) {
-	for _, f := range scene.Formulas {
-		names += ", " + f.Name
-	}
-	return names[2:]
+	r.lack(key, fmt.Sprintf("such formula; it has %s, at powers %d to %d", strings.Join(scene.FormulaNames(), ", "), scene.MinPower, scene.MaxPower))
 }
 
 func formulaNamed(name string) scene.Formula {
