@@ -36,8 +36,9 @@ func TestAThousandSizesLeakNothing(t *testing.T) {
 			if err := w.Fill(card, size, func(pixels device.Buffer) bool { return pixels.Fill(0xff00ff00) == nil }); err != nil {
 				t.Fatal(err)
 			}
-			// Copying needs a buffer on the card and one in staging memory.
-			if held := card.Allocated() - before; held > 2*4*size.X*size.Y+4096 || w.Transport() != transport {
+			// Copying needs a buffer on the card and one in staging memory. Each is kept while it is at most four
+			// times too large, and the card rounds that up by an eighth.
+			if held := card.Allocated() - before; held > 2*4*size.X*size.Y*4*9/8+4096 || w.Transport() != transport {
 				t.Fatalf("%d bytes held for %v by %s", held, size, w.Transport())
 			}
 			if i%100 == 0 {
