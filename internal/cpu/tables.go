@@ -39,7 +39,7 @@ func arrangeJumps[T layout.Real](d *Device, table *deep.Jumps, power int) layout
 	}
 	j := layout.Jumps[T]{
 		ByT: table.ByT, ByC: table.ByC, LastT: int32(len(table.ByT) - 1), LastC: int32(len(table.ByC) - 1),
-		ByWatchful: table.Watchful, LastWatchful: int32(len(table.Watchful) - 1), Backsteps: table.Backsteps,
+		ByWatchful: table.Watchful, LastWatchful: int32(len(table.Watchful) - 1), Backsteps: table.Backsteps, PerPower: 1 / float32(power),
 		List: make([]layout.Jump[T], len(table.List)), LeastNorm: T(math.Exp2(-2 * runRange / float64(power))),
 		Mixed: make([][deep.Order - 1][layout.Pairs]layout.Pair[T], len(table.List)-unmixed+1), LastUnmixed: int32(unmixed - 1),
 	}

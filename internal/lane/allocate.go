@@ -1,153 +1,241 @@
 package lane
 
 import (
-	"cmp"
-	"maps"
-	"math"
 	"slices"
 
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// allocate replaces virtual registers by real ones. Those that are used most densely choose first. Those that find
-// none free get another chance in each loop by itself; after that they live in the spill area, and are operands from
-// there or pass through short-lived registers.
+// An allocator replaces virtual registers by real ones, in one pass over the code. When none is free, the value that
+// is needed last makes way (Belady's rule), and goes to the spill area. Where paths meet, moves make them agree.
+type allocator struct {
+	*routine
+	source []instruction
+	uses   *uses
+	now    bank
+	// goals are what the loops round this point started with, and arrivals the jumps to labels that are still ahead.
+	goals    []bank
+	arrivals []arrival
+	// stubs come after the routine's end.
+	stubs []instruction
+	// slots lists the values that have a place in the spill area.
+	slots []reg.ID
+	// fetches lists a value each time that it is read from there.
+	fetches []reg.ID
+	touched [len(bank{})]bool
+}
+
 func (r *routine) allocate() {
 	r.settleFusions()
 	r.coalesce()
-	var splits []split
-	for depth := 2; slices.ContainsFunc(r.loops, func(l block) bool { return l.depth == depth }); depth++ {
-		_, homeless := r.choose(math.MaxUint16)
-		splits = append(splits, r.split(homeless, depth)...)
+	a := &allocator{routine: r, source: r.code, uses: r.findUses()}
+	for i, real := range r.available() {
+		a.now[i].real = real
 	}
-	for firstUnspillable := reg.Index(r.registers + 1); ; splits = nil {
-		chosen, homeless := r.choose(firstUnspillable)
-		if len(homeless) == 0 {
-			r.rename(func(v reg.Register) reg.Register {
-				return reg.LookupPhysical(v.Kind(), chosen[v.ID()], reg.Spec(v.Mask()))
-			})
-			return
-		}
-		r.spill(homeless, splits)
-	}
-}
-
-func (r *routine) rename(to func(virtual reg.Register) reg.Register) {
-	for i, in := range r.code {
-		r.code[i] = in.renamed(func(v reg.Register) reg.Register {
-			if v.ID().IsVirtual() {
-				return to(v)
-			}
-			return v
-		})
-	}
-}
-
-// settleFusions lets each multiply-add overwrite an operand that it is the last to read, or else a copy.
-func (r *routine) settleFusions() {
-	lives, code := r.lives(), r.code
 	r.code = nil
-	for i, in := range code {
-		if in.fused == nil {
-			r.code = append(r.code, in)
+	a.span(0, len(a.source))
+	r.code, r.spilled = append(r.code, a.stubs...), len(a.slots)*r.vectorBytes()
+}
+
+// available lists the real registers. Go's stack and frame pointers, R15 and the spill base are left out.
+func (r *routine) available() (all []reg.Register) {
+	add := func(kind reg.Kind, index reg.Index) {
+		all = append(all, reg.LookupPhysical(kind, index, r.whole(kind)))
+	}
+	for _, index := range []reg.Index{0, 1, 2, 3, 6, 7, 8, 9, 10, 11, 12, 14} {
+		add(reg.KindGP, index)
+	}
+	for index := range reg.Index(7) {
+		add(reg.KindOpmask, index+1)
+	}
+	for index := range reg.Index(2 * r.target.lanes) {
+		add(reg.KindVector, index)
+	}
+	return all
+}
+
+// A cell is a real register, and the value in it or 0. It is dirty if the spill area may not hold the same.
+type cell struct {
+	real  reg.Register
+	value reg.ID
+	dirty bool
+}
+
+func (c cell) suits(id reg.ID) bool { return c.real != nil && c.real.Kind() == id.Kind() }
+
+// A bank is all the real registers.
+type bank [12 + 7 + 32]cell
+
+// find returns the index of a value's cell, or −1.
+func (b *bank) find(id reg.ID) int {
+	for i := range b {
+		if b[i].value == id {
+			return i
+		}
+	}
+	return -1
+}
+
+func (b *bank) clear(i int) { b[i].value, b[i].dirty = 0, false }
+
+// forget drops the values that are dead at a point.
+func (a *allocator) forget(b *bank, point int) {
+	for i := range b {
+		if b[i].value != 0 && !a.uses.alive(b[i].value, point) {
+			b.clear(i)
+		}
+	}
+}
+
+func (a *allocator) slot(id reg.ID) operand.Mem {
+	if !slices.Contains(a.slots, id) {
+		a.slots = append(a.slots, id)
+	}
+	return spillSlot(firstSpill + slices.Index(a.slots, id)*a.vectorBytes())
+}
+
+func (a *allocator) put(f form) { a.code = append(a.code, instruction{forms: []form{f}}) }
+
+func (a *allocator) transfer(id reg.ID, from, to operand.Op) { a.put(use(movers[id.Kind()], from, to)) }
+
+func (a *allocator) save(c *cell) {
+	if c.dirty {
+		a.transfer(c.value, c.real, a.slot(c.value))
+		c.dirty = false
+	}
+}
+
+// goal returns the cell in which the nearest meeting of paths expects a value, or −1.
+func (a *allocator) goal(id reg.ID) int {
+	for _, b := range slices.Backward(a.goals) {
+		if i := b.find(id); i >= 0 {
+			return i
+		}
+	}
+	for _, arrival := range slices.Backward(a.arrivals) {
+		if i := arrival.bank.find(id); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// remoteness tells how little it costs to take a value's register away at an instruction.
+func (a *allocator) remoteness(c cell, at int) int {
+	// A value that need not be stored is mostly read as an operand, for nothing.
+	const cleanBias = 3
+	if c.dirty {
+		return a.uses.distance(c.value, at)
+	}
+	return cleanBias * a.uses.distance(c.value, at)
+}
+
+// vacancy returns the best cell for a value, among those that hold none of some others.
+func (a *allocator) vacancy(id reg.ID, at int, kept []reg.ID) (best int) {
+	const free = 1 << 40
+	goal, bestScore := a.goal(id), -1
+	for i, c := range a.now {
+		score := free
+		switch {
+		case !c.suits(id) || slices.Contains(kept, c.value):
 			continue
+		case c.value != 0:
+			score = a.remoteness(c, at)
+		case i == goal:
+			return i
+		case len(a.goals) == 0 || a.goals[len(a.goals)-1][i].value == 0:
+			score++
 		}
-		operands := in.forms[0].operands
-		x, y, c, result := operands[0].(reg.Register), operands[1].(reg.Register), operands[2].(reg.Register), operands[3].(reg.Register)
-		ends := func(v reg.Register) bool { return !lives[v.ID()].points.has(after(i)) }
-		if !ends(x) {
-			x, y = y, x
+		if score > bestScore {
+			best, bestScore = i, score
 		}
-		overwritten := c
-		if ends(x) {
-			overwritten = x
-		}
-		r.depth = in.depth
-		r.move(overwritten, result)
-		in.fused, in.forms = nil, []form{use(code[i].fused[2], x, y, result), use(code[i].fused[2], y, x, result)}
-		if ends(x) {
-			in.forms = []form{use(code[i].fused[1], c, y, result), use(code[i].fused[0], y, c, result)}
-		}
-		r.code = append(r.code, in.renamed(replacing(overwritten.ID(), result)))
 	}
+	return best
 }
 
-func replacing(old reg.ID, by reg.Register) func(reg.Register) reg.Register {
-	return func(v reg.Register) reg.Register {
-		if v.ID() == old {
-			return view(by, reg.Spec(v.Mask()))
-		}
-		return v
-	}
+// occupy gives a cell to a value.
+func (a *allocator) occupy(i int, id reg.ID) {
+	a.save(&a.now[i])
+	a.now[i].value, a.touched[i] = id, true
 }
 
-// coalesce gives the two sides of a move one name where their lives allow it, innermost loops first.
-func (r *routine) coalesce() {
-	lives, merged := r.lives(), map[reg.ID]reg.ID{}
-	find := func(id reg.ID) reg.ID {
-		for merged[id] != 0 {
-			id = merged[id]
-		}
-		return id
-	}
-	for _, in := range slices.SortedStableFunc(slices.Values(r.code), func(a, b instruction) int { return b.depth - a.depth }) {
-		if !in.isMove {
-			continue
-		}
-		from, to := find(in.forms[0].operands[0].(reg.Register).ID()), find(in.forms[0].operands[1].(reg.Register).ID())
-		if from != to && !lives[from].points.meets(lives[to].points) {
-			lives[to].points.include(lives[from].points)
-			merged[from] = to
-		}
-	}
-	r.rename(func(v reg.Register) reg.Register {
-		return reg.NewVirtual(find(v.ID()).Index(), v.Kind(), reg.Spec(v.Mask()))
-	})
-	r.code = slices.DeleteFunc(r.code, func(in instruction) bool {
-		return in.isMove && in.forms[0].operands[0] == in.forms[0].operands[1]
-	})
+func (a *allocator) fetch(id reg.ID) operand.Mem {
+	a.fetches = append(a.fetches, id)
+	return a.slot(id)
 }
 
-// available lists the real registers of a kind. Go's stack and frame pointers, R15 and the spill base are left out.
-func (r *routine) available(kind reg.Kind) []reg.Index {
-	switch kind {
-	case reg.KindGP:
-		return []reg.Index{0, 1, 2, 3, 6, 7, 8, 9, 10, 11, 12, 14}
-	case reg.KindOpmask:
-		return []reg.Index{1, 2, 3, 4, 5, 6, 7}
+// instruction gives registers to one that is no label.
+func (a *allocator) instruction(at int) {
+	in, reads, writes := a.source[at], a.uses.reads[at], a.uses.writes[at]
+	if in.isMove {
+		a.copy(at, reads[0], writes[0])
+		return
 	}
-	vectors := make([]reg.Index, 2*r.target.lanes)
-	for i := range vectors {
-		vectors[i] = reg.Index(i)
+	f, inMemory := a.withSlotOperand(at)
+	for _, id := range reads {
+		if id != inMemory && a.now.find(id) < 0 {
+			i := a.vacancy(id, at, reads)
+			a.occupy(i, id)
+			a.transfer(id, a.fetch(id), a.now[i].real)
+		}
 	}
-	return vectors
+	operands := a.now
+	a.forget(&a.now, after(at))
+	for _, id := range writes {
+		i := operands.find(id)
+		if i < 0 {
+			i = a.vacancy(id, at+1, writes)
+			a.occupy(i, id)
+		}
+		a.now[i].value, a.now[i].dirty = id, true
+	}
+	a.put(f.renamed(func(v reg.Register) reg.Register {
+		if !v.ID().IsVirtual() {
+			return v
+		}
+		i := operands.find(v.ID())
+		if i < 0 {
+			i = a.now.find(v.ID())
+		}
+		return reg.LookupPhysical(v.Kind(), a.now[i].real.ID().Index(), reg.Spec(v.Mask()))
+	}))
 }
 
-func (r *routine) choose(firstUnspillable reg.Index) (chosen map[reg.ID]reg.Index, homeless []reg.ID) {
-	lives, density := r.lives(), map[reg.ID]float64{}
-	for id, life := range lives {
-		density[id] = life.weight / float64(life.points.count())
-		if id.Index() >= firstUnspillable {
-			density[id] = math.Inf(1)
+// copy does a move, by no instruction if it can.
+func (a *allocator) copy(at int, from, to reg.ID) {
+	source := a.now.find(from)
+	if source < 0 {
+		i := a.vacancy(to, at+1, nil)
+		a.occupy(i, to)
+		a.transfer(to, a.fetch(from), a.now[i].real)
+		a.now[i].dirty = true
+		return
+	}
+	a.forget(&a.now, after(at))
+	i := a.vacancy(to, at+1, nil)
+	if a.now[source].value == 0 && i != a.goal(to) {
+		i = source
+	}
+	if c := a.now[i]; c.value != 0 && a.remoteness(c, at+1) < a.uses.distance(to, at+1) {
+		a.transfer(to, a.now[source].real, a.slot(to))
+		return
+	}
+	if a.occupy(i, to); i != source {
+		a.transfer(to, a.now[source].real, a.now[i].real)
+	}
+	a.now[i].dirty = true
+}
+
+// withSlotOperand returns a form of an instruction, and the value if any that this reads straight from the spill area.
+func (a *allocator) withSlotOperand(at int) (chosen form, inMemory reg.ID) {
+	chosen, farthest := a.source[at].forms[0], -1
+	for _, choice := range a.uses.memoryChoices(at) {
+		id := choice.form.operands[choice.operand].(reg.Register).ID()
+		if distance := a.uses.distance(id, at+1); a.now.find(id) < 0 && distance > farthest {
+			chosen, inMemory, farthest = form{choice.form.how, slices.Clone(choice.form.operands)}, id, distance
+			chosen.operands[choice.operand] = a.fetch(id)
 		}
 	}
-	type place struct {
-		kind  reg.Kind
-		index reg.Index
-	}
-	taken, chosen := map[place]points{}, map[reg.ID]reg.Index{}
-	for _, id := range slices.SortedFunc(maps.Keys(lives), func(a, b reg.ID) int {
-		return cmp.Or(cmp.Compare(density[b], density[a]), cmp.Compare(a, b))
-	}) {
-		choices := r.available(id.Kind())
-		free := slices.IndexFunc(choices, func(i reg.Index) bool { return !taken[place{id.Kind(), i}].meets(lives[id].points) })
-		if free < 0 {
-			homeless = append(homeless, id)
-			continue
-		}
-		chosen[id] = choices[free]
-		lives[id].points.include(taken[place{id.Kind(), chosen[id]}])
-		taken[place{id.Kind(), chosen[id]}] = lives[id].points
-	}
-	return chosen, homeless
+	return chosen, inMemory
 }

@@ -1,11 +1,8 @@
 package lane
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -31,19 +28,6 @@ func (p points) include(q points) {
 	for i, word := range q {
 		p[i] |= word
 	}
-}
-
-func (p points) count() (n int) {
-	for _, word := range p {
-		n += bits.OnesCount64(word)
-	}
-	return n
-}
-
-// A life tells when a virtual register holds something, and estimates how often it is used.
-type life struct {
-	points points
-	weight float64
 }
 
 // effects lists the virtual registers that an instruction reads and writes.
@@ -73,41 +57,33 @@ func (r *routine) effects(in instruction) (reads, writes []reg.ID) {
 
 // predecessors lists the instructions that can run just before each one.
 func (r *routine) predecessors() [][]int {
-	labels := map[operand.LabelRef]int{}
+	labels := map[string]int{}
 	for i, in := range r.code {
-		labels[operand.LabelRef(in.label)] = i
+		labels[in.label] = i
 	}
 	from := make([][]int, len(r.code)+1)
 	for i, in := range r.code {
-		if in.label == "" && len(in.forms[0].operands) == 1 {
-			if to, jumps := in.forms[0].operands[0].(operand.LabelRef); jumps {
-				from[labels[to]] = append(from[labels[to]], i)
-				if !r.mustBuild(in.forms[0]).IsConditional {
-					continue
-				}
-			}
+		if to, jumps := in.target(); jumps {
+			from[labels[to]] = append(from[labels[to]], i)
 		}
-		from[i+1] = append(from[i+1], i)
+		if !in.leaves {
+			from[i+1] = append(from[i+1], i)
+		}
 	}
 	return from
 }
 
-// lives follows each read backwards to the writes that can reach it.
-func (r *routine) lives() map[reg.ID]*life {
-	const turnsPerLoop, writeCost = 8, 2
-	lives, from := map[reg.ID]*life{}, r.predecessors()
+// lives returns the points at which each virtual register holds something. It follows each read backwards to the
+// writes that can reach it.
+func (r *routine) lives() map[reg.ID]points {
+	lives, from := map[reg.ID]points{}, r.predecessors()
 	reads, writes := make([][]reg.ID, len(r.code)), make([][]reg.ID, len(r.code))
 	for i, in := range r.code {
 		reads[i], writes[i] = r.effects(in)
 		for _, id := range slices.Concat(reads[i], writes[i]) {
 			if lives[id] == nil {
-				lives[id] = &life{points: make(points, len(r.code)/32+1)}
+				lives[id] = make(points, len(r.code)/32+1)
 			}
-			lives[id].weight += math.Pow(turnsPerLoop, float64(in.depth))
-		}
-		// A read from memory is nearly free, but a write makes the next read wait.
-		for _, id := range writes[i] {
-			lives[id].weight += writeCost * math.Pow(turnsPerLoop, float64(in.depth))
 		}
 	}
 	var reach func(id reg.ID, alive points, i int)
@@ -125,10 +101,10 @@ func (r *routine) lives() map[reg.ID]*life {
 	}
 	for i := range r.code {
 		for _, id := range reads[i] {
-			reach(id, lives[id].points, i)
+			reach(id, lives[id], i)
 		}
 		for _, id := range writes[i] {
-			lives[id].points.add(after(i))
+			lives[id].add(after(i))
 		}
 	}
 	return lives

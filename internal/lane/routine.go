@@ -54,6 +54,17 @@ type instruction struct {
 	fused *[3]maker
 	// spoils is a register that is overwritten besides the result.
 	spoils reg.Register
+	// A jump either always leaves, or has an opposite.
+	leaves   bool
+	opposite maker
+}
+
+// target returns the label that an instruction jumps to, if it does.
+func (in instruction) target() (label string, jumps bool) {
+	if !in.leaves && in.opposite == nil {
+		return "", false
+	}
+	return string(in.forms[0].operands[0].(operand.LabelRef)), true
 }
 
 // build has avo check a form.
@@ -170,10 +181,9 @@ func (r *routine) function(name string) *ir.Function {
 	f.AddInstruction(r.mustBuild(use(x86.LEAQ, frame.Offset(cacheLine-1), spillBase)))
 	f.AddInstruction(r.mustBuild(use(x86.ANDQ, operand.I8(-cacheLine), spillBase)))
 	for _, in := range r.code {
-		switch {
-		case in.label != "":
+		if in.label != "" {
 			f.AddLabel(ir.Label(in.label))
-		case !in.isMove || in.forms[0].operands[0] != in.forms[0].operands[1]:
+		} else {
 			f.AddInstruction(r.mustBuild(in.forms[0]))
 		}
 	}

@@ -20,11 +20,6 @@ type assembler struct {
 	prologue  []instruction
 	open      []block
 	labels    int
-	lastTest  struct {
-		end      int
-		to       string
-		relation relation
-	}
 }
 
 // A part is one register of a node.
@@ -161,24 +156,21 @@ func (a *assembler) label() string {
 
 func (a *assembler) mark(label string) { a.code = append(a.code, instruction{label: label}) }
 
-func (a *assembler) jump(how maker, to string) { a.emit(how, operand.LabelRef(to)) }
+func (a *assembler) jump(to string) {
+	a.emit(x86.JMP, operand.LabelRef(to))
+	a.code[len(a.code)-1].leaves = true
+}
 
 var jumps = [...]maker{less: x86.JLT, notLess: x86.JGE, equal: x86.JEQ, notEqual: x86.JNE}
 
-func (a *assembler) branch(s statement, relation relation, to string) {
-	a.emit(x86.CMPQ, a.register(s.args[0], 0, 0), a.scalarOperand(s.args[1]))
-	a.jump(jumps[relation], to)
-	a.lastTest.end, a.lastTest.to, a.lastTest.relation = len(a.code), to, relation
+func (a *assembler) jumpIf(relation relation, to string) {
+	a.emit(jumps[relation], operand.LabelRef(to))
+	a.code[len(a.code)-1].opposite = jumps[relation^1]
 }
 
-// closeLoop jumps back to the top. If the loop ends with a test, one conditional jump does for both.
-func (a *assembler) closeLoop(loop block) {
-	if a.lastTest.end != len(a.code) || a.lastTest.to != loop.end {
-		a.jump(x86.JMP, loop.top)
-		return
-	}
-	a.code = a.code[:len(a.code)-1]
-	a.jump(jumps[a.lastTest.relation^1], loop.top)
+func (a *assembler) branch(s statement, relation relation, to string) {
+	a.emit(x86.CMPQ, a.register(s.args[0], 0, 0), a.scalarOperand(s.args[1]))
+	a.jumpIf(relation, to)
 }
 
 func (a *assembler) control(s statement) {
@@ -190,7 +182,7 @@ func (a *assembler) control(s statement) {
 	case opElse:
 		otherwise := a.open[last].end
 		a.open[last].end = a.label()
-		a.jump(x86.JMP, a.open[last].end)
+		a.jump(a.open[last].end)
 		a.mark(otherwise)
 	case opLoop:
 		a.depth++
@@ -203,7 +195,7 @@ func (a *assembler) control(s statement) {
 		}
 		a.branch(s, s.relation, a.open[last].end)
 	case opEndLoop:
-		a.closeLoop(a.open[last])
+		a.jump(a.open[last].top)
 		a.depth--
 		fallthrough
 	default:

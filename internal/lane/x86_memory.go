@@ -142,9 +142,9 @@ func (a *assembler) store(p Place, n *node, way int) {
 			// A masked store takes some processors twenty times as long, so a full vector goes round it.
 			mask, full, done := a.register(p.mask, way, half), a.label(), a.label()
 			a.emit(x86.CMPQ, a.maskBits(mask32, mask), operand.I32(0xff))
-			a.jump(x86.JEQ, full)
+			a.jumpIf(equal, full)
 			a.emit(x86.VMASKMOVPS, value, mask, to)
-			a.jump(x86.JMP, done)
+			a.jump(done)
 			a.mark(full)
 			a.emit(x86.VMOVUPS, value, to)
 			a.mark(done)

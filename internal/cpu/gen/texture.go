@@ -51,7 +51,7 @@ func (r record) observeHidden(index, mask lane.Value, fromC, fromT wide) {
 	v := newVariable(r.wideOffset().in(r.scaleC).narrow(), 0)
 	r.when("Julia", func() {
 		opening.SetWhere(index.Equal(r.get("Place")), 1)
-		v.set(point(r.Const(lane.Float32, 0), r.Const(lane.Float32, 0)))
+		v.set(r.narrow(0, 0))
 	})
 	remembered := r.get("N").Add(r.length).Min(0).Add(deep.TextureMemory)
 	left := r.Var(mask.And(r.wants(device.Texture)).Select(r.length.Sub(1).Add(opening).Min(remembered).To(lane.Float32), 0))
@@ -60,19 +60,25 @@ func (r record) observeHidden(index, mask lane.Value, fromC, fromT wide) {
 		w := newVariable(fromC.in(unit).plus(fromT.in(unit)).narrow(), 0)
 		weight, sums, k := r.Var(r.Const(lane.Float32, 1)), [...]lane.Var{r.Var(zero), r.Var(zero)}, r.Counter(0)
 		backsteps := r.args.Field("Jumps").Field("Backsteps")
+		// Neighbours mostly take the same jump.
+		first := index.First()
+		unlike := left.Greater(0).AndNot(index.Equal(first)).Count()
 		r.Loop(func() {
 			going := left.Greater(0)
 			r.BreakIf(going.None())
-			back := r.loadAlike(index, going, func(index any) []lane.Place {
-				numbers := backsteps.At(index).At(k).Numbers()
-				return append(numbers[:4:4], numbers[2:]...)
-			})
-			at, gain, injection := point(back[0], back[1]), point(back[2], back[3]), point(back[6], back[7])
+			at, gain, injection := newVariable(w.number, 0), newVariable(w.number, 0), newVariable(w.number, 0)
+			load := func(index any) func() {
+				return func() {
+					numbers := backsteps.At(index).At(k).Numbers()
+					front := r.LoadAll(numbers[:4]...)
+					at.assign(front)
+					gain.assign(front[2:])
+					injection.assign(r.LoadAll(numbers[2:]...)[2:])
+				}
+			}
+			r.IfElse(unlike.Equal(0), load(first), load(index))
 			m := injection.timesPlus(v.scaled(-1), w.number)
-			x := gain.times(m)
-			// An offset that is out of range can only be one that did not matter.
-			const largest = 8
-			root, shrink := r.root(x.where(x.extent().Less(largest)))
+			root, shrink := r.root(gain.times(m).where(going))
 			w.set(m.times(shrink))
 
 			s := r.sample(going, at.times(root))
@@ -92,9 +98,28 @@ func (r record) observeHidden(index, mask lane.Value, fromC, fromT wide) {
 
 // root returns s, the principal root of 1 + x for the formula's power p, and p/(1 + s + … + sᵖ⁻¹).
 func (j job) root(x number) (s, shrink number) {
-	one, power := j.Const(lane.Float32, 1), j.formula.Field("Power")
-	a := point(x.x.Add(1), x.y)
-	root, ratio := newVariable(point(one, j.Const(lane.Float32, 0)), 0), newVariable(a, 0)
+	// Most points are so near the reference's that the binomial series will do: s = 1 + shrink·x/p.
+	r, unit := j.args.Field("Jumps").Field("PerPower").Load(), j.narrow(1, 0)
+	first := r.MulSub(0.5, 0.5)
+	inner := x.scaled(first.Mul(r.MulSub(1.0/3, 2.0/3)))
+	ratio := newVariable(point(inner.x.Add(first), inner.y).timesPlus(x, unit), 0)
+	root := newVariable(x.scaled(r).timesPlus(ratio.number, unit), 0)
+	const small, largest = 1.0 / 16, 8
+	extent := x.extent()
+	large := extent.Less(small).Not()
+	j.If(large.Any(), func() {
+		// An offset that is out of range can only be one that did not matter.
+		s, shrink := j.anyRoot(x.where(extent.Less(largest)).plus(unit))
+		root.setWhere(large, s)
+		ratio.setWhere(large, shrink)
+	})
+	return root.number, ratio.number
+}
+
+// anyRoot is root for any a = 1 + x.
+func (j job) anyRoot(a number) (s, shrink number) {
+	unit, power := j.narrow(1, 0), j.formula.Field("Power")
+	root, ratio := newVariable(unit, 0), newVariable(unit, 0)
 	j.IfElse(power.Scalar().Equal(2), func() {
 		size := a.norm().Sqrt()
 		// This is twice the root's real part, and kept from 0.
@@ -109,25 +134,12 @@ func (j job) root(x number) (s, shrink number) {
 			raised := j.formula.raised(root.number)
 			root.set(root.times(raised.scaled(less).plus(a.scaled(more))).times(raised.scaled(more).plus(a.scaled(less)).inverse()))
 		})
-		sum := newVariable(point(root.x.Add(1), root.y), 0)
-		j.Repeat(power.Scalar().Sub(2), func() { sum.set(sum.timesPlus(root.number, point(one, j.Const(lane.Float32, 0)))) })
-		ratio.set(sum.inverse().scaled(p))
+		j.Repeat(power.Scalar().Sub(1), func() { ratio.set(ratio.timesPlus(root.number, unit)) })
+		ratio.set(ratio.inverse().scaled(p))
 	})
 	return root.number, ratio.number
 }
 
-// loadAlike loads the places that an index leads to, and is quick if that is the same for all lanes of a mask.
-func (j job) loadAlike(index, mask lane.Value, places func(index any) []lane.Place) (values []lane.Value) {
-	first := index.First()
-	var vars []lane.Var
-	for _, value := range j.LoadAll(places(first)...) {
-		vars = append(vars, j.Var(value))
-		values = append(values, vars[len(vars)-1].Value)
-	}
-	j.If(mask.AndNot(index.Equal(first)).Any(), func() {
-		for i, value := range j.LoadAll(places(index)...) {
-			vars[i].Set(value)
-		}
-	})
-	return values
+func (j job) narrow(x, y float64) number {
+	return point(j.Const(lane.Float32, x), j.Const(lane.Float32, y))
 }

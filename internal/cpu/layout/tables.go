@@ -25,6 +25,7 @@ type Jumps[T Real] struct {
 	LastUnmixed int32
 	// LeastNorm is the lowest Run.Low.
 	LeastNorm T
+	PerPower  float32
 }
 
 // A Pair is two complex terms of neighbouring degrees.
