@@ -145,11 +145,19 @@ func (b *builder) share() float64 {
 	return min(max(radius/(b.spec.Pixel+centerPixels), 0), 1)
 }
 
+// mostEffort returns the effort at which an automatic limit cuts the reference.
+func (b *builder) mostEffort() int64 {
+	if b.spec.Brief {
+		return b.spec.effort(briefEffort)
+	}
+	return b.spec.effort(mostEffort)
+}
+
 // run steps to each of the values in turn, and reports whether the table is finished.
 func (b *builder) run(values []orbit.Value, done func() bool) bool {
 	for len(values) > 0 {
 		last := b.spec.lastStep(patience + 16*b.keptAt)
-		if b.n >= last || b.spec.Limit == scene.Auto && b.effort >= b.spec.effort() {
+		if b.n >= last || b.spec.Limit == scene.Auto && b.effort >= b.mostEffort() {
 			b.keep()
 			b.cut = true
 			return true

@@ -23,8 +23,10 @@ type Spec struct {
 	Pixel, Radius float64
 	// Tolerance is the error allowed in a sample's distance from the reference, relative to that distance.
 	Tolerance float64
-	// Limit is the highest iteration limit, or scene.Auto for as high as can be had in reasonable time.
+	// Limit is the highest iteration limit, or scene.Auto for as high as can be had in reasonable time, or in a
+	// moment if Brief is set.
 	Limit int64
+	Brief bool
 	// Textures and Periods prepare a table for those channels.
 	Textures, Periods bool
 	// Progress, if not nil, is told now and then the reference's steps so far and an estimate of the share done.
@@ -64,9 +66,12 @@ const settled = -60
 // patience is the least number of steps that a reference takes before an automatic limit gives up on it.
 const patience = 1 << 16
 
-// effort is how many slow steps of a reference an automatic limit is worth: some seconds of them, and more with depth.
-// At the very tip of a cusp a reference would otherwise go on for ever.
-func (s Spec) effort() int64 { return 1<<25 + int64(-4096*min(s.Pixel, 0)) }
+// At the very tip of a cusp a reference would go on for ever. So an automatic limit is worth only mostEffort of its slow
+// steps, some seconds of them, or briefEffort for a first look.
+const briefEffort, mostEffort = 1 << 18, 1 << 25
+
+// effort adds to some steps those that the depth calls for.
+func (s Spec) effort(steps int64) int64 { return steps + int64(-4096*min(s.Pixel, 0)) }
 
 // lastStep returns the step at which a reference is cut, given the one for an automatic limit.
 func (s Spec) lastStep(automatic int64) int64 {

@@ -136,7 +136,8 @@ func (t *Jumps) absorb(b *builder) {
 	}
 	if b.cut {
 		t.Limit = min(t.Limit, b.n-Overrun)
-		t.Ceiling = max(t.Limit, b.spec.effort())
+		stepsEach := max(b.n/max(b.effort, 1), 1)
+		t.Ceiling = max(t.Limit, int64(min(float64(stepsEach)*float64(b.spec.effort(mostEffort)), scene.MaxIterations)))
 	}
 }
 

@@ -110,7 +110,7 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 		first, skip = orbit.ValueOf(spec.Start), 0
 	}
 	t.steps = append(t.steps, stepOf(first))
-	last := min(t.spec.lastStep(patience+int64(-4096*min(t.spec.Pixel, 0))), MaxReference)
+	last := min(t.spec.lastStep(t.spec.effort(patience)), MaxReference)
 	for done := t.ended(first, spec.Varies); !done; skip = 0 {
 		chunk, err := reference.next(ctx)
 		if err != nil {
@@ -147,18 +147,14 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 	return nil
 }
 
-// withRoom makes room for more steps of a trail that ends at the latest after the last. A long one gets room for all at
-// once, which takes no memory until it is used, where growing would leave copies behind.
+// withRoom makes room for more steps of a trail that ends at the latest after the last. Append would leave several
+// times a long trail's memory behind.
 func withRoom(steps []Step[float64], more int, last int64) []Step[float64] {
-	const long = 1 << 17
-	wanted := len(steps) + more + 1
-	if wanted <= cap(steps) {
-		return steps
+	const growth = 4
+	if wanted := min(len(steps)+more, int(last)) + 1; wanted > cap(steps) {
+		return append(make([]Step[float64], 0, min(growth*wanted, int(last)+1)), steps...)
 	}
-	if wanted *= 2; wanted > long {
-		wanted = max(int(last)+2, len(steps))
-	}
-	return append(make([]Step[float64], 0, wanted), steps...)
+	return steps
 }
 
 // advance carries the derivatives through the step from the last point.

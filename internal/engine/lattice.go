@@ -68,11 +68,10 @@ func latticeOf(v scene.View) lattice {
 	return l
 }
 
-// aim turns the frame of the lattice's view into one whose positions are cells, in float64 and without channels.
+// aim turns the frame of the lattice's view into one whose positions are cells.
 // A probe then gets the very same point from view to view, as it must where the last bit decides its count.
 func (l lattice) aim(f device.Frame) device.Frame {
 	program := *f.Program
-	program.Channels, program.Number = 0, device.Float64
 	middle := f.Lens.Offset.Mul(math.Ldexp(1, int(f.Lens.Exponent)+l.level))
 	if program.Jumps == nil && program.Skips == nil {
 		middle = middle.Add(mgl64.Vec2{real(program.Origin), imag(program.Origin)}.Mul(math.Ldexp(1, l.level)))

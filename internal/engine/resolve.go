@@ -28,6 +28,7 @@ func cornerOf(size image.Point) float64 { return math.Hypot(float64(size.X)/floa
 // smoothly with the view. The work is done on the CPU.
 func (e *Engine) Resolve(ctx context.Context, r plan.Request, kept *plan.Plan) (scene.Scene, *plan.Plan, error) {
 	s := r.Scene
+	r.Brief = true
 	v := survey{engine: e, request: r, plan: kept, scene: s}
 	if err := v.serve(ctx, s); err != nil || (s.Iterations != scene.Auto && hasRange(s.Coloring)) {
 		return s, v.plan, err
@@ -41,7 +42,10 @@ func (e *Engine) Resolve(ctx context.Context, r plan.Request, kept *plan.Plan) (
 	} else {
 		_, err = v.iterate(ctx, s.Iterations, len(v.probes))
 	}
-	if err == nil {
+	// Scouts may have left a reference far longer than the picture needs, which only later surveys have a use for.
+	if err == nil && kept == nil && v.plan.Cut() && v.plan.Steps > growth*s.Iterations {
+		err = v.replan(ctx, s)
+	} else if err == nil {
 		err = v.serve(ctx, s)
 	}
 	if !hasRange(s.Coloring) {

@@ -158,6 +158,21 @@ func TestAutomaticLimitStaysLowWhereNothingEscapes(t *testing.T) {
 	}
 }
 
+// The reference of this view never ends.
+func TestAViewThatIsAllInsideNeedsNoLongReference(t *testing.T) {
+	longest := int64(0)
+	s, p, err := onCPU().Resolve(t.Context(), plan.Request{
+		Scene: changed(scene.Default(), "center", "-0.75,0", "zoom", "1e6"), Size: small,
+		Progress: func(steps int64, _ float64) { longest = max(longest, steps) },
+	}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if longest > 1<<20 || p.Steps > growth*s.Iterations {
+		t.Errorf("references of %d and at last %d steps, for a limit of %d", longest, p.Steps, s.Iterations)
+	}
+}
+
 func TestAutomaticLimitDoesNotChaseDustThroughChaos(t *testing.T) {
 	for _, pairs := range [][]string{
 		{"formula", "burning-ship", "center", "-0.56,-0.83", "zoom", "10"},

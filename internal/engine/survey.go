@@ -36,6 +36,10 @@ func (v *survey) serve(ctx context.Context, s scene.Scene) error {
 	if v.plan != nil && v.plan.Serves(s, v.request.Size) {
 		return nil
 	}
+	return v.replan(ctx, s)
+}
+
+func (v *survey) replan(ctx context.Context, s scene.Scene) error {
 	r := v.request
 	r.Scene = s
 	fresh, err := v.engine.Plan(ctx, r)
@@ -75,17 +79,18 @@ func (v *survey) iterate(ctx context.Context, limit int64, most int) (tally, err
 }
 
 func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64) ([]float64, error) {
-	whole, surveyed := v.request.Scene, v.scene
-	whole.Iterations, surveyed.Iterations = limit, min(limit, leastLimit)
-	if err := v.serve(ctx, whole); err != nil {
-		return nil, err
+	whole, surveyed, size := v.request.Scene, v.scene, image.Pt(surveyHeight, surveyHeight)
+	whole.Iterations, surveyed.Iterations = limit, limit
+	frame, err := v.plan.Rough(ctx, surveyed, size)
+	if frame == nil && err == nil {
+		if err = v.replan(ctx, whole); err == nil {
+			frame, err = v.plan.Rough(ctx, surveyed, size)
+		}
 	}
-	frame, err := v.plan.Frame(ctx, surveyed, image.Pt(surveyHeight, surveyHeight))
 	if err != nil {
 		return nil, err
 	}
-	frame.Limit = limit
-	return device.Counts(ctx, v.engine.host, v.aim(frame), points)
+	return device.Counts(ctx, v.engine.host, v.aim(*frame), points)
 }
 
 const (
@@ -98,23 +103,26 @@ const (
 
 // findLimit raises the limit until the undecided probes stop turning into escapes, and returns one for the picture.
 func (v *survey) findLimit(ctx context.Context) (int64, error) {
-	limit := min(max(2*leastLimit, growth*v.plan.Steps), v.plan.Ceiling)
+	// A reference that was cut short says nothing of the counts.
+	limit := int64(2 * leastLimit)
+	if !v.plan.Cut() {
+		limit = max(limit, growth*v.plan.Steps)
+	}
 	for {
 		t, err := v.iterate(ctx, limit, len(v.probes))
 		if err != nil {
 			return 0, err
 		}
-		top := v.topCount()
-		if t.undecided == 0 || limit == v.plan.Ceiling {
-			return min(limitFor(top, 0), v.plan.Ceiling), nil
+		if t.undecided == 0 || limit >= v.plan.Ceiling {
+			return min(v.limitFor(0), v.plan.Ceiling), nil
 		}
 		if enough := v.chaosLimit(t); enough < float64(limit*growth) {
 			return min(roundLimit(max(enough, float64(limit))), v.plan.Ceiling), nil
 		}
-		if top*growth < float64(limit) {
+		if top, _ := v.topCount(); top*growth < float64(limit) {
 			// Escapes have ceased, or not begun. Many probes left over may be the outside of something slower.
 			if limit, err = v.scout(ctx, limit, t.undecided); limit == 0 || err != nil {
-				return min(limitFor(top, float64(t.undecided)/float64(len(v.probes))), v.plan.Ceiling), err
+				return min(v.limitFor(t.undecided), v.plan.Ceiling), err
 			}
 			continue
 		}
@@ -127,11 +135,14 @@ func (v *survey) findLimit(ctx context.Context) (int64, error) {
 func (v *survey) chaosLimit(t tally) float64 {
 	// The undecided may take this many steps for each pixel of the picture, or this many times the usual count.
 	const leastSteps, timesUsual = 5000, 16
-	escaped := v.escaped()
-	if v.scene.Formula.Folds&^scene.NegateIm == 0 || len(escaped) == 0 || 3*t.undecided < 2*t.tried {
+	if v.scene.Formula.Folds&^scene.NegateIm == 0 || 3*t.undecided < 2*t.tried {
 		return math.Inf(1)
 	}
-	return max(leastSteps, timesUsual*escaped[len(escaped)/2]) * float64(len(v.probes)) / float64(t.undecided)
+	_, usual := v.topCount()
+	if usual == 0 {
+		return math.Inf(1)
+	}
+	return max(leastSteps, timesUsual*usual) * float64(len(v.probes)) / float64(t.undecided)
 }
 
 // scout sends a few undecided probes far beyond a limit. It returns the limit at which some escaped, or 0.
@@ -142,7 +153,10 @@ func (v *survey) scout(ctx context.Context, limit int64, undecided int) (int64, 
 		furthest = max(furthest, 1<<22, v.plan.Steps<<14)
 	}
 	for furthest = min(furthest, v.plan.Ceiling); limit < furthest; {
-		limit = min(limit*growth*growth, furthest)
+		// Each round may need a new reference, so the last is not a short step.
+		if limit *= growth * growth; limit*growth*2 > furthest {
+			limit = furthest
+		}
 		t, err := v.iterate(ctx, limit, scouts)
 		if t.escaped > 1 || err != nil {
 			return limit, err
@@ -154,27 +168,24 @@ func (v *survey) scout(ctx context.Context, limit int64, undecided int) (int64, 
 	return 0, nil
 }
 
-// escaped returns the counts of the probes that have escaped, in rising order.
-func (v *survey) escaped() []float64 {
+// topCount returns the count that only a few probes exceed, and the median. They are 0 if no probe escaped.
+func (v *survey) topCount() (top, usual float64) {
 	escaped := slices.DeleteFunc(slices.Clone(v.counts), func(count float64) bool { return count >= device.Undecided })
-	slices.Sort(escaped)
-	return escaped
-}
-
-// topCount returns the count that only a few probes exceed, or 0 if none escaped.
-func (v *survey) topCount() float64 {
-	escaped := v.escaped()
 	if len(escaped) == 0 {
-		return 0
+		return 0, 0
 	}
-	return escaped[len(escaped)-1-min(len(escaped)/8, len(v.counts)/600)]
+	slices.Sort(escaped)
+	return escaped[len(escaped)-1-min(len(escaped)/8, len(v.counts)/600)], escaped[len(escaped)/2]
 }
 
-// limitFor returns a round limit well beyond a survey's top count, since a picture's pixels come far closer to the
-// set than its probes. There is less to spare if a share of the picture will run all the way to the limit.
-func limitFor(top, undecided float64) int64 {
-	spare := max(64/(1+200*undecided), 2*growth)
-	return roundLimit(max(top*spare, leastLimit))
+// limitFor returns a round limit well beyond the top count, since a picture's pixels come far closer to the set than
+// its probes. Where that count is near the usual one, minibrots that no probe met need the most to spare. Where it is
+// far above, it lies at the edge of the inside, and 16 times as much leaves one pixel in 10,000 black that would escape.
+// There is less to spare if the share of some undecided probes will run all the way to the limit.
+func (v *survey) limitFor(undecided int) int64 {
+	top, usual := v.topCount()
+	wanted := min(max(128*usual, 16*top), 64*top/(1+200*float64(undecided)/float64(len(v.probes))))
+	return roundLimit(max(wanted, 2*growth*top, leastLimit))
 }
 
 // roundLimit rounds up to 1, 2 or 5 times a power of ten.

@@ -98,11 +98,32 @@ func (p *Plan) leapingPrograms(l *leaping, s scene.Scene, at extent) (programs [
 	add(l.narrow, l.CarefulNear)
 	wide := p.widened(l.wide, at)
 	if wide.Number == device.Float64 {
-		// It has bits to spare for closer passes by 0.
-		const spareBits = 20
-		add(wide, math.Exp2(-spareBits/float64(s.Power)))
+		add(wide, boldNear(s.Power))
 	}
 	return slices.Compact(append(programs, wide))
+}
+
+// boldNear returns the Near that leaves to plain steps the closer passes by 0, for which float64 has bits to spare.
+func boldNear(power int) float64 {
+	const spareBits = 20
+	return math.Exp2(-spareBits / float64(power))
+}
+
+// Rough returns a frame without channels that is right enough for a survey of a view that the plan serves. It is in
+// float64 and needs no trial. It is nil if the scene's limit needs a longer reference.
+func (p *Plan) Rough(ctx context.Context, s scene.Scene, size image.Point) (*device.Frame, error) {
+	program, pixel := p.program(s), measure(s.View, size, 0).pixel
+	if !triesDirect(s, pixel) && !(p.Cut() && s.Julia == nil && pixel >= plainFloor) {
+		l, err := p.tables(ctx)
+		if err != nil || s.Iterations > l.Limit {
+			return nil, err
+		}
+		program = l.wide
+		program.Near = boldNear(s.Power)
+	}
+	program.Number, program.Channels = device.Float64, 0
+	frame := p.frame(program, s, size)
+	return &frame, nil
 }
 
 // widened returns a float64 program in the fastest type that has more precision than float32.

@@ -28,6 +28,8 @@ type Request struct {
 	SlowFloat64 bool
 	// Repeatable tries out number types for each view anew, so that a Frame does not depend on those before it.
 	Repeatable bool
+	// Brief cuts a slow reference early if the limit is automatic, for a survey that plans again if it must.
+	Brief bool
 	// Host is the CPU device, on which number types are tried out.
 	Host device.Device
 	// Progress, if not nil, is told now and then the reference's steps so far and an estimate of the share done.
@@ -129,6 +131,7 @@ func (p *Plan) tables(ctx context.Context) (*leaping, error) {
 	if spec.Limit = r.Scene.Iterations; triesDirect(r.Scene, p.finest) {
 		spec.Limit, spec.Progress = scene.Auto, nil
 	}
+	spec.Brief = r.Brief
 	program := p.program(r.Scene)
 	var err error
 	// A jump hides the steps within it, which those channels must see.
@@ -150,6 +153,9 @@ func (p *Plan) program(s scene.Scene) device.Program {
 	}
 	return program
 }
+
+// Cut reports whether the reference was cut short, so that the plan does not serve all limits.
+func (p *Plan) Cut() bool { return p.limit < scene.MaxIterations }
 
 // Serves reports whether Frame can be called for a scene and size. If the plan was made with automatic iterations,
 // it serves all limits unless its reference was cut short.
