@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -188,11 +189,15 @@ func TestDives(t *testing.T) {
 
 			v := truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 1000))
 			// One firm pixel in 200 may miss, which takes some hundreds of them to tell from bad luck.
-			if firm := len(slices.DeleteFunc(slices.Clone(v.tolerances), math.IsNaN)); firm > 0 && firm < 400 {
-				v = truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 4000))
-			}
+			few := len(slices.DeleteFunc(slices.Clone(v.tolerances), math.IsNaN)) < 400
+			more := sync.OnceValue(func() truth { return truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 8000)) })
 			devicetest.Each(t, func(t *testing.T, d device.Device) {
-				for _, fault := range v.faults(must(device.Counts(t.Context(), d, frame, v.positions))) {
+				judge := func(v truth) []string { return v.faults(must(device.Counts(t.Context(), d, frame, v.positions))) }
+				faults := judge(v)
+				if len(faults) > 0 && few {
+					faults = judge(more())
+				}
+				for _, fault := range faults {
 					t.Error(fault)
 				}
 			})

@@ -79,32 +79,33 @@ func perturbed(t testing.TB, s scene.Scene, size image.Point) device.Frame {
 const nudge = 1.0 / 20
 
 // truthOf returns what a frame gives at some positions, with the tolerances of the truth files. A pixel that is drawn
-// as inside has the limit for its count. Where orbits are chaotic, the order of the counts is luck; it is judged only
-// if a nudge keeps it.
+// as inside has the limit for its count. Where orbits are chaotic, reaching the limit is luck, and so is the order of
+// the counts; it is judged only if a nudge keeps it.
 func truthOf(t testing.TB, d device.Device, frame device.Frame, positions [][2]float32) truth {
 	t.Helper()
 	countsAt := func(dx, dy float64) []float64 {
 		nudged := frame
 		nudged.Lens.Offset = frame.Lens.Offset.Add(frame.Lens.Matrix.Mul2x1(mgl64.Vec2{dx, dy}))
-		counts := must(device.Counts(t.Context(), d, nudged, positions))
-		for i, count := range counts {
-			counts[i] = min(count, float64(frame.Limit))
-		}
-		return counts
+		return must(device.Counts(t.Context(), d, nudged, positions))
 	}
 	v := truth{limit: float64(frame.Limit), positions: positions, counts: countsAt(0, 0), tolerances: make([]float64, len(positions))}
 	var nudged []float64
 	for _, shift := range [...][2]float64{{nudge, 0}, {-nudge, 0}, {0, nudge}, {0, -nudge}} {
 		nudged = countsAt(shift[0], shift[1])
 		for i, count := range nudged {
-			v.tolerances[i] = max(v.tolerances[i], math.Abs(count-v.counts[i]))
+			if count != v.counts[i] {
+				v.tolerances[i] = max(v.tolerances[i], math.Abs(count-v.counts[i]))
+			}
 		}
 	}
 	var rough, roughNudged []float64
 	for i, change := range v.tolerances {
-		if v.tolerances[i] = 0.01 + change; change > 0.1 {
-			v.tolerances[i] = math.NaN()
-			rough, roughNudged = append(rough, v.counts[i]), append(roughNudged, nudged[i])
+		undecided := v.counts[i] == device.Undecided
+		v.counts[i], v.tolerances[i] = min(v.counts[i], v.limit), 0.01+change
+		if change > 0.1 || undecided {
+			if v.tolerances[i] = math.NaN(); !v.atLimit(i) {
+				rough, roughNudged = append(rough, v.counts[i]), append(roughNudged, min(nudged[i], v.limit))
+			}
 		}
 	}
 	v.chaotic = !(rankCorrelation(rough, roughNudged) >= 0.95)

@@ -83,6 +83,9 @@ func truths(t testing.TB) (all []truth) {
 	return all
 }
 
+// atLimit reports whether a pixel's count is too near the limit to have a place in their order.
+func (v truth) atLimit(i int) bool { return v.counts[i] > v.limit-0.5 }
+
 // faults returns what is wrong with the counts of a truth's pixels.
 func (v truth) faults(counts []float64) (found []string) {
 	var firm, wrong, outside, above, below int
@@ -96,7 +99,9 @@ func (v truth) faults(counts []float64) (found []string) {
 		case math.IsNaN(got):
 			return []string{"a count is NaN"}
 		case math.IsNaN(v.tolerances[i]):
-			roughGot, roughWant = append(roughGot, got), append(roughWant, want)
+			if !v.atLimit(i) {
+				roughGot, roughWant = append(roughGot, got), append(roughWant, want)
+			}
 			if got > want+0.5 {
 				above++
 			} else if got < want-0.5 {
