@@ -125,10 +125,39 @@ func (s vectorSquarer) step(n int) {
 	s.addSigned("X", product, loaded(s.field("Order", 0)), layout.IntegerBits)
 }
 
-// multiply returns the upper columns of a·b, not carried. Each turn of its loop takes one digit from each vector of a,
-// and b moved down by as many lanes as that digit's.
+// multiply returns the upper columns of a·b, not carried. For each lane it takes that digit of each vector of a, times
+// b moved down by as many lanes.
 func (s vectorSquarer) multiply(a, b string, n int) []VecVirtual {
-	high, low, picks, lane, end := s.zeros(n), s.zeros(n), loaded(s.picks), GP64(), GP64()
+	multiply := s.multiplyInLoop
+	if n <= shortVectors {
+		multiply = s.multiplyShort
+	}
+	sums := multiply(a, b, n)
+	// The low half of a product belongs to the next column.
+	for i := n - 1; i >= 0; i-- {
+		var before Op = s.zero
+		if i > 0 {
+			before = sums.low[i-1]
+		}
+		VALIGNQ(U8(lanes-1), before, sums.low[i], sums.low[i])
+		VPADDQ(sums.low[i], sums.high[i], sums.high[i])
+	}
+	return sums.high
+}
+
+// halves holds the sums of the high and the low halves of products, by column.
+type halves struct{ high, low []VecVirtual }
+
+// add adds the products of one vector with the digits that lie a vector apart from the first.
+func (h halves) add(first Mem, by VecVirtual) {
+	for i := range h.high {
+		VPMADD52HUQ_BCST(limb(first, lanes*i), by, h.high[i])
+		VPMADD52LUQ_BCST(limb(first, lanes*i), by, h.low[i])
+	}
+}
+
+func (s vectorSquarer) multiplyInLoop(a, b string, n int) halves {
+	sums, picks, lane, end := halves{s.zeros(n), s.zeros(n)}, loaded(s.picks), GP64(), GP64()
 	LEAQ(s.field(a, 0), lane)
 	LEAQ(s.field(a, 1), end)
 	loop := s.newLabel("lane")
@@ -140,27 +169,41 @@ func (s vectorSquarer) multiply(a, b string, n int) []VecVirtual {
 		}
 		moved := loaded(before)
 		VPERMT2Q(s.field(b, j), picks, moved)
-		for i := range n - j {
-			digit := at(lane, lanes*i)
-			VPMADD52HUQ_BCST(digit, moved, high[i+j])
-			VPMADD52LUQ_BCST(digit, moved, low[i+j])
-		}
+		halves{sums.high[j:], sums.low[j:]}.add(at(lane, 0), moved)
 	}
 	VPSUBQ(s.one, picks, picks)
 	ADDQ(U8(8), lane)
 	CMPQ(lane, end)
 	JNE(loop)
+	return sums
+}
 
-	// The low half of a product belongs to the next column.
-	for i := n - 1; i >= 0; i-- {
-		var before Op = s.zero
-		if i > 0 {
-			before = low[i-1]
-		}
-		VALIGNQ(U8(lanes-1), before, low[i], low[i])
-		VPADDQ(low[i], high[i], high[i])
+// Up to shortVectors a product waits for the multiplier's latency, so each vector of b has sums of its own.
+const shortVectors = 3
+
+func (s vectorSquarer) multiplyShort(a, b string, n int) halves {
+	sums, held := make([]halves, n), make([]VecVirtual, n)
+	for j := range n {
+		sums[j], held[j] = halves{s.zeros(n - j), s.zeros(n - j)}, loaded(s.field(b, j))
 	}
-	return high
+	for lane := range lanes {
+		var before Op = s.zero
+		for j, moved := range held {
+			if lane > 0 {
+				moved = ZMM()
+				VALIGNQ(U8(lanes-lane), before, held[j], moved)
+			}
+			sums[j].add(limb(s.field(a, 0), lane), moved)
+			before = held[j]
+		}
+	}
+	for j := 1; j < n; j++ {
+		for i := range n - j {
+			VPADDQ(sums[j].high[i], sums[0].high[i+j], sums[0].high[i+j])
+			VPADDQ(sums[j].low[i], sums[0].low[i+j], sums[0].low[i+j])
+		}
+	}
+	return sums[0]
 }
 
 // addSigned sets a part and its sign to those of 2^shift·(±product + c).
