@@ -59,12 +59,23 @@ func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, si
 			break
 		}
 	}
-	// A survey chooses at a low limit and then raises it, so a view in which nothing ends may hold any counts.
+	// Where hardly anything ends under the limit, jumps may reach that at once.
 	if sum+float64(int64(len(open))*frame.Limit) >= float64(samples*steps) || len(open) > samples*7/8 {
 		return false, nil
 	}
+	return p.plainIsRight(ctx, plain, s, measure(s.View, size, 0))
+}
+
+// prefersPlain reports whether plain steps in float64 are the fastest way whatever the counts. Skips save little at a
+// depth that those reach, and a perturbed step costs several plain ones.
+func (p *Plan) prefersPlain(s scene.Scene, pixel float64) bool {
+	return s.Formula.Folds != 0 && pixel >= plainFloor && !p.request.SlowFloat64
+}
+
+// plainIsRight reports whether plain steps in float64 draw a view rightly, down to plainFloor.
+func (p *Plan) plainIsRight(ctx context.Context, plain device.Program, s scene.Scene, at extent) (bool, error) {
 	// Down to directFloor, the trial itself takes plain steps for the truth.
-	if !plain.Julia || triesDirect(s, measure(s.View, size, 0).pixel) {
+	if !plain.Julia || triesDirect(s, at.pixel) {
 		return true, nil
 	}
 	return p.forgivesRounding(ctx, plain)
@@ -74,7 +85,7 @@ func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, si
 // that passes close to 0 lands there, so then nothing that the rounding swallows could have been seen.
 func (p *Plan) forgivesRounding(ctx context.Context, plain device.Program) (bool, error) {
 	const scale, limit = -44, 50_000
-	plain.Origin = plain.Seed
+	plain.Origin, plain.Channels = plain.Seed, 0
 	frame := device.Frame{Program: &plain, Lens: device.Lens{Matrix: mgl64.Ident2(), Exponent: scale}, Limit: limit}
 	counts, err := device.Counts(ctx, p.request.Host, frame, [][2]float32{{0, 0}, {1, 0}, {0, 1}, {-1, -1}})
 	if err != nil {

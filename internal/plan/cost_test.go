@@ -17,6 +17,8 @@ func TestPlainStepsAreTakenOnlyWhereCheapAndRight(t *testing.T) {
 		{map[string]string{"formula": "burning-ship", "center": "-1.76,-0.03", "zoom": "1e7"}, false, true},
 		{map[string]string{"formula": "burning-ship", "center": "-1.76,-0.03", "zoom": "1e7"}, true, false},
 		{map[string]string{"formula": "burning-ship", "center": "-1.76,-0.03", "zoom": "1e12"}, false, false},
+		// Much of this is inside, where orbits are slow to settle.
+		{map[string]string{"formula": "tricorn", "center": "0.29311540678222716,-0.6632009372938553", "zoom": "5e5"}, false, true},
 		{map[string]string{"formula": "tricorn", "julia": "0.5,0.5", "center": "0.3,0.2", "zoom": "1e7"}, false, true},
 		{map[string]string{"center": "-0.75,0.00001", "zoom": "1e6"}, false, true},
 		// This seed lies on its own Julia set, which therefore has detail at 0 on every scale.

@@ -55,6 +55,11 @@ func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at
 	if needsNoTables(s, at) {
 		return p.widened(plain, at), nil
 	}
+	if p.prefersPlain(s, at.pixel) {
+		if right, err := p.plainIsRight(ctx, plain, s, at); right || err != nil {
+			return plain, err
+		}
+	}
 	l, err := p.tables(ctx)
 	if err != nil || s.Iterations > l.Limit {
 		return p.widened(plain, at), err
@@ -113,7 +118,7 @@ func boldNear(power int) float64 {
 // float64 and needs no trial. It is nil if the scene's limit needs a longer reference.
 func (p *Plan) Rough(ctx context.Context, s scene.Scene, size image.Point) (*device.Frame, error) {
 	program, pixel := p.program(s), measure(s.View, size, 0).pixel
-	if !triesDirect(s, pixel) && !(p.Cut() && s.Julia == nil && pixel >= plainFloor) {
+	if plain := s.Julia == nil && pixel >= plainFloor && (s.Formula.Folds != 0 || p.Cut()); !plain && !triesDirect(s, pixel) {
 		l, err := p.tables(ctx)
 		if err != nil || s.Iterations > l.Limit {
 			return nil, err
