@@ -18,11 +18,14 @@ type worker[T layout.Real] struct {
 
 func (t *task[T]) newWorker() *worker[T] {
 	job := t.number.jobs.take()
-	job.Rules, job.Near = t.rules, &job.Leaping
+	job.Rules, job.Near, job.Onward = t.rules, &job.Leaping, &job.Stepping
 	if t.Program.Skips != nil {
 		job.Near = &job.Passing
 	}
 	w := &worker[T]{Job: job, task: t}
+	if job.Sprints {
+		job.Onward = &job.Sprinting
+	}
 	if job.MarksLeft > 0 {
 		job.Review = t.number.reviews.take()
 	}
@@ -90,7 +93,7 @@ type queue[T layout.Real] struct {
 
 func (w *worker[T]) queues() [6]queue[T] {
 	s := &w.task.stages
-	all := [6]queue[T]{{&s.step, w.Stepping.Count, 1}, {&s.sprint, w.Sprinting.Count, 1}, {&s.leap, w.Leaping.Count, 16}, {&s.pass, w.Passing.Count, 2}}
+	all := [6]queue[T]{{&s.step, w.Stepping.Count, 4}, {&s.sprint, w.Sprinting.Count, 4}, {&s.leap, w.Leaping.Count, 16}, {&s.pass, w.Passing.Count, 4}}
 	if r := w.Review; r != nil {
 		all[4], all[5] = queue[T]{&s.stepAgain, r.Stepping.Count, 4}, queue[T]{&s.leapAgain, r.Leaping.Count, 16}
 	}

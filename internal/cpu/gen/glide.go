@@ -137,17 +137,17 @@ func pass(j job) {
 
 		f.z().setWhere(began, z)
 		o.column("N").SetWhere(began, g.steps().Add(1))
-		// Those that are close to 0 again are few, and follow can take them.
-		landed := left.AndNot(z.norm().Less(j.rule("NearNorm")))
+		near := z.norm().Less(j.rule("NearNorm"))
 		o.sendAny("Ended", ended)
-		o.send("Stepping", landed)
-		rest := present.AndNot(landed.Or(ended))
+		o.sendAny("Stepping", left.AndNot(near))
+		rest := present.AndNot(left.Or(ended))
 		j.If(rest.Any(), func() {
 			z := f.delta().normal()
-			f.z().set(z.m)
+			f.z().setWhere(rest, z.m)
 			o.column("E").Set(z.e)
-			o.column("Place").SetWhere(began.AndNot(left), g.taken.To(lane.Int32))
+			o.column("Place").SetWhere(began.And(rest), g.taken.To(lane.Int32))
 			o.send("Leaping", rest)
 		})
+		o.sendAny("Passing", left.And(near))
 	})
 }

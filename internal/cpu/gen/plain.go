@@ -38,40 +38,47 @@ type stepper struct {
 	taken lane.Var
 }
 
+// passes repeats a pass, which adds up the steps taken and drops orbits from going, while nearly all go on. That
+// spares them the way through the queues. It returns the mask of the orbits that watch has ended.
+func (o orbits) passes(most any, going lane.Var, pass func(taken lane.Var)) lane.Value {
+	o.holdWatched()
+	ended, least := o.Var(going.Xor(going).MaskFor(lane.Int32)), going.Count().Mul(7)
+	o.Repeat(most, func() {
+		o.mark(going.Value, o.plainState)
+		taken := o.Var(o.real(0))
+		pass(taken)
+		o.column("N").Set(o.get("N").Add(taken.To(lane.Float64)))
+		o.BreakIf(going.None())
+		ended.Set(o.watch(going.Value, wide{o.z().number, o.integer(0)}, o.plainState))
+		o.BreakIf(ended.Any())
+		o.BreakIf(going.Count().Mul(8).Less(least))
+	})
+	return ended.Value
+}
+
+const mostPasses = 8
+
 func step(j job) {
 	j.interleavePlain()
 	j.drain("Stepping", func(o orbits, present lane.Value) {
-		s := stepper{o, o.z(), o.affine("C"), j.rule("NearNorm"), j.Var(j.real(0))}
+		s := stepper{orbits: o, z: o.z(), c: o.affine("C"), near: j.rule("NearNorm")}
 		present = present.MaskFor(j.kind)
 		o.column("X").Set(present.Select(s.z.x, layout.Far))
-		o.mark(present, o.plainState)
-		j.eachForm(s.z, s.c, func(shape layout.Shape, z variable, c number) {
-			s := s
-			s.z, s.c = z, c
-			s.pass(shape)
+		free, most := j.Var(present), j.Counter(mostPasses)
+		j.when("Sprints", func() { most.Set(1) })
+		ended := o.passes(most, free, func(taken lane.Var) {
+			j.eachForm(s.z, s.c, func(shape layout.Shape, z variable, c number) { stepper{o, z, c, s.near, taken}.pass(shape) })
+			free.Set(s.free(s.z.norm(), s.z.norm()))
 		})
 
-		o.hold("N")
-		o.column("N").Set(s.steps())
-		norm := s.z.norm()
-		going := s.free(norm, norm).MaskFor(lane.Int32)
-		ended := j.Var(present.AndNot(norm.Less(farNorm)).MaskFor(lane.Int32))
+		norm, going := s.z.norm(), free.MaskFor(lane.Int32).AndNot(ended)
 		if j.variant != direct {
-			o.sendAny("Near", norm.Less(s.near).MaskFor(lane.Int32))
+			o.sendAny("Near", norm.Less(s.near))
 		}
-		o.holdWatched()
-		j.If(going.Any(), func() { ended.Set(ended.Or(o.watch(going, wide{s.z.number, j.integer(0)}, o.plainState))) })
-		o.sendAny("Ended", ended.Value)
-		going = going.AndNot(ended)
-		if j.variant == sloped {
-			j.IfElse(j.args.Field("Sprints").IsTrue(), func() { o.sendAny("Sprinting", going) }, func() { o.sendAny("Stepping", going) })
-		} else {
-			o.sendAny([...]string{direct: "Sprinting", lean: "Stepping"}[j.variant], going)
-		}
+		o.sendAny("Ended", ended.Or(present.AndNot(norm.Less(farNorm))))
+		o.sendAny("Onward", going)
 	})
 }
-
-func (s stepper) steps() lane.Value { return s.get("N").Add(s.taken.To(lane.Float64)) }
 
 // free returns the mask of the orbits that may step from a norm, if they come no nearer to 0 than another.
 func (s stepper) free(norm, nearest lane.Value) lane.Value {
@@ -146,21 +153,18 @@ func sprint(j job) {
 	j.drain("Sprinting", func(o orbits, present lane.Value) {
 		z := o.z()
 		present = present.MaskFor(j.kind)
-		going, taken := j.Var(present), j.Var(j.real(0))
-		o.mark(present, o.plainState)
-		j.eachForm(z, o.affine("C"), func(shape layout.Shape, z variable, c number) {
-			ahead := newVariable(z.number, len(z.tangents))
-			j.Repeat(strides, func() {
-				j.Repeat(stepsPerStride, func() { ahead.set(j.formula.step(shape, ahead.number, c)) })
-				going.Set(ahead.norm().Less(farNorm).And(going))
-				z.setWhere(going.Value, ahead.number)
-				taken.SetWhere(going.Value, taken.Add(stepsPerStride))
+		going, c := j.Var(present), o.affine("C")
+		ended := o.passes(mostPasses, going, func(taken lane.Var) {
+			j.eachForm(z, c, func(shape layout.Shape, z variable, c number) {
+				ahead := newVariable(z.number, len(z.tangents))
+				j.Repeat(strides, func() {
+					j.Repeat(stepsPerStride, func() { ahead.set(j.formula.step(shape, ahead.number, c)) })
+					going.Set(ahead.norm().Less(farNorm).And(going))
+					z.setWhere(going.Value, ahead.number)
+					taken.SetWhere(going.Value, taken.Add(stepsPerStride))
+				})
 			})
 		})
-
-		o.holdWatched()
-		o.column("N").Set(o.get("N").Add(taken.To(lane.Float64)))
-		ended := o.watch(going.Value, wide{z.number, j.integer(0)}, o.plainState)
 		o.sendAny("Ended", ended)
 		o.sendAny("Stepping", present.AndNot(going))
 		o.send("Sprinting", going.AndNot(ended))

@@ -148,8 +148,8 @@ type Job[T Real] struct {
 	Results                                      Results
 	// Starts holds the first marks of the samples of Waiting.
 	Starts State[T]
-	// Near is the queue for orbits that plain steps bring close to 0.
-	Near *Queue[T]
+	// Step sends orbits that are close to 0 to Near, and those that go on with plain steps to Onward.
+	Near, Onward *Queue[T]
 	// Review is needed only for textures and periods.
 	Review *Review[T]
 	Rules[T]

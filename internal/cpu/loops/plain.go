@@ -26,832 +26,857 @@ func sprintDirect32Portable(args *layout.Job[float32]) {
 		v12a := args.Sprinting.Y[v5]
 		v13a := v12a
 		v14a := v9a
-		v16a := float32(0)
+		v15a := args.Sprinting.OffsetX[v5]
+		v16a := args.Sprinting.OffsetY[v5]
+		v17 := args.C.Unit
+		v18 := args.C.Low[0]
+		v19 := args.C.Low[1]
+		v20a := v15a*v17 + v18
+		v21a := v16a*v17 + v19
+		v22 := args.C.High[0]
+		v23 := args.C.High[1]
+		v24a := v20a + v22
+		v25a := v21a + v23
+		v26a := args.Sprinting.N[v5]
+		v27a := v26a
+		v28a := args.Sprinting.SavedX[v5]
+		v29a := v28a
+		v30a := args.Sprinting.SavedY[v5]
+		v31a := v30a
 		v9b := v6b < v8
 		v10b := args.Sprinting.X[v5+1]
 		v11b := v10b
 		v12b := args.Sprinting.Y[v5+1]
 		v13b := v12b
 		v14b := v9b
-		v16b := float32(0)
-		v17 := choose(args.Texture, 1, 0)
-		if v17 != 0 {
-			v19a := args.Sprinting.Marks[0].N[v5]
-			v21a := v19a + float64(52)
-			v22a := args.Sprinting.N[v5]
-			v23a := v21a <= v22a
-			v24a := v23a
-			v25a := v24a && v9a
-			v19b := args.Sprinting.Marks[0].N[v5+1]
-			v21b := v19b + float64(52)
-			v22b := args.Sprinting.N[v5+1]
-			v23b := v21b <= v22b
-			v24b := v23b
-			v25b := v24b && v9b
-			v26 := choose(v25a || v25b, 1, 0)
-			if v26 != 0 {
-				v29a := args.Sprinting.N[v5]
-				v31a := args.Sprinting.Marks[0].N[v5]
-				v32a := args.Sprinting.Marks[1].N[v5]
-				v33a := v25a
-				v34a := choose(v33a, v31a, v32a)
-				args.Sprinting.Marks[1].N[v5] = v34a
-				v35a := args.Sprinting.Marks[0].N[v5]
-				v36a := v25a
-				v37a := choose(v36a, v29a, v35a)
-				args.Sprinting.Marks[0].N[v5] = v37a
-				v38a := args.Sprinting.Marks[0].X[v5]
-				v39a := args.Sprinting.Marks[1].X[v5]
-				v40a := choose(v25a, v38a, v39a)
-				args.Sprinting.Marks[1].X[v5] = v40a
-				v41a := args.Sprinting.Marks[0].X[v5]
-				v42a := choose(v25a, v11a, v41a)
-				args.Sprinting.Marks[0].X[v5] = v42a
-				v43a := args.Sprinting.Marks[0].Y[v5]
-				v44a := args.Sprinting.Marks[1].Y[v5]
-				v45a := choose(v25a, v43a, v44a)
-				args.Sprinting.Marks[1].Y[v5] = v45a
-				v46a := args.Sprinting.Marks[0].Y[v5]
-				v47a := choose(v25a, v13a, v46a)
-				args.Sprinting.Marks[0].Y[v5] = v47a
-				v29b := args.Sprinting.N[v5+1]
-				v31b := args.Sprinting.Marks[0].N[v5+1]
-				v32b := args.Sprinting.Marks[1].N[v5+1]
-				v33b := v25b
-				v34b := choose(v33b, v31b, v32b)
-				args.Sprinting.Marks[1].N[v5+1] = v34b
-				v35b := args.Sprinting.Marks[0].N[v5+1]
-				v36b := v25b
-				v37b := choose(v36b, v29b, v35b)
-				args.Sprinting.Marks[0].N[v5+1] = v37b
-				v38b := args.Sprinting.Marks[0].X[v5+1]
-				v39b := args.Sprinting.Marks[1].X[v5+1]
-				v40b := choose(v25b, v38b, v39b)
-				args.Sprinting.Marks[1].X[v5+1] = v40b
-				v41b := args.Sprinting.Marks[0].X[v5+1]
-				v42b := choose(v25b, v11b, v41b)
-				args.Sprinting.Marks[0].X[v5+1] = v42b
-				v43b := args.Sprinting.Marks[0].Y[v5+1]
-				v44b := args.Sprinting.Marks[1].Y[v5+1]
-				v45b := choose(v25b, v43b, v44b)
-				args.Sprinting.Marks[1].Y[v5+1] = v45b
-				v46b := args.Sprinting.Marks[0].Y[v5+1]
-				v47b := choose(v25b, v13b, v46b)
-				args.Sprinting.Marks[0].Y[v5+1] = v47b
-				v48a := args.Sprinting.Marks[0].E[v5]
-				v49a := args.Sprinting.Marks[1].E[v5]
-				v50a := choose(v25a, v48a, v49a)
-				args.Sprinting.Marks[1].E[v5] = v50a
-				v51a := args.Sprinting.Marks[0].E[v5]
-				v52a := choose(v25a, int32(67108864), v51a)
-				args.Sprinting.Marks[0].E[v5] = v52a
-				v53a := args.Sprinting.Marks[0].Place[v5]
-				v54a := args.Sprinting.Marks[1].Place[v5]
-				v55a := choose(v25a, v53a, v54a)
-				args.Sprinting.Marks[1].Place[v5] = v55a
-				v56a := args.Sprinting.Marks[0].Place[v5]
-				v57a := choose(v25a, int32(0), v56a)
-				args.Sprinting.Marks[0].Place[v5] = v57a
-				v48b := args.Sprinting.Marks[0].E[v5+1]
-				v49b := args.Sprinting.Marks[1].E[v5+1]
-				v50b := choose(v25b, v48b, v49b)
-				args.Sprinting.Marks[1].E[v5+1] = v50b
-				v51b := args.Sprinting.Marks[0].E[v5+1]
-				v52b := choose(v25b, int32(67108864), v51b)
-				args.Sprinting.Marks[0].E[v5+1] = v52b
-				v53b := args.Sprinting.Marks[0].Place[v5+1]
-				v54b := args.Sprinting.Marks[1].Place[v5+1]
-				v55b := choose(v25b, v53b, v54b)
-				args.Sprinting.Marks[1].Place[v5+1] = v55b
-				v56b := args.Sprinting.Marks[0].Place[v5+1]
-				v57b := choose(v25b, int32(0), v56b)
-				args.Sprinting.Marks[0].Place[v5+1] = v57b
-			}
-		}
-		v58a := args.Sprinting.OffsetX[v5]
-		v59a := args.Sprinting.OffsetY[v5]
-		v60 := args.C.Unit
-		v61 := args.C.Low[0]
-		v62 := args.C.Low[1]
-		v63a := v58a*v60 + v61
-		v64a := v59a*v60 + v62
-		v65 := args.C.High[0]
-		v66 := args.C.High[1]
-		v67a := v63a + v65
-		v68a := v64a + v66
-		v58b := args.Sprinting.OffsetX[v5+1]
-		v59b := args.Sprinting.OffsetY[v5+1]
-		v63b := v58b*v60 + v61
-		v64b := v59b*v60 + v62
-		v67b := v63b + v65
-		v68b := v64b + v66
-		v69 := int(args.Formula.Shape)
-		if v69 < 2 {
-			if v69 < 1 {
-				v73a := v11a
-				v74a := v13a
-				v73b := v11b
-				v74b := v13b
-				v76 := 5
-				for {
-					v78 := 12
-					for {
-						v79a := v73a + v73a
-						v81a := v67a - v74a*v74a
-						v82a := v73a*v73a + v81a
-						v83a := v74a*v79a + v68a
-						v73a = v82a
-						v74a = v83a
-						v79b := v73b + v73b
-						v81b := v67b - v74b*v74b
-						v82b := v73b*v73b + v81b
-						v83b := v74b*v79b + v68b
-						v73b = v82b
-						v74b = v83b
-						v86 := v78 - 1
-						v78 = v86
-						if v78 == 0 {
-							break
-						}
-					}
-					v88a := float32(v74a * v74a)
-					v89a := v73a*v73a + v88a
-					v91a := v89a < float32(16384)
-					v92a := v91a && v14a
-					v14a = v92a
-					v94a := choose(v14a, v73a, v11a)
-					v95a := choose(v14a, v74a, v13a)
-					v11a = v94a
-					v13a = v95a
-					v97a := v16a + float32(12)
-					v98a := choose(v14a, v97a, v16a)
-					v16a = v98a
-					v88b := float32(v74b * v74b)
-					v89b := v73b*v73b + v88b
-					v91b := v89b < float32(16384)
-					v92b := v91b && v14b
-					v14b = v92b
-					v94b := choose(v14b, v73b, v11b)
-					v95b := choose(v14b, v74b, v13b)
-					v11b = v94b
-					v13b = v95b
-					v97b := v16b + float32(12)
-					v98b := choose(v14b, v97b, v16b)
-					v16b = v98b
-					v100 := v76 - 1
-					v76 = v100
-					if v76 == 0 {
-						break
-					}
-				}
-			} else {
-				v103a := v11a
-				v104a := v13a
-				v103b := v11b
-				v104b := v13b
-				v106 := 5
-				for {
-					v108 := 12
-					for {
-						v109 := args.Formula.AbsRe
-						v110 := args.Formula.AbsIm
-						v115a := math.Float32frombits(math.Float32bits(v103a) &^ math.Float32bits(v109))
-						v116a := math.Float32frombits(math.Float32bits(v104a) &^ math.Float32bits(v110))
-						v117 := args.Formula.NegateIm
-						v118a := math.Float32frombits(math.Float32bits(v116a) ^ math.Float32bits(v117))
-						v119a := v115a + v115a
-						v121a := v67a - v118a*v118a
-						v122a := v115a*v115a + v121a
-						v123a := v118a*v119a + v68a
-						v103a = v122a
-						v104a = v123a
-						v115b := math.Float32frombits(math.Float32bits(v103b) &^ math.Float32bits(v109))
-						v116b := math.Float32frombits(math.Float32bits(v104b) &^ math.Float32bits(v110))
-						v118b := math.Float32frombits(math.Float32bits(v116b) ^ math.Float32bits(v117))
-						v119b := v115b + v115b
-						v121b := v67b - v118b*v118b
-						v122b := v115b*v115b + v121b
-						v123b := v118b*v119b + v68b
-						v103b = v122b
-						v104b = v123b
-						v126 := v108 - 1
-						v108 = v126
-						if v108 == 0 {
-							break
-						}
-					}
-					v128a := float32(v104a * v104a)
-					v129a := v103a*v103a + v128a
-					v131a := v129a < float32(16384)
-					v132a := v131a && v14a
-					v14a = v132a
-					v134a := choose(v14a, v103a, v11a)
-					v135a := choose(v14a, v104a, v13a)
-					v11a = v134a
-					v13a = v135a
-					v137a := v16a + float32(12)
-					v138a := choose(v14a, v137a, v16a)
-					v16a = v138a
-					v128b := float32(v104b * v104b)
-					v129b := v103b*v103b + v128b
-					v131b := v129b < float32(16384)
-					v132b := v131b && v14b
-					v14b = v132b
-					v134b := choose(v14b, v103b, v11b)
-					v135b := choose(v14b, v104b, v13b)
-					v11b = v134b
-					v13b = v135b
-					v137b := v16b + float32(12)
-					v138b := choose(v14b, v137b, v16b)
-					v16b = v138b
-					v140 := v106 - 1
-					v106 = v140
-					if v106 == 0 {
-						break
-					}
-				}
-			}
-		} else {
-			if v69 < 3 {
-				v144a := v11a
-				v145a := v13a
-				v144b := v11b
-				v145b := v13b
-				v147 := 5
-				for {
-					v149 := 12
-					for {
-						v150a := v144a + v144a
-						v152a := float32(v145a * v145a)
-						v153a := v144a*v144a - v152a
-						v154a := float32(v145a * v150a)
-						v155 := args.Formula.AbsReAfter
-						v156 := args.Formula.AbsImAfter
-						v161a := math.Float32frombits(math.Float32bits(v153a) &^ math.Float32bits(v155))
-						v162a := math.Float32frombits(math.Float32bits(v154a) &^ math.Float32bits(v156))
-						v163a := v161a + v67a
-						v164a := v162a + v68a
-						v144a = v163a
-						v145a = v164a
-						v150b := v144b + v144b
-						v152b := float32(v145b * v145b)
-						v153b := v144b*v144b - v152b
-						v154b := float32(v145b * v150b)
-						v161b := math.Float32frombits(math.Float32bits(v153b) &^ math.Float32bits(v155))
-						v162b := math.Float32frombits(math.Float32bits(v154b) &^ math.Float32bits(v156))
-						v163b := v161b + v67b
-						v164b := v162b + v68b
-						v144b = v163b
-						v145b = v164b
-						v167 := v149 - 1
-						v149 = v167
-						if v149 == 0 {
-							break
-						}
-					}
-					v169a := float32(v145a * v145a)
-					v170a := v144a*v144a + v169a
-					v172a := v170a < float32(16384)
-					v173a := v172a && v14a
-					v14a = v173a
-					v175a := choose(v14a, v144a, v11a)
-					v176a := choose(v14a, v145a, v13a)
-					v11a = v175a
-					v13a = v176a
-					v178a := v16a + float32(12)
-					v179a := choose(v14a, v178a, v16a)
-					v16a = v179a
-					v169b := float32(v145b * v145b)
-					v170b := v144b*v144b + v169b
-					v172b := v170b < float32(16384)
-					v173b := v172b && v14b
-					v14b = v173b
-					v175b := choose(v14b, v144b, v11b)
-					v176b := choose(v14b, v145b, v13b)
-					v11b = v175b
-					v13b = v176b
-					v178b := v16b + float32(12)
-					v179b := choose(v14b, v178b, v16b)
-					v16b = v179b
-					v181 := v147 - 1
-					v147 = v181
-					if v147 == 0 {
-						break
-					}
-				}
-			} else {
-				v184a := v11a
-				v185a := v13a
-				v184b := v11b
-				v185b := v13b
-				v187 := 5
-				for {
-					v189 := 12
-					for {
-						v191a := v184a
-						v192a := v185a
-						v191b := v184b
-						v192b := v185b
-						v193 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v193 != 0 {
-							v195 := args.Formula.AbsRe
-							v196 := args.Formula.AbsIm
-							v201a := math.Float32frombits(math.Float32bits(v191a) &^ math.Float32bits(v195))
-							v202a := math.Float32frombits(math.Float32bits(v192a) &^ math.Float32bits(v196))
-							v203 := args.Formula.NegateIm
-							v204a := math.Float32frombits(math.Float32bits(v202a) ^ math.Float32bits(v203))
-							v191a = v201a
-							v192a = v204a
-							v201b := math.Float32frombits(math.Float32bits(v191b) &^ math.Float32bits(v195))
-							v202b := math.Float32frombits(math.Float32bits(v192b) &^ math.Float32bits(v196))
-							v204b := math.Float32frombits(math.Float32bits(v202b) ^ math.Float32bits(v203))
-							v191b = v201b
-							v192b = v204b
-						}
-						v206a := v191a + v191a
-						v208a := float32(v192a * v192a)
-						v209a := v191a*v191a - v208a
-						v210a := float32(v192a * v206a)
-						v212a := v209a
-						v213a := v210a
-						v206b := v191b + v191b
-						v208b := float32(v192b * v192b)
-						v209b := v191b*v191b - v208b
-						v210b := float32(v192b * v206b)
-						v212b := v209b
-						v213b := v210b
-						v214 := int(args.Formula.Power)
-						if v214 != 2 {
-							v216 := choose(args.Formula.Stages[0], 1, 0)
-							if v216 != 0 {
-								v218a := float32(v213a * v192a)
-								v219a := v212a*v191a - v218a
-								v220a := float32(v212a * v192a)
-								v221a := v213a*v191a + v220a
-								v212a = v219a
-								v213a = v221a
-								v218b := float32(v213b * v192b)
-								v219b := v212b*v191b - v218b
-								v220b := float32(v212b * v192b)
-								v221b := v213b*v191b + v220b
-								v212b = v219b
-								v213b = v221b
-							}
-							v223 := choose(args.Formula.Stages[1], 1, 0)
-							if v223 != 0 {
-								v225a := v212a + v212a
-								v227a := float32(v213a * v213a)
-								v228a := v212a*v212a - v227a
-								v229a := float32(v213a * v225a)
-								v212a = v228a
-								v213a = v229a
-								v225b := v212b + v212b
-								v227b := float32(v213b * v213b)
-								v228b := v212b*v212b - v227b
-								v229b := float32(v213b * v225b)
-								v212b = v228b
-								v213b = v229b
-							}
-							v231 := choose(args.Formula.Stages[2], 1, 0)
-							if v231 != 0 {
-								v233a := float32(v213a * v192a)
-								v234a := v212a*v191a - v233a
-								v235a := float32(v212a * v192a)
-								v236a := v213a*v191a + v235a
-								v212a = v234a
-								v213a = v236a
-								v233b := float32(v213b * v192b)
-								v234b := v212b*v191b - v233b
-								v235b := float32(v212b * v192b)
-								v236b := v213b*v191b + v235b
-								v212b = v234b
-								v213b = v236b
-							}
-							v238 := choose(args.Formula.Stages[3], 1, 0)
-							if v238 != 0 {
-								v240a := v212a + v212a
-								v242a := float32(v213a * v213a)
-								v243a := v212a*v212a - v242a
-								v244a := float32(v213a * v240a)
-								v212a = v243a
-								v213a = v244a
-								v240b := v212b + v212b
-								v242b := float32(v213b * v213b)
-								v243b := v212b*v212b - v242b
-								v244b := float32(v213b * v240b)
-								v212b = v243b
-								v213b = v244b
-							}
-						}
-						v247a := v212a
-						v248a := v213a
-						v247b := v212b
-						v248b := v213b
-						v249 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v249 != 0 {
-							v251 := args.Formula.AbsReAfter
-							v252 := args.Formula.AbsImAfter
-							v257a := math.Float32frombits(math.Float32bits(v247a) &^ math.Float32bits(v251))
-							v258a := math.Float32frombits(math.Float32bits(v248a) &^ math.Float32bits(v252))
-							v247a = v257a
-							v248a = v258a
-							v257b := math.Float32frombits(math.Float32bits(v247b) &^ math.Float32bits(v251))
-							v258b := math.Float32frombits(math.Float32bits(v248b) &^ math.Float32bits(v252))
-							v247b = v257b
-							v248b = v258b
-						}
-						v260a := v247a + v67a
-						v261a := v248a + v68a
-						v184a = v260a
-						v185a = v261a
-						v260b := v247b + v67b
-						v261b := v248b + v68b
-						v184b = v260b
-						v185b = v261b
-						v264 := v189 - 1
-						v189 = v264
-						if v189 == 0 {
-							break
-						}
-					}
-					v266a := float32(v185a * v185a)
-					v267a := v184a*v184a + v266a
-					v269a := v267a < float32(16384)
-					v270a := v269a && v14a
-					v14a = v270a
-					v272a := choose(v14a, v184a, v11a)
-					v273a := choose(v14a, v185a, v13a)
-					v11a = v272a
-					v13a = v273a
-					v275a := v16a + float32(12)
-					v276a := choose(v14a, v275a, v16a)
-					v16a = v276a
-					v266b := float32(v185b * v185b)
-					v267b := v184b*v184b + v266b
-					v269b := v267b < float32(16384)
-					v270b := v269b && v14b
-					v14b = v270b
-					v272b := choose(v14b, v184b, v11b)
-					v273b := choose(v14b, v185b, v13b)
-					v11b = v272b
-					v13b = v273b
-					v275b := v16b + float32(12)
-					v276b := choose(v14b, v275b, v16b)
-					v16b = v276b
-					v278 := v187 - 1
-					v187 = v278
-					if v187 == 0 {
-						break
-					}
-				}
-			}
-		}
-		v280a := args.Sprinting.N[v5]
-		v281a := v280a
-		v282a := args.Sprinting.SavedX[v5]
-		v283a := v282a
-		v284a := args.Sprinting.SavedY[v5]
-		v285a := v284a
-		v286a := args.Sprinting.SavedAt[v5]
-		v287a := v286a
-		v288a := float64(v16a)
-		v289a := v281a + v288a
-		v281a = v289a
-		v291a := v11a - v283a
-		v292a := v13a - v285a
-		v293a := float32(math.Abs(float64(v291a)))
-		v294a := float32(math.Abs(float64(v292a)))
-		v295a := v293a + v294a
-		v296 := args.Tolerance
-		v297a := v295a < v296
-		v299a := float64(v287a * float64(1.2))
-		v300a := v299a <= v281a
-		v301a := v300a
-		v302a := v14a && v301a
-		v303a := v302a && v297a
-		v304a := v14a && !v303a
-		v280b := args.Sprinting.N[v5+1]
-		v281b := v280b
-		v282b := args.Sprinting.SavedX[v5+1]
-		v283b := v282b
-		v284b := args.Sprinting.SavedY[v5+1]
-		v285b := v284b
-		v286b := args.Sprinting.SavedAt[v5+1]
-		v287b := v286b
-		v288b := float64(v16b)
-		v289b := v281b + v288b
-		v281b = v289b
-		v291b := v11b - v283b
-		v292b := v13b - v285b
-		v293b := float32(math.Abs(float64(v291b)))
-		v294b := float32(math.Abs(float64(v292b)))
-		v295b := v293b + v294b
-		v297b := v295b < v296
-		v299b := float64(v287b * float64(1.2))
-		v300b := v299b <= v281b
-		v301b := v300b
-		v302b := v14b && v301b
-		v303b := v302b && v297b
-		v304b := v14b && !v303b
-		v305 := args.LastStep
-		v306a := v281a < v305
-		v307a := v306a
-		v308a := v304a && !v307a
-		v310a := float64(v287a * float64(1.5))
-		v311a := v310a < v281a
-		v312a := v311a
-		v313a := v304a && v312a
-		v315a := choose(v313a, v11a, v283a)
-		v316a := choose(v313a, v13a, v285a)
-		v283a = v315a
-		v285a = v316a
-		v317a := v313a
-		v318a := choose(v317a, v281a, v287a)
-		v287a = v318a
-		v319a := v303a || v308a
-		v306b := v281b < v305
-		v307b := v306b
-		v308b := v304b && !v307b
-		v310b := float64(v287b * float64(1.5))
-		v311b := v310b < v281b
-		v312b := v311b
-		v313b := v304b && v312b
-		v315b := choose(v313b, v11b, v283b)
-		v316b := choose(v313b, v13b, v285b)
-		v283b = v315b
-		v285b = v316b
-		v317b := v313b
-		v318b := choose(v317b, v281b, v287b)
-		v287b = v318b
-		v319b := v303b || v308b
-		v320 := choose(v319a || v319b, 1, 0)
-		if v320 != 0 {
-			v322 := choose(args.Periodic, 1, 0)
-			if v322 != 0 {
-				v326a := v281a - v287a
-				v327a := args.Sprinting.Marks[0].N[v5]
-				v328a := v303a
-				v329a := choose(v328a, v326a, v327a)
-				args.Sprinting.Marks[0].N[v5] = v329a
-				v330a := args.Sprinting.Marks[0].X[v5]
-				v331a := choose(v303a, v11a, v330a)
-				args.Sprinting.Marks[0].X[v5] = v331a
-				v332a := args.Sprinting.Marks[0].Y[v5]
-				v333a := choose(v303a, v13a, v332a)
-				args.Sprinting.Marks[0].Y[v5] = v333a
-				v334a := args.Sprinting.Marks[0].E[v5]
-				v335a := choose(v303a, int32(67108864), v334a)
-				args.Sprinting.Marks[0].E[v5] = v335a
-				v336a := args.Sprinting.Marks[0].Place[v5]
-				v337a := choose(v303a, int32(0), v336a)
-				args.Sprinting.Marks[0].Place[v5] = v337a
-				v326b := v281b - v287b
-				v327b := args.Sprinting.Marks[0].N[v5+1]
-				v328b := v303b
-				v329b := choose(v328b, v326b, v327b)
-				args.Sprinting.Marks[0].N[v5+1] = v329b
-				v330b := args.Sprinting.Marks[0].X[v5+1]
-				v331b := choose(v303b, v11b, v330b)
-				args.Sprinting.Marks[0].X[v5+1] = v331b
-				v332b := args.Sprinting.Marks[0].Y[v5+1]
-				v333b := choose(v303b, v13b, v332b)
-				args.Sprinting.Marks[0].Y[v5+1] = v333b
-				v334b := args.Sprinting.Marks[0].E[v5+1]
-				v335b := choose(v303b, int32(67108864), v334b)
-				args.Sprinting.Marks[0].E[v5+1] = v335b
-				v336b := args.Sprinting.Marks[0].Place[v5+1]
-				v337b := choose(v303b, int32(0), v336b)
-				args.Sprinting.Marks[0].Place[v5+1] = v337b
-			}
-			v338a := v308a
-			v340a := choose(v338a, float64(1.7976931348623157e+308), v281a)
-			v281a = v340a
-			v341a := v303a
-			v343a := choose(v341a, math.Float64frombits(0x7ff0000000000000), v281a)
-			v281a = v343a
-			v338b := v308b
-			v340b := choose(v338b, float64(1.7976931348623157e+308), v281b)
-			v281b = v340b
-			v341b := v303b
-			v343b := choose(v341b, math.Float64frombits(0x7ff0000000000000), v281b)
-			v281b = v343b
-		}
-		v344 := choose(v319a || v319b, 1, 0)
-		if v344 != 0 {
-			v346 := int(args.MarksLeft)
-			v347 := v346
-			for {
-				if v347 == 0 {
-					break
-				}
-				v350 := v347 - 1
-				v347 = v350
-				v355a := args.Sprinting.Marks[v347].N[v5]
-				v360a := args.Sprinting.Marks[v347].X[v5]
-				v365a := args.Sprinting.Marks[v347].Y[v5]
-				v370a := args.Sprinting.Marks[v347].E[v5]
-				v375a := args.Sprinting.Marks[v347].Place[v5]
-				v376a := args.Sprinting.OffsetX[v5]
-				v377a := args.Sprinting.OffsetY[v5]
-				v355b := args.Sprinting.Marks[v347].N[v5+1]
-				v360b := args.Sprinting.Marks[v347].X[v5+1]
-				v365b := args.Sprinting.Marks[v347].Y[v5+1]
-				v370b := args.Sprinting.Marks[v347].E[v5+1]
-				v375b := args.Sprinting.Marks[v347].Place[v5+1]
-				v376b := args.Sprinting.OffsetX[v5+1]
-				v377b := args.Sprinting.OffsetY[v5+1]
-				v378 := args.Ended.Count
-				v379 := v378
-				if v319a {
-					args.Ended.Marks[v347].N[v379] = v355a
-					args.Ended.Marks[v347].X[v379] = v360a
-					args.Ended.Marks[v347].Y[v379] = v365a
-					args.Ended.Marks[v347].E[v379] = v370a
-					args.Ended.Marks[v347].Place[v379] = v375a
-					args.Ended.OffsetX[v379] = v376a
-					args.Ended.OffsetY[v379] = v377a
-					v379++
-				}
-				if v319b {
-					args.Ended.Marks[v347].N[v379] = v355b
-					args.Ended.Marks[v347].X[v379] = v360b
-					args.Ended.Marks[v347].Y[v379] = v365b
-					args.Ended.Marks[v347].E[v379] = v370b
-					args.Ended.Marks[v347].Place[v379] = v375b
-					args.Ended.OffsetX[v379] = v376b
-					args.Ended.OffsetY[v379] = v377b
-					v379++
-				}
-			}
-			v381 := args.Ended.Count
-			v382 := v381
-			v383a := args.Sprinting.Index[v5]
-			if v319a {
-				args.Ended.Index[v382] = v383a
-				args.Ended.X[v382] = v11a
-				args.Ended.Y[v382] = v13a
-				args.Ended.N[v382] = v281a
-				v382++
-			}
-			v383b := args.Sprinting.Index[v5+1]
-			if v319b {
-				args.Ended.Index[v382] = v383b
-				args.Ended.X[v382] = v11b
-				args.Ended.Y[v382] = v13b
-				args.Ended.N[v382] = v281b
-				v382++
-			}
-			args.Ended.Count = v382
-		}
-		v385a := v9a && !v14a
-		v385b := v9b && !v14b
-		v386 := choose(v385a || v385b, 1, 0)
-		if v386 != 0 {
-			v388 := int(args.MarksKept)
-			v389 := v388
-			for {
-				if v389 == 0 {
-					break
-				}
-				v392 := v389 - 1
-				v389 = v392
-				v397a := args.Sprinting.Marks[v389].N[v5]
-				v402a := args.Sprinting.Marks[v389].X[v5]
-				v407a := args.Sprinting.Marks[v389].Y[v5]
-				v412a := args.Sprinting.Marks[v389].E[v5]
-				v417a := args.Sprinting.Marks[v389].Place[v5]
-				v397b := args.Sprinting.Marks[v389].N[v5+1]
-				v402b := args.Sprinting.Marks[v389].X[v5+1]
-				v407b := args.Sprinting.Marks[v389].Y[v5+1]
-				v412b := args.Sprinting.Marks[v389].E[v5+1]
-				v417b := args.Sprinting.Marks[v389].Place[v5+1]
-				v418 := args.Stepping.Count
-				v419 := v418
-				if v385a {
-					args.Stepping.Marks[v389].N[v419] = v397a
-					args.Stepping.Marks[v389].X[v419] = v402a
-					args.Stepping.Marks[v389].Y[v419] = v407a
-					args.Stepping.Marks[v389].E[v419] = v412a
-					args.Stepping.Marks[v389].Place[v419] = v417a
-					v419++
-				}
-				if v385b {
-					args.Stepping.Marks[v389].N[v419] = v397b
-					args.Stepping.Marks[v389].X[v419] = v402b
-					args.Stepping.Marks[v389].Y[v419] = v407b
-					args.Stepping.Marks[v389].E[v419] = v412b
-					args.Stepping.Marks[v389].Place[v419] = v417b
-					v419++
-				}
-			}
-			v421 := args.Stepping.Count
-			v422 := v421
-			v423a := args.Sprinting.Index[v5]
-			v424a := args.Sprinting.OffsetX[v5]
-			v425a := args.Sprinting.OffsetY[v5]
-			if v385a {
-				args.Stepping.Index[v422] = v423a
-				args.Stepping.X[v422] = v11a
-				args.Stepping.Y[v422] = v13a
-				args.Stepping.N[v422] = v281a
-				args.Stepping.OffsetX[v422] = v424a
-				args.Stepping.OffsetY[v422] = v425a
-				args.Stepping.SavedX[v422] = v283a
-				args.Stepping.SavedY[v422] = v285a
-				args.Stepping.SavedAt[v422] = v287a
-				v422++
-			}
-			v423b := args.Sprinting.Index[v5+1]
-			v424b := args.Sprinting.OffsetX[v5+1]
-			v425b := args.Sprinting.OffsetY[v5+1]
-			if v385b {
-				args.Stepping.Index[v422] = v423b
-				args.Stepping.X[v422] = v11b
-				args.Stepping.Y[v422] = v13b
-				args.Stepping.N[v422] = v281b
-				args.Stepping.OffsetX[v422] = v424b
-				args.Stepping.OffsetY[v422] = v425b
-				args.Stepping.SavedX[v422] = v283b
-				args.Stepping.SavedY[v422] = v285b
-				args.Stepping.SavedAt[v422] = v287b
-				v422++
-			}
-			args.Stepping.Count = v422
-		}
-		v427a := v14a && !v319a
-		v427b := v14b && !v319b
-		v428 := int(args.MarksKept)
-		v429 := v428
+		v15b := args.Sprinting.OffsetX[v5+1]
+		v16b := args.Sprinting.OffsetY[v5+1]
+		v20b := v15b*v17 + v18
+		v21b := v16b*v17 + v19
+		v24b := v20b + v22
+		v25b := v21b + v23
+		v26b := args.Sprinting.N[v5+1]
+		v27b := v26b
+		v28b := args.Sprinting.SavedX[v5+1]
+		v29b := v28b
+		v30b := args.Sprinting.SavedY[v5+1]
+		v31b := v30b
+		v32a := args.Sprinting.SavedAt[v5]
+		v33a := v32a
+		v34a := v14a != v14a
+		v35a := v34a
+		v32b := args.Sprinting.SavedAt[v5+1]
+		v33b := v32b
+		v34b := v14b != v14b
+		v35b := v34b
+		v36 := choose(v14a, 1, 0) + choose(v14b, 1, 0)
+		v38 := int(v36 * 7)
+		v40 := 8
 		for {
-			if v429 == 0 {
+			v41 := choose(args.Texture, 1, 0)
+			if v41 != 0 {
+				v43a := args.Sprinting.Marks[0].N[v5]
+				v45a := v43a + float64(52)
+				v46a := v45a <= v27a
+				v47a := v46a
+				v48a := v47a && v14a
+				v43b := args.Sprinting.Marks[0].N[v5+1]
+				v45b := v43b + float64(52)
+				v46b := v45b <= v27b
+				v47b := v46b
+				v48b := v47b && v14b
+				v49 := choose(v48a || v48b, 1, 0)
+				if v49 != 0 {
+					v53a := args.Sprinting.Marks[0].N[v5]
+					v54a := args.Sprinting.Marks[1].N[v5]
+					v55a := v48a
+					v56a := choose(v55a, v53a, v54a)
+					args.Sprinting.Marks[1].N[v5] = v56a
+					v57a := args.Sprinting.Marks[0].N[v5]
+					v58a := v48a
+					v59a := choose(v58a, v27a, v57a)
+					args.Sprinting.Marks[0].N[v5] = v59a
+					v60a := args.Sprinting.Marks[0].X[v5]
+					v61a := args.Sprinting.Marks[1].X[v5]
+					v62a := choose(v48a, v60a, v61a)
+					args.Sprinting.Marks[1].X[v5] = v62a
+					v63a := args.Sprinting.Marks[0].X[v5]
+					v64a := choose(v48a, v11a, v63a)
+					args.Sprinting.Marks[0].X[v5] = v64a
+					v65a := args.Sprinting.Marks[0].Y[v5]
+					v66a := args.Sprinting.Marks[1].Y[v5]
+					v67a := choose(v48a, v65a, v66a)
+					args.Sprinting.Marks[1].Y[v5] = v67a
+					v68a := args.Sprinting.Marks[0].Y[v5]
+					v69a := choose(v48a, v13a, v68a)
+					args.Sprinting.Marks[0].Y[v5] = v69a
+					v70a := args.Sprinting.Marks[0].E[v5]
+					v53b := args.Sprinting.Marks[0].N[v5+1]
+					v54b := args.Sprinting.Marks[1].N[v5+1]
+					v55b := v48b
+					v56b := choose(v55b, v53b, v54b)
+					args.Sprinting.Marks[1].N[v5+1] = v56b
+					v57b := args.Sprinting.Marks[0].N[v5+1]
+					v58b := v48b
+					v59b := choose(v58b, v27b, v57b)
+					args.Sprinting.Marks[0].N[v5+1] = v59b
+					v60b := args.Sprinting.Marks[0].X[v5+1]
+					v61b := args.Sprinting.Marks[1].X[v5+1]
+					v62b := choose(v48b, v60b, v61b)
+					args.Sprinting.Marks[1].X[v5+1] = v62b
+					v63b := args.Sprinting.Marks[0].X[v5+1]
+					v64b := choose(v48b, v11b, v63b)
+					args.Sprinting.Marks[0].X[v5+1] = v64b
+					v65b := args.Sprinting.Marks[0].Y[v5+1]
+					v66b := args.Sprinting.Marks[1].Y[v5+1]
+					v67b := choose(v48b, v65b, v66b)
+					args.Sprinting.Marks[1].Y[v5+1] = v67b
+					v68b := args.Sprinting.Marks[0].Y[v5+1]
+					v69b := choose(v48b, v13b, v68b)
+					args.Sprinting.Marks[0].Y[v5+1] = v69b
+					v70b := args.Sprinting.Marks[0].E[v5+1]
+					v71a := args.Sprinting.Marks[1].E[v5]
+					v72a := choose(v48a, v70a, v71a)
+					args.Sprinting.Marks[1].E[v5] = v72a
+					v73a := args.Sprinting.Marks[0].E[v5]
+					v74a := choose(v48a, int32(67108864), v73a)
+					args.Sprinting.Marks[0].E[v5] = v74a
+					v75a := args.Sprinting.Marks[0].Place[v5]
+					v76a := args.Sprinting.Marks[1].Place[v5]
+					v77a := choose(v48a, v75a, v76a)
+					args.Sprinting.Marks[1].Place[v5] = v77a
+					v78a := args.Sprinting.Marks[0].Place[v5]
+					v79a := choose(v48a, int32(0), v78a)
+					args.Sprinting.Marks[0].Place[v5] = v79a
+					v71b := args.Sprinting.Marks[1].E[v5+1]
+					v72b := choose(v48b, v70b, v71b)
+					args.Sprinting.Marks[1].E[v5+1] = v72b
+					v73b := args.Sprinting.Marks[0].E[v5+1]
+					v74b := choose(v48b, int32(67108864), v73b)
+					args.Sprinting.Marks[0].E[v5+1] = v74b
+					v75b := args.Sprinting.Marks[0].Place[v5+1]
+					v76b := args.Sprinting.Marks[1].Place[v5+1]
+					v77b := choose(v48b, v75b, v76b)
+					args.Sprinting.Marks[1].Place[v5+1] = v77b
+					v78b := args.Sprinting.Marks[0].Place[v5+1]
+					v79b := choose(v48b, int32(0), v78b)
+					args.Sprinting.Marks[0].Place[v5+1] = v79b
+				}
+			}
+			v81a := float32(0)
+			v81b := float32(0)
+			v82 := int(args.Formula.Shape)
+			if v82 < 2 {
+				if v82 < 1 {
+					v86a := v11a
+					v87a := v13a
+					v86b := v11b
+					v87b := v13b
+					v89 := 5
+					for {
+						v91 := 12
+						for {
+							v92a := v86a + v86a
+							v94a := v24a - v87a*v87a
+							v95a := v86a*v86a + v94a
+							v96a := v87a*v92a + v25a
+							v86a = v95a
+							v87a = v96a
+							v92b := v86b + v86b
+							v94b := v24b - v87b*v87b
+							v95b := v86b*v86b + v94b
+							v96b := v87b*v92b + v25b
+							v86b = v95b
+							v87b = v96b
+							v99 := v91 - 1
+							v91 = v99
+							if v91 == 0 {
+								break
+							}
+						}
+						v101a := float32(v87a * v87a)
+						v102a := v86a*v86a + v101a
+						v104a := v102a < float32(16384)
+						v105a := v104a && v14a
+						v14a = v105a
+						v107a := choose(v14a, v86a, v11a)
+						v108a := choose(v14a, v87a, v13a)
+						v11a = v107a
+						v13a = v108a
+						v110a := v81a + float32(12)
+						v111a := choose(v14a, v110a, v81a)
+						v81a = v111a
+						v101b := float32(v87b * v87b)
+						v102b := v86b*v86b + v101b
+						v104b := v102b < float32(16384)
+						v105b := v104b && v14b
+						v14b = v105b
+						v107b := choose(v14b, v86b, v11b)
+						v108b := choose(v14b, v87b, v13b)
+						v11b = v107b
+						v13b = v108b
+						v110b := v81b + float32(12)
+						v111b := choose(v14b, v110b, v81b)
+						v81b = v111b
+						v113 := v89 - 1
+						v89 = v113
+						if v89 == 0 {
+							break
+						}
+					}
+				} else {
+					v116a := v11a
+					v117a := v13a
+					v116b := v11b
+					v117b := v13b
+					v119 := 5
+					for {
+						v121 := 12
+						for {
+							v122 := args.Formula.AbsRe
+							v123 := args.Formula.AbsIm
+							v128a := math.Float32frombits(math.Float32bits(v116a) &^ math.Float32bits(v122))
+							v129a := math.Float32frombits(math.Float32bits(v117a) &^ math.Float32bits(v123))
+							v130 := args.Formula.NegateIm
+							v131a := math.Float32frombits(math.Float32bits(v129a) ^ math.Float32bits(v130))
+							v132a := v128a + v128a
+							v134a := v24a - v131a*v131a
+							v135a := v128a*v128a + v134a
+							v136a := v131a*v132a + v25a
+							v116a = v135a
+							v117a = v136a
+							v128b := math.Float32frombits(math.Float32bits(v116b) &^ math.Float32bits(v122))
+							v129b := math.Float32frombits(math.Float32bits(v117b) &^ math.Float32bits(v123))
+							v131b := math.Float32frombits(math.Float32bits(v129b) ^ math.Float32bits(v130))
+							v132b := v128b + v128b
+							v134b := v24b - v131b*v131b
+							v135b := v128b*v128b + v134b
+							v136b := v131b*v132b + v25b
+							v116b = v135b
+							v117b = v136b
+							v139 := v121 - 1
+							v121 = v139
+							if v121 == 0 {
+								break
+							}
+						}
+						v141a := float32(v117a * v117a)
+						v142a := v116a*v116a + v141a
+						v144a := v142a < float32(16384)
+						v145a := v144a && v14a
+						v14a = v145a
+						v147a := choose(v14a, v116a, v11a)
+						v148a := choose(v14a, v117a, v13a)
+						v11a = v147a
+						v13a = v148a
+						v150a := v81a + float32(12)
+						v151a := choose(v14a, v150a, v81a)
+						v81a = v151a
+						v141b := float32(v117b * v117b)
+						v142b := v116b*v116b + v141b
+						v144b := v142b < float32(16384)
+						v145b := v144b && v14b
+						v14b = v145b
+						v147b := choose(v14b, v116b, v11b)
+						v148b := choose(v14b, v117b, v13b)
+						v11b = v147b
+						v13b = v148b
+						v150b := v81b + float32(12)
+						v151b := choose(v14b, v150b, v81b)
+						v81b = v151b
+						v153 := v119 - 1
+						v119 = v153
+						if v119 == 0 {
+							break
+						}
+					}
+				}
+			} else {
+				if v82 < 3 {
+					v157a := v11a
+					v158a := v13a
+					v157b := v11b
+					v158b := v13b
+					v160 := 5
+					for {
+						v162 := 12
+						for {
+							v163a := v157a + v157a
+							v165a := float32(v158a * v158a)
+							v166a := v157a*v157a - v165a
+							v167a := float32(v158a * v163a)
+							v168 := args.Formula.AbsReAfter
+							v169 := args.Formula.AbsImAfter
+							v174a := math.Float32frombits(math.Float32bits(v166a) &^ math.Float32bits(v168))
+							v175a := math.Float32frombits(math.Float32bits(v167a) &^ math.Float32bits(v169))
+							v176a := v174a + v24a
+							v177a := v175a + v25a
+							v157a = v176a
+							v158a = v177a
+							v163b := v157b + v157b
+							v165b := float32(v158b * v158b)
+							v166b := v157b*v157b - v165b
+							v167b := float32(v158b * v163b)
+							v174b := math.Float32frombits(math.Float32bits(v166b) &^ math.Float32bits(v168))
+							v175b := math.Float32frombits(math.Float32bits(v167b) &^ math.Float32bits(v169))
+							v176b := v174b + v24b
+							v177b := v175b + v25b
+							v157b = v176b
+							v158b = v177b
+							v180 := v162 - 1
+							v162 = v180
+							if v162 == 0 {
+								break
+							}
+						}
+						v182a := float32(v158a * v158a)
+						v183a := v157a*v157a + v182a
+						v185a := v183a < float32(16384)
+						v186a := v185a && v14a
+						v14a = v186a
+						v188a := choose(v14a, v157a, v11a)
+						v189a := choose(v14a, v158a, v13a)
+						v11a = v188a
+						v13a = v189a
+						v191a := v81a + float32(12)
+						v192a := choose(v14a, v191a, v81a)
+						v81a = v192a
+						v182b := float32(v158b * v158b)
+						v183b := v157b*v157b + v182b
+						v185b := v183b < float32(16384)
+						v186b := v185b && v14b
+						v14b = v186b
+						v188b := choose(v14b, v157b, v11b)
+						v189b := choose(v14b, v158b, v13b)
+						v11b = v188b
+						v13b = v189b
+						v191b := v81b + float32(12)
+						v192b := choose(v14b, v191b, v81b)
+						v81b = v192b
+						v194 := v160 - 1
+						v160 = v194
+						if v160 == 0 {
+							break
+						}
+					}
+				} else {
+					v197a := v11a
+					v198a := v13a
+					v197b := v11b
+					v198b := v13b
+					v200 := 5
+					for {
+						v202 := 12
+						for {
+							v204a := v197a
+							v205a := v198a
+							v204b := v197b
+							v205b := v198b
+							v206 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v206 != 0 {
+								v208 := args.Formula.AbsRe
+								v209 := args.Formula.AbsIm
+								v214a := math.Float32frombits(math.Float32bits(v204a) &^ math.Float32bits(v208))
+								v215a := math.Float32frombits(math.Float32bits(v205a) &^ math.Float32bits(v209))
+								v216 := args.Formula.NegateIm
+								v217a := math.Float32frombits(math.Float32bits(v215a) ^ math.Float32bits(v216))
+								v204a = v214a
+								v205a = v217a
+								v214b := math.Float32frombits(math.Float32bits(v204b) &^ math.Float32bits(v208))
+								v215b := math.Float32frombits(math.Float32bits(v205b) &^ math.Float32bits(v209))
+								v217b := math.Float32frombits(math.Float32bits(v215b) ^ math.Float32bits(v216))
+								v204b = v214b
+								v205b = v217b
+							}
+							v219a := v204a + v204a
+							v221a := float32(v205a * v205a)
+							v222a := v204a*v204a - v221a
+							v223a := float32(v205a * v219a)
+							v225a := v222a
+							v226a := v223a
+							v219b := v204b + v204b
+							v221b := float32(v205b * v205b)
+							v222b := v204b*v204b - v221b
+							v223b := float32(v205b * v219b)
+							v225b := v222b
+							v226b := v223b
+							v227 := int(args.Formula.Power)
+							if v227 != 2 {
+								v229 := choose(args.Formula.Stages[0], 1, 0)
+								if v229 != 0 {
+									v231a := float32(v226a * v205a)
+									v232a := v225a*v204a - v231a
+									v233a := float32(v225a * v205a)
+									v234a := v226a*v204a + v233a
+									v225a = v232a
+									v226a = v234a
+									v231b := float32(v226b * v205b)
+									v232b := v225b*v204b - v231b
+									v233b := float32(v225b * v205b)
+									v234b := v226b*v204b + v233b
+									v225b = v232b
+									v226b = v234b
+								}
+								v236 := choose(args.Formula.Stages[1], 1, 0)
+								if v236 != 0 {
+									v238a := v225a + v225a
+									v240a := float32(v226a * v226a)
+									v241a := v225a*v225a - v240a
+									v242a := float32(v226a * v238a)
+									v225a = v241a
+									v226a = v242a
+									v238b := v225b + v225b
+									v240b := float32(v226b * v226b)
+									v241b := v225b*v225b - v240b
+									v242b := float32(v226b * v238b)
+									v225b = v241b
+									v226b = v242b
+								}
+								v244 := choose(args.Formula.Stages[2], 1, 0)
+								if v244 != 0 {
+									v246a := float32(v226a * v205a)
+									v247a := v225a*v204a - v246a
+									v248a := float32(v225a * v205a)
+									v249a := v226a*v204a + v248a
+									v225a = v247a
+									v226a = v249a
+									v246b := float32(v226b * v205b)
+									v247b := v225b*v204b - v246b
+									v248b := float32(v225b * v205b)
+									v249b := v226b*v204b + v248b
+									v225b = v247b
+									v226b = v249b
+								}
+								v251 := choose(args.Formula.Stages[3], 1, 0)
+								if v251 != 0 {
+									v253a := v225a + v225a
+									v255a := float32(v226a * v226a)
+									v256a := v225a*v225a - v255a
+									v257a := float32(v226a * v253a)
+									v225a = v256a
+									v226a = v257a
+									v253b := v225b + v225b
+									v255b := float32(v226b * v226b)
+									v256b := v225b*v225b - v255b
+									v257b := float32(v226b * v253b)
+									v225b = v256b
+									v226b = v257b
+								}
+							}
+							v260a := v225a
+							v261a := v226a
+							v260b := v225b
+							v261b := v226b
+							v262 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v262 != 0 {
+								v264 := args.Formula.AbsReAfter
+								v265 := args.Formula.AbsImAfter
+								v270a := math.Float32frombits(math.Float32bits(v260a) &^ math.Float32bits(v264))
+								v271a := math.Float32frombits(math.Float32bits(v261a) &^ math.Float32bits(v265))
+								v260a = v270a
+								v261a = v271a
+								v270b := math.Float32frombits(math.Float32bits(v260b) &^ math.Float32bits(v264))
+								v271b := math.Float32frombits(math.Float32bits(v261b) &^ math.Float32bits(v265))
+								v260b = v270b
+								v261b = v271b
+							}
+							v273a := v260a + v24a
+							v274a := v261a + v25a
+							v197a = v273a
+							v198a = v274a
+							v273b := v260b + v24b
+							v274b := v261b + v25b
+							v197b = v273b
+							v198b = v274b
+							v277 := v202 - 1
+							v202 = v277
+							if v202 == 0 {
+								break
+							}
+						}
+						v279a := float32(v198a * v198a)
+						v280a := v197a*v197a + v279a
+						v282a := v280a < float32(16384)
+						v283a := v282a && v14a
+						v14a = v283a
+						v285a := choose(v14a, v197a, v11a)
+						v286a := choose(v14a, v198a, v13a)
+						v11a = v285a
+						v13a = v286a
+						v288a := v81a + float32(12)
+						v289a := choose(v14a, v288a, v81a)
+						v81a = v289a
+						v279b := float32(v198b * v198b)
+						v280b := v197b*v197b + v279b
+						v282b := v280b < float32(16384)
+						v283b := v282b && v14b
+						v14b = v283b
+						v285b := choose(v14b, v197b, v11b)
+						v286b := choose(v14b, v198b, v13b)
+						v11b = v285b
+						v13b = v286b
+						v288b := v81b + float32(12)
+						v289b := choose(v14b, v288b, v81b)
+						v81b = v289b
+						v291 := v200 - 1
+						v200 = v291
+						if v200 == 0 {
+							break
+						}
+					}
+				}
+			}
+			v293a := float64(v81a)
+			v294a := v27a + v293a
+			v27a = v294a
+			v293b := float64(v81b)
+			v294b := v27b + v293b
+			v27b = v294b
+			v295 := choose(v14a || v14b, 1, 0)
+			if v295 == 0 {
 				break
 			}
-			v432 := v429 - 1
-			v429 = v432
-			v437a := args.Sprinting.Marks[v429].N[v5]
-			v442a := args.Sprinting.Marks[v429].X[v5]
-			v447a := args.Sprinting.Marks[v429].Y[v5]
-			v452a := args.Sprinting.Marks[v429].E[v5]
-			v457a := args.Sprinting.Marks[v429].Place[v5]
-			v437b := args.Sprinting.Marks[v429].N[v5+1]
-			v442b := args.Sprinting.Marks[v429].X[v5+1]
-			v447b := args.Sprinting.Marks[v429].Y[v5+1]
-			v452b := args.Sprinting.Marks[v429].E[v5+1]
-			v457b := args.Sprinting.Marks[v429].Place[v5+1]
-			v458 := args.Sprinting.Count
-			v459 := v458
-			if v427a {
-				args.Sprinting.Marks[v429].N[v459] = v437a
-				args.Sprinting.Marks[v429].X[v459] = v442a
-				args.Sprinting.Marks[v429].Y[v459] = v447a
-				args.Sprinting.Marks[v429].E[v459] = v452a
-				args.Sprinting.Marks[v429].Place[v459] = v457a
-				v459++
+			v298a := v11a - v29a
+			v299a := v13a - v31a
+			v300a := float32(math.Abs(float64(v298a)))
+			v301a := float32(math.Abs(float64(v299a)))
+			v302a := v300a + v301a
+			v303 := args.Tolerance
+			v304a := v302a < v303
+			v306a := float64(v33a * float64(1.2))
+			v307a := v306a <= v27a
+			v308a := v307a
+			v309a := v14a && v308a
+			v310a := v309a && v304a
+			v311a := v14a && !v310a
+			v312 := args.LastStep
+			v313a := v27a < v312
+			v314a := v313a
+			v315a := v311a && !v314a
+			v317a := float64(v33a * float64(1.5))
+			v318a := v317a < v27a
+			v319a := v318a
+			v320a := v311a && v319a
+			v322a := choose(v320a, v11a, v29a)
+			v323a := choose(v320a, v13a, v31a)
+			v29a = v322a
+			v298b := v11b - v29b
+			v299b := v13b - v31b
+			v300b := float32(math.Abs(float64(v298b)))
+			v301b := float32(math.Abs(float64(v299b)))
+			v302b := v300b + v301b
+			v304b := v302b < v303
+			v306b := float64(v33b * float64(1.2))
+			v307b := v306b <= v27b
+			v308b := v307b
+			v309b := v14b && v308b
+			v310b := v309b && v304b
+			v311b := v14b && !v310b
+			v313b := v27b < v312
+			v314b := v313b
+			v315b := v311b && !v314b
+			v317b := float64(v33b * float64(1.5))
+			v318b := v317b < v27b
+			v319b := v318b
+			v320b := v311b && v319b
+			v322b := choose(v320b, v11b, v29b)
+			v323b := choose(v320b, v13b, v31b)
+			v29b = v322b
+			v31a = v323a
+			v324a := v320a
+			v325a := choose(v324a, v27a, v33a)
+			v33a = v325a
+			v326a := v310a || v315a
+			v31b = v323b
+			v324b := v320b
+			v325b := choose(v324b, v27b, v33b)
+			v33b = v325b
+			v326b := v310b || v315b
+			v327 := choose(v326a || v326b, 1, 0)
+			if v327 != 0 {
+				v329 := choose(args.Periodic, 1, 0)
+				if v329 != 0 {
+					v333a := v27a - v33a
+					v334a := args.Sprinting.Marks[0].N[v5]
+					v335a := v310a
+					v336a := choose(v335a, v333a, v334a)
+					args.Sprinting.Marks[0].N[v5] = v336a
+					v337a := args.Sprinting.Marks[0].X[v5]
+					v338a := choose(v310a, v11a, v337a)
+					args.Sprinting.Marks[0].X[v5] = v338a
+					v339a := args.Sprinting.Marks[0].Y[v5]
+					v340a := choose(v310a, v13a, v339a)
+					args.Sprinting.Marks[0].Y[v5] = v340a
+					v341a := args.Sprinting.Marks[0].E[v5]
+					v342a := choose(v310a, int32(67108864), v341a)
+					args.Sprinting.Marks[0].E[v5] = v342a
+					v343a := args.Sprinting.Marks[0].Place[v5]
+					v344a := choose(v310a, int32(0), v343a)
+					args.Sprinting.Marks[0].Place[v5] = v344a
+					v333b := v27b - v33b
+					v334b := args.Sprinting.Marks[0].N[v5+1]
+					v335b := v310b
+					v336b := choose(v335b, v333b, v334b)
+					args.Sprinting.Marks[0].N[v5+1] = v336b
+					v337b := args.Sprinting.Marks[0].X[v5+1]
+					v338b := choose(v310b, v11b, v337b)
+					args.Sprinting.Marks[0].X[v5+1] = v338b
+					v339b := args.Sprinting.Marks[0].Y[v5+1]
+					v340b := choose(v310b, v13b, v339b)
+					args.Sprinting.Marks[0].Y[v5+1] = v340b
+					v341b := args.Sprinting.Marks[0].E[v5+1]
+					v342b := choose(v310b, int32(67108864), v341b)
+					args.Sprinting.Marks[0].E[v5+1] = v342b
+					v343b := args.Sprinting.Marks[0].Place[v5+1]
+					v344b := choose(v310b, int32(0), v343b)
+					args.Sprinting.Marks[0].Place[v5+1] = v344b
+				}
+				v345a := v315a
+				v347a := choose(v345a, float64(1.7976931348623157e+308), v27a)
+				v27a = v347a
+				v348a := v310a
+				v350a := choose(v348a, math.Float64frombits(0x7ff0000000000000), v27a)
+				v27a = v350a
+				v345b := v315b
+				v347b := choose(v345b, float64(1.7976931348623157e+308), v27b)
+				v27b = v347b
+				v348b := v310b
+				v350b := choose(v348b, math.Float64frombits(0x7ff0000000000000), v27b)
+				v27b = v350b
 			}
-			if v427b {
-				args.Sprinting.Marks[v429].N[v459] = v437b
-				args.Sprinting.Marks[v429].X[v459] = v442b
-				args.Sprinting.Marks[v429].Y[v459] = v447b
-				args.Sprinting.Marks[v429].E[v459] = v452b
-				args.Sprinting.Marks[v429].Place[v459] = v457b
-				v459++
+			v35a = v326a
+			v35b = v326b
+			v351 := choose(v35a || v35b, 1, 0)
+			if v351 != 0 {
+				break
+			}
+			v353 := choose(v14a, 1, 0) + choose(v14b, 1, 0)
+			v355 := int(v353 * 8)
+			if v355 < v38 {
+				break
+			}
+			v357 := v40 - 1
+			v40 = v357
+			if v40 == 0 {
+				break
 			}
 		}
-		v461 := args.Sprinting.Count
-		v462 := v461
-		v463a := args.Sprinting.Index[v5]
-		v464a := args.Sprinting.OffsetX[v5]
-		v465a := args.Sprinting.OffsetY[v5]
-		if v427a {
-			args.Sprinting.Index[v462] = v463a
-			args.Sprinting.X[v462] = v11a
-			args.Sprinting.Y[v462] = v13a
-			args.Sprinting.N[v462] = v281a
-			args.Sprinting.OffsetX[v462] = v464a
-			args.Sprinting.OffsetY[v462] = v465a
-			args.Sprinting.SavedX[v462] = v283a
-			args.Sprinting.SavedY[v462] = v285a
-			args.Sprinting.SavedAt[v462] = v287a
-			v462++
+		v359 := choose(v35a || v35b, 1, 0)
+		if v359 != 0 {
+			v361 := int(args.MarksLeft)
+			v362 := v361
+			for {
+				if v362 == 0 {
+					break
+				}
+				v365 := v362 - 1
+				v362 = v365
+				v370a := args.Sprinting.Marks[v362].N[v5]
+				v375a := args.Sprinting.Marks[v362].X[v5]
+				v380a := args.Sprinting.Marks[v362].Y[v5]
+				v385a := args.Sprinting.Marks[v362].E[v5]
+				v390a := args.Sprinting.Marks[v362].Place[v5]
+				v391a := args.Sprinting.OffsetX[v5]
+				v392a := args.Sprinting.OffsetY[v5]
+				v370b := args.Sprinting.Marks[v362].N[v5+1]
+				v375b := args.Sprinting.Marks[v362].X[v5+1]
+				v380b := args.Sprinting.Marks[v362].Y[v5+1]
+				v385b := args.Sprinting.Marks[v362].E[v5+1]
+				v390b := args.Sprinting.Marks[v362].Place[v5+1]
+				v391b := args.Sprinting.OffsetX[v5+1]
+				v392b := args.Sprinting.OffsetY[v5+1]
+				v393 := args.Ended.Count
+				v394 := v393
+				if v35a {
+					args.Ended.Marks[v362].N[v394] = v370a
+					args.Ended.Marks[v362].X[v394] = v375a
+					args.Ended.Marks[v362].Y[v394] = v380a
+					args.Ended.Marks[v362].E[v394] = v385a
+					args.Ended.Marks[v362].Place[v394] = v390a
+					args.Ended.OffsetX[v394] = v391a
+					args.Ended.OffsetY[v394] = v392a
+					v394++
+				}
+				if v35b {
+					args.Ended.Marks[v362].N[v394] = v370b
+					args.Ended.Marks[v362].X[v394] = v375b
+					args.Ended.Marks[v362].Y[v394] = v380b
+					args.Ended.Marks[v362].E[v394] = v385b
+					args.Ended.Marks[v362].Place[v394] = v390b
+					args.Ended.OffsetX[v394] = v391b
+					args.Ended.OffsetY[v394] = v392b
+					v394++
+				}
+			}
+			v396 := args.Ended.Count
+			v397 := v396
+			v398a := args.Sprinting.Index[v5]
+			if v35a {
+				args.Ended.Index[v397] = v398a
+				args.Ended.X[v397] = v11a
+				args.Ended.Y[v397] = v13a
+				args.Ended.N[v397] = v27a
+				v397++
+			}
+			v398b := args.Sprinting.Index[v5+1]
+			if v35b {
+				args.Ended.Index[v397] = v398b
+				args.Ended.X[v397] = v11b
+				args.Ended.Y[v397] = v13b
+				args.Ended.N[v397] = v27b
+				v397++
+			}
+			args.Ended.Count = v397
 		}
-		v463b := args.Sprinting.Index[v5+1]
-		v464b := args.Sprinting.OffsetX[v5+1]
-		v465b := args.Sprinting.OffsetY[v5+1]
-		if v427b {
-			args.Sprinting.Index[v462] = v463b
-			args.Sprinting.X[v462] = v11b
-			args.Sprinting.Y[v462] = v13b
-			args.Sprinting.N[v462] = v281b
-			args.Sprinting.OffsetX[v462] = v464b
-			args.Sprinting.OffsetY[v462] = v465b
-			args.Sprinting.SavedX[v462] = v283b
-			args.Sprinting.SavedY[v462] = v285b
-			args.Sprinting.SavedAt[v462] = v287b
-			v462++
+		v400a := v9a && !v14a
+		v400b := v9b && !v14b
+		v401 := choose(v400a || v400b, 1, 0)
+		if v401 != 0 {
+			v403 := int(args.MarksKept)
+			v404 := v403
+			for {
+				if v404 == 0 {
+					break
+				}
+				v407 := v404 - 1
+				v404 = v407
+				v412a := args.Sprinting.Marks[v404].N[v5]
+				v417a := args.Sprinting.Marks[v404].X[v5]
+				v422a := args.Sprinting.Marks[v404].Y[v5]
+				v427a := args.Sprinting.Marks[v404].E[v5]
+				v432a := args.Sprinting.Marks[v404].Place[v5]
+				v412b := args.Sprinting.Marks[v404].N[v5+1]
+				v417b := args.Sprinting.Marks[v404].X[v5+1]
+				v422b := args.Sprinting.Marks[v404].Y[v5+1]
+				v427b := args.Sprinting.Marks[v404].E[v5+1]
+				v432b := args.Sprinting.Marks[v404].Place[v5+1]
+				v433 := args.Stepping.Count
+				v434 := v433
+				if v400a {
+					args.Stepping.Marks[v404].N[v434] = v412a
+					args.Stepping.Marks[v404].X[v434] = v417a
+					args.Stepping.Marks[v404].Y[v434] = v422a
+					args.Stepping.Marks[v404].E[v434] = v427a
+					args.Stepping.Marks[v404].Place[v434] = v432a
+					v434++
+				}
+				if v400b {
+					args.Stepping.Marks[v404].N[v434] = v412b
+					args.Stepping.Marks[v404].X[v434] = v417b
+					args.Stepping.Marks[v404].Y[v434] = v422b
+					args.Stepping.Marks[v404].E[v434] = v427b
+					args.Stepping.Marks[v404].Place[v434] = v432b
+					v434++
+				}
+			}
+			v436 := args.Stepping.Count
+			v437 := v436
+			v438a := args.Sprinting.Index[v5]
+			v439a := args.Sprinting.OffsetX[v5]
+			v440a := args.Sprinting.OffsetY[v5]
+			if v400a {
+				args.Stepping.Index[v437] = v438a
+				args.Stepping.X[v437] = v11a
+				args.Stepping.Y[v437] = v13a
+				args.Stepping.N[v437] = v27a
+				args.Stepping.OffsetX[v437] = v439a
+				args.Stepping.OffsetY[v437] = v440a
+				args.Stepping.SavedX[v437] = v29a
+				args.Stepping.SavedY[v437] = v31a
+				args.Stepping.SavedAt[v437] = v33a
+				v437++
+			}
+			v438b := args.Sprinting.Index[v5+1]
+			v439b := args.Sprinting.OffsetX[v5+1]
+			v440b := args.Sprinting.OffsetY[v5+1]
+			if v400b {
+				args.Stepping.Index[v437] = v438b
+				args.Stepping.X[v437] = v11b
+				args.Stepping.Y[v437] = v13b
+				args.Stepping.N[v437] = v27b
+				args.Stepping.OffsetX[v437] = v439b
+				args.Stepping.OffsetY[v437] = v440b
+				args.Stepping.SavedX[v437] = v29b
+				args.Stepping.SavedY[v437] = v31b
+				args.Stepping.SavedAt[v437] = v33b
+				v437++
+			}
+			args.Stepping.Count = v437
 		}
-		args.Sprinting.Count = v462
-		v468 := v5 + 2
-		v5 = v468
+		v442a := v14a && !v35a
+		v442b := v14b && !v35b
+		v443 := int(args.MarksKept)
+		v444 := v443
+		for {
+			if v444 == 0 {
+				break
+			}
+			v447 := v444 - 1
+			v444 = v447
+			v452a := args.Sprinting.Marks[v444].N[v5]
+			v457a := args.Sprinting.Marks[v444].X[v5]
+			v462a := args.Sprinting.Marks[v444].Y[v5]
+			v467a := args.Sprinting.Marks[v444].E[v5]
+			v472a := args.Sprinting.Marks[v444].Place[v5]
+			v452b := args.Sprinting.Marks[v444].N[v5+1]
+			v457b := args.Sprinting.Marks[v444].X[v5+1]
+			v462b := args.Sprinting.Marks[v444].Y[v5+1]
+			v467b := args.Sprinting.Marks[v444].E[v5+1]
+			v472b := args.Sprinting.Marks[v444].Place[v5+1]
+			v473 := args.Sprinting.Count
+			v474 := v473
+			if v442a {
+				args.Sprinting.Marks[v444].N[v474] = v452a
+				args.Sprinting.Marks[v444].X[v474] = v457a
+				args.Sprinting.Marks[v444].Y[v474] = v462a
+				args.Sprinting.Marks[v444].E[v474] = v467a
+				args.Sprinting.Marks[v444].Place[v474] = v472a
+				v474++
+			}
+			if v442b {
+				args.Sprinting.Marks[v444].N[v474] = v452b
+				args.Sprinting.Marks[v444].X[v474] = v457b
+				args.Sprinting.Marks[v444].Y[v474] = v462b
+				args.Sprinting.Marks[v444].E[v474] = v467b
+				args.Sprinting.Marks[v444].Place[v474] = v472b
+				v474++
+			}
+		}
+		v476 := args.Sprinting.Count
+		v477 := v476
+		v478a := args.Sprinting.Index[v5]
+		v479a := args.Sprinting.OffsetX[v5]
+		v480a := args.Sprinting.OffsetY[v5]
+		if v442a {
+			args.Sprinting.Index[v477] = v478a
+			args.Sprinting.X[v477] = v11a
+			args.Sprinting.Y[v477] = v13a
+			args.Sprinting.N[v477] = v27a
+			args.Sprinting.OffsetX[v477] = v479a
+			args.Sprinting.OffsetY[v477] = v480a
+			args.Sprinting.SavedX[v477] = v29a
+			args.Sprinting.SavedY[v477] = v31a
+			args.Sprinting.SavedAt[v477] = v33a
+			v477++
+		}
+		v478b := args.Sprinting.Index[v5+1]
+		v479b := args.Sprinting.OffsetX[v5+1]
+		v480b := args.Sprinting.OffsetY[v5+1]
+		if v442b {
+			args.Sprinting.Index[v477] = v478b
+			args.Sprinting.X[v477] = v11b
+			args.Sprinting.Y[v477] = v13b
+			args.Sprinting.N[v477] = v27b
+			args.Sprinting.OffsetX[v477] = v479b
+			args.Sprinting.OffsetY[v477] = v480b
+			args.Sprinting.SavedX[v477] = v29b
+			args.Sprinting.SavedY[v477] = v31b
+			args.Sprinting.SavedAt[v477] = v33b
+			v477++
+		}
+		args.Sprinting.Count = v477
+		v483 := v5 + 2
+		v5 = v483
 	}
 }
 
@@ -876,513 +901,538 @@ func sprintDirect64Portable(args *layout.Job[float64]) {
 		v13 := v12
 		v14 := v9
 		v15 := v14
-		v17 := float64(0)
-		v18 := choose(args.Texture, 1, 0)
-		if v18 != 0 {
-			v20 := args.Sprinting.Marks[0].N[v5]
-			v22 := v20 + float64(52)
-			v23 := args.Sprinting.N[v5]
-			v24 := v22 <= v23
-			v25 := v24
-			v26 := v14
-			v27 := v25 && v26
-			v28 := choose(v27, 1, 0)
-			if v28 != 0 {
-				v31 := args.Sprinting.N[v5]
-				v33 := args.Sprinting.Marks[0].N[v5]
-				v34 := args.Sprinting.Marks[1].N[v5]
-				v35 := v27
-				v36 := choose(v35, v33, v34)
-				args.Sprinting.Marks[1].N[v5] = v36
-				v37 := args.Sprinting.Marks[0].N[v5]
-				v38 := v27
-				v39 := choose(v38, v31, v37)
-				args.Sprinting.Marks[0].N[v5] = v39
-				v40 := args.Sprinting.Marks[0].X[v5]
-				v41 := args.Sprinting.Marks[1].X[v5]
-				v42 := v27
-				v43 := choose(v42, v40, v41)
-				args.Sprinting.Marks[1].X[v5] = v43
-				v44 := args.Sprinting.Marks[0].X[v5]
-				v45 := v27
-				v46 := choose(v45, v11, v44)
-				args.Sprinting.Marks[0].X[v5] = v46
-				v47 := args.Sprinting.Marks[0].Y[v5]
-				v48 := args.Sprinting.Marks[1].Y[v5]
-				v49 := v27
-				v50 := choose(v49, v47, v48)
-				args.Sprinting.Marks[1].Y[v5] = v50
-				v51 := args.Sprinting.Marks[0].Y[v5]
-				v52 := v27
-				v53 := choose(v52, v13, v51)
-				args.Sprinting.Marks[0].Y[v5] = v53
-				v54 := args.Sprinting.Marks[0].E[v5]
-				v55 := args.Sprinting.Marks[1].E[v5]
-				v56 := choose(v27, v54, v55)
-				args.Sprinting.Marks[1].E[v5] = v56
-				v57 := args.Sprinting.Marks[0].E[v5]
-				v58 := choose(v27, int32(67108864), v57)
-				args.Sprinting.Marks[0].E[v5] = v58
-				v59 := args.Sprinting.Marks[0].Place[v5]
-				v60 := args.Sprinting.Marks[1].Place[v5]
-				v61 := choose(v27, v59, v60)
-				args.Sprinting.Marks[1].Place[v5] = v61
-				v62 := args.Sprinting.Marks[0].Place[v5]
-				v63 := choose(v27, int32(0), v62)
-				args.Sprinting.Marks[0].Place[v5] = v63
-			}
-		}
-		v64 := args.Sprinting.OffsetX[v5]
-		v65 := args.Sprinting.OffsetY[v5]
-		v66 := args.C.Unit
-		v67 := args.C.Low[0]
-		v68 := args.C.Low[1]
-		v69 := v64*v66 + v67
-		v70 := v65*v66 + v68
-		v71 := args.C.High[0]
-		v72 := args.C.High[1]
-		v73 := v69 + v71
-		v74 := v70 + v72
-		v75 := int(args.Formula.Shape)
-		if v75 < 2 {
-			if v75 < 1 {
-				v79 := v11
-				v80 := v13
-				v82 := 5
-				for {
-					v84 := 12
-					for {
-						v85 := v79 + v79
-						v87 := v73 - v80*v80
-						v88 := v79*v79 + v87
-						v89 := v80*v85 + v74
-						v79 = v88
-						v80 = v89
-						v92 := v84 - 1
-						v84 = v92
-						if v84 == 0 {
-							break
-						}
-					}
-					v94 := float64(v80 * v80)
-					v95 := v79*v79 + v94
-					v97 := v95 < float64(16384)
-					v98 := v97 && v15
-					v15 = v98
-					v100 := choose(v15, v79, v11)
-					v101 := choose(v15, v80, v13)
-					v11 = v100
-					v13 = v101
-					v103 := v17 + float64(12)
-					v104 := choose(v15, v103, v17)
-					v17 = v104
-					v106 := v82 - 1
-					v82 = v106
-					if v82 == 0 {
-						break
-					}
-				}
-			} else {
-				v109 := v11
-				v110 := v13
-				v112 := 5
-				for {
-					v114 := 12
-					for {
-						v115 := args.Formula.AbsRe
-						v116 := args.Formula.AbsIm
-						v121 := math.Float64frombits(math.Float64bits(v109) &^ math.Float64bits(v115))
-						v122 := math.Float64frombits(math.Float64bits(v110) &^ math.Float64bits(v116))
-						v123 := args.Formula.NegateIm
-						v124 := math.Float64frombits(math.Float64bits(v122) ^ math.Float64bits(v123))
-						v125 := v121 + v121
-						v127 := v73 - v124*v124
-						v128 := v121*v121 + v127
-						v129 := v124*v125 + v74
-						v109 = v128
-						v110 = v129
-						v132 := v114 - 1
-						v114 = v132
-						if v114 == 0 {
-							break
-						}
-					}
-					v134 := float64(v110 * v110)
-					v135 := v109*v109 + v134
-					v137 := v135 < float64(16384)
-					v138 := v137 && v15
-					v15 = v138
-					v140 := choose(v15, v109, v11)
-					v141 := choose(v15, v110, v13)
-					v11 = v140
-					v13 = v141
-					v143 := v17 + float64(12)
-					v144 := choose(v15, v143, v17)
-					v17 = v144
-					v146 := v112 - 1
-					v112 = v146
-					if v112 == 0 {
-						break
-					}
-				}
-			}
-		} else {
-			if v75 < 3 {
-				v150 := v11
-				v151 := v13
-				v153 := 5
-				for {
-					v155 := 12
-					for {
-						v156 := v150 + v150
-						v158 := float64(v151 * v151)
-						v159 := v150*v150 - v158
-						v160 := float64(v151 * v156)
-						v161 := args.Formula.AbsReAfter
-						v162 := args.Formula.AbsImAfter
-						v167 := math.Float64frombits(math.Float64bits(v159) &^ math.Float64bits(v161))
-						v168 := math.Float64frombits(math.Float64bits(v160) &^ math.Float64bits(v162))
-						v169 := v167 + v73
-						v170 := v168 + v74
-						v150 = v169
-						v151 = v170
-						v173 := v155 - 1
-						v155 = v173
-						if v155 == 0 {
-							break
-						}
-					}
-					v175 := float64(v151 * v151)
-					v176 := v150*v150 + v175
-					v178 := v176 < float64(16384)
-					v179 := v178 && v15
-					v15 = v179
-					v181 := choose(v15, v150, v11)
-					v182 := choose(v15, v151, v13)
-					v11 = v181
-					v13 = v182
-					v184 := v17 + float64(12)
-					v185 := choose(v15, v184, v17)
-					v17 = v185
-					v187 := v153 - 1
-					v153 = v187
-					if v153 == 0 {
-						break
-					}
-				}
-			} else {
-				v190 := v11
-				v191 := v13
-				v193 := 5
-				for {
-					v195 := 12
-					for {
-						v197 := v190
-						v198 := v191
-						v199 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v199 != 0 {
-							v201 := args.Formula.AbsRe
-							v202 := args.Formula.AbsIm
-							v207 := math.Float64frombits(math.Float64bits(v197) &^ math.Float64bits(v201))
-							v208 := math.Float64frombits(math.Float64bits(v198) &^ math.Float64bits(v202))
-							v209 := args.Formula.NegateIm
-							v210 := math.Float64frombits(math.Float64bits(v208) ^ math.Float64bits(v209))
-							v197 = v207
-							v198 = v210
-						}
-						v212 := v197 + v197
-						v214 := float64(v198 * v198)
-						v215 := v197*v197 - v214
-						v216 := float64(v198 * v212)
-						v218 := v215
-						v219 := v216
-						v220 := int(args.Formula.Power)
-						if v220 != 2 {
-							v222 := choose(args.Formula.Stages[0], 1, 0)
-							if v222 != 0 {
-								v224 := float64(v219 * v198)
-								v225 := v218*v197 - v224
-								v226 := float64(v218 * v198)
-								v227 := v219*v197 + v226
-								v218 = v225
-								v219 = v227
-							}
-							v229 := choose(args.Formula.Stages[1], 1, 0)
-							if v229 != 0 {
-								v231 := v218 + v218
-								v233 := float64(v219 * v219)
-								v234 := v218*v218 - v233
-								v235 := float64(v219 * v231)
-								v218 = v234
-								v219 = v235
-							}
-							v237 := choose(args.Formula.Stages[2], 1, 0)
-							if v237 != 0 {
-								v239 := float64(v219 * v198)
-								v240 := v218*v197 - v239
-								v241 := float64(v218 * v198)
-								v242 := v219*v197 + v241
-								v218 = v240
-								v219 = v242
-							}
-							v244 := choose(args.Formula.Stages[3], 1, 0)
-							if v244 != 0 {
-								v246 := v218 + v218
-								v248 := float64(v219 * v219)
-								v249 := v218*v218 - v248
-								v250 := float64(v219 * v246)
-								v218 = v249
-								v219 = v250
-							}
-						}
-						v253 := v218
-						v254 := v219
-						v255 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v255 != 0 {
-							v257 := args.Formula.AbsReAfter
-							v258 := args.Formula.AbsImAfter
-							v263 := math.Float64frombits(math.Float64bits(v253) &^ math.Float64bits(v257))
-							v264 := math.Float64frombits(math.Float64bits(v254) &^ math.Float64bits(v258))
-							v253 = v263
-							v254 = v264
-						}
-						v266 := v253 + v73
-						v267 := v254 + v74
-						v190 = v266
-						v191 = v267
-						v270 := v195 - 1
-						v195 = v270
-						if v195 == 0 {
-							break
-						}
-					}
-					v272 := float64(v191 * v191)
-					v273 := v190*v190 + v272
-					v275 := v273 < float64(16384)
-					v276 := v275 && v15
-					v15 = v276
-					v278 := choose(v15, v190, v11)
-					v279 := choose(v15, v191, v13)
-					v11 = v278
-					v13 = v279
-					v281 := v17 + float64(12)
-					v282 := choose(v15, v281, v17)
-					v17 = v282
-					v284 := v193 - 1
-					v193 = v284
-					if v193 == 0 {
-						break
-					}
-				}
-			}
-		}
-		v286 := args.Sprinting.N[v5]
-		v287 := v286
-		v288 := args.Sprinting.SavedX[v5]
-		v289 := v288
-		v290 := args.Sprinting.SavedY[v5]
-		v291 := v290
-		v292 := args.Sprinting.SavedAt[v5]
-		v293 := v292
-		v294 := v287 + v17
-		v287 = v294
-		v296 := v15
-		v297 := v11 - v289
-		v298 := v13 - v291
-		v299 := float64(math.Abs(float64(v297)))
-		v300 := float64(math.Abs(float64(v298)))
-		v301 := v299 + v300
-		v302 := args.Tolerance
-		v303 := v301 < v302
-		v305 := float64(v293 * float64(1.2))
-		v306 := v305 <= v287
-		v307 := v306
-		v308 := v296 && v307
-		v309 := v303
-		v310 := v308 && v309
-		v311 := v296 && !v310
-		v312 := args.LastStep
-		v313 := v287 < v312
-		v314 := v313
-		v315 := v311 && !v314
-		v317 := float64(v293 * float64(1.5))
-		v318 := v317 < v287
-		v319 := v318
-		v320 := v311 && v319
-		v321 := v320
-		v323 := choose(v321, v11, v289)
-		v324 := choose(v321, v13, v291)
-		v289 = v323
-		v291 = v324
-		v325 := v320
-		v326 := choose(v325, v287, v293)
-		v293 = v326
-		v327 := v310 || v315
-		v328 := choose(v327, 1, 0)
-		if v328 != 0 {
-			v330 := choose(args.Periodic, 1, 0)
-			if v330 != 0 {
-				v334 := v287 - v293
-				v335 := args.Sprinting.Marks[0].N[v5]
-				v336 := v310
-				v337 := choose(v336, v334, v335)
-				args.Sprinting.Marks[0].N[v5] = v337
-				v338 := args.Sprinting.Marks[0].X[v5]
-				v339 := v310
-				v340 := choose(v339, v11, v338)
-				args.Sprinting.Marks[0].X[v5] = v340
-				v341 := args.Sprinting.Marks[0].Y[v5]
-				v342 := v310
-				v343 := choose(v342, v13, v341)
-				args.Sprinting.Marks[0].Y[v5] = v343
-				v344 := args.Sprinting.Marks[0].E[v5]
-				v345 := choose(v310, int32(67108864), v344)
-				args.Sprinting.Marks[0].E[v5] = v345
-				v346 := args.Sprinting.Marks[0].Place[v5]
-				v347 := choose(v310, int32(0), v346)
-				args.Sprinting.Marks[0].Place[v5] = v347
-			}
-			v348 := v315
-			v350 := choose(v348, float64(1.7976931348623157e+308), v287)
-			v287 = v350
-			v351 := v310
-			v353 := choose(v351, math.Float64frombits(0x7ff0000000000000), v287)
-			v287 = v353
-		}
-		v354 := choose(v327, 1, 0)
-		if v354 != 0 {
-			v356 := int(args.MarksLeft)
-			v357 := v356
-			for {
-				if v357 == 0 {
-					break
-				}
-				v360 := v357 - 1
-				v357 = v360
-				v365 := args.Sprinting.Marks[v357].N[v5]
-				v370 := args.Sprinting.Marks[v357].X[v5]
-				v375 := args.Sprinting.Marks[v357].Y[v5]
-				v380 := args.Sprinting.Marks[v357].E[v5]
-				v385 := args.Sprinting.Marks[v357].Place[v5]
-				v386 := args.Sprinting.OffsetX[v5]
-				v387 := args.Sprinting.OffsetY[v5]
-				v388 := args.Ended.Count
-				v389 := v388
-				if v327 {
-					args.Ended.Marks[v357].N[v389] = v365
-					args.Ended.Marks[v357].X[v389] = v370
-					args.Ended.Marks[v357].Y[v389] = v375
-					args.Ended.Marks[v357].E[v389] = v380
-					args.Ended.Marks[v357].Place[v389] = v385
-					args.Ended.OffsetX[v389] = v386
-					args.Ended.OffsetY[v389] = v387
-					v389++
-				}
-			}
-			v391 := args.Ended.Count
-			v392 := v391
-			v393 := args.Sprinting.Index[v5]
-			if v327 {
-				args.Ended.Index[v392] = v393
-				args.Ended.X[v392] = v11
-				args.Ended.Y[v392] = v13
-				args.Ended.N[v392] = v287
-				v392++
-			}
-			args.Ended.Count = v392
-		}
-		v395 := v14 && !v15
-		v396 := choose(v395, 1, 0)
-		if v396 != 0 {
-			v398 := int(args.MarksKept)
-			v399 := v398
-			for {
-				if v399 == 0 {
-					break
-				}
-				v402 := v399 - 1
-				v399 = v402
-				v407 := args.Sprinting.Marks[v399].N[v5]
-				v412 := args.Sprinting.Marks[v399].X[v5]
-				v417 := args.Sprinting.Marks[v399].Y[v5]
-				v422 := args.Sprinting.Marks[v399].E[v5]
-				v427 := args.Sprinting.Marks[v399].Place[v5]
-				v428 := args.Stepping.Count
-				v429 := v428
-				if v395 {
-					args.Stepping.Marks[v399].N[v429] = v407
-					args.Stepping.Marks[v399].X[v429] = v412
-					args.Stepping.Marks[v399].Y[v429] = v417
-					args.Stepping.Marks[v399].E[v429] = v422
-					args.Stepping.Marks[v399].Place[v429] = v427
-					v429++
-				}
-			}
-			v431 := args.Stepping.Count
-			v432 := v431
-			v433 := args.Sprinting.Index[v5]
-			v434 := args.Sprinting.OffsetX[v5]
-			v435 := args.Sprinting.OffsetY[v5]
-			if v395 {
-				args.Stepping.Index[v432] = v433
-				args.Stepping.X[v432] = v11
-				args.Stepping.Y[v432] = v13
-				args.Stepping.N[v432] = v287
-				args.Stepping.OffsetX[v432] = v434
-				args.Stepping.OffsetY[v432] = v435
-				args.Stepping.SavedX[v432] = v289
-				args.Stepping.SavedY[v432] = v291
-				args.Stepping.SavedAt[v432] = v293
-				v432++
-			}
-			args.Stepping.Count = v432
-		}
-		v437 := v327
-		v438 := v15 && !v437
-		v439 := int(args.MarksKept)
-		v440 := v439
+		v16 := args.Sprinting.OffsetX[v5]
+		v17 := args.Sprinting.OffsetY[v5]
+		v18 := args.C.Unit
+		v19 := args.C.Low[0]
+		v20 := args.C.Low[1]
+		v21 := v16*v18 + v19
+		v22 := v17*v18 + v20
+		v23 := args.C.High[0]
+		v24 := args.C.High[1]
+		v25 := v21 + v23
+		v26 := v22 + v24
+		v27 := args.Sprinting.N[v5]
+		v28 := v27
+		v29 := args.Sprinting.SavedX[v5]
+		v30 := v29
+		v31 := args.Sprinting.SavedY[v5]
+		v32 := v31
+		v33 := args.Sprinting.SavedAt[v5]
+		v34 := v33
+		v35 := v15 != v15
+		v36 := v35
+		v37 := v36
+		v38 := choose(v15, 1, 0)
+		v40 := int(v38 * 7)
+		v42 := 8
 		for {
-			if v440 == 0 {
+			v43 := choose(args.Texture, 1, 0)
+			if v43 != 0 {
+				v45 := args.Sprinting.Marks[0].N[v5]
+				v47 := v45 + float64(52)
+				v48 := v47 <= v28
+				v49 := v48
+				v50 := v15
+				v51 := v49 && v50
+				v52 := choose(v51, 1, 0)
+				if v52 != 0 {
+					v56 := args.Sprinting.Marks[0].N[v5]
+					v57 := args.Sprinting.Marks[1].N[v5]
+					v58 := v51
+					v59 := choose(v58, v56, v57)
+					args.Sprinting.Marks[1].N[v5] = v59
+					v60 := args.Sprinting.Marks[0].N[v5]
+					v61 := v51
+					v62 := choose(v61, v28, v60)
+					args.Sprinting.Marks[0].N[v5] = v62
+					v63 := args.Sprinting.Marks[0].X[v5]
+					v64 := args.Sprinting.Marks[1].X[v5]
+					v65 := v51
+					v66 := choose(v65, v63, v64)
+					args.Sprinting.Marks[1].X[v5] = v66
+					v67 := args.Sprinting.Marks[0].X[v5]
+					v68 := v51
+					v69 := choose(v68, v11, v67)
+					args.Sprinting.Marks[0].X[v5] = v69
+					v70 := args.Sprinting.Marks[0].Y[v5]
+					v71 := args.Sprinting.Marks[1].Y[v5]
+					v72 := v51
+					v73 := choose(v72, v70, v71)
+					args.Sprinting.Marks[1].Y[v5] = v73
+					v74 := args.Sprinting.Marks[0].Y[v5]
+					v75 := v51
+					v76 := choose(v75, v13, v74)
+					args.Sprinting.Marks[0].Y[v5] = v76
+					v77 := args.Sprinting.Marks[0].E[v5]
+					v78 := args.Sprinting.Marks[1].E[v5]
+					v79 := choose(v51, v77, v78)
+					args.Sprinting.Marks[1].E[v5] = v79
+					v80 := args.Sprinting.Marks[0].E[v5]
+					v81 := choose(v51, int32(67108864), v80)
+					args.Sprinting.Marks[0].E[v5] = v81
+					v82 := args.Sprinting.Marks[0].Place[v5]
+					v83 := args.Sprinting.Marks[1].Place[v5]
+					v84 := choose(v51, v82, v83)
+					args.Sprinting.Marks[1].Place[v5] = v84
+					v85 := args.Sprinting.Marks[0].Place[v5]
+					v86 := choose(v51, int32(0), v85)
+					args.Sprinting.Marks[0].Place[v5] = v86
+				}
+			}
+			v88 := float64(0)
+			v89 := int(args.Formula.Shape)
+			if v89 < 2 {
+				if v89 < 1 {
+					v93 := v11
+					v94 := v13
+					v96 := 5
+					for {
+						v98 := 12
+						for {
+							v99 := v93 + v93
+							v101 := v25 - v94*v94
+							v102 := v93*v93 + v101
+							v103 := v94*v99 + v26
+							v93 = v102
+							v94 = v103
+							v106 := v98 - 1
+							v98 = v106
+							if v98 == 0 {
+								break
+							}
+						}
+						v108 := float64(v94 * v94)
+						v109 := v93*v93 + v108
+						v111 := v109 < float64(16384)
+						v112 := v111 && v15
+						v15 = v112
+						v114 := choose(v15, v93, v11)
+						v115 := choose(v15, v94, v13)
+						v11 = v114
+						v13 = v115
+						v117 := v88 + float64(12)
+						v118 := choose(v15, v117, v88)
+						v88 = v118
+						v120 := v96 - 1
+						v96 = v120
+						if v96 == 0 {
+							break
+						}
+					}
+				} else {
+					v123 := v11
+					v124 := v13
+					v126 := 5
+					for {
+						v128 := 12
+						for {
+							v129 := args.Formula.AbsRe
+							v130 := args.Formula.AbsIm
+							v135 := math.Float64frombits(math.Float64bits(v123) &^ math.Float64bits(v129))
+							v136 := math.Float64frombits(math.Float64bits(v124) &^ math.Float64bits(v130))
+							v137 := args.Formula.NegateIm
+							v138 := math.Float64frombits(math.Float64bits(v136) ^ math.Float64bits(v137))
+							v139 := v135 + v135
+							v141 := v25 - v138*v138
+							v142 := v135*v135 + v141
+							v143 := v138*v139 + v26
+							v123 = v142
+							v124 = v143
+							v146 := v128 - 1
+							v128 = v146
+							if v128 == 0 {
+								break
+							}
+						}
+						v148 := float64(v124 * v124)
+						v149 := v123*v123 + v148
+						v151 := v149 < float64(16384)
+						v152 := v151 && v15
+						v15 = v152
+						v154 := choose(v15, v123, v11)
+						v155 := choose(v15, v124, v13)
+						v11 = v154
+						v13 = v155
+						v157 := v88 + float64(12)
+						v158 := choose(v15, v157, v88)
+						v88 = v158
+						v160 := v126 - 1
+						v126 = v160
+						if v126 == 0 {
+							break
+						}
+					}
+				}
+			} else {
+				if v89 < 3 {
+					v164 := v11
+					v165 := v13
+					v167 := 5
+					for {
+						v169 := 12
+						for {
+							v170 := v164 + v164
+							v172 := float64(v165 * v165)
+							v173 := v164*v164 - v172
+							v174 := float64(v165 * v170)
+							v175 := args.Formula.AbsReAfter
+							v176 := args.Formula.AbsImAfter
+							v181 := math.Float64frombits(math.Float64bits(v173) &^ math.Float64bits(v175))
+							v182 := math.Float64frombits(math.Float64bits(v174) &^ math.Float64bits(v176))
+							v183 := v181 + v25
+							v184 := v182 + v26
+							v164 = v183
+							v165 = v184
+							v187 := v169 - 1
+							v169 = v187
+							if v169 == 0 {
+								break
+							}
+						}
+						v189 := float64(v165 * v165)
+						v190 := v164*v164 + v189
+						v192 := v190 < float64(16384)
+						v193 := v192 && v15
+						v15 = v193
+						v195 := choose(v15, v164, v11)
+						v196 := choose(v15, v165, v13)
+						v11 = v195
+						v13 = v196
+						v198 := v88 + float64(12)
+						v199 := choose(v15, v198, v88)
+						v88 = v199
+						v201 := v167 - 1
+						v167 = v201
+						if v167 == 0 {
+							break
+						}
+					}
+				} else {
+					v204 := v11
+					v205 := v13
+					v207 := 5
+					for {
+						v209 := 12
+						for {
+							v211 := v204
+							v212 := v205
+							v213 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v213 != 0 {
+								v215 := args.Formula.AbsRe
+								v216 := args.Formula.AbsIm
+								v221 := math.Float64frombits(math.Float64bits(v211) &^ math.Float64bits(v215))
+								v222 := math.Float64frombits(math.Float64bits(v212) &^ math.Float64bits(v216))
+								v223 := args.Formula.NegateIm
+								v224 := math.Float64frombits(math.Float64bits(v222) ^ math.Float64bits(v223))
+								v211 = v221
+								v212 = v224
+							}
+							v226 := v211 + v211
+							v228 := float64(v212 * v212)
+							v229 := v211*v211 - v228
+							v230 := float64(v212 * v226)
+							v232 := v229
+							v233 := v230
+							v234 := int(args.Formula.Power)
+							if v234 != 2 {
+								v236 := choose(args.Formula.Stages[0], 1, 0)
+								if v236 != 0 {
+									v238 := float64(v233 * v212)
+									v239 := v232*v211 - v238
+									v240 := float64(v232 * v212)
+									v241 := v233*v211 + v240
+									v232 = v239
+									v233 = v241
+								}
+								v243 := choose(args.Formula.Stages[1], 1, 0)
+								if v243 != 0 {
+									v245 := v232 + v232
+									v247 := float64(v233 * v233)
+									v248 := v232*v232 - v247
+									v249 := float64(v233 * v245)
+									v232 = v248
+									v233 = v249
+								}
+								v251 := choose(args.Formula.Stages[2], 1, 0)
+								if v251 != 0 {
+									v253 := float64(v233 * v212)
+									v254 := v232*v211 - v253
+									v255 := float64(v232 * v212)
+									v256 := v233*v211 + v255
+									v232 = v254
+									v233 = v256
+								}
+								v258 := choose(args.Formula.Stages[3], 1, 0)
+								if v258 != 0 {
+									v260 := v232 + v232
+									v262 := float64(v233 * v233)
+									v263 := v232*v232 - v262
+									v264 := float64(v233 * v260)
+									v232 = v263
+									v233 = v264
+								}
+							}
+							v267 := v232
+							v268 := v233
+							v269 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v269 != 0 {
+								v271 := args.Formula.AbsReAfter
+								v272 := args.Formula.AbsImAfter
+								v277 := math.Float64frombits(math.Float64bits(v267) &^ math.Float64bits(v271))
+								v278 := math.Float64frombits(math.Float64bits(v268) &^ math.Float64bits(v272))
+								v267 = v277
+								v268 = v278
+							}
+							v280 := v267 + v25
+							v281 := v268 + v26
+							v204 = v280
+							v205 = v281
+							v284 := v209 - 1
+							v209 = v284
+							if v209 == 0 {
+								break
+							}
+						}
+						v286 := float64(v205 * v205)
+						v287 := v204*v204 + v286
+						v289 := v287 < float64(16384)
+						v290 := v289 && v15
+						v15 = v290
+						v292 := choose(v15, v204, v11)
+						v293 := choose(v15, v205, v13)
+						v11 = v292
+						v13 = v293
+						v295 := v88 + float64(12)
+						v296 := choose(v15, v295, v88)
+						v88 = v296
+						v298 := v207 - 1
+						v207 = v298
+						if v207 == 0 {
+							break
+						}
+					}
+				}
+			}
+			v300 := v28 + v88
+			v28 = v300
+			v301 := choose(v15, 1, 0)
+			if v301 == 0 {
 				break
 			}
-			v443 := v440 - 1
-			v440 = v443
-			v448 := args.Sprinting.Marks[v440].N[v5]
-			v453 := args.Sprinting.Marks[v440].X[v5]
-			v458 := args.Sprinting.Marks[v440].Y[v5]
-			v463 := args.Sprinting.Marks[v440].E[v5]
-			v468 := args.Sprinting.Marks[v440].Place[v5]
-			v469 := args.Sprinting.Count
-			v470 := v469
-			if v438 {
-				args.Sprinting.Marks[v440].N[v470] = v448
-				args.Sprinting.Marks[v440].X[v470] = v453
-				args.Sprinting.Marks[v440].Y[v470] = v458
-				args.Sprinting.Marks[v440].E[v470] = v463
-				args.Sprinting.Marks[v440].Place[v470] = v468
-				v470++
+			v304 := v15
+			v305 := v11 - v30
+			v306 := v13 - v32
+			v307 := float64(math.Abs(float64(v305)))
+			v308 := float64(math.Abs(float64(v306)))
+			v309 := v307 + v308
+			v310 := args.Tolerance
+			v311 := v309 < v310
+			v313 := float64(v34 * float64(1.2))
+			v314 := v313 <= v28
+			v315 := v314
+			v316 := v304 && v315
+			v317 := v311
+			v318 := v316 && v317
+			v319 := v304 && !v318
+			v320 := args.LastStep
+			v321 := v28 < v320
+			v322 := v321
+			v323 := v319 && !v322
+			v325 := float64(v34 * float64(1.5))
+			v326 := v325 < v28
+			v327 := v326
+			v328 := v319 && v327
+			v329 := v328
+			v331 := choose(v329, v11, v30)
+			v332 := choose(v329, v13, v32)
+			v30 = v331
+			v32 = v332
+			v333 := v328
+			v334 := choose(v333, v28, v34)
+			v34 = v334
+			v335 := v318 || v323
+			v336 := choose(v335, 1, 0)
+			if v336 != 0 {
+				v338 := choose(args.Periodic, 1, 0)
+				if v338 != 0 {
+					v342 := v28 - v34
+					v343 := args.Sprinting.Marks[0].N[v5]
+					v344 := v318
+					v345 := choose(v344, v342, v343)
+					args.Sprinting.Marks[0].N[v5] = v345
+					v346 := args.Sprinting.Marks[0].X[v5]
+					v347 := v318
+					v348 := choose(v347, v11, v346)
+					args.Sprinting.Marks[0].X[v5] = v348
+					v349 := args.Sprinting.Marks[0].Y[v5]
+					v350 := v318
+					v351 := choose(v350, v13, v349)
+					args.Sprinting.Marks[0].Y[v5] = v351
+					v352 := args.Sprinting.Marks[0].E[v5]
+					v353 := choose(v318, int32(67108864), v352)
+					args.Sprinting.Marks[0].E[v5] = v353
+					v354 := args.Sprinting.Marks[0].Place[v5]
+					v355 := choose(v318, int32(0), v354)
+					args.Sprinting.Marks[0].Place[v5] = v355
+				}
+				v356 := v323
+				v358 := choose(v356, float64(1.7976931348623157e+308), v28)
+				v28 = v358
+				v359 := v318
+				v361 := choose(v359, math.Float64frombits(0x7ff0000000000000), v28)
+				v28 = v361
+			}
+			v37 = v335
+			v362 := choose(v37, 1, 0)
+			if v362 != 0 {
+				break
+			}
+			v364 := choose(v15, 1, 0)
+			v366 := int(v364 * 8)
+			if v366 < v40 {
+				break
+			}
+			v368 := v42 - 1
+			v42 = v368
+			if v42 == 0 {
+				break
 			}
 		}
-		v472 := args.Sprinting.Count
-		v473 := v472
-		v474 := args.Sprinting.Index[v5]
-		v475 := args.Sprinting.OffsetX[v5]
-		v476 := args.Sprinting.OffsetY[v5]
-		if v438 {
-			args.Sprinting.Index[v473] = v474
-			args.Sprinting.X[v473] = v11
-			args.Sprinting.Y[v473] = v13
-			args.Sprinting.N[v473] = v287
-			args.Sprinting.OffsetX[v473] = v475
-			args.Sprinting.OffsetY[v473] = v476
-			args.Sprinting.SavedX[v473] = v289
-			args.Sprinting.SavedY[v473] = v291
-			args.Sprinting.SavedAt[v473] = v293
-			v473++
+		v370 := choose(v37, 1, 0)
+		if v370 != 0 {
+			v372 := int(args.MarksLeft)
+			v373 := v372
+			for {
+				if v373 == 0 {
+					break
+				}
+				v376 := v373 - 1
+				v373 = v376
+				v381 := args.Sprinting.Marks[v373].N[v5]
+				v386 := args.Sprinting.Marks[v373].X[v5]
+				v391 := args.Sprinting.Marks[v373].Y[v5]
+				v396 := args.Sprinting.Marks[v373].E[v5]
+				v401 := args.Sprinting.Marks[v373].Place[v5]
+				v402 := args.Sprinting.OffsetX[v5]
+				v403 := args.Sprinting.OffsetY[v5]
+				v404 := args.Ended.Count
+				v405 := v404
+				if v37 {
+					args.Ended.Marks[v373].N[v405] = v381
+					args.Ended.Marks[v373].X[v405] = v386
+					args.Ended.Marks[v373].Y[v405] = v391
+					args.Ended.Marks[v373].E[v405] = v396
+					args.Ended.Marks[v373].Place[v405] = v401
+					args.Ended.OffsetX[v405] = v402
+					args.Ended.OffsetY[v405] = v403
+					v405++
+				}
+			}
+			v407 := args.Ended.Count
+			v408 := v407
+			v409 := args.Sprinting.Index[v5]
+			if v37 {
+				args.Ended.Index[v408] = v409
+				args.Ended.X[v408] = v11
+				args.Ended.Y[v408] = v13
+				args.Ended.N[v408] = v28
+				v408++
+			}
+			args.Ended.Count = v408
 		}
-		args.Sprinting.Count = v473
-		v479 := v5 + 1
-		v5 = v479
+		v411 := v14 && !v15
+		v412 := choose(v411, 1, 0)
+		if v412 != 0 {
+			v414 := int(args.MarksKept)
+			v415 := v414
+			for {
+				if v415 == 0 {
+					break
+				}
+				v418 := v415 - 1
+				v415 = v418
+				v423 := args.Sprinting.Marks[v415].N[v5]
+				v428 := args.Sprinting.Marks[v415].X[v5]
+				v433 := args.Sprinting.Marks[v415].Y[v5]
+				v438 := args.Sprinting.Marks[v415].E[v5]
+				v443 := args.Sprinting.Marks[v415].Place[v5]
+				v444 := args.Stepping.Count
+				v445 := v444
+				if v411 {
+					args.Stepping.Marks[v415].N[v445] = v423
+					args.Stepping.Marks[v415].X[v445] = v428
+					args.Stepping.Marks[v415].Y[v445] = v433
+					args.Stepping.Marks[v415].E[v445] = v438
+					args.Stepping.Marks[v415].Place[v445] = v443
+					v445++
+				}
+			}
+			v447 := args.Stepping.Count
+			v448 := v447
+			v449 := args.Sprinting.Index[v5]
+			v450 := args.Sprinting.OffsetX[v5]
+			v451 := args.Sprinting.OffsetY[v5]
+			if v411 {
+				args.Stepping.Index[v448] = v449
+				args.Stepping.X[v448] = v11
+				args.Stepping.Y[v448] = v13
+				args.Stepping.N[v448] = v28
+				args.Stepping.OffsetX[v448] = v450
+				args.Stepping.OffsetY[v448] = v451
+				args.Stepping.SavedX[v448] = v30
+				args.Stepping.SavedY[v448] = v32
+				args.Stepping.SavedAt[v448] = v34
+				v448++
+			}
+			args.Stepping.Count = v448
+		}
+		v453 := v37
+		v454 := v15 && !v453
+		v455 := int(args.MarksKept)
+		v456 := v455
+		for {
+			if v456 == 0 {
+				break
+			}
+			v459 := v456 - 1
+			v456 = v459
+			v464 := args.Sprinting.Marks[v456].N[v5]
+			v469 := args.Sprinting.Marks[v456].X[v5]
+			v474 := args.Sprinting.Marks[v456].Y[v5]
+			v479 := args.Sprinting.Marks[v456].E[v5]
+			v484 := args.Sprinting.Marks[v456].Place[v5]
+			v485 := args.Sprinting.Count
+			v486 := v485
+			if v454 {
+				args.Sprinting.Marks[v456].N[v486] = v464
+				args.Sprinting.Marks[v456].X[v486] = v469
+				args.Sprinting.Marks[v456].Y[v486] = v474
+				args.Sprinting.Marks[v456].E[v486] = v479
+				args.Sprinting.Marks[v456].Place[v486] = v484
+				v486++
+			}
+		}
+		v488 := args.Sprinting.Count
+		v489 := v488
+		v490 := args.Sprinting.Index[v5]
+		v491 := args.Sprinting.OffsetX[v5]
+		v492 := args.Sprinting.OffsetY[v5]
+		if v454 {
+			args.Sprinting.Index[v489] = v490
+			args.Sprinting.X[v489] = v11
+			args.Sprinting.Y[v489] = v13
+			args.Sprinting.N[v489] = v28
+			args.Sprinting.OffsetX[v489] = v491
+			args.Sprinting.OffsetY[v489] = v492
+			args.Sprinting.SavedX[v489] = v30
+			args.Sprinting.SavedY[v489] = v32
+			args.Sprinting.SavedAt[v489] = v34
+			v489++
+		}
+		args.Sprinting.Count = v489
+		v495 := v5 + 1
+		v5 = v495
 	}
 }
 
@@ -1414,907 +1464,931 @@ func sprintSloped32Portable(args *layout.Job[float32]) {
 		v20 := args.Sprinting.YByY[v5]
 		v21 := v20
 		v22 := v9
-		v24 := float32(0)
-		v25 := choose(args.Texture, 1, 0)
-		if v25 != 0 {
-			v27 := args.Sprinting.Marks[0].N[v5]
-			v29 := v27 + float64(52)
-			v30 := args.Sprinting.N[v5]
-			v31 := v29 <= v30
-			v32 := v31
-			v33 := v32 && v9
-			v34 := choose(v33, 1, 0)
-			if v34 != 0 {
-				v37 := args.Sprinting.Place[v5]
-				v38 := args.Sprinting.N[v5]
-				v40 := args.Sprinting.Marks[0].N[v5]
-				v41 := args.Sprinting.Marks[1].N[v5]
-				v42 := v33
-				v43 := choose(v42, v40, v41)
-				args.Sprinting.Marks[1].N[v5] = v43
-				v44 := args.Sprinting.Marks[0].N[v5]
-				v45 := v33
-				v46 := choose(v45, v38, v44)
-				args.Sprinting.Marks[0].N[v5] = v46
-				v47 := args.Sprinting.Marks[0].X[v5]
-				v48 := args.Sprinting.Marks[1].X[v5]
-				v49 := choose(v33, v47, v48)
-				args.Sprinting.Marks[1].X[v5] = v49
-				v50 := args.Sprinting.Marks[0].X[v5]
-				v51 := choose(v33, v11, v50)
-				args.Sprinting.Marks[0].X[v5] = v51
-				v52 := args.Sprinting.Marks[0].Y[v5]
-				v53 := args.Sprinting.Marks[1].Y[v5]
-				v54 := choose(v33, v52, v53)
-				args.Sprinting.Marks[1].Y[v5] = v54
-				v55 := args.Sprinting.Marks[0].Y[v5]
-				v56 := choose(v33, v13, v55)
-				args.Sprinting.Marks[0].Y[v5] = v56
-				v57 := args.Sprinting.Marks[0].E[v5]
-				v58 := args.Sprinting.Marks[1].E[v5]
-				v59 := choose(v33, v57, v58)
-				args.Sprinting.Marks[1].E[v5] = v59
-				v60 := args.Sprinting.Marks[0].E[v5]
-				v61 := choose(v33, int32(67108864), v60)
-				args.Sprinting.Marks[0].E[v5] = v61
-				v62 := args.Sprinting.Marks[0].Place[v5]
-				v63 := args.Sprinting.Marks[1].Place[v5]
-				v64 := choose(v33, v62, v63)
-				args.Sprinting.Marks[1].Place[v5] = v64
-				v65 := args.Sprinting.Marks[0].Place[v5]
-				v66 := choose(v33, v37, v65)
-				args.Sprinting.Marks[0].Place[v5] = v66
-			}
-		}
-		v67 := args.Sprinting.OffsetX[v5]
-		v68 := args.Sprinting.OffsetY[v5]
-		v69 := args.C.Unit
-		v70 := args.C.Low[0]
-		v71 := args.C.Low[1]
-		v72 := v67*v69 + v70
-		v73 := v68*v69 + v71
-		v74 := args.C.High[0]
-		v75 := args.C.High[1]
-		v76 := v72 + v74
-		v77 := v73 + v75
-		v80 := int(args.Form)
-		if v80 < 2 {
-			if v80 < 1 {
-				v84 := v11
-				v85 := v13
-				v86 := v15
-				v87 := v17
-				v89 := 5
-				for {
-					v91 := 12
-					for {
-						v92 := v84 + v84
-						v93 := v85 + v85
-						v94 := v76 - v85*v85
-						v95 := v84*v84 + v94
-						v96 := v85*v92 + v77
-						v97 := v69 - v87*v93
-						v98 := v86*v93 + float32(0)
-						v99 := v86*v92 + v97
-						v100 := v87*v92 + v98
-						v84 = v95
-						v85 = v96
-						v86 = v99
-						v87 = v100
-						v103 := v91 - 1
-						v91 = v103
-						if v91 == 0 {
-							break
-						}
-					}
-					v105 := float32(v85 * v85)
-					v106 := v84*v84 + v105
-					v108 := v106 < float32(16384)
-					v109 := v108 && v22
-					v22 = v109
-					v111 := choose(v22, v84, v11)
-					v112 := choose(v22, v85, v13)
-					v113 := choose(v22, v86, v15)
-					v114 := choose(v22, v87, v17)
-					v11 = v111
-					v13 = v112
-					v15 = v113
-					v17 = v114
-					v116 := v24 + float32(12)
-					v117 := choose(v22, v116, v24)
-					v24 = v117
-					v119 := v89 - 1
-					v89 = v119
-					if v89 == 0 {
-						break
-					}
-				}
-			} else {
-				v122 := v11
-				v123 := v13
-				v124 := v15
-				v125 := v17
-				v126 := v19
-				v127 := v21
-				v129 := 5
-				for {
-					v131 := 12
-					for {
-						v132 := args.Formula.AbsRe
-						v133 := args.Formula.AbsIm
-						v134 := math.Float32frombits(math.Float32bits(v122) & math.Float32bits(v132))
-						v135 := math.Float32frombits(math.Float32bits(v123) & math.Float32bits(v133))
-						v138 := math.Float32frombits(math.Float32bits(v124) ^ math.Float32bits(v134))
-						v139 := math.Float32frombits(math.Float32bits(v125) ^ math.Float32bits(v135))
-						v140 := math.Float32frombits(math.Float32bits(v126) ^ math.Float32bits(v134))
-						v141 := math.Float32frombits(math.Float32bits(v127) ^ math.Float32bits(v135))
-						v142 := math.Float32frombits(math.Float32bits(v122) &^ math.Float32bits(v132))
-						v143 := math.Float32frombits(math.Float32bits(v123) &^ math.Float32bits(v133))
-						v144 := args.Formula.NegateIm
-						v145 := math.Float32frombits(math.Float32bits(v143) ^ math.Float32bits(v144))
-						v146 := math.Float32frombits(math.Float32bits(v139) ^ math.Float32bits(v144))
-						v147 := math.Float32frombits(math.Float32bits(v141) ^ math.Float32bits(v144))
-						v148 := v142 + v142
-						v149 := v145 + v145
-						v150 := v76 - v145*v145
-						v151 := v142*v142 + v150
-						v152 := v145*v148 + v77
-						v153 := v69 - v146*v149
-						v154 := v138*v149 + float32(0)
-						v155 := v138*v148 + v153
-						v156 := v146*v148 + v154
-						v157 := float32(0) - v147*v149
-						v158 := v140*v149 + v69
-						v159 := v140*v148 + v157
-						v160 := v147*v148 + v158
-						v122 = v151
-						v123 = v152
-						v124 = v155
-						v125 = v156
-						v126 = v159
-						v127 = v160
-						v163 := v131 - 1
-						v131 = v163
-						if v131 == 0 {
-							break
-						}
-					}
-					v165 := float32(v123 * v123)
-					v166 := v122*v122 + v165
-					v168 := v166 < float32(16384)
-					v169 := v168 && v22
-					v22 = v169
-					v171 := choose(v22, v122, v11)
-					v172 := choose(v22, v123, v13)
-					v173 := choose(v22, v124, v15)
-					v174 := choose(v22, v125, v17)
-					v175 := choose(v22, v126, v19)
-					v176 := choose(v22, v127, v21)
-					v11 = v171
-					v13 = v172
-					v15 = v173
-					v17 = v174
-					v19 = v175
-					v21 = v176
-					v178 := v24 + float32(12)
-					v179 := choose(v22, v178, v24)
-					v24 = v179
-					v181 := v129 - 1
-					v129 = v181
-					if v129 == 0 {
-						break
-					}
+		v23 := args.Sprinting.OffsetX[v5]
+		v24 := args.Sprinting.OffsetY[v5]
+		v25 := args.C.Unit
+		v26 := args.C.Low[0]
+		v27 := args.C.Low[1]
+		v28 := v23*v25 + v26
+		v29 := v24*v25 + v27
+		v30 := args.C.High[0]
+		v31 := args.C.High[1]
+		v32 := v28 + v30
+		v33 := v29 + v31
+		v36 := args.Sprinting.N[v5]
+		v37 := v36
+		v38 := args.Sprinting.SavedX[v5]
+		v39 := v38
+		v40 := args.Sprinting.SavedY[v5]
+		v41 := v40
+		v42 := args.Sprinting.SavedAt[v5]
+		v43 := v42
+		v44 := args.Sprinting.SavedE[v5]
+		v45 := v44
+		v46 := v22 != v22
+		v47 := v46
+		v48 := choose(v22, 1, 0)
+		v50 := int(v48 * 7)
+		v52 := 8
+		for {
+			v53 := choose(args.Texture, 1, 0)
+			if v53 != 0 {
+				v55 := args.Sprinting.Marks[0].N[v5]
+				v57 := v55 + float64(52)
+				v58 := v57 <= v37
+				v59 := v58
+				v60 := v59 && v22
+				v61 := choose(v60, 1, 0)
+				if v61 != 0 {
+					v64 := args.Sprinting.Place[v5]
+					v66 := args.Sprinting.Marks[0].N[v5]
+					v67 := args.Sprinting.Marks[1].N[v5]
+					v68 := v60
+					v69 := choose(v68, v66, v67)
+					args.Sprinting.Marks[1].N[v5] = v69
+					v70 := args.Sprinting.Marks[0].N[v5]
+					v71 := v60
+					v72 := choose(v71, v37, v70)
+					args.Sprinting.Marks[0].N[v5] = v72
+					v73 := args.Sprinting.Marks[0].X[v5]
+					v74 := args.Sprinting.Marks[1].X[v5]
+					v75 := choose(v60, v73, v74)
+					args.Sprinting.Marks[1].X[v5] = v75
+					v76 := args.Sprinting.Marks[0].X[v5]
+					v77 := choose(v60, v11, v76)
+					args.Sprinting.Marks[0].X[v5] = v77
+					v78 := args.Sprinting.Marks[0].Y[v5]
+					v79 := args.Sprinting.Marks[1].Y[v5]
+					v80 := choose(v60, v78, v79)
+					args.Sprinting.Marks[1].Y[v5] = v80
+					v81 := args.Sprinting.Marks[0].Y[v5]
+					v82 := choose(v60, v13, v81)
+					args.Sprinting.Marks[0].Y[v5] = v82
+					v83 := args.Sprinting.Marks[0].E[v5]
+					v84 := args.Sprinting.Marks[1].E[v5]
+					v85 := choose(v60, v83, v84)
+					args.Sprinting.Marks[1].E[v5] = v85
+					v86 := args.Sprinting.Marks[0].E[v5]
+					v87 := choose(v60, int32(67108864), v86)
+					args.Sprinting.Marks[0].E[v5] = v87
+					v88 := args.Sprinting.Marks[0].Place[v5]
+					v89 := args.Sprinting.Marks[1].Place[v5]
+					v90 := choose(v60, v88, v89)
+					args.Sprinting.Marks[1].Place[v5] = v90
+					v91 := args.Sprinting.Marks[0].Place[v5]
+					v92 := choose(v60, v64, v91)
+					args.Sprinting.Marks[0].Place[v5] = v92
 				}
 			}
-		} else {
-			if v80 < 3 {
-				v185 := v11
-				v186 := v13
-				v187 := v15
-				v188 := v17
-				v189 := v19
-				v190 := v21
-				v192 := 5
-				for {
-					v194 := 12
+			v94 := float32(0)
+			v95 := int(args.Form)
+			if v95 < 2 {
+				if v95 < 1 {
+					v99 := v11
+					v100 := v13
+					v101 := v15
+					v102 := v17
+					v104 := 5
 					for {
-						v195 := v185 + v185
-						v196 := v186 + v186
-						v197 := float32(v186 * v186)
-						v198 := v185*v185 - v197
-						v199 := float32(v186 * v195)
-						v200 := float32(v188 * v196)
-						v201 := v187*v195 - v200
-						v202 := float32(v187 * v196)
-						v203 := v188*v195 + v202
-						v204 := float32(v190 * v196)
-						v205 := v189*v195 - v204
-						v206 := float32(v189 * v196)
-						v207 := v190*v195 + v206
-						v208 := args.Formula.AbsReAfter
-						v209 := args.Formula.AbsImAfter
-						v210 := math.Float32frombits(math.Float32bits(v198) & math.Float32bits(v208))
-						v211 := math.Float32frombits(math.Float32bits(v199) & math.Float32bits(v209))
-						v214 := math.Float32frombits(math.Float32bits(v201) ^ math.Float32bits(v210))
-						v215 := math.Float32frombits(math.Float32bits(v203) ^ math.Float32bits(v211))
-						v216 := math.Float32frombits(math.Float32bits(v205) ^ math.Float32bits(v210))
-						v217 := math.Float32frombits(math.Float32bits(v207) ^ math.Float32bits(v211))
-						v218 := math.Float32frombits(math.Float32bits(v198) &^ math.Float32bits(v208))
-						v219 := math.Float32frombits(math.Float32bits(v199) &^ math.Float32bits(v209))
-						v220 := v218 + v76
-						v221 := v219 + v77
-						v222 := v214 + v69
-						v223 := v215 + float32(0)
-						v224 := v216 + float32(0)
-						v225 := v217 + v69
-						v185 = v220
-						v186 = v221
-						v187 = v222
-						v188 = v223
-						v189 = v224
-						v190 = v225
-						v228 := v194 - 1
-						v194 = v228
-						if v194 == 0 {
-							break
-						}
-					}
-					v230 := float32(v186 * v186)
-					v231 := v185*v185 + v230
-					v233 := v231 < float32(16384)
-					v234 := v233 && v22
-					v22 = v234
-					v236 := choose(v22, v185, v11)
-					v237 := choose(v22, v186, v13)
-					v238 := choose(v22, v187, v15)
-					v239 := choose(v22, v188, v17)
-					v240 := choose(v22, v189, v19)
-					v241 := choose(v22, v190, v21)
-					v11 = v236
-					v13 = v237
-					v15 = v238
-					v17 = v239
-					v19 = v240
-					v21 = v241
-					v243 := v24 + float32(12)
-					v244 := choose(v22, v243, v24)
-					v24 = v244
-					v246 := v192 - 1
-					v192 = v246
-					if v192 == 0 {
-						break
-					}
-				}
-			} else {
-				if v80 < 4 {
-					v250 := v11
-					v251 := v13
-					v252 := v15
-					v253 := v17
-					v255 := 5
-					for {
-						v257 := 12
+						v106 := 12
 						for {
-							v259 := v250
-							v260 := v251
-							v261 := v252
-							v262 := v253
-							v263 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v263 != 0 {
-								v265 := args.Formula.AbsRe
-								v266 := args.Formula.AbsIm
-								v267 := math.Float32frombits(math.Float32bits(v259) & math.Float32bits(v265))
-								v268 := math.Float32frombits(math.Float32bits(v260) & math.Float32bits(v266))
-								v271 := math.Float32frombits(math.Float32bits(v261) ^ math.Float32bits(v267))
-								v272 := math.Float32frombits(math.Float32bits(v262) ^ math.Float32bits(v268))
-								v273 := math.Float32frombits(math.Float32bits(v259) &^ math.Float32bits(v265))
-								v274 := math.Float32frombits(math.Float32bits(v260) &^ math.Float32bits(v266))
-								v275 := args.Formula.NegateIm
-								v276 := math.Float32frombits(math.Float32bits(v274) ^ math.Float32bits(v275))
-								v277 := math.Float32frombits(math.Float32bits(v272) ^ math.Float32bits(v275))
-								v259 = v273
-								v260 = v276
-								v261 = v271
-								v262 = v277
-							}
-							v279 := v259 + v259
-							v281 := float32(v260 * v260)
-							v282 := v259*v259 - v281
-							v283 := float32(v260 * v279)
-							v285 := v282
-							v286 := v283
-							v287 := int(args.Formula.Power)
-							if v287 != 2 {
-								v289 := choose(args.Formula.Stages[0], 1, 0)
-								if v289 != 0 {
-									v291 := float32(v286 * v260)
-									v292 := v285*v259 - v291
-									v293 := float32(v285 * v260)
-									v294 := v286*v259 + v293
-									v285 = v292
-									v286 = v294
-								}
-								v296 := choose(args.Formula.Stages[1], 1, 0)
-								if v296 != 0 {
-									v298 := v285 + v285
-									v300 := float32(v286 * v286)
-									v301 := v285*v285 - v300
-									v302 := float32(v286 * v298)
-									v285 = v301
-									v286 = v302
-								}
-								v304 := choose(args.Formula.Stages[2], 1, 0)
-								if v304 != 0 {
-									v306 := float32(v286 * v260)
-									v307 := v285*v259 - v306
-									v308 := float32(v285 * v260)
-									v309 := v286*v259 + v308
-									v285 = v307
-									v286 = v309
-								}
-								v311 := choose(args.Formula.Stages[3], 1, 0)
-								if v311 != 0 {
-									v313 := v285 + v285
-									v315 := float32(v286 * v286)
-									v316 := v285*v285 - v315
-									v317 := float32(v286 * v313)
-									v285 = v316
-									v286 = v317
-								}
-							}
-							v320 := v259
-							v321 := v260
-							v322 := int(args.Formula.Power)
-							if v322 != 2 {
-								v324 := v320 + v320
-								v326 := float32(v321 * v321)
-								v327 := v320*v320 - v326
-								v328 := float32(v321 * v324)
-								v320 = v327
-								v321 = v328
-								v330 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v330 != 0 {
-									v332 := float32(v321 * v260)
-									v333 := v320*v259 - v332
-									v334 := float32(v320 * v260)
-									v335 := v321*v259 + v334
-									v320 = v333
-									v321 = v335
-								}
-								v337 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v337 != 0 {
-									v339 := v320 + v320
-									v341 := float32(v321 * v321)
-									v342 := v320*v320 - v341
-									v343 := float32(v321 * v339)
-									v320 = v342
-									v321 = v343
-								}
-								v345 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v345 != 0 {
-									v347 := float32(v321 * v260)
-									v348 := v320*v259 - v347
-									v349 := float32(v320 * v260)
-									v350 := v321*v259 + v349
-									v320 = v348
-									v321 = v350
-								}
-								v352 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v352 != 0 {
-									v354 := v320 + v320
-									v356 := float32(v321 * v321)
-									v357 := v320*v320 - v356
-									v358 := float32(v321 * v354)
-									v320 = v357
-									v321 = v358
-								}
-							}
-							v360 := args.Formula.Power
-							v361 := float32(v360)
-							v362 := float32(v320 * v361)
-							v363 := float32(v321 * v361)
-							v364 := float32(v262 * v363)
-							v365 := v261*v362 - v364
-							v366 := float32(v261 * v363)
-							v367 := v262*v362 + v366
-							v369 := v285
-							v370 := v286
-							v371 := v365
-							v372 := v367
-							v373 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v373 != 0 {
-								v375 := args.Formula.AbsReAfter
-								v376 := args.Formula.AbsImAfter
-								v377 := math.Float32frombits(math.Float32bits(v369) & math.Float32bits(v375))
-								v378 := math.Float32frombits(math.Float32bits(v370) & math.Float32bits(v376))
-								v381 := math.Float32frombits(math.Float32bits(v371) ^ math.Float32bits(v377))
-								v382 := math.Float32frombits(math.Float32bits(v372) ^ math.Float32bits(v378))
-								v383 := math.Float32frombits(math.Float32bits(v369) &^ math.Float32bits(v375))
-								v384 := math.Float32frombits(math.Float32bits(v370) &^ math.Float32bits(v376))
-								v369 = v383
-								v370 = v384
-								v371 = v381
-								v372 = v382
-							}
-							v386 := v369 + v76
-							v387 := v370 + v77
-							v388 := v371 + v69
-							v389 := v372 + float32(0)
-							v250 = v386
-							v251 = v387
-							v252 = v388
-							v253 = v389
-							v392 := v257 - 1
-							v257 = v392
-							if v257 == 0 {
+							v107 := v99 + v99
+							v108 := v100 + v100
+							v109 := v32 - v100*v100
+							v110 := v99*v99 + v109
+							v111 := v100*v107 + v33
+							v112 := v25 - v102*v108
+							v113 := v101*v108 + float32(0)
+							v114 := v101*v107 + v112
+							v115 := v102*v107 + v113
+							v99 = v110
+							v100 = v111
+							v101 = v114
+							v102 = v115
+							v118 := v106 - 1
+							v106 = v118
+							if v106 == 0 {
 								break
 							}
 						}
-						v394 := float32(v251 * v251)
-						v395 := v250*v250 + v394
-						v397 := v395 < float32(16384)
-						v398 := v397 && v22
-						v22 = v398
-						v400 := choose(v22, v250, v11)
-						v401 := choose(v22, v251, v13)
-						v402 := choose(v22, v252, v15)
-						v403 := choose(v22, v253, v17)
-						v11 = v400
-						v13 = v401
-						v15 = v402
-						v17 = v403
-						v405 := v24 + float32(12)
-						v406 := choose(v22, v405, v24)
-						v24 = v406
-						v408 := v255 - 1
-						v255 = v408
-						if v255 == 0 {
+						v120 := float32(v100 * v100)
+						v121 := v99*v99 + v120
+						v123 := v121 < float32(16384)
+						v124 := v123 && v22
+						v22 = v124
+						v126 := choose(v22, v99, v11)
+						v127 := choose(v22, v100, v13)
+						v128 := choose(v22, v101, v15)
+						v129 := choose(v22, v102, v17)
+						v11 = v126
+						v13 = v127
+						v15 = v128
+						v17 = v129
+						v131 := v94 + float32(12)
+						v132 := choose(v22, v131, v94)
+						v94 = v132
+						v134 := v104 - 1
+						v104 = v134
+						if v104 == 0 {
 							break
 						}
 					}
 				} else {
-					v411 := v11
-					v412 := v13
-					v413 := v15
-					v414 := v17
-					v415 := v19
-					v416 := v21
-					v418 := 5
+					v137 := v11
+					v138 := v13
+					v139 := v15
+					v140 := v17
+					v141 := v19
+					v142 := v21
+					v144 := 5
 					for {
-						v420 := 12
+						v146 := 12
 						for {
-							v422 := v411
-							v423 := v412
-							v424 := v413
-							v425 := v414
-							v426 := v415
-							v427 := v416
-							v428 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v428 != 0 {
-								v430 := args.Formula.AbsRe
-								v431 := args.Formula.AbsIm
-								v432 := math.Float32frombits(math.Float32bits(v422) & math.Float32bits(v430))
-								v433 := math.Float32frombits(math.Float32bits(v423) & math.Float32bits(v431))
-								v436 := math.Float32frombits(math.Float32bits(v424) ^ math.Float32bits(v432))
-								v437 := math.Float32frombits(math.Float32bits(v425) ^ math.Float32bits(v433))
-								v438 := math.Float32frombits(math.Float32bits(v426) ^ math.Float32bits(v432))
-								v439 := math.Float32frombits(math.Float32bits(v427) ^ math.Float32bits(v433))
-								v440 := math.Float32frombits(math.Float32bits(v422) &^ math.Float32bits(v430))
-								v441 := math.Float32frombits(math.Float32bits(v423) &^ math.Float32bits(v431))
-								v442 := args.Formula.NegateIm
-								v443 := math.Float32frombits(math.Float32bits(v441) ^ math.Float32bits(v442))
-								v444 := math.Float32frombits(math.Float32bits(v437) ^ math.Float32bits(v442))
-								v445 := math.Float32frombits(math.Float32bits(v439) ^ math.Float32bits(v442))
-								v422 = v440
-								v423 = v443
-								v424 = v436
-								v425 = v444
-								v426 = v438
-								v427 = v445
-							}
-							v447 := v422 + v422
-							v449 := float32(v423 * v423)
-							v450 := v422*v422 - v449
-							v451 := float32(v423 * v447)
-							v453 := v450
-							v454 := v451
-							v455 := int(args.Formula.Power)
-							if v455 != 2 {
-								v457 := choose(args.Formula.Stages[0], 1, 0)
-								if v457 != 0 {
-									v459 := float32(v454 * v423)
-									v460 := v453*v422 - v459
-									v461 := float32(v453 * v423)
-									v462 := v454*v422 + v461
-									v453 = v460
-									v454 = v462
-								}
-								v464 := choose(args.Formula.Stages[1], 1, 0)
-								if v464 != 0 {
-									v466 := v453 + v453
-									v468 := float32(v454 * v454)
-									v469 := v453*v453 - v468
-									v470 := float32(v454 * v466)
-									v453 = v469
-									v454 = v470
-								}
-								v472 := choose(args.Formula.Stages[2], 1, 0)
-								if v472 != 0 {
-									v474 := float32(v454 * v423)
-									v475 := v453*v422 - v474
-									v476 := float32(v453 * v423)
-									v477 := v454*v422 + v476
-									v453 = v475
-									v454 = v477
-								}
-								v479 := choose(args.Formula.Stages[3], 1, 0)
-								if v479 != 0 {
-									v481 := v453 + v453
-									v483 := float32(v454 * v454)
-									v484 := v453*v453 - v483
-									v485 := float32(v454 * v481)
-									v453 = v484
-									v454 = v485
-								}
-							}
-							v488 := v422
-							v489 := v423
-							v490 := int(args.Formula.Power)
-							if v490 != 2 {
-								v492 := v488 + v488
-								v494 := float32(v489 * v489)
-								v495 := v488*v488 - v494
-								v496 := float32(v489 * v492)
-								v488 = v495
-								v489 = v496
-								v498 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v498 != 0 {
-									v500 := float32(v489 * v423)
-									v501 := v488*v422 - v500
-									v502 := float32(v488 * v423)
-									v503 := v489*v422 + v502
-									v488 = v501
-									v489 = v503
-								}
-								v505 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v505 != 0 {
-									v507 := v488 + v488
-									v509 := float32(v489 * v489)
-									v510 := v488*v488 - v509
-									v511 := float32(v489 * v507)
-									v488 = v510
-									v489 = v511
-								}
-								v513 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v513 != 0 {
-									v515 := float32(v489 * v423)
-									v516 := v488*v422 - v515
-									v517 := float32(v488 * v423)
-									v518 := v489*v422 + v517
-									v488 = v516
-									v489 = v518
-								}
-								v520 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v520 != 0 {
-									v522 := v488 + v488
-									v524 := float32(v489 * v489)
-									v525 := v488*v488 - v524
-									v526 := float32(v489 * v522)
-									v488 = v525
-									v489 = v526
-								}
-							}
-							v528 := args.Formula.Power
-							v529 := float32(v528)
-							v530 := float32(v488 * v529)
-							v531 := float32(v489 * v529)
-							v532 := float32(v425 * v531)
-							v533 := v424*v530 - v532
-							v534 := float32(v424 * v531)
-							v535 := v425*v530 + v534
-							v536 := float32(v427 * v531)
-							v537 := v426*v530 - v536
-							v538 := float32(v426 * v531)
-							v539 := v427*v530 + v538
-							v541 := v453
-							v542 := v454
-							v543 := v533
-							v544 := v535
-							v545 := v537
-							v546 := v539
-							v547 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v547 != 0 {
-								v549 := args.Formula.AbsReAfter
-								v550 := args.Formula.AbsImAfter
-								v551 := math.Float32frombits(math.Float32bits(v541) & math.Float32bits(v549))
-								v552 := math.Float32frombits(math.Float32bits(v542) & math.Float32bits(v550))
-								v555 := math.Float32frombits(math.Float32bits(v543) ^ math.Float32bits(v551))
-								v556 := math.Float32frombits(math.Float32bits(v544) ^ math.Float32bits(v552))
-								v557 := math.Float32frombits(math.Float32bits(v545) ^ math.Float32bits(v551))
-								v558 := math.Float32frombits(math.Float32bits(v546) ^ math.Float32bits(v552))
-								v559 := math.Float32frombits(math.Float32bits(v541) &^ math.Float32bits(v549))
-								v560 := math.Float32frombits(math.Float32bits(v542) &^ math.Float32bits(v550))
-								v541 = v559
-								v542 = v560
-								v543 = v555
-								v544 = v556
-								v545 = v557
-								v546 = v558
-							}
-							v562 := v541 + v76
-							v563 := v542 + v77
-							v564 := v543 + v69
-							v565 := v544 + float32(0)
-							v566 := v545 + float32(0)
-							v567 := v546 + v69
-							v411 = v562
-							v412 = v563
-							v413 = v564
-							v414 = v565
-							v415 = v566
-							v416 = v567
-							v570 := v420 - 1
-							v420 = v570
-							if v420 == 0 {
+							v147 := args.Formula.AbsRe
+							v148 := args.Formula.AbsIm
+							v149 := math.Float32frombits(math.Float32bits(v137) & math.Float32bits(v147))
+							v150 := math.Float32frombits(math.Float32bits(v138) & math.Float32bits(v148))
+							v153 := math.Float32frombits(math.Float32bits(v139) ^ math.Float32bits(v149))
+							v154 := math.Float32frombits(math.Float32bits(v140) ^ math.Float32bits(v150))
+							v155 := math.Float32frombits(math.Float32bits(v141) ^ math.Float32bits(v149))
+							v156 := math.Float32frombits(math.Float32bits(v142) ^ math.Float32bits(v150))
+							v157 := math.Float32frombits(math.Float32bits(v137) &^ math.Float32bits(v147))
+							v158 := math.Float32frombits(math.Float32bits(v138) &^ math.Float32bits(v148))
+							v159 := args.Formula.NegateIm
+							v160 := math.Float32frombits(math.Float32bits(v158) ^ math.Float32bits(v159))
+							v161 := math.Float32frombits(math.Float32bits(v154) ^ math.Float32bits(v159))
+							v162 := math.Float32frombits(math.Float32bits(v156) ^ math.Float32bits(v159))
+							v163 := v157 + v157
+							v164 := v160 + v160
+							v165 := v32 - v160*v160
+							v166 := v157*v157 + v165
+							v167 := v160*v163 + v33
+							v168 := v25 - v161*v164
+							v169 := v153*v164 + float32(0)
+							v170 := v153*v163 + v168
+							v171 := v161*v163 + v169
+							v172 := float32(0) - v162*v164
+							v173 := v155*v164 + v25
+							v174 := v155*v163 + v172
+							v175 := v162*v163 + v173
+							v137 = v166
+							v138 = v167
+							v139 = v170
+							v140 = v171
+							v141 = v174
+							v142 = v175
+							v178 := v146 - 1
+							v146 = v178
+							if v146 == 0 {
 								break
 							}
 						}
-						v572 := float32(v412 * v412)
-						v573 := v411*v411 + v572
-						v575 := v573 < float32(16384)
-						v576 := v575 && v22
-						v22 = v576
-						v578 := choose(v22, v411, v11)
-						v579 := choose(v22, v412, v13)
-						v580 := choose(v22, v413, v15)
-						v581 := choose(v22, v414, v17)
-						v582 := choose(v22, v415, v19)
-						v583 := choose(v22, v416, v21)
-						v11 = v578
-						v13 = v579
-						v15 = v580
-						v17 = v581
-						v19 = v582
-						v21 = v583
-						v585 := v24 + float32(12)
-						v586 := choose(v22, v585, v24)
-						v24 = v586
-						v588 := v418 - 1
-						v418 = v588
-						if v418 == 0 {
+						v180 := float32(v138 * v138)
+						v181 := v137*v137 + v180
+						v183 := v181 < float32(16384)
+						v184 := v183 && v22
+						v22 = v184
+						v186 := choose(v22, v137, v11)
+						v187 := choose(v22, v138, v13)
+						v188 := choose(v22, v139, v15)
+						v189 := choose(v22, v140, v17)
+						v190 := choose(v22, v141, v19)
+						v191 := choose(v22, v142, v21)
+						v11 = v186
+						v13 = v187
+						v15 = v188
+						v17 = v189
+						v19 = v190
+						v21 = v191
+						v193 := v94 + float32(12)
+						v194 := choose(v22, v193, v94)
+						v94 = v194
+						v196 := v144 - 1
+						v144 = v196
+						if v144 == 0 {
 							break
 						}
 					}
 				}
-			}
-		}
-		v590 := args.Sprinting.N[v5]
-		v591 := v590
-		v592 := args.Sprinting.SavedX[v5]
-		v593 := v592
-		v594 := args.Sprinting.SavedY[v5]
-		v595 := v594
-		v596 := args.Sprinting.SavedAt[v5]
-		v597 := v596
-		v598 := args.Sprinting.SavedE[v5]
-		v599 := v598
-		v600 := float64(v24)
-		v601 := v591 + v600
-		v591 = v601
-		v603 := v11 - v593
-		v604 := v13 - v595
-		v605 := float32(math.Abs(float64(v603)))
-		v606 := float32(math.Abs(float64(v604)))
-		v607 := v605 + v606
-		v608 := args.Tolerance
-		v609 := v607 < v608
-		v611 := float64(v597 * float64(1.2))
-		v612 := v611 <= v591
-		v613 := v612
-		v614 := v22 && v613
-		v615 := v614 && v609
-		v616 := int32(0) == v599
-		v617 := v616 && v615
-		v618 := v22 && !v617
-		v619 := args.LastStep
-		v620 := v591 < v619
-		v621 := v620
-		v622 := v618 && !v621
-		v624 := float64(v597 * float64(1.5))
-		v625 := v624 < v591
-		v626 := v625
-		v627 := v618 && v626
-		v629 := choose(v627, v11, v593)
-		v630 := choose(v627, v13, v595)
-		v593 = v629
-		v595 = v630
-		v631 := v627
-		v632 := choose(v631, v591, v597)
-		v597 = v632
-		v633 := choose(v627, int32(0), v599)
-		v599 = v633
-		v634 := v617 || v622
-		v635 := choose(v634, 1, 0)
-		if v635 != 0 {
-			v637 := choose(args.Periodic, 1, 0)
-			if v637 != 0 {
-				v640 := args.Sprinting.Place[v5]
-				v642 := v591 - v597
-				v643 := args.Sprinting.Marks[0].N[v5]
-				v644 := v617
-				v645 := choose(v644, v642, v643)
-				args.Sprinting.Marks[0].N[v5] = v645
-				v646 := args.Sprinting.Marks[0].X[v5]
-				v647 := choose(v617, v11, v646)
-				args.Sprinting.Marks[0].X[v5] = v647
-				v648 := args.Sprinting.Marks[0].Y[v5]
-				v649 := choose(v617, v13, v648)
-				args.Sprinting.Marks[0].Y[v5] = v649
-				v650 := args.Sprinting.Marks[0].E[v5]
-				v651 := choose(v617, int32(67108864), v650)
-				args.Sprinting.Marks[0].E[v5] = v651
-				v652 := args.Sprinting.Marks[0].Place[v5]
-				v653 := choose(v617, v640, v652)
-				args.Sprinting.Marks[0].Place[v5] = v653
-			}
-			v654 := v622
-			v656 := choose(v654, float64(1.7976931348623157e+308), v591)
-			v591 = v656
-			v657 := v617
-			v659 := choose(v657, math.Float64frombits(0x7ff0000000000000), v591)
-			v591 = v659
-		}
-		v660 := choose(v634, 1, 0)
-		if v660 != 0 {
-			v662 := int(args.MarksLeft)
-			v663 := v662
-			for {
-				if v663 == 0 {
-					break
+			} else {
+				if v95 < 3 {
+					v200 := v11
+					v201 := v13
+					v202 := v15
+					v203 := v17
+					v204 := v19
+					v205 := v21
+					v207 := 5
+					for {
+						v209 := 12
+						for {
+							v210 := v200 + v200
+							v211 := v201 + v201
+							v212 := float32(v201 * v201)
+							v213 := v200*v200 - v212
+							v214 := float32(v201 * v210)
+							v215 := float32(v203 * v211)
+							v216 := v202*v210 - v215
+							v217 := float32(v202 * v211)
+							v218 := v203*v210 + v217
+							v219 := float32(v205 * v211)
+							v220 := v204*v210 - v219
+							v221 := float32(v204 * v211)
+							v222 := v205*v210 + v221
+							v223 := args.Formula.AbsReAfter
+							v224 := args.Formula.AbsImAfter
+							v225 := math.Float32frombits(math.Float32bits(v213) & math.Float32bits(v223))
+							v226 := math.Float32frombits(math.Float32bits(v214) & math.Float32bits(v224))
+							v229 := math.Float32frombits(math.Float32bits(v216) ^ math.Float32bits(v225))
+							v230 := math.Float32frombits(math.Float32bits(v218) ^ math.Float32bits(v226))
+							v231 := math.Float32frombits(math.Float32bits(v220) ^ math.Float32bits(v225))
+							v232 := math.Float32frombits(math.Float32bits(v222) ^ math.Float32bits(v226))
+							v233 := math.Float32frombits(math.Float32bits(v213) &^ math.Float32bits(v223))
+							v234 := math.Float32frombits(math.Float32bits(v214) &^ math.Float32bits(v224))
+							v235 := v233 + v32
+							v236 := v234 + v33
+							v237 := v229 + v25
+							v238 := v230 + float32(0)
+							v239 := v231 + float32(0)
+							v240 := v232 + v25
+							v200 = v235
+							v201 = v236
+							v202 = v237
+							v203 = v238
+							v204 = v239
+							v205 = v240
+							v243 := v209 - 1
+							v209 = v243
+							if v209 == 0 {
+								break
+							}
+						}
+						v245 := float32(v201 * v201)
+						v246 := v200*v200 + v245
+						v248 := v246 < float32(16384)
+						v249 := v248 && v22
+						v22 = v249
+						v251 := choose(v22, v200, v11)
+						v252 := choose(v22, v201, v13)
+						v253 := choose(v22, v202, v15)
+						v254 := choose(v22, v203, v17)
+						v255 := choose(v22, v204, v19)
+						v256 := choose(v22, v205, v21)
+						v11 = v251
+						v13 = v252
+						v15 = v253
+						v17 = v254
+						v19 = v255
+						v21 = v256
+						v258 := v94 + float32(12)
+						v259 := choose(v22, v258, v94)
+						v94 = v259
+						v261 := v207 - 1
+						v207 = v261
+						if v207 == 0 {
+							break
+						}
+					}
+				} else {
+					if v95 < 4 {
+						v265 := v11
+						v266 := v13
+						v267 := v15
+						v268 := v17
+						v270 := 5
+						for {
+							v272 := 12
+							for {
+								v274 := v265
+								v275 := v266
+								v276 := v267
+								v277 := v268
+								v278 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v278 != 0 {
+									v280 := args.Formula.AbsRe
+									v281 := args.Formula.AbsIm
+									v282 := math.Float32frombits(math.Float32bits(v274) & math.Float32bits(v280))
+									v283 := math.Float32frombits(math.Float32bits(v275) & math.Float32bits(v281))
+									v286 := math.Float32frombits(math.Float32bits(v276) ^ math.Float32bits(v282))
+									v287 := math.Float32frombits(math.Float32bits(v277) ^ math.Float32bits(v283))
+									v288 := math.Float32frombits(math.Float32bits(v274) &^ math.Float32bits(v280))
+									v289 := math.Float32frombits(math.Float32bits(v275) &^ math.Float32bits(v281))
+									v290 := args.Formula.NegateIm
+									v291 := math.Float32frombits(math.Float32bits(v289) ^ math.Float32bits(v290))
+									v292 := math.Float32frombits(math.Float32bits(v287) ^ math.Float32bits(v290))
+									v274 = v288
+									v275 = v291
+									v276 = v286
+									v277 = v292
+								}
+								v294 := v274 + v274
+								v296 := float32(v275 * v275)
+								v297 := v274*v274 - v296
+								v298 := float32(v275 * v294)
+								v300 := v297
+								v301 := v298
+								v302 := int(args.Formula.Power)
+								if v302 != 2 {
+									v304 := choose(args.Formula.Stages[0], 1, 0)
+									if v304 != 0 {
+										v306 := float32(v301 * v275)
+										v307 := v300*v274 - v306
+										v308 := float32(v300 * v275)
+										v309 := v301*v274 + v308
+										v300 = v307
+										v301 = v309
+									}
+									v311 := choose(args.Formula.Stages[1], 1, 0)
+									if v311 != 0 {
+										v313 := v300 + v300
+										v315 := float32(v301 * v301)
+										v316 := v300*v300 - v315
+										v317 := float32(v301 * v313)
+										v300 = v316
+										v301 = v317
+									}
+									v319 := choose(args.Formula.Stages[2], 1, 0)
+									if v319 != 0 {
+										v321 := float32(v301 * v275)
+										v322 := v300*v274 - v321
+										v323 := float32(v300 * v275)
+										v324 := v301*v274 + v323
+										v300 = v322
+										v301 = v324
+									}
+									v326 := choose(args.Formula.Stages[3], 1, 0)
+									if v326 != 0 {
+										v328 := v300 + v300
+										v330 := float32(v301 * v301)
+										v331 := v300*v300 - v330
+										v332 := float32(v301 * v328)
+										v300 = v331
+										v301 = v332
+									}
+								}
+								v335 := v274
+								v336 := v275
+								v337 := int(args.Formula.Power)
+								if v337 != 2 {
+									v339 := v335 + v335
+									v341 := float32(v336 * v336)
+									v342 := v335*v335 - v341
+									v343 := float32(v336 * v339)
+									v335 = v342
+									v336 = v343
+									v345 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v345 != 0 {
+										v347 := float32(v336 * v275)
+										v348 := v335*v274 - v347
+										v349 := float32(v335 * v275)
+										v350 := v336*v274 + v349
+										v335 = v348
+										v336 = v350
+									}
+									v352 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v352 != 0 {
+										v354 := v335 + v335
+										v356 := float32(v336 * v336)
+										v357 := v335*v335 - v356
+										v358 := float32(v336 * v354)
+										v335 = v357
+										v336 = v358
+									}
+									v360 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v360 != 0 {
+										v362 := float32(v336 * v275)
+										v363 := v335*v274 - v362
+										v364 := float32(v335 * v275)
+										v365 := v336*v274 + v364
+										v335 = v363
+										v336 = v365
+									}
+									v367 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v367 != 0 {
+										v369 := v335 + v335
+										v371 := float32(v336 * v336)
+										v372 := v335*v335 - v371
+										v373 := float32(v336 * v369)
+										v335 = v372
+										v336 = v373
+									}
+								}
+								v375 := args.Formula.Power
+								v376 := float32(v375)
+								v377 := float32(v335 * v376)
+								v378 := float32(v336 * v376)
+								v379 := float32(v277 * v378)
+								v380 := v276*v377 - v379
+								v381 := float32(v276 * v378)
+								v382 := v277*v377 + v381
+								v384 := v300
+								v385 := v301
+								v386 := v380
+								v387 := v382
+								v388 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v388 != 0 {
+									v390 := args.Formula.AbsReAfter
+									v391 := args.Formula.AbsImAfter
+									v392 := math.Float32frombits(math.Float32bits(v384) & math.Float32bits(v390))
+									v393 := math.Float32frombits(math.Float32bits(v385) & math.Float32bits(v391))
+									v396 := math.Float32frombits(math.Float32bits(v386) ^ math.Float32bits(v392))
+									v397 := math.Float32frombits(math.Float32bits(v387) ^ math.Float32bits(v393))
+									v398 := math.Float32frombits(math.Float32bits(v384) &^ math.Float32bits(v390))
+									v399 := math.Float32frombits(math.Float32bits(v385) &^ math.Float32bits(v391))
+									v384 = v398
+									v385 = v399
+									v386 = v396
+									v387 = v397
+								}
+								v401 := v384 + v32
+								v402 := v385 + v33
+								v403 := v386 + v25
+								v404 := v387 + float32(0)
+								v265 = v401
+								v266 = v402
+								v267 = v403
+								v268 = v404
+								v407 := v272 - 1
+								v272 = v407
+								if v272 == 0 {
+									break
+								}
+							}
+							v409 := float32(v266 * v266)
+							v410 := v265*v265 + v409
+							v412 := v410 < float32(16384)
+							v413 := v412 && v22
+							v22 = v413
+							v415 := choose(v22, v265, v11)
+							v416 := choose(v22, v266, v13)
+							v417 := choose(v22, v267, v15)
+							v418 := choose(v22, v268, v17)
+							v11 = v415
+							v13 = v416
+							v15 = v417
+							v17 = v418
+							v420 := v94 + float32(12)
+							v421 := choose(v22, v420, v94)
+							v94 = v421
+							v423 := v270 - 1
+							v270 = v423
+							if v270 == 0 {
+								break
+							}
+						}
+					} else {
+						v426 := v11
+						v427 := v13
+						v428 := v15
+						v429 := v17
+						v430 := v19
+						v431 := v21
+						v433 := 5
+						for {
+							v435 := 12
+							for {
+								v437 := v426
+								v438 := v427
+								v439 := v428
+								v440 := v429
+								v441 := v430
+								v442 := v431
+								v443 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v443 != 0 {
+									v445 := args.Formula.AbsRe
+									v446 := args.Formula.AbsIm
+									v447 := math.Float32frombits(math.Float32bits(v437) & math.Float32bits(v445))
+									v448 := math.Float32frombits(math.Float32bits(v438) & math.Float32bits(v446))
+									v451 := math.Float32frombits(math.Float32bits(v439) ^ math.Float32bits(v447))
+									v452 := math.Float32frombits(math.Float32bits(v440) ^ math.Float32bits(v448))
+									v453 := math.Float32frombits(math.Float32bits(v441) ^ math.Float32bits(v447))
+									v454 := math.Float32frombits(math.Float32bits(v442) ^ math.Float32bits(v448))
+									v455 := math.Float32frombits(math.Float32bits(v437) &^ math.Float32bits(v445))
+									v456 := math.Float32frombits(math.Float32bits(v438) &^ math.Float32bits(v446))
+									v457 := args.Formula.NegateIm
+									v458 := math.Float32frombits(math.Float32bits(v456) ^ math.Float32bits(v457))
+									v459 := math.Float32frombits(math.Float32bits(v452) ^ math.Float32bits(v457))
+									v460 := math.Float32frombits(math.Float32bits(v454) ^ math.Float32bits(v457))
+									v437 = v455
+									v438 = v458
+									v439 = v451
+									v440 = v459
+									v441 = v453
+									v442 = v460
+								}
+								v462 := v437 + v437
+								v464 := float32(v438 * v438)
+								v465 := v437*v437 - v464
+								v466 := float32(v438 * v462)
+								v468 := v465
+								v469 := v466
+								v470 := int(args.Formula.Power)
+								if v470 != 2 {
+									v472 := choose(args.Formula.Stages[0], 1, 0)
+									if v472 != 0 {
+										v474 := float32(v469 * v438)
+										v475 := v468*v437 - v474
+										v476 := float32(v468 * v438)
+										v477 := v469*v437 + v476
+										v468 = v475
+										v469 = v477
+									}
+									v479 := choose(args.Formula.Stages[1], 1, 0)
+									if v479 != 0 {
+										v481 := v468 + v468
+										v483 := float32(v469 * v469)
+										v484 := v468*v468 - v483
+										v485 := float32(v469 * v481)
+										v468 = v484
+										v469 = v485
+									}
+									v487 := choose(args.Formula.Stages[2], 1, 0)
+									if v487 != 0 {
+										v489 := float32(v469 * v438)
+										v490 := v468*v437 - v489
+										v491 := float32(v468 * v438)
+										v492 := v469*v437 + v491
+										v468 = v490
+										v469 = v492
+									}
+									v494 := choose(args.Formula.Stages[3], 1, 0)
+									if v494 != 0 {
+										v496 := v468 + v468
+										v498 := float32(v469 * v469)
+										v499 := v468*v468 - v498
+										v500 := float32(v469 * v496)
+										v468 = v499
+										v469 = v500
+									}
+								}
+								v503 := v437
+								v504 := v438
+								v505 := int(args.Formula.Power)
+								if v505 != 2 {
+									v507 := v503 + v503
+									v509 := float32(v504 * v504)
+									v510 := v503*v503 - v509
+									v511 := float32(v504 * v507)
+									v503 = v510
+									v504 = v511
+									v513 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v513 != 0 {
+										v515 := float32(v504 * v438)
+										v516 := v503*v437 - v515
+										v517 := float32(v503 * v438)
+										v518 := v504*v437 + v517
+										v503 = v516
+										v504 = v518
+									}
+									v520 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v520 != 0 {
+										v522 := v503 + v503
+										v524 := float32(v504 * v504)
+										v525 := v503*v503 - v524
+										v526 := float32(v504 * v522)
+										v503 = v525
+										v504 = v526
+									}
+									v528 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v528 != 0 {
+										v530 := float32(v504 * v438)
+										v531 := v503*v437 - v530
+										v532 := float32(v503 * v438)
+										v533 := v504*v437 + v532
+										v503 = v531
+										v504 = v533
+									}
+									v535 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v535 != 0 {
+										v537 := v503 + v503
+										v539 := float32(v504 * v504)
+										v540 := v503*v503 - v539
+										v541 := float32(v504 * v537)
+										v503 = v540
+										v504 = v541
+									}
+								}
+								v543 := args.Formula.Power
+								v544 := float32(v543)
+								v545 := float32(v503 * v544)
+								v546 := float32(v504 * v544)
+								v547 := float32(v440 * v546)
+								v548 := v439*v545 - v547
+								v549 := float32(v439 * v546)
+								v550 := v440*v545 + v549
+								v551 := float32(v442 * v546)
+								v552 := v441*v545 - v551
+								v553 := float32(v441 * v546)
+								v554 := v442*v545 + v553
+								v556 := v468
+								v557 := v469
+								v558 := v548
+								v559 := v550
+								v560 := v552
+								v561 := v554
+								v562 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v562 != 0 {
+									v564 := args.Formula.AbsReAfter
+									v565 := args.Formula.AbsImAfter
+									v566 := math.Float32frombits(math.Float32bits(v556) & math.Float32bits(v564))
+									v567 := math.Float32frombits(math.Float32bits(v557) & math.Float32bits(v565))
+									v570 := math.Float32frombits(math.Float32bits(v558) ^ math.Float32bits(v566))
+									v571 := math.Float32frombits(math.Float32bits(v559) ^ math.Float32bits(v567))
+									v572 := math.Float32frombits(math.Float32bits(v560) ^ math.Float32bits(v566))
+									v573 := math.Float32frombits(math.Float32bits(v561) ^ math.Float32bits(v567))
+									v574 := math.Float32frombits(math.Float32bits(v556) &^ math.Float32bits(v564))
+									v575 := math.Float32frombits(math.Float32bits(v557) &^ math.Float32bits(v565))
+									v556 = v574
+									v557 = v575
+									v558 = v570
+									v559 = v571
+									v560 = v572
+									v561 = v573
+								}
+								v577 := v556 + v32
+								v578 := v557 + v33
+								v579 := v558 + v25
+								v580 := v559 + float32(0)
+								v581 := v560 + float32(0)
+								v582 := v561 + v25
+								v426 = v577
+								v427 = v578
+								v428 = v579
+								v429 = v580
+								v430 = v581
+								v431 = v582
+								v585 := v435 - 1
+								v435 = v585
+								if v435 == 0 {
+									break
+								}
+							}
+							v587 := float32(v427 * v427)
+							v588 := v426*v426 + v587
+							v590 := v588 < float32(16384)
+							v591 := v590 && v22
+							v22 = v591
+							v593 := choose(v22, v426, v11)
+							v594 := choose(v22, v427, v13)
+							v595 := choose(v22, v428, v15)
+							v596 := choose(v22, v429, v17)
+							v597 := choose(v22, v430, v19)
+							v598 := choose(v22, v431, v21)
+							v11 = v593
+							v13 = v594
+							v15 = v595
+							v17 = v596
+							v19 = v597
+							v21 = v598
+							v600 := v94 + float32(12)
+							v601 := choose(v22, v600, v94)
+							v94 = v601
+							v603 := v433 - 1
+							v433 = v603
+							if v433 == 0 {
+								break
+							}
+						}
+					}
 				}
-				v666 := v663 - 1
-				v663 = v666
-				v671 := args.Sprinting.Marks[v663].N[v5]
-				v676 := args.Sprinting.Marks[v663].X[v5]
-				v681 := args.Sprinting.Marks[v663].Y[v5]
-				v686 := args.Sprinting.Marks[v663].E[v5]
-				v691 := args.Sprinting.Marks[v663].Place[v5]
-				v692 := args.Sprinting.OffsetX[v5]
-				v693 := args.Sprinting.OffsetY[v5]
-				v694 := args.Ended.Count
-				v695 := v694
-				if v634 {
-					args.Ended.Marks[v663].N[v695] = v671
-					args.Ended.Marks[v663].X[v695] = v676
-					args.Ended.Marks[v663].Y[v695] = v681
-					args.Ended.Marks[v663].E[v695] = v686
-					args.Ended.Marks[v663].Place[v695] = v691
-					args.Ended.OffsetX[v695] = v692
-					args.Ended.OffsetY[v695] = v693
-					v695++
-				}
 			}
-			v697 := args.Ended.Count
-			v698 := v697
-			v699 := args.Sprinting.Index[v5]
-			if v634 {
-				args.Ended.Index[v698] = v699
-				args.Ended.X[v698] = v11
-				args.Ended.Y[v698] = v13
-				args.Ended.N[v698] = v591
-				args.Ended.XByX[v698] = v15
-				args.Ended.YByX[v698] = v17
-				args.Ended.XByY[v698] = v19
-				args.Ended.YByY[v698] = v21
-				v698++
-			}
-			args.Ended.Count = v698
-		}
-		v701 := v9 && !v22
-		v702 := choose(v701, 1, 0)
-		if v702 != 0 {
-			v704 := int(args.MarksKept)
-			v705 := v704
-			for {
-				if v705 == 0 {
-					break
-				}
-				v708 := v705 - 1
-				v705 = v708
-				v713 := args.Sprinting.Marks[v705].N[v5]
-				v718 := args.Sprinting.Marks[v705].X[v5]
-				v723 := args.Sprinting.Marks[v705].Y[v5]
-				v728 := args.Sprinting.Marks[v705].E[v5]
-				v733 := args.Sprinting.Marks[v705].Place[v5]
-				v734 := args.Stepping.Count
-				v735 := v734
-				if v701 {
-					args.Stepping.Marks[v705].N[v735] = v713
-					args.Stepping.Marks[v705].X[v735] = v718
-					args.Stepping.Marks[v705].Y[v735] = v723
-					args.Stepping.Marks[v705].E[v735] = v728
-					args.Stepping.Marks[v705].Place[v735] = v733
-					v735++
-				}
-			}
-			v737 := args.Stepping.Count
-			v738 := v737
-			v739 := args.Sprinting.Index[v5]
-			v740 := args.Sprinting.OffsetX[v5]
-			v741 := args.Sprinting.OffsetY[v5]
-			v742 := args.Sprinting.Place[v5]
-			if v701 {
-				args.Stepping.Index[v738] = v739
-				args.Stepping.X[v738] = v11
-				args.Stepping.Y[v738] = v13
-				args.Stepping.N[v738] = v591
-				args.Stepping.XByX[v738] = v15
-				args.Stepping.YByX[v738] = v17
-				args.Stepping.XByY[v738] = v19
-				args.Stepping.YByY[v738] = v21
-				args.Stepping.OffsetX[v738] = v740
-				args.Stepping.OffsetY[v738] = v741
-				args.Stepping.SavedX[v738] = v593
-				args.Stepping.SavedY[v738] = v595
-				args.Stepping.SavedAt[v738] = v597
-				args.Stepping.SavedE[v738] = v599
-				args.Stepping.Place[v738] = v742
-				v738++
-			}
-			args.Stepping.Count = v738
-		}
-		v744 := v22 && !v634
-		v745 := int(args.MarksKept)
-		v746 := v745
-		for {
-			if v746 == 0 {
+			v605 := float64(v94)
+			v606 := v37 + v605
+			v37 = v606
+			v607 := choose(v22, 1, 0)
+			if v607 == 0 {
 				break
 			}
-			v749 := v746 - 1
-			v746 = v749
-			v754 := args.Sprinting.Marks[v746].N[v5]
-			v759 := args.Sprinting.Marks[v746].X[v5]
-			v764 := args.Sprinting.Marks[v746].Y[v5]
-			v769 := args.Sprinting.Marks[v746].E[v5]
-			v774 := args.Sprinting.Marks[v746].Place[v5]
-			v775 := args.Sprinting.Count
-			v776 := v775
-			if v744 {
-				args.Sprinting.Marks[v746].N[v776] = v754
-				args.Sprinting.Marks[v746].X[v776] = v759
-				args.Sprinting.Marks[v746].Y[v776] = v764
-				args.Sprinting.Marks[v746].E[v776] = v769
-				args.Sprinting.Marks[v746].Place[v776] = v774
-				v776++
+			v610 := v11 - v39
+			v611 := v13 - v41
+			v612 := float32(math.Abs(float64(v610)))
+			v613 := float32(math.Abs(float64(v611)))
+			v614 := v612 + v613
+			v615 := args.Tolerance
+			v616 := v614 < v615
+			v618 := float64(v43 * float64(1.2))
+			v619 := v618 <= v37
+			v620 := v619
+			v621 := v22 && v620
+			v622 := v621 && v616
+			v623 := int32(0) == v45
+			v624 := v623 && v622
+			v625 := v22 && !v624
+			v626 := args.LastStep
+			v627 := v37 < v626
+			v628 := v627
+			v629 := v625 && !v628
+			v631 := float64(v43 * float64(1.5))
+			v632 := v631 < v37
+			v633 := v632
+			v634 := v625 && v633
+			v636 := choose(v634, v11, v39)
+			v637 := choose(v634, v13, v41)
+			v39 = v636
+			v41 = v637
+			v638 := v634
+			v639 := choose(v638, v37, v43)
+			v43 = v639
+			v640 := choose(v634, int32(0), v45)
+			v45 = v640
+			v641 := v624 || v629
+			v642 := choose(v641, 1, 0)
+			if v642 != 0 {
+				v644 := choose(args.Periodic, 1, 0)
+				if v644 != 0 {
+					v647 := args.Sprinting.Place[v5]
+					v649 := v37 - v43
+					v650 := args.Sprinting.Marks[0].N[v5]
+					v651 := v624
+					v652 := choose(v651, v649, v650)
+					args.Sprinting.Marks[0].N[v5] = v652
+					v653 := args.Sprinting.Marks[0].X[v5]
+					v654 := choose(v624, v11, v653)
+					args.Sprinting.Marks[0].X[v5] = v654
+					v655 := args.Sprinting.Marks[0].Y[v5]
+					v656 := choose(v624, v13, v655)
+					args.Sprinting.Marks[0].Y[v5] = v656
+					v657 := args.Sprinting.Marks[0].E[v5]
+					v658 := choose(v624, int32(67108864), v657)
+					args.Sprinting.Marks[0].E[v5] = v658
+					v659 := args.Sprinting.Marks[0].Place[v5]
+					v660 := choose(v624, v647, v659)
+					args.Sprinting.Marks[0].Place[v5] = v660
+				}
+				v661 := v629
+				v663 := choose(v661, float64(1.7976931348623157e+308), v37)
+				v37 = v663
+				v664 := v624
+				v666 := choose(v664, math.Float64frombits(0x7ff0000000000000), v37)
+				v37 = v666
+			}
+			v47 = v641
+			v667 := choose(v47, 1, 0)
+			if v667 != 0 {
+				break
+			}
+			v669 := choose(v22, 1, 0)
+			v671 := int(v669 * 8)
+			if v671 < v50 {
+				break
+			}
+			v673 := v52 - 1
+			v52 = v673
+			if v52 == 0 {
+				break
 			}
 		}
-		v778 := args.Sprinting.Count
-		v779 := v778
-		v780 := args.Sprinting.Index[v5]
-		v781 := args.Sprinting.OffsetX[v5]
-		v782 := args.Sprinting.OffsetY[v5]
-		v783 := args.Sprinting.Place[v5]
-		if v744 {
-			args.Sprinting.Index[v779] = v780
-			args.Sprinting.X[v779] = v11
-			args.Sprinting.Y[v779] = v13
-			args.Sprinting.N[v779] = v591
-			args.Sprinting.XByX[v779] = v15
-			args.Sprinting.YByX[v779] = v17
-			args.Sprinting.XByY[v779] = v19
-			args.Sprinting.YByY[v779] = v21
-			args.Sprinting.OffsetX[v779] = v781
-			args.Sprinting.OffsetY[v779] = v782
-			args.Sprinting.SavedX[v779] = v593
-			args.Sprinting.SavedY[v779] = v595
-			args.Sprinting.SavedAt[v779] = v597
-			args.Sprinting.SavedE[v779] = v599
-			args.Sprinting.Place[v779] = v783
-			v779++
+		v675 := choose(v47, 1, 0)
+		if v675 != 0 {
+			v677 := int(args.MarksLeft)
+			v678 := v677
+			for {
+				if v678 == 0 {
+					break
+				}
+				v681 := v678 - 1
+				v678 = v681
+				v686 := args.Sprinting.Marks[v678].N[v5]
+				v691 := args.Sprinting.Marks[v678].X[v5]
+				v696 := args.Sprinting.Marks[v678].Y[v5]
+				v701 := args.Sprinting.Marks[v678].E[v5]
+				v706 := args.Sprinting.Marks[v678].Place[v5]
+				v707 := args.Sprinting.OffsetX[v5]
+				v708 := args.Sprinting.OffsetY[v5]
+				v709 := args.Ended.Count
+				v710 := v709
+				if v47 {
+					args.Ended.Marks[v678].N[v710] = v686
+					args.Ended.Marks[v678].X[v710] = v691
+					args.Ended.Marks[v678].Y[v710] = v696
+					args.Ended.Marks[v678].E[v710] = v701
+					args.Ended.Marks[v678].Place[v710] = v706
+					args.Ended.OffsetX[v710] = v707
+					args.Ended.OffsetY[v710] = v708
+					v710++
+				}
+			}
+			v712 := args.Ended.Count
+			v713 := v712
+			v714 := args.Sprinting.Index[v5]
+			if v47 {
+				args.Ended.Index[v713] = v714
+				args.Ended.X[v713] = v11
+				args.Ended.Y[v713] = v13
+				args.Ended.N[v713] = v37
+				args.Ended.XByX[v713] = v15
+				args.Ended.YByX[v713] = v17
+				args.Ended.XByY[v713] = v19
+				args.Ended.YByY[v713] = v21
+				v713++
+			}
+			args.Ended.Count = v713
 		}
-		args.Sprinting.Count = v779
-		v786 := v5 + 1
-		v5 = v786
+		v716 := v9 && !v22
+		v717 := choose(v716, 1, 0)
+		if v717 != 0 {
+			v719 := int(args.MarksKept)
+			v720 := v719
+			for {
+				if v720 == 0 {
+					break
+				}
+				v723 := v720 - 1
+				v720 = v723
+				v728 := args.Sprinting.Marks[v720].N[v5]
+				v733 := args.Sprinting.Marks[v720].X[v5]
+				v738 := args.Sprinting.Marks[v720].Y[v5]
+				v743 := args.Sprinting.Marks[v720].E[v5]
+				v748 := args.Sprinting.Marks[v720].Place[v5]
+				v749 := args.Stepping.Count
+				v750 := v749
+				if v716 {
+					args.Stepping.Marks[v720].N[v750] = v728
+					args.Stepping.Marks[v720].X[v750] = v733
+					args.Stepping.Marks[v720].Y[v750] = v738
+					args.Stepping.Marks[v720].E[v750] = v743
+					args.Stepping.Marks[v720].Place[v750] = v748
+					v750++
+				}
+			}
+			v752 := args.Stepping.Count
+			v753 := v752
+			v754 := args.Sprinting.Index[v5]
+			v755 := args.Sprinting.OffsetX[v5]
+			v756 := args.Sprinting.OffsetY[v5]
+			v757 := args.Sprinting.Place[v5]
+			if v716 {
+				args.Stepping.Index[v753] = v754
+				args.Stepping.X[v753] = v11
+				args.Stepping.Y[v753] = v13
+				args.Stepping.N[v753] = v37
+				args.Stepping.XByX[v753] = v15
+				args.Stepping.YByX[v753] = v17
+				args.Stepping.XByY[v753] = v19
+				args.Stepping.YByY[v753] = v21
+				args.Stepping.OffsetX[v753] = v755
+				args.Stepping.OffsetY[v753] = v756
+				args.Stepping.SavedX[v753] = v39
+				args.Stepping.SavedY[v753] = v41
+				args.Stepping.SavedAt[v753] = v43
+				args.Stepping.SavedE[v753] = v45
+				args.Stepping.Place[v753] = v757
+				v753++
+			}
+			args.Stepping.Count = v753
+		}
+		v759 := v22 && !v47
+		v760 := int(args.MarksKept)
+		v761 := v760
+		for {
+			if v761 == 0 {
+				break
+			}
+			v764 := v761 - 1
+			v761 = v764
+			v769 := args.Sprinting.Marks[v761].N[v5]
+			v774 := args.Sprinting.Marks[v761].X[v5]
+			v779 := args.Sprinting.Marks[v761].Y[v5]
+			v784 := args.Sprinting.Marks[v761].E[v5]
+			v789 := args.Sprinting.Marks[v761].Place[v5]
+			v790 := args.Sprinting.Count
+			v791 := v790
+			if v759 {
+				args.Sprinting.Marks[v761].N[v791] = v769
+				args.Sprinting.Marks[v761].X[v791] = v774
+				args.Sprinting.Marks[v761].Y[v791] = v779
+				args.Sprinting.Marks[v761].E[v791] = v784
+				args.Sprinting.Marks[v761].Place[v791] = v789
+				v791++
+			}
+		}
+		v793 := args.Sprinting.Count
+		v794 := v793
+		v795 := args.Sprinting.Index[v5]
+		v796 := args.Sprinting.OffsetX[v5]
+		v797 := args.Sprinting.OffsetY[v5]
+		v798 := args.Sprinting.Place[v5]
+		if v759 {
+			args.Sprinting.Index[v794] = v795
+			args.Sprinting.X[v794] = v11
+			args.Sprinting.Y[v794] = v13
+			args.Sprinting.N[v794] = v37
+			args.Sprinting.XByX[v794] = v15
+			args.Sprinting.YByX[v794] = v17
+			args.Sprinting.XByY[v794] = v19
+			args.Sprinting.YByY[v794] = v21
+			args.Sprinting.OffsetX[v794] = v796
+			args.Sprinting.OffsetY[v794] = v797
+			args.Sprinting.SavedX[v794] = v39
+			args.Sprinting.SavedY[v794] = v41
+			args.Sprinting.SavedAt[v794] = v43
+			args.Sprinting.SavedE[v794] = v45
+			args.Sprinting.Place[v794] = v798
+			v794++
+		}
+		args.Sprinting.Count = v794
+		v801 := v5 + 1
+		v5 = v801
 	}
 }
 
@@ -2347,917 +2421,942 @@ func sprintSloped64Portable(args *layout.Job[float64]) {
 		v21 := v20
 		v22 := v9
 		v23 := v22
-		v25 := float64(0)
-		v26 := choose(args.Texture, 1, 0)
-		if v26 != 0 {
-			v28 := args.Sprinting.Marks[0].N[v5]
-			v30 := v28 + float64(52)
-			v31 := args.Sprinting.N[v5]
-			v32 := v30 <= v31
-			v33 := v32
-			v34 := v22
-			v35 := v33 && v34
-			v36 := choose(v35, 1, 0)
-			if v36 != 0 {
-				v39 := args.Sprinting.Place[v5]
-				v40 := args.Sprinting.N[v5]
-				v42 := args.Sprinting.Marks[0].N[v5]
-				v43 := args.Sprinting.Marks[1].N[v5]
-				v44 := v35
-				v45 := choose(v44, v42, v43)
-				args.Sprinting.Marks[1].N[v5] = v45
-				v46 := args.Sprinting.Marks[0].N[v5]
-				v47 := v35
-				v48 := choose(v47, v40, v46)
-				args.Sprinting.Marks[0].N[v5] = v48
-				v49 := args.Sprinting.Marks[0].X[v5]
-				v50 := args.Sprinting.Marks[1].X[v5]
-				v51 := v35
-				v52 := choose(v51, v49, v50)
-				args.Sprinting.Marks[1].X[v5] = v52
-				v53 := args.Sprinting.Marks[0].X[v5]
-				v54 := v35
-				v55 := choose(v54, v11, v53)
-				args.Sprinting.Marks[0].X[v5] = v55
-				v56 := args.Sprinting.Marks[0].Y[v5]
-				v57 := args.Sprinting.Marks[1].Y[v5]
-				v58 := v35
-				v59 := choose(v58, v56, v57)
-				args.Sprinting.Marks[1].Y[v5] = v59
-				v60 := args.Sprinting.Marks[0].Y[v5]
-				v61 := v35
-				v62 := choose(v61, v13, v60)
-				args.Sprinting.Marks[0].Y[v5] = v62
-				v63 := args.Sprinting.Marks[0].E[v5]
-				v64 := args.Sprinting.Marks[1].E[v5]
-				v65 := choose(v35, v63, v64)
-				args.Sprinting.Marks[1].E[v5] = v65
-				v66 := args.Sprinting.Marks[0].E[v5]
-				v67 := choose(v35, int32(67108864), v66)
-				args.Sprinting.Marks[0].E[v5] = v67
-				v68 := args.Sprinting.Marks[0].Place[v5]
-				v69 := args.Sprinting.Marks[1].Place[v5]
-				v70 := choose(v35, v68, v69)
-				args.Sprinting.Marks[1].Place[v5] = v70
-				v71 := args.Sprinting.Marks[0].Place[v5]
-				v72 := choose(v35, v39, v71)
-				args.Sprinting.Marks[0].Place[v5] = v72
-			}
-		}
-		v73 := args.Sprinting.OffsetX[v5]
-		v74 := args.Sprinting.OffsetY[v5]
-		v75 := args.C.Unit
-		v76 := args.C.Low[0]
-		v77 := args.C.Low[1]
-		v78 := v73*v75 + v76
-		v79 := v74*v75 + v77
-		v80 := args.C.High[0]
-		v81 := args.C.High[1]
-		v82 := v78 + v80
-		v83 := v79 + v81
-		v86 := int(args.Form)
-		if v86 < 2 {
-			if v86 < 1 {
-				v90 := v11
-				v91 := v13
-				v92 := v15
-				v93 := v17
-				v95 := 5
-				for {
-					v97 := 12
-					for {
-						v98 := v90 + v90
-						v99 := v91 + v91
-						v100 := v82 - v91*v91
-						v101 := v90*v90 + v100
-						v102 := v91*v98 + v83
-						v103 := v75 - v93*v99
-						v104 := v92*v99 + float64(0)
-						v105 := v92*v98 + v103
-						v106 := v93*v98 + v104
-						v90 = v101
-						v91 = v102
-						v92 = v105
-						v93 = v106
-						v109 := v97 - 1
-						v97 = v109
-						if v97 == 0 {
-							break
-						}
-					}
-					v111 := float64(v91 * v91)
-					v112 := v90*v90 + v111
-					v114 := v112 < float64(16384)
-					v115 := v114 && v23
-					v23 = v115
-					v117 := choose(v23, v90, v11)
-					v118 := choose(v23, v91, v13)
-					v119 := choose(v23, v92, v15)
-					v120 := choose(v23, v93, v17)
-					v11 = v117
-					v13 = v118
-					v15 = v119
-					v17 = v120
-					v122 := v25 + float64(12)
-					v123 := choose(v23, v122, v25)
-					v25 = v123
-					v125 := v95 - 1
-					v95 = v125
-					if v95 == 0 {
-						break
-					}
-				}
-			} else {
-				v128 := v11
-				v129 := v13
-				v130 := v15
-				v131 := v17
-				v132 := v19
-				v133 := v21
-				v135 := 5
-				for {
-					v137 := 12
-					for {
-						v138 := args.Formula.AbsRe
-						v139 := args.Formula.AbsIm
-						v140 := math.Float64frombits(math.Float64bits(v128) & math.Float64bits(v138))
-						v141 := math.Float64frombits(math.Float64bits(v129) & math.Float64bits(v139))
-						v144 := math.Float64frombits(math.Float64bits(v130) ^ math.Float64bits(v140))
-						v145 := math.Float64frombits(math.Float64bits(v131) ^ math.Float64bits(v141))
-						v146 := math.Float64frombits(math.Float64bits(v132) ^ math.Float64bits(v140))
-						v147 := math.Float64frombits(math.Float64bits(v133) ^ math.Float64bits(v141))
-						v148 := math.Float64frombits(math.Float64bits(v128) &^ math.Float64bits(v138))
-						v149 := math.Float64frombits(math.Float64bits(v129) &^ math.Float64bits(v139))
-						v150 := args.Formula.NegateIm
-						v151 := math.Float64frombits(math.Float64bits(v149) ^ math.Float64bits(v150))
-						v152 := math.Float64frombits(math.Float64bits(v145) ^ math.Float64bits(v150))
-						v153 := math.Float64frombits(math.Float64bits(v147) ^ math.Float64bits(v150))
-						v154 := v148 + v148
-						v155 := v151 + v151
-						v156 := v82 - v151*v151
-						v157 := v148*v148 + v156
-						v158 := v151*v154 + v83
-						v159 := v75 - v152*v155
-						v160 := v144*v155 + float64(0)
-						v161 := v144*v154 + v159
-						v162 := v152*v154 + v160
-						v163 := float64(0) - v153*v155
-						v164 := v146*v155 + v75
-						v165 := v146*v154 + v163
-						v166 := v153*v154 + v164
-						v128 = v157
-						v129 = v158
-						v130 = v161
-						v131 = v162
-						v132 = v165
-						v133 = v166
-						v169 := v137 - 1
-						v137 = v169
-						if v137 == 0 {
-							break
-						}
-					}
-					v171 := float64(v129 * v129)
-					v172 := v128*v128 + v171
-					v174 := v172 < float64(16384)
-					v175 := v174 && v23
-					v23 = v175
-					v177 := choose(v23, v128, v11)
-					v178 := choose(v23, v129, v13)
-					v179 := choose(v23, v130, v15)
-					v180 := choose(v23, v131, v17)
-					v181 := choose(v23, v132, v19)
-					v182 := choose(v23, v133, v21)
-					v11 = v177
-					v13 = v178
-					v15 = v179
-					v17 = v180
-					v19 = v181
-					v21 = v182
-					v184 := v25 + float64(12)
-					v185 := choose(v23, v184, v25)
-					v25 = v185
-					v187 := v135 - 1
-					v135 = v187
-					if v135 == 0 {
-						break
-					}
+		v24 := args.Sprinting.OffsetX[v5]
+		v25 := args.Sprinting.OffsetY[v5]
+		v26 := args.C.Unit
+		v27 := args.C.Low[0]
+		v28 := args.C.Low[1]
+		v29 := v24*v26 + v27
+		v30 := v25*v26 + v28
+		v31 := args.C.High[0]
+		v32 := args.C.High[1]
+		v33 := v29 + v31
+		v34 := v30 + v32
+		v37 := args.Sprinting.N[v5]
+		v38 := v37
+		v39 := args.Sprinting.SavedX[v5]
+		v40 := v39
+		v41 := args.Sprinting.SavedY[v5]
+		v42 := v41
+		v43 := args.Sprinting.SavedAt[v5]
+		v44 := v43
+		v45 := args.Sprinting.SavedE[v5]
+		v46 := v45
+		v47 := v23 != v23
+		v48 := v47
+		v49 := v48
+		v50 := choose(v23, 1, 0)
+		v52 := int(v50 * 7)
+		v54 := 8
+		for {
+			v55 := choose(args.Texture, 1, 0)
+			if v55 != 0 {
+				v57 := args.Sprinting.Marks[0].N[v5]
+				v59 := v57 + float64(52)
+				v60 := v59 <= v38
+				v61 := v60
+				v62 := v23
+				v63 := v61 && v62
+				v64 := choose(v63, 1, 0)
+				if v64 != 0 {
+					v67 := args.Sprinting.Place[v5]
+					v69 := args.Sprinting.Marks[0].N[v5]
+					v70 := args.Sprinting.Marks[1].N[v5]
+					v71 := v63
+					v72 := choose(v71, v69, v70)
+					args.Sprinting.Marks[1].N[v5] = v72
+					v73 := args.Sprinting.Marks[0].N[v5]
+					v74 := v63
+					v75 := choose(v74, v38, v73)
+					args.Sprinting.Marks[0].N[v5] = v75
+					v76 := args.Sprinting.Marks[0].X[v5]
+					v77 := args.Sprinting.Marks[1].X[v5]
+					v78 := v63
+					v79 := choose(v78, v76, v77)
+					args.Sprinting.Marks[1].X[v5] = v79
+					v80 := args.Sprinting.Marks[0].X[v5]
+					v81 := v63
+					v82 := choose(v81, v11, v80)
+					args.Sprinting.Marks[0].X[v5] = v82
+					v83 := args.Sprinting.Marks[0].Y[v5]
+					v84 := args.Sprinting.Marks[1].Y[v5]
+					v85 := v63
+					v86 := choose(v85, v83, v84)
+					args.Sprinting.Marks[1].Y[v5] = v86
+					v87 := args.Sprinting.Marks[0].Y[v5]
+					v88 := v63
+					v89 := choose(v88, v13, v87)
+					args.Sprinting.Marks[0].Y[v5] = v89
+					v90 := args.Sprinting.Marks[0].E[v5]
+					v91 := args.Sprinting.Marks[1].E[v5]
+					v92 := choose(v63, v90, v91)
+					args.Sprinting.Marks[1].E[v5] = v92
+					v93 := args.Sprinting.Marks[0].E[v5]
+					v94 := choose(v63, int32(67108864), v93)
+					args.Sprinting.Marks[0].E[v5] = v94
+					v95 := args.Sprinting.Marks[0].Place[v5]
+					v96 := args.Sprinting.Marks[1].Place[v5]
+					v97 := choose(v63, v95, v96)
+					args.Sprinting.Marks[1].Place[v5] = v97
+					v98 := args.Sprinting.Marks[0].Place[v5]
+					v99 := choose(v63, v67, v98)
+					args.Sprinting.Marks[0].Place[v5] = v99
 				}
 			}
-		} else {
-			if v86 < 3 {
-				v191 := v11
-				v192 := v13
-				v193 := v15
-				v194 := v17
-				v195 := v19
-				v196 := v21
-				v198 := 5
-				for {
-					v200 := 12
+			v101 := float64(0)
+			v102 := int(args.Form)
+			if v102 < 2 {
+				if v102 < 1 {
+					v106 := v11
+					v107 := v13
+					v108 := v15
+					v109 := v17
+					v111 := 5
 					for {
-						v201 := v191 + v191
-						v202 := v192 + v192
-						v203 := float64(v192 * v192)
-						v204 := v191*v191 - v203
-						v205 := float64(v192 * v201)
-						v206 := float64(v194 * v202)
-						v207 := v193*v201 - v206
-						v208 := float64(v193 * v202)
-						v209 := v194*v201 + v208
-						v210 := float64(v196 * v202)
-						v211 := v195*v201 - v210
-						v212 := float64(v195 * v202)
-						v213 := v196*v201 + v212
-						v214 := args.Formula.AbsReAfter
-						v215 := args.Formula.AbsImAfter
-						v216 := math.Float64frombits(math.Float64bits(v204) & math.Float64bits(v214))
-						v217 := math.Float64frombits(math.Float64bits(v205) & math.Float64bits(v215))
-						v220 := math.Float64frombits(math.Float64bits(v207) ^ math.Float64bits(v216))
-						v221 := math.Float64frombits(math.Float64bits(v209) ^ math.Float64bits(v217))
-						v222 := math.Float64frombits(math.Float64bits(v211) ^ math.Float64bits(v216))
-						v223 := math.Float64frombits(math.Float64bits(v213) ^ math.Float64bits(v217))
-						v224 := math.Float64frombits(math.Float64bits(v204) &^ math.Float64bits(v214))
-						v225 := math.Float64frombits(math.Float64bits(v205) &^ math.Float64bits(v215))
-						v226 := v224 + v82
-						v227 := v225 + v83
-						v228 := v220 + v75
-						v229 := v221 + float64(0)
-						v230 := v222 + float64(0)
-						v231 := v223 + v75
-						v191 = v226
-						v192 = v227
-						v193 = v228
-						v194 = v229
-						v195 = v230
-						v196 = v231
-						v234 := v200 - 1
-						v200 = v234
-						if v200 == 0 {
-							break
-						}
-					}
-					v236 := float64(v192 * v192)
-					v237 := v191*v191 + v236
-					v239 := v237 < float64(16384)
-					v240 := v239 && v23
-					v23 = v240
-					v242 := choose(v23, v191, v11)
-					v243 := choose(v23, v192, v13)
-					v244 := choose(v23, v193, v15)
-					v245 := choose(v23, v194, v17)
-					v246 := choose(v23, v195, v19)
-					v247 := choose(v23, v196, v21)
-					v11 = v242
-					v13 = v243
-					v15 = v244
-					v17 = v245
-					v19 = v246
-					v21 = v247
-					v249 := v25 + float64(12)
-					v250 := choose(v23, v249, v25)
-					v25 = v250
-					v252 := v198 - 1
-					v198 = v252
-					if v198 == 0 {
-						break
-					}
-				}
-			} else {
-				if v86 < 4 {
-					v256 := v11
-					v257 := v13
-					v258 := v15
-					v259 := v17
-					v261 := 5
-					for {
-						v263 := 12
+						v113 := 12
 						for {
-							v265 := v256
-							v266 := v257
-							v267 := v258
-							v268 := v259
-							v269 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v269 != 0 {
-								v271 := args.Formula.AbsRe
-								v272 := args.Formula.AbsIm
-								v273 := math.Float64frombits(math.Float64bits(v265) & math.Float64bits(v271))
-								v274 := math.Float64frombits(math.Float64bits(v266) & math.Float64bits(v272))
-								v277 := math.Float64frombits(math.Float64bits(v267) ^ math.Float64bits(v273))
-								v278 := math.Float64frombits(math.Float64bits(v268) ^ math.Float64bits(v274))
-								v279 := math.Float64frombits(math.Float64bits(v265) &^ math.Float64bits(v271))
-								v280 := math.Float64frombits(math.Float64bits(v266) &^ math.Float64bits(v272))
-								v281 := args.Formula.NegateIm
-								v282 := math.Float64frombits(math.Float64bits(v280) ^ math.Float64bits(v281))
-								v283 := math.Float64frombits(math.Float64bits(v278) ^ math.Float64bits(v281))
-								v265 = v279
-								v266 = v282
-								v267 = v277
-								v268 = v283
-							}
-							v285 := v265 + v265
-							v287 := float64(v266 * v266)
-							v288 := v265*v265 - v287
-							v289 := float64(v266 * v285)
-							v291 := v288
-							v292 := v289
-							v293 := int(args.Formula.Power)
-							if v293 != 2 {
-								v295 := choose(args.Formula.Stages[0], 1, 0)
-								if v295 != 0 {
-									v297 := float64(v292 * v266)
-									v298 := v291*v265 - v297
-									v299 := float64(v291 * v266)
-									v300 := v292*v265 + v299
-									v291 = v298
-									v292 = v300
-								}
-								v302 := choose(args.Formula.Stages[1], 1, 0)
-								if v302 != 0 {
-									v304 := v291 + v291
-									v306 := float64(v292 * v292)
-									v307 := v291*v291 - v306
-									v308 := float64(v292 * v304)
-									v291 = v307
-									v292 = v308
-								}
-								v310 := choose(args.Formula.Stages[2], 1, 0)
-								if v310 != 0 {
-									v312 := float64(v292 * v266)
-									v313 := v291*v265 - v312
-									v314 := float64(v291 * v266)
-									v315 := v292*v265 + v314
-									v291 = v313
-									v292 = v315
-								}
-								v317 := choose(args.Formula.Stages[3], 1, 0)
-								if v317 != 0 {
-									v319 := v291 + v291
-									v321 := float64(v292 * v292)
-									v322 := v291*v291 - v321
-									v323 := float64(v292 * v319)
-									v291 = v322
-									v292 = v323
-								}
-							}
-							v326 := v265
-							v327 := v266
-							v328 := int(args.Formula.Power)
-							if v328 != 2 {
-								v330 := v326 + v326
-								v332 := float64(v327 * v327)
-								v333 := v326*v326 - v332
-								v334 := float64(v327 * v330)
-								v326 = v333
-								v327 = v334
-								v336 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v336 != 0 {
-									v338 := float64(v327 * v266)
-									v339 := v326*v265 - v338
-									v340 := float64(v326 * v266)
-									v341 := v327*v265 + v340
-									v326 = v339
-									v327 = v341
-								}
-								v343 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v343 != 0 {
-									v345 := v326 + v326
-									v347 := float64(v327 * v327)
-									v348 := v326*v326 - v347
-									v349 := float64(v327 * v345)
-									v326 = v348
-									v327 = v349
-								}
-								v351 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v351 != 0 {
-									v353 := float64(v327 * v266)
-									v354 := v326*v265 - v353
-									v355 := float64(v326 * v266)
-									v356 := v327*v265 + v355
-									v326 = v354
-									v327 = v356
-								}
-								v358 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v358 != 0 {
-									v360 := v326 + v326
-									v362 := float64(v327 * v327)
-									v363 := v326*v326 - v362
-									v364 := float64(v327 * v360)
-									v326 = v363
-									v327 = v364
-								}
-							}
-							v366 := args.Formula.Power
-							v367 := float64(v366)
-							v368 := float64(v326 * v367)
-							v369 := float64(v327 * v367)
-							v370 := float64(v268 * v369)
-							v371 := v267*v368 - v370
-							v372 := float64(v267 * v369)
-							v373 := v268*v368 + v372
-							v375 := v291
-							v376 := v292
-							v377 := v371
-							v378 := v373
-							v379 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v379 != 0 {
-								v381 := args.Formula.AbsReAfter
-								v382 := args.Formula.AbsImAfter
-								v383 := math.Float64frombits(math.Float64bits(v375) & math.Float64bits(v381))
-								v384 := math.Float64frombits(math.Float64bits(v376) & math.Float64bits(v382))
-								v387 := math.Float64frombits(math.Float64bits(v377) ^ math.Float64bits(v383))
-								v388 := math.Float64frombits(math.Float64bits(v378) ^ math.Float64bits(v384))
-								v389 := math.Float64frombits(math.Float64bits(v375) &^ math.Float64bits(v381))
-								v390 := math.Float64frombits(math.Float64bits(v376) &^ math.Float64bits(v382))
-								v375 = v389
-								v376 = v390
-								v377 = v387
-								v378 = v388
-							}
-							v392 := v375 + v82
-							v393 := v376 + v83
-							v394 := v377 + v75
-							v395 := v378 + float64(0)
-							v256 = v392
-							v257 = v393
-							v258 = v394
-							v259 = v395
-							v398 := v263 - 1
-							v263 = v398
-							if v263 == 0 {
+							v114 := v106 + v106
+							v115 := v107 + v107
+							v116 := v33 - v107*v107
+							v117 := v106*v106 + v116
+							v118 := v107*v114 + v34
+							v119 := v26 - v109*v115
+							v120 := v108*v115 + float64(0)
+							v121 := v108*v114 + v119
+							v122 := v109*v114 + v120
+							v106 = v117
+							v107 = v118
+							v108 = v121
+							v109 = v122
+							v125 := v113 - 1
+							v113 = v125
+							if v113 == 0 {
 								break
 							}
 						}
-						v400 := float64(v257 * v257)
-						v401 := v256*v256 + v400
-						v403 := v401 < float64(16384)
-						v404 := v403 && v23
-						v23 = v404
-						v406 := choose(v23, v256, v11)
-						v407 := choose(v23, v257, v13)
-						v408 := choose(v23, v258, v15)
-						v409 := choose(v23, v259, v17)
-						v11 = v406
-						v13 = v407
-						v15 = v408
-						v17 = v409
-						v411 := v25 + float64(12)
-						v412 := choose(v23, v411, v25)
-						v25 = v412
-						v414 := v261 - 1
-						v261 = v414
-						if v261 == 0 {
+						v127 := float64(v107 * v107)
+						v128 := v106*v106 + v127
+						v130 := v128 < float64(16384)
+						v131 := v130 && v23
+						v23 = v131
+						v133 := choose(v23, v106, v11)
+						v134 := choose(v23, v107, v13)
+						v135 := choose(v23, v108, v15)
+						v136 := choose(v23, v109, v17)
+						v11 = v133
+						v13 = v134
+						v15 = v135
+						v17 = v136
+						v138 := v101 + float64(12)
+						v139 := choose(v23, v138, v101)
+						v101 = v139
+						v141 := v111 - 1
+						v111 = v141
+						if v111 == 0 {
 							break
 						}
 					}
 				} else {
-					v417 := v11
-					v418 := v13
-					v419 := v15
-					v420 := v17
-					v421 := v19
-					v422 := v21
-					v424 := 5
+					v144 := v11
+					v145 := v13
+					v146 := v15
+					v147 := v17
+					v148 := v19
+					v149 := v21
+					v151 := 5
 					for {
-						v426 := 12
+						v153 := 12
 						for {
-							v428 := v417
-							v429 := v418
-							v430 := v419
-							v431 := v420
-							v432 := v421
-							v433 := v422
-							v434 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v434 != 0 {
-								v436 := args.Formula.AbsRe
-								v437 := args.Formula.AbsIm
-								v438 := math.Float64frombits(math.Float64bits(v428) & math.Float64bits(v436))
-								v439 := math.Float64frombits(math.Float64bits(v429) & math.Float64bits(v437))
-								v442 := math.Float64frombits(math.Float64bits(v430) ^ math.Float64bits(v438))
-								v443 := math.Float64frombits(math.Float64bits(v431) ^ math.Float64bits(v439))
-								v444 := math.Float64frombits(math.Float64bits(v432) ^ math.Float64bits(v438))
-								v445 := math.Float64frombits(math.Float64bits(v433) ^ math.Float64bits(v439))
-								v446 := math.Float64frombits(math.Float64bits(v428) &^ math.Float64bits(v436))
-								v447 := math.Float64frombits(math.Float64bits(v429) &^ math.Float64bits(v437))
-								v448 := args.Formula.NegateIm
-								v449 := math.Float64frombits(math.Float64bits(v447) ^ math.Float64bits(v448))
-								v450 := math.Float64frombits(math.Float64bits(v443) ^ math.Float64bits(v448))
-								v451 := math.Float64frombits(math.Float64bits(v445) ^ math.Float64bits(v448))
-								v428 = v446
-								v429 = v449
-								v430 = v442
-								v431 = v450
-								v432 = v444
-								v433 = v451
-							}
-							v453 := v428 + v428
-							v455 := float64(v429 * v429)
-							v456 := v428*v428 - v455
-							v457 := float64(v429 * v453)
-							v459 := v456
-							v460 := v457
-							v461 := int(args.Formula.Power)
-							if v461 != 2 {
-								v463 := choose(args.Formula.Stages[0], 1, 0)
-								if v463 != 0 {
-									v465 := float64(v460 * v429)
-									v466 := v459*v428 - v465
-									v467 := float64(v459 * v429)
-									v468 := v460*v428 + v467
-									v459 = v466
-									v460 = v468
-								}
-								v470 := choose(args.Formula.Stages[1], 1, 0)
-								if v470 != 0 {
-									v472 := v459 + v459
-									v474 := float64(v460 * v460)
-									v475 := v459*v459 - v474
-									v476 := float64(v460 * v472)
-									v459 = v475
-									v460 = v476
-								}
-								v478 := choose(args.Formula.Stages[2], 1, 0)
-								if v478 != 0 {
-									v480 := float64(v460 * v429)
-									v481 := v459*v428 - v480
-									v482 := float64(v459 * v429)
-									v483 := v460*v428 + v482
-									v459 = v481
-									v460 = v483
-								}
-								v485 := choose(args.Formula.Stages[3], 1, 0)
-								if v485 != 0 {
-									v487 := v459 + v459
-									v489 := float64(v460 * v460)
-									v490 := v459*v459 - v489
-									v491 := float64(v460 * v487)
-									v459 = v490
-									v460 = v491
-								}
-							}
-							v494 := v428
-							v495 := v429
-							v496 := int(args.Formula.Power)
-							if v496 != 2 {
-								v498 := v494 + v494
-								v500 := float64(v495 * v495)
-								v501 := v494*v494 - v500
-								v502 := float64(v495 * v498)
-								v494 = v501
-								v495 = v502
-								v504 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v504 != 0 {
-									v506 := float64(v495 * v429)
-									v507 := v494*v428 - v506
-									v508 := float64(v494 * v429)
-									v509 := v495*v428 + v508
-									v494 = v507
-									v495 = v509
-								}
-								v511 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v511 != 0 {
-									v513 := v494 + v494
-									v515 := float64(v495 * v495)
-									v516 := v494*v494 - v515
-									v517 := float64(v495 * v513)
-									v494 = v516
-									v495 = v517
-								}
-								v519 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v519 != 0 {
-									v521 := float64(v495 * v429)
-									v522 := v494*v428 - v521
-									v523 := float64(v494 * v429)
-									v524 := v495*v428 + v523
-									v494 = v522
-									v495 = v524
-								}
-								v526 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v526 != 0 {
-									v528 := v494 + v494
-									v530 := float64(v495 * v495)
-									v531 := v494*v494 - v530
-									v532 := float64(v495 * v528)
-									v494 = v531
-									v495 = v532
-								}
-							}
-							v534 := args.Formula.Power
-							v535 := float64(v534)
-							v536 := float64(v494 * v535)
-							v537 := float64(v495 * v535)
-							v538 := float64(v431 * v537)
-							v539 := v430*v536 - v538
-							v540 := float64(v430 * v537)
-							v541 := v431*v536 + v540
-							v542 := float64(v433 * v537)
-							v543 := v432*v536 - v542
-							v544 := float64(v432 * v537)
-							v545 := v433*v536 + v544
-							v547 := v459
-							v548 := v460
-							v549 := v539
-							v550 := v541
-							v551 := v543
-							v552 := v545
-							v553 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v553 != 0 {
-								v555 := args.Formula.AbsReAfter
-								v556 := args.Formula.AbsImAfter
-								v557 := math.Float64frombits(math.Float64bits(v547) & math.Float64bits(v555))
-								v558 := math.Float64frombits(math.Float64bits(v548) & math.Float64bits(v556))
-								v561 := math.Float64frombits(math.Float64bits(v549) ^ math.Float64bits(v557))
-								v562 := math.Float64frombits(math.Float64bits(v550) ^ math.Float64bits(v558))
-								v563 := math.Float64frombits(math.Float64bits(v551) ^ math.Float64bits(v557))
-								v564 := math.Float64frombits(math.Float64bits(v552) ^ math.Float64bits(v558))
-								v565 := math.Float64frombits(math.Float64bits(v547) &^ math.Float64bits(v555))
-								v566 := math.Float64frombits(math.Float64bits(v548) &^ math.Float64bits(v556))
-								v547 = v565
-								v548 = v566
-								v549 = v561
-								v550 = v562
-								v551 = v563
-								v552 = v564
-							}
-							v568 := v547 + v82
-							v569 := v548 + v83
-							v570 := v549 + v75
-							v571 := v550 + float64(0)
-							v572 := v551 + float64(0)
-							v573 := v552 + v75
-							v417 = v568
-							v418 = v569
-							v419 = v570
-							v420 = v571
-							v421 = v572
-							v422 = v573
-							v576 := v426 - 1
-							v426 = v576
-							if v426 == 0 {
+							v154 := args.Formula.AbsRe
+							v155 := args.Formula.AbsIm
+							v156 := math.Float64frombits(math.Float64bits(v144) & math.Float64bits(v154))
+							v157 := math.Float64frombits(math.Float64bits(v145) & math.Float64bits(v155))
+							v160 := math.Float64frombits(math.Float64bits(v146) ^ math.Float64bits(v156))
+							v161 := math.Float64frombits(math.Float64bits(v147) ^ math.Float64bits(v157))
+							v162 := math.Float64frombits(math.Float64bits(v148) ^ math.Float64bits(v156))
+							v163 := math.Float64frombits(math.Float64bits(v149) ^ math.Float64bits(v157))
+							v164 := math.Float64frombits(math.Float64bits(v144) &^ math.Float64bits(v154))
+							v165 := math.Float64frombits(math.Float64bits(v145) &^ math.Float64bits(v155))
+							v166 := args.Formula.NegateIm
+							v167 := math.Float64frombits(math.Float64bits(v165) ^ math.Float64bits(v166))
+							v168 := math.Float64frombits(math.Float64bits(v161) ^ math.Float64bits(v166))
+							v169 := math.Float64frombits(math.Float64bits(v163) ^ math.Float64bits(v166))
+							v170 := v164 + v164
+							v171 := v167 + v167
+							v172 := v33 - v167*v167
+							v173 := v164*v164 + v172
+							v174 := v167*v170 + v34
+							v175 := v26 - v168*v171
+							v176 := v160*v171 + float64(0)
+							v177 := v160*v170 + v175
+							v178 := v168*v170 + v176
+							v179 := float64(0) - v169*v171
+							v180 := v162*v171 + v26
+							v181 := v162*v170 + v179
+							v182 := v169*v170 + v180
+							v144 = v173
+							v145 = v174
+							v146 = v177
+							v147 = v178
+							v148 = v181
+							v149 = v182
+							v185 := v153 - 1
+							v153 = v185
+							if v153 == 0 {
 								break
 							}
 						}
-						v578 := float64(v418 * v418)
-						v579 := v417*v417 + v578
-						v581 := v579 < float64(16384)
-						v582 := v581 && v23
-						v23 = v582
-						v584 := choose(v23, v417, v11)
-						v585 := choose(v23, v418, v13)
-						v586 := choose(v23, v419, v15)
-						v587 := choose(v23, v420, v17)
-						v588 := choose(v23, v421, v19)
-						v589 := choose(v23, v422, v21)
-						v11 = v584
-						v13 = v585
-						v15 = v586
-						v17 = v587
-						v19 = v588
-						v21 = v589
-						v591 := v25 + float64(12)
-						v592 := choose(v23, v591, v25)
-						v25 = v592
-						v594 := v424 - 1
-						v424 = v594
-						if v424 == 0 {
+						v187 := float64(v145 * v145)
+						v188 := v144*v144 + v187
+						v190 := v188 < float64(16384)
+						v191 := v190 && v23
+						v23 = v191
+						v193 := choose(v23, v144, v11)
+						v194 := choose(v23, v145, v13)
+						v195 := choose(v23, v146, v15)
+						v196 := choose(v23, v147, v17)
+						v197 := choose(v23, v148, v19)
+						v198 := choose(v23, v149, v21)
+						v11 = v193
+						v13 = v194
+						v15 = v195
+						v17 = v196
+						v19 = v197
+						v21 = v198
+						v200 := v101 + float64(12)
+						v201 := choose(v23, v200, v101)
+						v101 = v201
+						v203 := v151 - 1
+						v151 = v203
+						if v151 == 0 {
 							break
 						}
 					}
 				}
-			}
-		}
-		v596 := args.Sprinting.N[v5]
-		v597 := v596
-		v598 := args.Sprinting.SavedX[v5]
-		v599 := v598
-		v600 := args.Sprinting.SavedY[v5]
-		v601 := v600
-		v602 := args.Sprinting.SavedAt[v5]
-		v603 := v602
-		v604 := args.Sprinting.SavedE[v5]
-		v605 := v604
-		v606 := v597 + v25
-		v597 = v606
-		v608 := v23
-		v609 := v11 - v599
-		v610 := v13 - v601
-		v611 := float64(math.Abs(float64(v609)))
-		v612 := float64(math.Abs(float64(v610)))
-		v613 := v611 + v612
-		v614 := args.Tolerance
-		v615 := v613 < v614
-		v617 := float64(v603 * float64(1.2))
-		v618 := v617 <= v597
-		v619 := v618
-		v620 := v608 && v619
-		v621 := v615
-		v622 := v620 && v621
-		v623 := int32(0) == v605
-		v624 := v623 && v622
-		v625 := v608 && !v624
-		v626 := args.LastStep
-		v627 := v597 < v626
-		v628 := v627
-		v629 := v625 && !v628
-		v631 := float64(v603 * float64(1.5))
-		v632 := v631 < v597
-		v633 := v632
-		v634 := v625 && v633
-		v635 := v634
-		v637 := choose(v635, v11, v599)
-		v638 := choose(v635, v13, v601)
-		v599 = v637
-		v601 = v638
-		v639 := v634
-		v640 := choose(v639, v597, v603)
-		v603 = v640
-		v641 := choose(v634, int32(0), v605)
-		v605 = v641
-		v642 := v624 || v629
-		v643 := choose(v642, 1, 0)
-		if v643 != 0 {
-			v645 := choose(args.Periodic, 1, 0)
-			if v645 != 0 {
-				v648 := args.Sprinting.Place[v5]
-				v650 := v597 - v603
-				v651 := args.Sprinting.Marks[0].N[v5]
-				v652 := v624
-				v653 := choose(v652, v650, v651)
-				args.Sprinting.Marks[0].N[v5] = v653
-				v654 := args.Sprinting.Marks[0].X[v5]
-				v655 := v624
-				v656 := choose(v655, v11, v654)
-				args.Sprinting.Marks[0].X[v5] = v656
-				v657 := args.Sprinting.Marks[0].Y[v5]
-				v658 := v624
-				v659 := choose(v658, v13, v657)
-				args.Sprinting.Marks[0].Y[v5] = v659
-				v660 := args.Sprinting.Marks[0].E[v5]
-				v661 := choose(v624, int32(67108864), v660)
-				args.Sprinting.Marks[0].E[v5] = v661
-				v662 := args.Sprinting.Marks[0].Place[v5]
-				v663 := choose(v624, v648, v662)
-				args.Sprinting.Marks[0].Place[v5] = v663
-			}
-			v664 := v629
-			v666 := choose(v664, float64(1.7976931348623157e+308), v597)
-			v597 = v666
-			v667 := v624
-			v669 := choose(v667, math.Float64frombits(0x7ff0000000000000), v597)
-			v597 = v669
-		}
-		v670 := choose(v642, 1, 0)
-		if v670 != 0 {
-			v672 := int(args.MarksLeft)
-			v673 := v672
-			for {
-				if v673 == 0 {
-					break
+			} else {
+				if v102 < 3 {
+					v207 := v11
+					v208 := v13
+					v209 := v15
+					v210 := v17
+					v211 := v19
+					v212 := v21
+					v214 := 5
+					for {
+						v216 := 12
+						for {
+							v217 := v207 + v207
+							v218 := v208 + v208
+							v219 := float64(v208 * v208)
+							v220 := v207*v207 - v219
+							v221 := float64(v208 * v217)
+							v222 := float64(v210 * v218)
+							v223 := v209*v217 - v222
+							v224 := float64(v209 * v218)
+							v225 := v210*v217 + v224
+							v226 := float64(v212 * v218)
+							v227 := v211*v217 - v226
+							v228 := float64(v211 * v218)
+							v229 := v212*v217 + v228
+							v230 := args.Formula.AbsReAfter
+							v231 := args.Formula.AbsImAfter
+							v232 := math.Float64frombits(math.Float64bits(v220) & math.Float64bits(v230))
+							v233 := math.Float64frombits(math.Float64bits(v221) & math.Float64bits(v231))
+							v236 := math.Float64frombits(math.Float64bits(v223) ^ math.Float64bits(v232))
+							v237 := math.Float64frombits(math.Float64bits(v225) ^ math.Float64bits(v233))
+							v238 := math.Float64frombits(math.Float64bits(v227) ^ math.Float64bits(v232))
+							v239 := math.Float64frombits(math.Float64bits(v229) ^ math.Float64bits(v233))
+							v240 := math.Float64frombits(math.Float64bits(v220) &^ math.Float64bits(v230))
+							v241 := math.Float64frombits(math.Float64bits(v221) &^ math.Float64bits(v231))
+							v242 := v240 + v33
+							v243 := v241 + v34
+							v244 := v236 + v26
+							v245 := v237 + float64(0)
+							v246 := v238 + float64(0)
+							v247 := v239 + v26
+							v207 = v242
+							v208 = v243
+							v209 = v244
+							v210 = v245
+							v211 = v246
+							v212 = v247
+							v250 := v216 - 1
+							v216 = v250
+							if v216 == 0 {
+								break
+							}
+						}
+						v252 := float64(v208 * v208)
+						v253 := v207*v207 + v252
+						v255 := v253 < float64(16384)
+						v256 := v255 && v23
+						v23 = v256
+						v258 := choose(v23, v207, v11)
+						v259 := choose(v23, v208, v13)
+						v260 := choose(v23, v209, v15)
+						v261 := choose(v23, v210, v17)
+						v262 := choose(v23, v211, v19)
+						v263 := choose(v23, v212, v21)
+						v11 = v258
+						v13 = v259
+						v15 = v260
+						v17 = v261
+						v19 = v262
+						v21 = v263
+						v265 := v101 + float64(12)
+						v266 := choose(v23, v265, v101)
+						v101 = v266
+						v268 := v214 - 1
+						v214 = v268
+						if v214 == 0 {
+							break
+						}
+					}
+				} else {
+					if v102 < 4 {
+						v272 := v11
+						v273 := v13
+						v274 := v15
+						v275 := v17
+						v277 := 5
+						for {
+							v279 := 12
+							for {
+								v281 := v272
+								v282 := v273
+								v283 := v274
+								v284 := v275
+								v285 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v285 != 0 {
+									v287 := args.Formula.AbsRe
+									v288 := args.Formula.AbsIm
+									v289 := math.Float64frombits(math.Float64bits(v281) & math.Float64bits(v287))
+									v290 := math.Float64frombits(math.Float64bits(v282) & math.Float64bits(v288))
+									v293 := math.Float64frombits(math.Float64bits(v283) ^ math.Float64bits(v289))
+									v294 := math.Float64frombits(math.Float64bits(v284) ^ math.Float64bits(v290))
+									v295 := math.Float64frombits(math.Float64bits(v281) &^ math.Float64bits(v287))
+									v296 := math.Float64frombits(math.Float64bits(v282) &^ math.Float64bits(v288))
+									v297 := args.Formula.NegateIm
+									v298 := math.Float64frombits(math.Float64bits(v296) ^ math.Float64bits(v297))
+									v299 := math.Float64frombits(math.Float64bits(v294) ^ math.Float64bits(v297))
+									v281 = v295
+									v282 = v298
+									v283 = v293
+									v284 = v299
+								}
+								v301 := v281 + v281
+								v303 := float64(v282 * v282)
+								v304 := v281*v281 - v303
+								v305 := float64(v282 * v301)
+								v307 := v304
+								v308 := v305
+								v309 := int(args.Formula.Power)
+								if v309 != 2 {
+									v311 := choose(args.Formula.Stages[0], 1, 0)
+									if v311 != 0 {
+										v313 := float64(v308 * v282)
+										v314 := v307*v281 - v313
+										v315 := float64(v307 * v282)
+										v316 := v308*v281 + v315
+										v307 = v314
+										v308 = v316
+									}
+									v318 := choose(args.Formula.Stages[1], 1, 0)
+									if v318 != 0 {
+										v320 := v307 + v307
+										v322 := float64(v308 * v308)
+										v323 := v307*v307 - v322
+										v324 := float64(v308 * v320)
+										v307 = v323
+										v308 = v324
+									}
+									v326 := choose(args.Formula.Stages[2], 1, 0)
+									if v326 != 0 {
+										v328 := float64(v308 * v282)
+										v329 := v307*v281 - v328
+										v330 := float64(v307 * v282)
+										v331 := v308*v281 + v330
+										v307 = v329
+										v308 = v331
+									}
+									v333 := choose(args.Formula.Stages[3], 1, 0)
+									if v333 != 0 {
+										v335 := v307 + v307
+										v337 := float64(v308 * v308)
+										v338 := v307*v307 - v337
+										v339 := float64(v308 * v335)
+										v307 = v338
+										v308 = v339
+									}
+								}
+								v342 := v281
+								v343 := v282
+								v344 := int(args.Formula.Power)
+								if v344 != 2 {
+									v346 := v342 + v342
+									v348 := float64(v343 * v343)
+									v349 := v342*v342 - v348
+									v350 := float64(v343 * v346)
+									v342 = v349
+									v343 = v350
+									v352 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v352 != 0 {
+										v354 := float64(v343 * v282)
+										v355 := v342*v281 - v354
+										v356 := float64(v342 * v282)
+										v357 := v343*v281 + v356
+										v342 = v355
+										v343 = v357
+									}
+									v359 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v359 != 0 {
+										v361 := v342 + v342
+										v363 := float64(v343 * v343)
+										v364 := v342*v342 - v363
+										v365 := float64(v343 * v361)
+										v342 = v364
+										v343 = v365
+									}
+									v367 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v367 != 0 {
+										v369 := float64(v343 * v282)
+										v370 := v342*v281 - v369
+										v371 := float64(v342 * v282)
+										v372 := v343*v281 + v371
+										v342 = v370
+										v343 = v372
+									}
+									v374 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v374 != 0 {
+										v376 := v342 + v342
+										v378 := float64(v343 * v343)
+										v379 := v342*v342 - v378
+										v380 := float64(v343 * v376)
+										v342 = v379
+										v343 = v380
+									}
+								}
+								v382 := args.Formula.Power
+								v383 := float64(v382)
+								v384 := float64(v342 * v383)
+								v385 := float64(v343 * v383)
+								v386 := float64(v284 * v385)
+								v387 := v283*v384 - v386
+								v388 := float64(v283 * v385)
+								v389 := v284*v384 + v388
+								v391 := v307
+								v392 := v308
+								v393 := v387
+								v394 := v389
+								v395 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v395 != 0 {
+									v397 := args.Formula.AbsReAfter
+									v398 := args.Formula.AbsImAfter
+									v399 := math.Float64frombits(math.Float64bits(v391) & math.Float64bits(v397))
+									v400 := math.Float64frombits(math.Float64bits(v392) & math.Float64bits(v398))
+									v403 := math.Float64frombits(math.Float64bits(v393) ^ math.Float64bits(v399))
+									v404 := math.Float64frombits(math.Float64bits(v394) ^ math.Float64bits(v400))
+									v405 := math.Float64frombits(math.Float64bits(v391) &^ math.Float64bits(v397))
+									v406 := math.Float64frombits(math.Float64bits(v392) &^ math.Float64bits(v398))
+									v391 = v405
+									v392 = v406
+									v393 = v403
+									v394 = v404
+								}
+								v408 := v391 + v33
+								v409 := v392 + v34
+								v410 := v393 + v26
+								v411 := v394 + float64(0)
+								v272 = v408
+								v273 = v409
+								v274 = v410
+								v275 = v411
+								v414 := v279 - 1
+								v279 = v414
+								if v279 == 0 {
+									break
+								}
+							}
+							v416 := float64(v273 * v273)
+							v417 := v272*v272 + v416
+							v419 := v417 < float64(16384)
+							v420 := v419 && v23
+							v23 = v420
+							v422 := choose(v23, v272, v11)
+							v423 := choose(v23, v273, v13)
+							v424 := choose(v23, v274, v15)
+							v425 := choose(v23, v275, v17)
+							v11 = v422
+							v13 = v423
+							v15 = v424
+							v17 = v425
+							v427 := v101 + float64(12)
+							v428 := choose(v23, v427, v101)
+							v101 = v428
+							v430 := v277 - 1
+							v277 = v430
+							if v277 == 0 {
+								break
+							}
+						}
+					} else {
+						v433 := v11
+						v434 := v13
+						v435 := v15
+						v436 := v17
+						v437 := v19
+						v438 := v21
+						v440 := 5
+						for {
+							v442 := 12
+							for {
+								v444 := v433
+								v445 := v434
+								v446 := v435
+								v447 := v436
+								v448 := v437
+								v449 := v438
+								v450 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v450 != 0 {
+									v452 := args.Formula.AbsRe
+									v453 := args.Formula.AbsIm
+									v454 := math.Float64frombits(math.Float64bits(v444) & math.Float64bits(v452))
+									v455 := math.Float64frombits(math.Float64bits(v445) & math.Float64bits(v453))
+									v458 := math.Float64frombits(math.Float64bits(v446) ^ math.Float64bits(v454))
+									v459 := math.Float64frombits(math.Float64bits(v447) ^ math.Float64bits(v455))
+									v460 := math.Float64frombits(math.Float64bits(v448) ^ math.Float64bits(v454))
+									v461 := math.Float64frombits(math.Float64bits(v449) ^ math.Float64bits(v455))
+									v462 := math.Float64frombits(math.Float64bits(v444) &^ math.Float64bits(v452))
+									v463 := math.Float64frombits(math.Float64bits(v445) &^ math.Float64bits(v453))
+									v464 := args.Formula.NegateIm
+									v465 := math.Float64frombits(math.Float64bits(v463) ^ math.Float64bits(v464))
+									v466 := math.Float64frombits(math.Float64bits(v459) ^ math.Float64bits(v464))
+									v467 := math.Float64frombits(math.Float64bits(v461) ^ math.Float64bits(v464))
+									v444 = v462
+									v445 = v465
+									v446 = v458
+									v447 = v466
+									v448 = v460
+									v449 = v467
+								}
+								v469 := v444 + v444
+								v471 := float64(v445 * v445)
+								v472 := v444*v444 - v471
+								v473 := float64(v445 * v469)
+								v475 := v472
+								v476 := v473
+								v477 := int(args.Formula.Power)
+								if v477 != 2 {
+									v479 := choose(args.Formula.Stages[0], 1, 0)
+									if v479 != 0 {
+										v481 := float64(v476 * v445)
+										v482 := v475*v444 - v481
+										v483 := float64(v475 * v445)
+										v484 := v476*v444 + v483
+										v475 = v482
+										v476 = v484
+									}
+									v486 := choose(args.Formula.Stages[1], 1, 0)
+									if v486 != 0 {
+										v488 := v475 + v475
+										v490 := float64(v476 * v476)
+										v491 := v475*v475 - v490
+										v492 := float64(v476 * v488)
+										v475 = v491
+										v476 = v492
+									}
+									v494 := choose(args.Formula.Stages[2], 1, 0)
+									if v494 != 0 {
+										v496 := float64(v476 * v445)
+										v497 := v475*v444 - v496
+										v498 := float64(v475 * v445)
+										v499 := v476*v444 + v498
+										v475 = v497
+										v476 = v499
+									}
+									v501 := choose(args.Formula.Stages[3], 1, 0)
+									if v501 != 0 {
+										v503 := v475 + v475
+										v505 := float64(v476 * v476)
+										v506 := v475*v475 - v505
+										v507 := float64(v476 * v503)
+										v475 = v506
+										v476 = v507
+									}
+								}
+								v510 := v444
+								v511 := v445
+								v512 := int(args.Formula.Power)
+								if v512 != 2 {
+									v514 := v510 + v510
+									v516 := float64(v511 * v511)
+									v517 := v510*v510 - v516
+									v518 := float64(v511 * v514)
+									v510 = v517
+									v511 = v518
+									v520 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v520 != 0 {
+										v522 := float64(v511 * v445)
+										v523 := v510*v444 - v522
+										v524 := float64(v510 * v445)
+										v525 := v511*v444 + v524
+										v510 = v523
+										v511 = v525
+									}
+									v527 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v527 != 0 {
+										v529 := v510 + v510
+										v531 := float64(v511 * v511)
+										v532 := v510*v510 - v531
+										v533 := float64(v511 * v529)
+										v510 = v532
+										v511 = v533
+									}
+									v535 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v535 != 0 {
+										v537 := float64(v511 * v445)
+										v538 := v510*v444 - v537
+										v539 := float64(v510 * v445)
+										v540 := v511*v444 + v539
+										v510 = v538
+										v511 = v540
+									}
+									v542 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v542 != 0 {
+										v544 := v510 + v510
+										v546 := float64(v511 * v511)
+										v547 := v510*v510 - v546
+										v548 := float64(v511 * v544)
+										v510 = v547
+										v511 = v548
+									}
+								}
+								v550 := args.Formula.Power
+								v551 := float64(v550)
+								v552 := float64(v510 * v551)
+								v553 := float64(v511 * v551)
+								v554 := float64(v447 * v553)
+								v555 := v446*v552 - v554
+								v556 := float64(v446 * v553)
+								v557 := v447*v552 + v556
+								v558 := float64(v449 * v553)
+								v559 := v448*v552 - v558
+								v560 := float64(v448 * v553)
+								v561 := v449*v552 + v560
+								v563 := v475
+								v564 := v476
+								v565 := v555
+								v566 := v557
+								v567 := v559
+								v568 := v561
+								v569 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v569 != 0 {
+									v571 := args.Formula.AbsReAfter
+									v572 := args.Formula.AbsImAfter
+									v573 := math.Float64frombits(math.Float64bits(v563) & math.Float64bits(v571))
+									v574 := math.Float64frombits(math.Float64bits(v564) & math.Float64bits(v572))
+									v577 := math.Float64frombits(math.Float64bits(v565) ^ math.Float64bits(v573))
+									v578 := math.Float64frombits(math.Float64bits(v566) ^ math.Float64bits(v574))
+									v579 := math.Float64frombits(math.Float64bits(v567) ^ math.Float64bits(v573))
+									v580 := math.Float64frombits(math.Float64bits(v568) ^ math.Float64bits(v574))
+									v581 := math.Float64frombits(math.Float64bits(v563) &^ math.Float64bits(v571))
+									v582 := math.Float64frombits(math.Float64bits(v564) &^ math.Float64bits(v572))
+									v563 = v581
+									v564 = v582
+									v565 = v577
+									v566 = v578
+									v567 = v579
+									v568 = v580
+								}
+								v584 := v563 + v33
+								v585 := v564 + v34
+								v586 := v565 + v26
+								v587 := v566 + float64(0)
+								v588 := v567 + float64(0)
+								v589 := v568 + v26
+								v433 = v584
+								v434 = v585
+								v435 = v586
+								v436 = v587
+								v437 = v588
+								v438 = v589
+								v592 := v442 - 1
+								v442 = v592
+								if v442 == 0 {
+									break
+								}
+							}
+							v594 := float64(v434 * v434)
+							v595 := v433*v433 + v594
+							v597 := v595 < float64(16384)
+							v598 := v597 && v23
+							v23 = v598
+							v600 := choose(v23, v433, v11)
+							v601 := choose(v23, v434, v13)
+							v602 := choose(v23, v435, v15)
+							v603 := choose(v23, v436, v17)
+							v604 := choose(v23, v437, v19)
+							v605 := choose(v23, v438, v21)
+							v11 = v600
+							v13 = v601
+							v15 = v602
+							v17 = v603
+							v19 = v604
+							v21 = v605
+							v607 := v101 + float64(12)
+							v608 := choose(v23, v607, v101)
+							v101 = v608
+							v610 := v440 - 1
+							v440 = v610
+							if v440 == 0 {
+								break
+							}
+						}
+					}
 				}
-				v676 := v673 - 1
-				v673 = v676
-				v681 := args.Sprinting.Marks[v673].N[v5]
-				v686 := args.Sprinting.Marks[v673].X[v5]
-				v691 := args.Sprinting.Marks[v673].Y[v5]
-				v696 := args.Sprinting.Marks[v673].E[v5]
-				v701 := args.Sprinting.Marks[v673].Place[v5]
-				v702 := args.Sprinting.OffsetX[v5]
-				v703 := args.Sprinting.OffsetY[v5]
-				v704 := args.Ended.Count
-				v705 := v704
-				if v642 {
-					args.Ended.Marks[v673].N[v705] = v681
-					args.Ended.Marks[v673].X[v705] = v686
-					args.Ended.Marks[v673].Y[v705] = v691
-					args.Ended.Marks[v673].E[v705] = v696
-					args.Ended.Marks[v673].Place[v705] = v701
-					args.Ended.OffsetX[v705] = v702
-					args.Ended.OffsetY[v705] = v703
-					v705++
-				}
 			}
-			v707 := args.Ended.Count
-			v708 := v707
-			v709 := args.Sprinting.Index[v5]
-			if v642 {
-				args.Ended.Index[v708] = v709
-				args.Ended.X[v708] = v11
-				args.Ended.Y[v708] = v13
-				args.Ended.N[v708] = v597
-				args.Ended.XByX[v708] = v15
-				args.Ended.YByX[v708] = v17
-				args.Ended.XByY[v708] = v19
-				args.Ended.YByY[v708] = v21
-				v708++
-			}
-			args.Ended.Count = v708
-		}
-		v711 := v22 && !v23
-		v712 := choose(v711, 1, 0)
-		if v712 != 0 {
-			v714 := int(args.MarksKept)
-			v715 := v714
-			for {
-				if v715 == 0 {
-					break
-				}
-				v718 := v715 - 1
-				v715 = v718
-				v723 := args.Sprinting.Marks[v715].N[v5]
-				v728 := args.Sprinting.Marks[v715].X[v5]
-				v733 := args.Sprinting.Marks[v715].Y[v5]
-				v738 := args.Sprinting.Marks[v715].E[v5]
-				v743 := args.Sprinting.Marks[v715].Place[v5]
-				v744 := args.Stepping.Count
-				v745 := v744
-				if v711 {
-					args.Stepping.Marks[v715].N[v745] = v723
-					args.Stepping.Marks[v715].X[v745] = v728
-					args.Stepping.Marks[v715].Y[v745] = v733
-					args.Stepping.Marks[v715].E[v745] = v738
-					args.Stepping.Marks[v715].Place[v745] = v743
-					v745++
-				}
-			}
-			v747 := args.Stepping.Count
-			v748 := v747
-			v749 := args.Sprinting.Index[v5]
-			v750 := args.Sprinting.OffsetX[v5]
-			v751 := args.Sprinting.OffsetY[v5]
-			v752 := args.Sprinting.Place[v5]
-			if v711 {
-				args.Stepping.Index[v748] = v749
-				args.Stepping.X[v748] = v11
-				args.Stepping.Y[v748] = v13
-				args.Stepping.N[v748] = v597
-				args.Stepping.XByX[v748] = v15
-				args.Stepping.YByX[v748] = v17
-				args.Stepping.XByY[v748] = v19
-				args.Stepping.YByY[v748] = v21
-				args.Stepping.OffsetX[v748] = v750
-				args.Stepping.OffsetY[v748] = v751
-				args.Stepping.SavedX[v748] = v599
-				args.Stepping.SavedY[v748] = v601
-				args.Stepping.SavedAt[v748] = v603
-				args.Stepping.SavedE[v748] = v605
-				args.Stepping.Place[v748] = v752
-				v748++
-			}
-			args.Stepping.Count = v748
-		}
-		v754 := v642
-		v755 := v23 && !v754
-		v756 := int(args.MarksKept)
-		v757 := v756
-		for {
-			if v757 == 0 {
+			v612 := v38 + v101
+			v38 = v612
+			v613 := choose(v23, 1, 0)
+			if v613 == 0 {
 				break
 			}
-			v760 := v757 - 1
-			v757 = v760
-			v765 := args.Sprinting.Marks[v757].N[v5]
-			v770 := args.Sprinting.Marks[v757].X[v5]
-			v775 := args.Sprinting.Marks[v757].Y[v5]
-			v780 := args.Sprinting.Marks[v757].E[v5]
-			v785 := args.Sprinting.Marks[v757].Place[v5]
-			v786 := args.Sprinting.Count
-			v787 := v786
-			if v755 {
-				args.Sprinting.Marks[v757].N[v787] = v765
-				args.Sprinting.Marks[v757].X[v787] = v770
-				args.Sprinting.Marks[v757].Y[v787] = v775
-				args.Sprinting.Marks[v757].E[v787] = v780
-				args.Sprinting.Marks[v757].Place[v787] = v785
-				v787++
+			v616 := v23
+			v617 := v11 - v40
+			v618 := v13 - v42
+			v619 := float64(math.Abs(float64(v617)))
+			v620 := float64(math.Abs(float64(v618)))
+			v621 := v619 + v620
+			v622 := args.Tolerance
+			v623 := v621 < v622
+			v625 := float64(v44 * float64(1.2))
+			v626 := v625 <= v38
+			v627 := v626
+			v628 := v616 && v627
+			v629 := v623
+			v630 := v628 && v629
+			v631 := int32(0) == v46
+			v632 := v631 && v630
+			v633 := v616 && !v632
+			v634 := args.LastStep
+			v635 := v38 < v634
+			v636 := v635
+			v637 := v633 && !v636
+			v639 := float64(v44 * float64(1.5))
+			v640 := v639 < v38
+			v641 := v640
+			v642 := v633 && v641
+			v643 := v642
+			v645 := choose(v643, v11, v40)
+			v646 := choose(v643, v13, v42)
+			v40 = v645
+			v42 = v646
+			v647 := v642
+			v648 := choose(v647, v38, v44)
+			v44 = v648
+			v649 := choose(v642, int32(0), v46)
+			v46 = v649
+			v650 := v632 || v637
+			v651 := choose(v650, 1, 0)
+			if v651 != 0 {
+				v653 := choose(args.Periodic, 1, 0)
+				if v653 != 0 {
+					v656 := args.Sprinting.Place[v5]
+					v658 := v38 - v44
+					v659 := args.Sprinting.Marks[0].N[v5]
+					v660 := v632
+					v661 := choose(v660, v658, v659)
+					args.Sprinting.Marks[0].N[v5] = v661
+					v662 := args.Sprinting.Marks[0].X[v5]
+					v663 := v632
+					v664 := choose(v663, v11, v662)
+					args.Sprinting.Marks[0].X[v5] = v664
+					v665 := args.Sprinting.Marks[0].Y[v5]
+					v666 := v632
+					v667 := choose(v666, v13, v665)
+					args.Sprinting.Marks[0].Y[v5] = v667
+					v668 := args.Sprinting.Marks[0].E[v5]
+					v669 := choose(v632, int32(67108864), v668)
+					args.Sprinting.Marks[0].E[v5] = v669
+					v670 := args.Sprinting.Marks[0].Place[v5]
+					v671 := choose(v632, v656, v670)
+					args.Sprinting.Marks[0].Place[v5] = v671
+				}
+				v672 := v637
+				v674 := choose(v672, float64(1.7976931348623157e+308), v38)
+				v38 = v674
+				v675 := v632
+				v677 := choose(v675, math.Float64frombits(0x7ff0000000000000), v38)
+				v38 = v677
+			}
+			v49 = v650
+			v678 := choose(v49, 1, 0)
+			if v678 != 0 {
+				break
+			}
+			v680 := choose(v23, 1, 0)
+			v682 := int(v680 * 8)
+			if v682 < v52 {
+				break
+			}
+			v684 := v54 - 1
+			v54 = v684
+			if v54 == 0 {
+				break
 			}
 		}
-		v789 := args.Sprinting.Count
-		v790 := v789
-		v791 := args.Sprinting.Index[v5]
-		v792 := args.Sprinting.OffsetX[v5]
-		v793 := args.Sprinting.OffsetY[v5]
-		v794 := args.Sprinting.Place[v5]
-		if v755 {
-			args.Sprinting.Index[v790] = v791
-			args.Sprinting.X[v790] = v11
-			args.Sprinting.Y[v790] = v13
-			args.Sprinting.N[v790] = v597
-			args.Sprinting.XByX[v790] = v15
-			args.Sprinting.YByX[v790] = v17
-			args.Sprinting.XByY[v790] = v19
-			args.Sprinting.YByY[v790] = v21
-			args.Sprinting.OffsetX[v790] = v792
-			args.Sprinting.OffsetY[v790] = v793
-			args.Sprinting.SavedX[v790] = v599
-			args.Sprinting.SavedY[v790] = v601
-			args.Sprinting.SavedAt[v790] = v603
-			args.Sprinting.SavedE[v790] = v605
-			args.Sprinting.Place[v790] = v794
-			v790++
+		v686 := choose(v49, 1, 0)
+		if v686 != 0 {
+			v688 := int(args.MarksLeft)
+			v689 := v688
+			for {
+				if v689 == 0 {
+					break
+				}
+				v692 := v689 - 1
+				v689 = v692
+				v697 := args.Sprinting.Marks[v689].N[v5]
+				v702 := args.Sprinting.Marks[v689].X[v5]
+				v707 := args.Sprinting.Marks[v689].Y[v5]
+				v712 := args.Sprinting.Marks[v689].E[v5]
+				v717 := args.Sprinting.Marks[v689].Place[v5]
+				v718 := args.Sprinting.OffsetX[v5]
+				v719 := args.Sprinting.OffsetY[v5]
+				v720 := args.Ended.Count
+				v721 := v720
+				if v49 {
+					args.Ended.Marks[v689].N[v721] = v697
+					args.Ended.Marks[v689].X[v721] = v702
+					args.Ended.Marks[v689].Y[v721] = v707
+					args.Ended.Marks[v689].E[v721] = v712
+					args.Ended.Marks[v689].Place[v721] = v717
+					args.Ended.OffsetX[v721] = v718
+					args.Ended.OffsetY[v721] = v719
+					v721++
+				}
+			}
+			v723 := args.Ended.Count
+			v724 := v723
+			v725 := args.Sprinting.Index[v5]
+			if v49 {
+				args.Ended.Index[v724] = v725
+				args.Ended.X[v724] = v11
+				args.Ended.Y[v724] = v13
+				args.Ended.N[v724] = v38
+				args.Ended.XByX[v724] = v15
+				args.Ended.YByX[v724] = v17
+				args.Ended.XByY[v724] = v19
+				args.Ended.YByY[v724] = v21
+				v724++
+			}
+			args.Ended.Count = v724
 		}
-		args.Sprinting.Count = v790
-		v797 := v5 + 1
-		v5 = v797
+		v727 := v22 && !v23
+		v728 := choose(v727, 1, 0)
+		if v728 != 0 {
+			v730 := int(args.MarksKept)
+			v731 := v730
+			for {
+				if v731 == 0 {
+					break
+				}
+				v734 := v731 - 1
+				v731 = v734
+				v739 := args.Sprinting.Marks[v731].N[v5]
+				v744 := args.Sprinting.Marks[v731].X[v5]
+				v749 := args.Sprinting.Marks[v731].Y[v5]
+				v754 := args.Sprinting.Marks[v731].E[v5]
+				v759 := args.Sprinting.Marks[v731].Place[v5]
+				v760 := args.Stepping.Count
+				v761 := v760
+				if v727 {
+					args.Stepping.Marks[v731].N[v761] = v739
+					args.Stepping.Marks[v731].X[v761] = v744
+					args.Stepping.Marks[v731].Y[v761] = v749
+					args.Stepping.Marks[v731].E[v761] = v754
+					args.Stepping.Marks[v731].Place[v761] = v759
+					v761++
+				}
+			}
+			v763 := args.Stepping.Count
+			v764 := v763
+			v765 := args.Sprinting.Index[v5]
+			v766 := args.Sprinting.OffsetX[v5]
+			v767 := args.Sprinting.OffsetY[v5]
+			v768 := args.Sprinting.Place[v5]
+			if v727 {
+				args.Stepping.Index[v764] = v765
+				args.Stepping.X[v764] = v11
+				args.Stepping.Y[v764] = v13
+				args.Stepping.N[v764] = v38
+				args.Stepping.XByX[v764] = v15
+				args.Stepping.YByX[v764] = v17
+				args.Stepping.XByY[v764] = v19
+				args.Stepping.YByY[v764] = v21
+				args.Stepping.OffsetX[v764] = v766
+				args.Stepping.OffsetY[v764] = v767
+				args.Stepping.SavedX[v764] = v40
+				args.Stepping.SavedY[v764] = v42
+				args.Stepping.SavedAt[v764] = v44
+				args.Stepping.SavedE[v764] = v46
+				args.Stepping.Place[v764] = v768
+				v764++
+			}
+			args.Stepping.Count = v764
+		}
+		v770 := v49
+		v771 := v23 && !v770
+		v772 := int(args.MarksKept)
+		v773 := v772
+		for {
+			if v773 == 0 {
+				break
+			}
+			v776 := v773 - 1
+			v773 = v776
+			v781 := args.Sprinting.Marks[v773].N[v5]
+			v786 := args.Sprinting.Marks[v773].X[v5]
+			v791 := args.Sprinting.Marks[v773].Y[v5]
+			v796 := args.Sprinting.Marks[v773].E[v5]
+			v801 := args.Sprinting.Marks[v773].Place[v5]
+			v802 := args.Sprinting.Count
+			v803 := v802
+			if v771 {
+				args.Sprinting.Marks[v773].N[v803] = v781
+				args.Sprinting.Marks[v773].X[v803] = v786
+				args.Sprinting.Marks[v773].Y[v803] = v791
+				args.Sprinting.Marks[v773].E[v803] = v796
+				args.Sprinting.Marks[v773].Place[v803] = v801
+				v803++
+			}
+		}
+		v805 := args.Sprinting.Count
+		v806 := v805
+		v807 := args.Sprinting.Index[v5]
+		v808 := args.Sprinting.OffsetX[v5]
+		v809 := args.Sprinting.OffsetY[v5]
+		v810 := args.Sprinting.Place[v5]
+		if v771 {
+			args.Sprinting.Index[v806] = v807
+			args.Sprinting.X[v806] = v11
+			args.Sprinting.Y[v806] = v13
+			args.Sprinting.N[v806] = v38
+			args.Sprinting.XByX[v806] = v15
+			args.Sprinting.YByX[v806] = v17
+			args.Sprinting.XByY[v806] = v19
+			args.Sprinting.YByY[v806] = v21
+			args.Sprinting.OffsetX[v806] = v808
+			args.Sprinting.OffsetY[v806] = v809
+			args.Sprinting.SavedX[v806] = v40
+			args.Sprinting.SavedY[v806] = v42
+			args.Sprinting.SavedAt[v806] = v44
+			args.Sprinting.SavedE[v806] = v46
+			args.Sprinting.Place[v806] = v810
+			v806++
+		}
+		args.Sprinting.Count = v806
+		v813 := v5 + 1
+		v5 = v813
 	}
 }
 
@@ -3292,9 +3391,9 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 		v22 := args.C.High[1]
 		v23a := v19a + v21
 		v24a := v20a + v22
-		v27a := float32(0)
-		v29a := choose(v9a, v11a, float32(128))
-		v11a = v29a
+		v27a := choose(v9a, v11a, float32(128))
+		v11a = v27a
+		v28a := v9a
 		v9b := v6b < v8
 		v10b := args.Stepping.X[v5+1]
 		v11b := v10b
@@ -3306,811 +3405,844 @@ func stepDirect32Portable(args *layout.Job[float32]) {
 		v20b := v15b*v16 + v18
 		v23b := v19b + v21
 		v24b := v20b + v22
-		v27b := float32(0)
-		v29b := choose(v9b, v11b, float32(128))
-		v11b = v29b
-		v30 := choose(args.Texture, 1, 0)
-		if v30 != 0 {
-			v32a := args.Stepping.Marks[0].N[v5]
-			v34a := v32a + float64(52)
-			v35a := args.Stepping.N[v5]
-			v36a := v34a <= v35a
-			v37a := v36a
-			v38a := v37a && v9a
-			v32b := args.Stepping.Marks[0].N[v5+1]
-			v34b := v32b + float64(52)
-			v35b := args.Stepping.N[v5+1]
-			v36b := v34b <= v35b
-			v37b := v36b
-			v38b := v37b && v9b
-			v39 := choose(v38a || v38b, 1, 0)
-			if v39 != 0 {
-				v42a := args.Stepping.N[v5]
-				v44a := args.Stepping.Marks[0].N[v5]
-				v45a := args.Stepping.Marks[1].N[v5]
-				v46a := v38a
-				v47a := choose(v46a, v44a, v45a)
-				args.Stepping.Marks[1].N[v5] = v47a
-				v48a := args.Stepping.Marks[0].N[v5]
-				v49a := v38a
-				v50a := choose(v49a, v42a, v48a)
-				args.Stepping.Marks[0].N[v5] = v50a
-				v51a := args.Stepping.Marks[0].X[v5]
-				v52a := args.Stepping.Marks[1].X[v5]
-				v53a := choose(v38a, v51a, v52a)
-				args.Stepping.Marks[1].X[v5] = v53a
-				v54a := args.Stepping.Marks[0].X[v5]
-				v55a := choose(v38a, v11a, v54a)
-				args.Stepping.Marks[0].X[v5] = v55a
-				v56a := args.Stepping.Marks[0].Y[v5]
-				v57a := args.Stepping.Marks[1].Y[v5]
-				v58a := choose(v38a, v56a, v57a)
-				args.Stepping.Marks[1].Y[v5] = v58a
-				v59a := args.Stepping.Marks[0].Y[v5]
-				v60a := choose(v38a, v13a, v59a)
-				args.Stepping.Marks[0].Y[v5] = v60a
-				v42b := args.Stepping.N[v5+1]
-				v44b := args.Stepping.Marks[0].N[v5+1]
-				v45b := args.Stepping.Marks[1].N[v5+1]
-				v46b := v38b
-				v47b := choose(v46b, v44b, v45b)
-				args.Stepping.Marks[1].N[v5+1] = v47b
-				v48b := args.Stepping.Marks[0].N[v5+1]
-				v49b := v38b
-				v50b := choose(v49b, v42b, v48b)
-				args.Stepping.Marks[0].N[v5+1] = v50b
-				v51b := args.Stepping.Marks[0].X[v5+1]
-				v52b := args.Stepping.Marks[1].X[v5+1]
-				v53b := choose(v38b, v51b, v52b)
-				args.Stepping.Marks[1].X[v5+1] = v53b
-				v54b := args.Stepping.Marks[0].X[v5+1]
-				v55b := choose(v38b, v11b, v54b)
-				args.Stepping.Marks[0].X[v5+1] = v55b
-				v56b := args.Stepping.Marks[0].Y[v5+1]
-				v57b := args.Stepping.Marks[1].Y[v5+1]
-				v58b := choose(v38b, v56b, v57b)
-				args.Stepping.Marks[1].Y[v5+1] = v58b
-				v59b := args.Stepping.Marks[0].Y[v5+1]
-				v60b := choose(v38b, v13b, v59b)
-				args.Stepping.Marks[0].Y[v5+1] = v60b
-				v61a := args.Stepping.Marks[0].E[v5]
-				v62a := args.Stepping.Marks[1].E[v5]
-				v63a := choose(v38a, v61a, v62a)
-				args.Stepping.Marks[1].E[v5] = v63a
-				v64a := args.Stepping.Marks[0].E[v5]
-				v65a := choose(v38a, int32(67108864), v64a)
-				args.Stepping.Marks[0].E[v5] = v65a
-				v66a := args.Stepping.Marks[0].Place[v5]
-				v67a := args.Stepping.Marks[1].Place[v5]
-				v68a := choose(v38a, v66a, v67a)
-				args.Stepping.Marks[1].Place[v5] = v68a
-				v69a := args.Stepping.Marks[0].Place[v5]
-				v70a := choose(v38a, int32(0), v69a)
-				args.Stepping.Marks[0].Place[v5] = v70a
-				v61b := args.Stepping.Marks[0].E[v5+1]
-				v62b := args.Stepping.Marks[1].E[v5+1]
-				v63b := choose(v38b, v61b, v62b)
-				args.Stepping.Marks[1].E[v5+1] = v63b
-				v64b := args.Stepping.Marks[0].E[v5+1]
-				v65b := choose(v38b, int32(67108864), v64b)
-				args.Stepping.Marks[0].E[v5+1] = v65b
-				v66b := args.Stepping.Marks[0].Place[v5+1]
-				v67b := args.Stepping.Marks[1].Place[v5+1]
-				v68b := choose(v38b, v66b, v67b)
-				args.Stepping.Marks[1].Place[v5+1] = v68b
-				v69b := args.Stepping.Marks[0].Place[v5+1]
-				v70b := choose(v38b, int32(0), v69b)
-				args.Stepping.Marks[0].Place[v5+1] = v70b
-			}
+		v27b := choose(v9b, v11b, float32(128))
+		v11b = v27b
+		v28b := v9b
+		v30 := 8
+		v31 := choose(args.Sprints, 1, 0)
+		if v31 != 0 {
+			v30 = 1
 		}
-		v71 := int(args.Formula.Shape)
-		if v71 < 2 {
-			if v71 < 1 {
-				v75 := 8
-				for {
-					v76a := float32(v13a * v13a)
-					v77a := v11a*v11a + v76a
-					v81a := v77a < float32(16384)
-					v76b := float32(v13b * v13b)
-					v77b := v11b*v11b + v76b
-					v81b := v77b < float32(16384)
-					v82 := choose(v81a || v81b, 1, 0)
-					if v82 == 0 {
-						break
-					}
-					v84a := v11a + v11a
-					v86a := v23a - v13a*v13a
-					v87a := v11a*v11a + v86a
-					v88a := v13a*v84a + v24a
-					v89a := float32(v13a * v13a)
-					v90a := v11a*v11a + v89a
-					v94a := v87a + v87a
-					v96a := v23a - v88a*v88a
-					v97a := v87a*v87a + v96a
-					v98a := v88a*v94a + v24a
-					v102a := v97a + v97a
-					v104a := v23a - v98a*v98a
-					v105a := v97a*v97a + v104a
-					v106a := v98a*v102a + v24a
-					v108a := v90a < float32(16384)
-					v110a := choose(v108a, v105a, v11a)
-					v111a := choose(v108a, v106a, v13a)
-					v11a = v110a
-					v13a = v111a
-					v113a := v27a + float32(3)
-					v114a := choose(v108a, v113a, v27a)
-					v27a = v114a
-					v84b := v11b + v11b
-					v86b := v23b - v13b*v13b
-					v87b := v11b*v11b + v86b
-					v88b := v13b*v84b + v24b
-					v89b := float32(v13b * v13b)
-					v90b := v11b*v11b + v89b
-					v94b := v87b + v87b
-					v96b := v23b - v88b*v88b
-					v97b := v87b*v87b + v96b
-					v98b := v88b*v94b + v24b
-					v102b := v97b + v97b
-					v104b := v23b - v98b*v98b
-					v105b := v97b*v97b + v104b
-					v106b := v98b*v102b + v24b
-					v108b := v90b < float32(16384)
-					v110b := choose(v108b, v105b, v11b)
-					v111b := choose(v108b, v106b, v13b)
-					v11b = v110b
-					v13b = v111b
-					v113b := v27b + float32(3)
-					v114b := choose(v108b, v113b, v27b)
-					v27b = v114b
-					v116 := v75 - 1
-					v75 = v116
-					if v75 == 0 {
-						break
-					}
-				}
-			} else {
-				v119 := 8
-				for {
-					v120a := float32(v13a * v13a)
-					v121a := v11a*v11a + v120a
-					v125a := v121a < float32(16384)
-					v120b := float32(v13b * v13b)
-					v121b := v11b*v11b + v120b
-					v125b := v121b < float32(16384)
-					v126 := choose(v125a || v125b, 1, 0)
-					if v126 == 0 {
-						break
-					}
-					v128 := args.Formula.AbsRe
-					v129 := args.Formula.AbsIm
-					v134a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v128))
-					v135a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v129))
-					v136 := args.Formula.NegateIm
-					v137a := math.Float32frombits(math.Float32bits(v135a) ^ math.Float32bits(v136))
-					v138a := v134a + v134a
-					v140a := v23a - v137a*v137a
-					v141a := v134a*v134a + v140a
-					v142a := v137a*v138a + v24a
-					v143a := float32(v13a * v13a)
-					v144a := v11a*v11a + v143a
-					v148 := args.Formula.AbsRe
-					v149 := args.Formula.AbsIm
-					v154a := math.Float32frombits(math.Float32bits(v141a) &^ math.Float32bits(v148))
-					v155a := math.Float32frombits(math.Float32bits(v142a) &^ math.Float32bits(v149))
-					v156 := args.Formula.NegateIm
-					v157a := math.Float32frombits(math.Float32bits(v155a) ^ math.Float32bits(v156))
-					v158a := v154a + v154a
-					v160a := v23a - v157a*v157a
-					v161a := v154a*v154a + v160a
-					v162a := v157a*v158a + v24a
-					v166 := args.Formula.AbsRe
-					v167 := args.Formula.AbsIm
-					v134b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v128))
-					v135b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v129))
-					v137b := math.Float32frombits(math.Float32bits(v135b) ^ math.Float32bits(v136))
-					v138b := v134b + v134b
-					v140b := v23b - v137b*v137b
-					v141b := v134b*v134b + v140b
-					v142b := v137b*v138b + v24b
-					v143b := float32(v13b * v13b)
-					v144b := v11b*v11b + v143b
-					v154b := math.Float32frombits(math.Float32bits(v141b) &^ math.Float32bits(v148))
-					v155b := math.Float32frombits(math.Float32bits(v142b) &^ math.Float32bits(v149))
-					v157b := math.Float32frombits(math.Float32bits(v155b) ^ math.Float32bits(v156))
-					v158b := v154b + v154b
-					v160b := v23b - v157b*v157b
-					v161b := v154b*v154b + v160b
-					v162b := v157b*v158b + v24b
-					v172a := math.Float32frombits(math.Float32bits(v161a) &^ math.Float32bits(v166))
-					v173a := math.Float32frombits(math.Float32bits(v162a) &^ math.Float32bits(v167))
-					v174 := args.Formula.NegateIm
-					v175a := math.Float32frombits(math.Float32bits(v173a) ^ math.Float32bits(v174))
-					v176a := v172a + v172a
-					v178a := v23a - v175a*v175a
-					v179a := v172a*v172a + v178a
-					v180a := v175a*v176a + v24a
-					v182a := v144a < float32(16384)
-					v184a := choose(v182a, v179a, v11a)
-					v185a := choose(v182a, v180a, v13a)
-					v11a = v184a
-					v13a = v185a
-					v187a := v27a + float32(3)
-					v188a := choose(v182a, v187a, v27a)
-					v27a = v188a
-					v172b := math.Float32frombits(math.Float32bits(v161b) &^ math.Float32bits(v166))
-					v173b := math.Float32frombits(math.Float32bits(v162b) &^ math.Float32bits(v167))
-					v175b := math.Float32frombits(math.Float32bits(v173b) ^ math.Float32bits(v174))
-					v176b := v172b + v172b
-					v178b := v23b - v175b*v175b
-					v179b := v172b*v172b + v178b
-					v180b := v175b*v176b + v24b
-					v182b := v144b < float32(16384)
-					v184b := choose(v182b, v179b, v11b)
-					v185b := choose(v182b, v180b, v13b)
-					v11b = v184b
-					v13b = v185b
-					v187b := v27b + float32(3)
-					v188b := choose(v182b, v187b, v27b)
-					v27b = v188b
-					v190 := v119 - 1
-					v119 = v190
-					if v119 == 0 {
-						break
-					}
+		v34a := args.Stepping.N[v5]
+		v35a := v34a
+		v36a := args.Stepping.SavedX[v5]
+		v37a := v36a
+		v38a := args.Stepping.SavedY[v5]
+		v39a := v38a
+		v40a := args.Stepping.SavedAt[v5]
+		v41a := v40a
+		v42a := v28a != v28a
+		v43a := v42a
+		v34b := args.Stepping.N[v5+1]
+		v35b := v34b
+		v36b := args.Stepping.SavedX[v5+1]
+		v37b := v36b
+		v38b := args.Stepping.SavedY[v5+1]
+		v39b := v38b
+		v40b := args.Stepping.SavedAt[v5+1]
+		v41b := v40b
+		v42b := v28b != v28b
+		v43b := v42b
+		v44 := choose(v28a, 1, 0) + choose(v28b, 1, 0)
+		v46 := int(v44 * 7)
+		v47 := v30
+		for {
+			v48 := choose(args.Texture, 1, 0)
+			if v48 != 0 {
+				v50a := args.Stepping.Marks[0].N[v5]
+				v52a := v50a + float64(52)
+				v53a := v52a <= v35a
+				v54a := v53a
+				v55a := v54a && v28a
+				v50b := args.Stepping.Marks[0].N[v5+1]
+				v52b := v50b + float64(52)
+				v53b := v52b <= v35b
+				v54b := v53b
+				v55b := v54b && v28b
+				v56 := choose(v55a || v55b, 1, 0)
+				if v56 != 0 {
+					v60a := args.Stepping.Marks[0].N[v5]
+					v61a := args.Stepping.Marks[1].N[v5]
+					v62a := v55a
+					v63a := choose(v62a, v60a, v61a)
+					args.Stepping.Marks[1].N[v5] = v63a
+					v64a := args.Stepping.Marks[0].N[v5]
+					v65a := v55a
+					v66a := choose(v65a, v35a, v64a)
+					args.Stepping.Marks[0].N[v5] = v66a
+					v67a := args.Stepping.Marks[0].X[v5]
+					v68a := args.Stepping.Marks[1].X[v5]
+					v69a := choose(v55a, v67a, v68a)
+					args.Stepping.Marks[1].X[v5] = v69a
+					v70a := args.Stepping.Marks[0].X[v5]
+					v71a := choose(v55a, v11a, v70a)
+					args.Stepping.Marks[0].X[v5] = v71a
+					v72a := args.Stepping.Marks[0].Y[v5]
+					v73a := args.Stepping.Marks[1].Y[v5]
+					v74a := choose(v55a, v72a, v73a)
+					args.Stepping.Marks[1].Y[v5] = v74a
+					v75a := args.Stepping.Marks[0].Y[v5]
+					v76a := choose(v55a, v13a, v75a)
+					args.Stepping.Marks[0].Y[v5] = v76a
+					v77a := args.Stepping.Marks[0].E[v5]
+					v60b := args.Stepping.Marks[0].N[v5+1]
+					v61b := args.Stepping.Marks[1].N[v5+1]
+					v62b := v55b
+					v63b := choose(v62b, v60b, v61b)
+					args.Stepping.Marks[1].N[v5+1] = v63b
+					v64b := args.Stepping.Marks[0].N[v5+1]
+					v65b := v55b
+					v66b := choose(v65b, v35b, v64b)
+					args.Stepping.Marks[0].N[v5+1] = v66b
+					v67b := args.Stepping.Marks[0].X[v5+1]
+					v68b := args.Stepping.Marks[1].X[v5+1]
+					v69b := choose(v55b, v67b, v68b)
+					args.Stepping.Marks[1].X[v5+1] = v69b
+					v70b := args.Stepping.Marks[0].X[v5+1]
+					v71b := choose(v55b, v11b, v70b)
+					args.Stepping.Marks[0].X[v5+1] = v71b
+					v72b := args.Stepping.Marks[0].Y[v5+1]
+					v73b := args.Stepping.Marks[1].Y[v5+1]
+					v74b := choose(v55b, v72b, v73b)
+					args.Stepping.Marks[1].Y[v5+1] = v74b
+					v75b := args.Stepping.Marks[0].Y[v5+1]
+					v76b := choose(v55b, v13b, v75b)
+					args.Stepping.Marks[0].Y[v5+1] = v76b
+					v77b := args.Stepping.Marks[0].E[v5+1]
+					v78a := args.Stepping.Marks[1].E[v5]
+					v79a := choose(v55a, v77a, v78a)
+					args.Stepping.Marks[1].E[v5] = v79a
+					v80a := args.Stepping.Marks[0].E[v5]
+					v81a := choose(v55a, int32(67108864), v80a)
+					args.Stepping.Marks[0].E[v5] = v81a
+					v82a := args.Stepping.Marks[0].Place[v5]
+					v83a := args.Stepping.Marks[1].Place[v5]
+					v84a := choose(v55a, v82a, v83a)
+					args.Stepping.Marks[1].Place[v5] = v84a
+					v85a := args.Stepping.Marks[0].Place[v5]
+					v86a := choose(v55a, int32(0), v85a)
+					args.Stepping.Marks[0].Place[v5] = v86a
+					v78b := args.Stepping.Marks[1].E[v5+1]
+					v79b := choose(v55b, v77b, v78b)
+					args.Stepping.Marks[1].E[v5+1] = v79b
+					v80b := args.Stepping.Marks[0].E[v5+1]
+					v81b := choose(v55b, int32(67108864), v80b)
+					args.Stepping.Marks[0].E[v5+1] = v81b
+					v82b := args.Stepping.Marks[0].Place[v5+1]
+					v83b := args.Stepping.Marks[1].Place[v5+1]
+					v84b := choose(v55b, v82b, v83b)
+					args.Stepping.Marks[1].Place[v5+1] = v84b
+					v85b := args.Stepping.Marks[0].Place[v5+1]
+					v86b := choose(v55b, int32(0), v85b)
+					args.Stepping.Marks[0].Place[v5+1] = v86b
 				}
 			}
-		} else {
-			if v71 < 3 {
-				v194 := 8
-				for {
-					v195a := float32(v13a * v13a)
-					v196a := v11a*v11a + v195a
-					v200a := v196a < float32(16384)
-					v195b := float32(v13b * v13b)
-					v196b := v11b*v11b + v195b
-					v200b := v196b < float32(16384)
-					v201 := choose(v200a || v200b, 1, 0)
-					if v201 == 0 {
-						break
-					}
-					v203a := v11a + v11a
-					v205a := float32(v13a * v13a)
-					v206a := v11a*v11a - v205a
-					v207a := float32(v13a * v203a)
-					v208 := args.Formula.AbsReAfter
-					v209 := args.Formula.AbsImAfter
-					v214a := math.Float32frombits(math.Float32bits(v206a) &^ math.Float32bits(v208))
-					v215a := math.Float32frombits(math.Float32bits(v207a) &^ math.Float32bits(v209))
-					v216a := v214a + v23a
-					v217a := v215a + v24a
-					v218a := float32(v13a * v13a)
-					v219a := v11a*v11a + v218a
-					v223a := v216a + v216a
-					v225a := float32(v217a * v217a)
-					v226a := v216a*v216a - v225a
-					v227a := float32(v217a * v223a)
-					v228 := args.Formula.AbsReAfter
-					v229 := args.Formula.AbsImAfter
-					v234a := math.Float32frombits(math.Float32bits(v226a) &^ math.Float32bits(v228))
-					v235a := math.Float32frombits(math.Float32bits(v227a) &^ math.Float32bits(v229))
-					v236a := v234a + v23a
-					v237a := v235a + v24a
-					v241a := v236a + v236a
-					v243a := float32(v237a * v237a)
-					v203b := v11b + v11b
-					v205b := float32(v13b * v13b)
-					v206b := v11b*v11b - v205b
-					v207b := float32(v13b * v203b)
-					v214b := math.Float32frombits(math.Float32bits(v206b) &^ math.Float32bits(v208))
-					v215b := math.Float32frombits(math.Float32bits(v207b) &^ math.Float32bits(v209))
-					v216b := v214b + v23b
-					v217b := v215b + v24b
-					v218b := float32(v13b * v13b)
-					v219b := v11b*v11b + v218b
-					v223b := v216b + v216b
-					v225b := float32(v217b * v217b)
-					v226b := v216b*v216b - v225b
-					v227b := float32(v217b * v223b)
-					v234b := math.Float32frombits(math.Float32bits(v226b) &^ math.Float32bits(v228))
-					v235b := math.Float32frombits(math.Float32bits(v227b) &^ math.Float32bits(v229))
-					v236b := v234b + v23b
-					v237b := v235b + v24b
-					v241b := v236b + v236b
-					v243b := float32(v237b * v237b)
-					v244a := v236a*v236a - v243a
-					v245a := float32(v237a * v241a)
-					v246 := args.Formula.AbsReAfter
-					v247 := args.Formula.AbsImAfter
-					v252a := math.Float32frombits(math.Float32bits(v244a) &^ math.Float32bits(v246))
-					v253a := math.Float32frombits(math.Float32bits(v245a) &^ math.Float32bits(v247))
-					v254a := v252a + v23a
-					v255a := v253a + v24a
-					v257a := v219a < float32(16384)
-					v259a := choose(v257a, v254a, v11a)
-					v260a := choose(v257a, v255a, v13a)
-					v11a = v259a
-					v13a = v260a
-					v262a := v27a + float32(3)
-					v263a := choose(v257a, v262a, v27a)
-					v27a = v263a
-					v244b := v236b*v236b - v243b
-					v245b := float32(v237b * v241b)
-					v252b := math.Float32frombits(math.Float32bits(v244b) &^ math.Float32bits(v246))
-					v253b := math.Float32frombits(math.Float32bits(v245b) &^ math.Float32bits(v247))
-					v254b := v252b + v23b
-					v255b := v253b + v24b
-					v257b := v219b < float32(16384)
-					v259b := choose(v257b, v254b, v11b)
-					v260b := choose(v257b, v255b, v13b)
-					v11b = v259b
-					v13b = v260b
-					v262b := v27b + float32(3)
-					v263b := choose(v257b, v262b, v27b)
-					v27b = v263b
-					v265 := v194 - 1
-					v194 = v265
-					if v194 == 0 {
-						break
-					}
-				}
-			} else {
-				v268 := 8
-				for {
-					v270 := 3
+			v88a := float32(0)
+			v88b := float32(0)
+			v89 := int(args.Formula.Shape)
+			if v89 < 2 {
+				if v89 < 1 {
+					v93 := 8
 					for {
-						v272a := v11a
-						v273a := v13a
-						v272b := v11b
-						v273b := v13b
-						v274 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v274 != 0 {
-							v276 := args.Formula.AbsRe
-							v277 := args.Formula.AbsIm
-							v282a := math.Float32frombits(math.Float32bits(v272a) &^ math.Float32bits(v276))
-							v283a := math.Float32frombits(math.Float32bits(v273a) &^ math.Float32bits(v277))
-							v284 := args.Formula.NegateIm
-							v285a := math.Float32frombits(math.Float32bits(v283a) ^ math.Float32bits(v284))
-							v272a = v282a
-							v273a = v285a
-							v282b := math.Float32frombits(math.Float32bits(v272b) &^ math.Float32bits(v276))
-							v283b := math.Float32frombits(math.Float32bits(v273b) &^ math.Float32bits(v277))
-							v285b := math.Float32frombits(math.Float32bits(v283b) ^ math.Float32bits(v284))
-							v272b = v282b
-							v273b = v285b
+						v94a := float32(v13a * v13a)
+						v95a := v11a*v11a + v94a
+						v99a := v95a < float32(16384)
+						v94b := float32(v13b * v13b)
+						v95b := v11b*v11b + v94b
+						v99b := v95b < float32(16384)
+						v100 := choose(v99a || v99b, 1, 0)
+						if v100 == 0 {
+							break
 						}
-						v287a := v272a + v272a
-						v289a := float32(v273a * v273a)
-						v290a := v272a*v272a - v289a
-						v291a := float32(v273a * v287a)
-						v293a := v290a
-						v294a := v291a
-						v287b := v272b + v272b
-						v289b := float32(v273b * v273b)
-						v290b := v272b*v272b - v289b
-						v291b := float32(v273b * v287b)
-						v293b := v290b
-						v294b := v291b
-						v295 := int(args.Formula.Power)
-						if v295 != 2 {
-							v297 := choose(args.Formula.Stages[0], 1, 0)
-							if v297 != 0 {
-								v299a := float32(v294a * v273a)
-								v300a := v293a*v272a - v299a
-								v301a := float32(v293a * v273a)
-								v302a := v294a*v272a + v301a
-								v293a = v300a
-								v294a = v302a
-								v299b := float32(v294b * v273b)
-								v300b := v293b*v272b - v299b
-								v301b := float32(v293b * v273b)
-								v302b := v294b*v272b + v301b
-								v293b = v300b
-								v294b = v302b
-							}
-							v304 := choose(args.Formula.Stages[1], 1, 0)
-							if v304 != 0 {
-								v306a := v293a + v293a
-								v308a := float32(v294a * v294a)
-								v309a := v293a*v293a - v308a
-								v310a := float32(v294a * v306a)
-								v293a = v309a
-								v294a = v310a
-								v306b := v293b + v293b
-								v308b := float32(v294b * v294b)
-								v309b := v293b*v293b - v308b
-								v310b := float32(v294b * v306b)
-								v293b = v309b
-								v294b = v310b
-							}
-							v312 := choose(args.Formula.Stages[2], 1, 0)
-							if v312 != 0 {
-								v314a := float32(v294a * v273a)
-								v315a := v293a*v272a - v314a
-								v316a := float32(v293a * v273a)
-								v317a := v294a*v272a + v316a
-								v293a = v315a
-								v294a = v317a
-								v314b := float32(v294b * v273b)
-								v315b := v293b*v272b - v314b
-								v316b := float32(v293b * v273b)
-								v317b := v294b*v272b + v316b
-								v293b = v315b
-								v294b = v317b
-							}
-							v319 := choose(args.Formula.Stages[3], 1, 0)
-							if v319 != 0 {
-								v321a := v293a + v293a
-								v323a := float32(v294a * v294a)
-								v324a := v293a*v293a - v323a
-								v325a := float32(v294a * v321a)
-								v293a = v324a
-								v294a = v325a
-								v321b := v293b + v293b
-								v323b := float32(v294b * v294b)
-								v324b := v293b*v293b - v323b
-								v325b := float32(v294b * v321b)
-								v293b = v324b
-								v294b = v325b
-							}
-						}
-						v328a := v293a
-						v329a := v294a
-						v328b := v293b
-						v329b := v294b
-						v330 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v330 != 0 {
-							v332 := args.Formula.AbsReAfter
-							v333 := args.Formula.AbsImAfter
-							v338a := math.Float32frombits(math.Float32bits(v328a) &^ math.Float32bits(v332))
-							v339a := math.Float32frombits(math.Float32bits(v329a) &^ math.Float32bits(v333))
-							v328a = v338a
-							v329a = v339a
-							v338b := math.Float32frombits(math.Float32bits(v328b) &^ math.Float32bits(v332))
-							v339b := math.Float32frombits(math.Float32bits(v329b) &^ math.Float32bits(v333))
-							v328b = v338b
-							v329b = v339b
-						}
-						v341a := v328a + v23a
-						v342a := v329a + v24a
-						v343a := float32(v13a * v13a)
-						v344a := v11a*v11a + v343a
-						v346a := v344a < float32(16384)
-						v348a := choose(v346a, v341a, v11a)
-						v349a := choose(v346a, v342a, v13a)
-						v11a = v348a
-						v13a = v349a
-						v351a := v27a + float32(1)
-						v352a := choose(v346a, v351a, v27a)
-						v27a = v352a
-						v341b := v328b + v23b
-						v342b := v329b + v24b
-						v343b := float32(v13b * v13b)
-						v344b := v11b*v11b + v343b
-						v346b := v344b < float32(16384)
-						v348b := choose(v346b, v341b, v11b)
-						v349b := choose(v346b, v342b, v13b)
-						v11b = v348b
-						v13b = v349b
-						v351b := v27b + float32(1)
-						v352b := choose(v346b, v351b, v27b)
-						v27b = v352b
-						v354 := v270 - 1
-						v270 = v354
-						if v270 == 0 {
+						v102a := v11a + v11a
+						v104a := v23a - v13a*v13a
+						v105a := v11a*v11a + v104a
+						v106a := v13a*v102a + v24a
+						v107a := float32(v13a * v13a)
+						v108a := v11a*v11a + v107a
+						v112a := v105a + v105a
+						v114a := v23a - v106a*v106a
+						v115a := v105a*v105a + v114a
+						v116a := v106a*v112a + v24a
+						v120a := v115a + v115a
+						v122a := v23a - v116a*v116a
+						v123a := v115a*v115a + v122a
+						v124a := v116a*v120a + v24a
+						v126a := v108a < float32(16384)
+						v128a := choose(v126a, v123a, v11a)
+						v129a := choose(v126a, v124a, v13a)
+						v11a = v128a
+						v13a = v129a
+						v131a := v88a + float32(3)
+						v132a := choose(v126a, v131a, v88a)
+						v88a = v132a
+						v102b := v11b + v11b
+						v104b := v23b - v13b*v13b
+						v105b := v11b*v11b + v104b
+						v106b := v13b*v102b + v24b
+						v107b := float32(v13b * v13b)
+						v108b := v11b*v11b + v107b
+						v112b := v105b + v105b
+						v114b := v23b - v106b*v106b
+						v115b := v105b*v105b + v114b
+						v116b := v106b*v112b + v24b
+						v120b := v115b + v115b
+						v122b := v23b - v116b*v116b
+						v123b := v115b*v115b + v122b
+						v124b := v116b*v120b + v24b
+						v126b := v108b < float32(16384)
+						v128b := choose(v126b, v123b, v11b)
+						v129b := choose(v126b, v124b, v13b)
+						v11b = v128b
+						v13b = v129b
+						v131b := v88b + float32(3)
+						v132b := choose(v126b, v131b, v88b)
+						v88b = v132b
+						v134 := v93 - 1
+						v93 = v134
+						if v93 == 0 {
 							break
 						}
 					}
-					v356a := float32(v13a * v13a)
-					v357a := v11a*v11a + v356a
-					v361a := v357a < float32(16384)
-					v356b := float32(v13b * v13b)
-					v357b := v11b*v11b + v356b
-					v361b := v357b < float32(16384)
-					v362 := choose(v361a || v361b, 1, 0)
-					if v362 == 0 {
-						break
+				} else {
+					v137 := 8
+					for {
+						v138a := float32(v13a * v13a)
+						v139a := v11a*v11a + v138a
+						v143a := v139a < float32(16384)
+						v138b := float32(v13b * v13b)
+						v139b := v11b*v11b + v138b
+						v143b := v139b < float32(16384)
+						v144 := choose(v143a || v143b, 1, 0)
+						if v144 == 0 {
+							break
+						}
+						v146 := args.Formula.AbsRe
+						v147 := args.Formula.AbsIm
+						v152a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v146))
+						v153a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v147))
+						v154 := args.Formula.NegateIm
+						v155a := math.Float32frombits(math.Float32bits(v153a) ^ math.Float32bits(v154))
+						v156a := v152a + v152a
+						v158a := v23a - v155a*v155a
+						v159a := v152a*v152a + v158a
+						v160a := v155a*v156a + v24a
+						v161a := float32(v13a * v13a)
+						v162a := v11a*v11a + v161a
+						v166 := args.Formula.AbsRe
+						v167 := args.Formula.AbsIm
+						v172a := math.Float32frombits(math.Float32bits(v159a) &^ math.Float32bits(v166))
+						v173a := math.Float32frombits(math.Float32bits(v160a) &^ math.Float32bits(v167))
+						v174 := args.Formula.NegateIm
+						v175a := math.Float32frombits(math.Float32bits(v173a) ^ math.Float32bits(v174))
+						v176a := v172a + v172a
+						v178a := v23a - v175a*v175a
+						v179a := v172a*v172a + v178a
+						v180a := v175a*v176a + v24a
+						v184 := args.Formula.AbsRe
+						v185 := args.Formula.AbsIm
+						v152b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v146))
+						v153b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v147))
+						v155b := math.Float32frombits(math.Float32bits(v153b) ^ math.Float32bits(v154))
+						v156b := v152b + v152b
+						v158b := v23b - v155b*v155b
+						v159b := v152b*v152b + v158b
+						v160b := v155b*v156b + v24b
+						v161b := float32(v13b * v13b)
+						v162b := v11b*v11b + v161b
+						v172b := math.Float32frombits(math.Float32bits(v159b) &^ math.Float32bits(v166))
+						v173b := math.Float32frombits(math.Float32bits(v160b) &^ math.Float32bits(v167))
+						v175b := math.Float32frombits(math.Float32bits(v173b) ^ math.Float32bits(v174))
+						v176b := v172b + v172b
+						v178b := v23b - v175b*v175b
+						v179b := v172b*v172b + v178b
+						v180b := v175b*v176b + v24b
+						v190a := math.Float32frombits(math.Float32bits(v179a) &^ math.Float32bits(v184))
+						v191a := math.Float32frombits(math.Float32bits(v180a) &^ math.Float32bits(v185))
+						v192 := args.Formula.NegateIm
+						v193a := math.Float32frombits(math.Float32bits(v191a) ^ math.Float32bits(v192))
+						v194a := v190a + v190a
+						v196a := v23a - v193a*v193a
+						v197a := v190a*v190a + v196a
+						v198a := v193a*v194a + v24a
+						v200a := v162a < float32(16384)
+						v202a := choose(v200a, v197a, v11a)
+						v203a := choose(v200a, v198a, v13a)
+						v11a = v202a
+						v13a = v203a
+						v205a := v88a + float32(3)
+						v206a := choose(v200a, v205a, v88a)
+						v88a = v206a
+						v190b := math.Float32frombits(math.Float32bits(v179b) &^ math.Float32bits(v184))
+						v191b := math.Float32frombits(math.Float32bits(v180b) &^ math.Float32bits(v185))
+						v193b := math.Float32frombits(math.Float32bits(v191b) ^ math.Float32bits(v192))
+						v194b := v190b + v190b
+						v196b := v23b - v193b*v193b
+						v197b := v190b*v190b + v196b
+						v198b := v193b*v194b + v24b
+						v200b := v162b < float32(16384)
+						v202b := choose(v200b, v197b, v11b)
+						v203b := choose(v200b, v198b, v13b)
+						v11b = v202b
+						v13b = v203b
+						v205b := v88b + float32(3)
+						v206b := choose(v200b, v205b, v88b)
+						v88b = v206b
+						v208 := v137 - 1
+						v137 = v208
+						if v137 == 0 {
+							break
+						}
 					}
-					v365 := v268 - 1
-					v268 = v365
-					if v268 == 0 {
-						break
+				}
+			} else {
+				if v89 < 3 {
+					v212 := 8
+					for {
+						v213a := float32(v13a * v13a)
+						v214a := v11a*v11a + v213a
+						v218a := v214a < float32(16384)
+						v213b := float32(v13b * v13b)
+						v214b := v11b*v11b + v213b
+						v218b := v214b < float32(16384)
+						v219 := choose(v218a || v218b, 1, 0)
+						if v219 == 0 {
+							break
+						}
+						v221a := v11a + v11a
+						v223a := float32(v13a * v13a)
+						v224a := v11a*v11a - v223a
+						v225a := float32(v13a * v221a)
+						v226 := args.Formula.AbsReAfter
+						v227 := args.Formula.AbsImAfter
+						v232a := math.Float32frombits(math.Float32bits(v224a) &^ math.Float32bits(v226))
+						v233a := math.Float32frombits(math.Float32bits(v225a) &^ math.Float32bits(v227))
+						v234a := v232a + v23a
+						v235a := v233a + v24a
+						v236a := float32(v13a * v13a)
+						v237a := v11a*v11a + v236a
+						v241a := v234a + v234a
+						v243a := float32(v235a * v235a)
+						v244a := v234a*v234a - v243a
+						v245a := float32(v235a * v241a)
+						v246 := args.Formula.AbsReAfter
+						v247 := args.Formula.AbsImAfter
+						v252a := math.Float32frombits(math.Float32bits(v244a) &^ math.Float32bits(v246))
+						v253a := math.Float32frombits(math.Float32bits(v245a) &^ math.Float32bits(v247))
+						v254a := v252a + v23a
+						v255a := v253a + v24a
+						v259a := v254a + v254a
+						v261a := float32(v255a * v255a)
+						v221b := v11b + v11b
+						v223b := float32(v13b * v13b)
+						v224b := v11b*v11b - v223b
+						v225b := float32(v13b * v221b)
+						v232b := math.Float32frombits(math.Float32bits(v224b) &^ math.Float32bits(v226))
+						v233b := math.Float32frombits(math.Float32bits(v225b) &^ math.Float32bits(v227))
+						v234b := v232b + v23b
+						v235b := v233b + v24b
+						v236b := float32(v13b * v13b)
+						v237b := v11b*v11b + v236b
+						v241b := v234b + v234b
+						v243b := float32(v235b * v235b)
+						v244b := v234b*v234b - v243b
+						v245b := float32(v235b * v241b)
+						v252b := math.Float32frombits(math.Float32bits(v244b) &^ math.Float32bits(v246))
+						v253b := math.Float32frombits(math.Float32bits(v245b) &^ math.Float32bits(v247))
+						v254b := v252b + v23b
+						v255b := v253b + v24b
+						v259b := v254b + v254b
+						v261b := float32(v255b * v255b)
+						v262a := v254a*v254a - v261a
+						v263a := float32(v255a * v259a)
+						v264 := args.Formula.AbsReAfter
+						v265 := args.Formula.AbsImAfter
+						v270a := math.Float32frombits(math.Float32bits(v262a) &^ math.Float32bits(v264))
+						v271a := math.Float32frombits(math.Float32bits(v263a) &^ math.Float32bits(v265))
+						v272a := v270a + v23a
+						v273a := v271a + v24a
+						v275a := v237a < float32(16384)
+						v277a := choose(v275a, v272a, v11a)
+						v278a := choose(v275a, v273a, v13a)
+						v11a = v277a
+						v13a = v278a
+						v280a := v88a + float32(3)
+						v281a := choose(v275a, v280a, v88a)
+						v88a = v281a
+						v262b := v254b*v254b - v261b
+						v263b := float32(v255b * v259b)
+						v270b := math.Float32frombits(math.Float32bits(v262b) &^ math.Float32bits(v264))
+						v271b := math.Float32frombits(math.Float32bits(v263b) &^ math.Float32bits(v265))
+						v272b := v270b + v23b
+						v273b := v271b + v24b
+						v275b := v237b < float32(16384)
+						v277b := choose(v275b, v272b, v11b)
+						v278b := choose(v275b, v273b, v13b)
+						v11b = v277b
+						v13b = v278b
+						v280b := v88b + float32(3)
+						v281b := choose(v275b, v280b, v88b)
+						v88b = v281b
+						v283 := v212 - 1
+						v212 = v283
+						if v212 == 0 {
+							break
+						}
+					}
+				} else {
+					v286 := 8
+					for {
+						v288 := 3
+						for {
+							v290a := v11a
+							v291a := v13a
+							v290b := v11b
+							v291b := v13b
+							v292 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v292 != 0 {
+								v294 := args.Formula.AbsRe
+								v295 := args.Formula.AbsIm
+								v300a := math.Float32frombits(math.Float32bits(v290a) &^ math.Float32bits(v294))
+								v301a := math.Float32frombits(math.Float32bits(v291a) &^ math.Float32bits(v295))
+								v302 := args.Formula.NegateIm
+								v303a := math.Float32frombits(math.Float32bits(v301a) ^ math.Float32bits(v302))
+								v290a = v300a
+								v291a = v303a
+								v300b := math.Float32frombits(math.Float32bits(v290b) &^ math.Float32bits(v294))
+								v301b := math.Float32frombits(math.Float32bits(v291b) &^ math.Float32bits(v295))
+								v303b := math.Float32frombits(math.Float32bits(v301b) ^ math.Float32bits(v302))
+								v290b = v300b
+								v291b = v303b
+							}
+							v305a := v290a + v290a
+							v307a := float32(v291a * v291a)
+							v308a := v290a*v290a - v307a
+							v309a := float32(v291a * v305a)
+							v311a := v308a
+							v312a := v309a
+							v305b := v290b + v290b
+							v307b := float32(v291b * v291b)
+							v308b := v290b*v290b - v307b
+							v309b := float32(v291b * v305b)
+							v311b := v308b
+							v312b := v309b
+							v313 := int(args.Formula.Power)
+							if v313 != 2 {
+								v315 := choose(args.Formula.Stages[0], 1, 0)
+								if v315 != 0 {
+									v317a := float32(v312a * v291a)
+									v318a := v311a*v290a - v317a
+									v319a := float32(v311a * v291a)
+									v320a := v312a*v290a + v319a
+									v311a = v318a
+									v312a = v320a
+									v317b := float32(v312b * v291b)
+									v318b := v311b*v290b - v317b
+									v319b := float32(v311b * v291b)
+									v320b := v312b*v290b + v319b
+									v311b = v318b
+									v312b = v320b
+								}
+								v322 := choose(args.Formula.Stages[1], 1, 0)
+								if v322 != 0 {
+									v324a := v311a + v311a
+									v326a := float32(v312a * v312a)
+									v327a := v311a*v311a - v326a
+									v328a := float32(v312a * v324a)
+									v311a = v327a
+									v312a = v328a
+									v324b := v311b + v311b
+									v326b := float32(v312b * v312b)
+									v327b := v311b*v311b - v326b
+									v328b := float32(v312b * v324b)
+									v311b = v327b
+									v312b = v328b
+								}
+								v330 := choose(args.Formula.Stages[2], 1, 0)
+								if v330 != 0 {
+									v332a := float32(v312a * v291a)
+									v333a := v311a*v290a - v332a
+									v334a := float32(v311a * v291a)
+									v335a := v312a*v290a + v334a
+									v311a = v333a
+									v312a = v335a
+									v332b := float32(v312b * v291b)
+									v333b := v311b*v290b - v332b
+									v334b := float32(v311b * v291b)
+									v335b := v312b*v290b + v334b
+									v311b = v333b
+									v312b = v335b
+								}
+								v337 := choose(args.Formula.Stages[3], 1, 0)
+								if v337 != 0 {
+									v339a := v311a + v311a
+									v341a := float32(v312a * v312a)
+									v342a := v311a*v311a - v341a
+									v343a := float32(v312a * v339a)
+									v311a = v342a
+									v312a = v343a
+									v339b := v311b + v311b
+									v341b := float32(v312b * v312b)
+									v342b := v311b*v311b - v341b
+									v343b := float32(v312b * v339b)
+									v311b = v342b
+									v312b = v343b
+								}
+							}
+							v346a := v311a
+							v347a := v312a
+							v346b := v311b
+							v347b := v312b
+							v348 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v348 != 0 {
+								v350 := args.Formula.AbsReAfter
+								v351 := args.Formula.AbsImAfter
+								v356a := math.Float32frombits(math.Float32bits(v346a) &^ math.Float32bits(v350))
+								v357a := math.Float32frombits(math.Float32bits(v347a) &^ math.Float32bits(v351))
+								v346a = v356a
+								v347a = v357a
+								v356b := math.Float32frombits(math.Float32bits(v346b) &^ math.Float32bits(v350))
+								v357b := math.Float32frombits(math.Float32bits(v347b) &^ math.Float32bits(v351))
+								v346b = v356b
+								v347b = v357b
+							}
+							v359a := v346a + v23a
+							v360a := v347a + v24a
+							v361a := float32(v13a * v13a)
+							v362a := v11a*v11a + v361a
+							v364a := v362a < float32(16384)
+							v366a := choose(v364a, v359a, v11a)
+							v367a := choose(v364a, v360a, v13a)
+							v11a = v366a
+							v13a = v367a
+							v369a := v88a + float32(1)
+							v370a := choose(v364a, v369a, v88a)
+							v88a = v370a
+							v359b := v346b + v23b
+							v360b := v347b + v24b
+							v361b := float32(v13b * v13b)
+							v362b := v11b*v11b + v361b
+							v364b := v362b < float32(16384)
+							v366b := choose(v364b, v359b, v11b)
+							v367b := choose(v364b, v360b, v13b)
+							v11b = v366b
+							v13b = v367b
+							v369b := v88b + float32(1)
+							v370b := choose(v364b, v369b, v88b)
+							v88b = v370b
+							v372 := v288 - 1
+							v288 = v372
+							if v288 == 0 {
+								break
+							}
+						}
+						v374a := float32(v13a * v13a)
+						v375a := v11a*v11a + v374a
+						v379a := v375a < float32(16384)
+						v374b := float32(v13b * v13b)
+						v375b := v11b*v11b + v374b
+						v379b := v375b < float32(16384)
+						v380 := choose(v379a || v379b, 1, 0)
+						if v380 == 0 {
+							break
+						}
+						v383 := v286 - 1
+						v286 = v383
+						if v286 == 0 {
+							break
+						}
 					}
 				}
 			}
-		}
-		v367a := args.Stepping.N[v5]
-		v368a := v367a
-		v369a := float64(v27a)
-		v370a := v368a + v369a
-		v368a = v370a
-		v371a := float32(v13a * v13a)
-		v372a := v11a*v11a + v371a
-		v374a := v372a < float32(16384)
-		v376a := v372a < float32(16384)
-		v377a := v9a && !v376a
-		v378a := v377a
-		v379a := args.Stepping.SavedX[v5]
-		v380a := v379a
-		v381a := args.Stepping.SavedY[v5]
-		v382a := v381a
-		v383a := args.Stepping.SavedAt[v5]
-		v384a := v383a
-		v367b := args.Stepping.N[v5+1]
-		v368b := v367b
-		v369b := float64(v27b)
-		v370b := v368b + v369b
-		v368b = v370b
-		v371b := float32(v13b * v13b)
-		v372b := v11b*v11b + v371b
-		v374b := v372b < float32(16384)
-		v376b := v372b < float32(16384)
-		v377b := v9b && !v376b
-		v378b := v377b
-		v379b := args.Stepping.SavedX[v5+1]
-		v380b := v379b
-		v381b := args.Stepping.SavedY[v5+1]
-		v382b := v381b
-		v383b := args.Stepping.SavedAt[v5+1]
-		v384b := v383b
-		v385 := choose(v374a || v374b, 1, 0)
-		if v385 != 0 {
-			v388a := v11a - v380a
-			v389a := v13a - v382a
-			v390a := float32(math.Abs(float64(v388a)))
-			v391a := float32(math.Abs(float64(v389a)))
-			v392a := v390a + v391a
-			v393 := args.Tolerance
-			v394a := v392a < v393
-			v396a := float64(v384a * float64(1.2))
-			v397a := v396a <= v368a
-			v398a := v397a
-			v399a := v374a && v398a
-			v400a := v399a && v394a
-			v401a := v374a && !v400a
-			v402 := args.LastStep
-			v403a := v368a < v402
-			v404a := v403a
-			v405a := v401a && !v404a
-			v407a := float64(v384a * float64(1.5))
-			v408a := v407a < v368a
-			v409a := v408a
-			v410a := v401a && v409a
-			v412a := choose(v410a, v11a, v380a)
-			v413a := choose(v410a, v13a, v382a)
-			v380a = v412a
-			v388b := v11b - v380b
-			v389b := v13b - v382b
-			v390b := float32(math.Abs(float64(v388b)))
-			v391b := float32(math.Abs(float64(v389b)))
-			v392b := v390b + v391b
-			v394b := v392b < v393
-			v396b := float64(v384b * float64(1.2))
-			v397b := v396b <= v368b
-			v398b := v397b
-			v399b := v374b && v398b
-			v400b := v399b && v394b
-			v401b := v374b && !v400b
-			v403b := v368b < v402
-			v404b := v403b
-			v405b := v401b && !v404b
-			v407b := float64(v384b * float64(1.5))
-			v408b := v407b < v368b
-			v409b := v408b
-			v410b := v401b && v409b
-			v412b := choose(v410b, v11b, v380b)
-			v413b := choose(v410b, v13b, v382b)
-			v380b = v412b
-			v382a = v413a
-			v414a := v410a
-			v415a := choose(v414a, v368a, v384a)
-			v384a = v415a
-			v416a := v400a || v405a
-			v382b = v413b
-			v414b := v410b
-			v415b := choose(v414b, v368b, v384b)
-			v384b = v415b
-			v416b := v400b || v405b
-			v417 := choose(v416a || v416b, 1, 0)
-			if v417 != 0 {
-				v419 := choose(args.Periodic, 1, 0)
-				if v419 != 0 {
-					v423a := v368a - v384a
-					v424a := args.Stepping.Marks[0].N[v5]
-					v425a := v400a
-					v426a := choose(v425a, v423a, v424a)
-					args.Stepping.Marks[0].N[v5] = v426a
-					v427a := args.Stepping.Marks[0].X[v5]
-					v428a := choose(v400a, v11a, v427a)
-					args.Stepping.Marks[0].X[v5] = v428a
-					v429a := args.Stepping.Marks[0].Y[v5]
-					v430a := choose(v400a, v13a, v429a)
-					args.Stepping.Marks[0].Y[v5] = v430a
-					v431a := args.Stepping.Marks[0].E[v5]
-					v432a := choose(v400a, int32(67108864), v431a)
-					args.Stepping.Marks[0].E[v5] = v432a
-					v433a := args.Stepping.Marks[0].Place[v5]
-					v434a := choose(v400a, int32(0), v433a)
-					args.Stepping.Marks[0].Place[v5] = v434a
-					v423b := v368b - v384b
-					v424b := args.Stepping.Marks[0].N[v5+1]
-					v425b := v400b
-					v426b := choose(v425b, v423b, v424b)
-					args.Stepping.Marks[0].N[v5+1] = v426b
-					v427b := args.Stepping.Marks[0].X[v5+1]
-					v428b := choose(v400b, v11b, v427b)
-					args.Stepping.Marks[0].X[v5+1] = v428b
-					v429b := args.Stepping.Marks[0].Y[v5+1]
-					v430b := choose(v400b, v13b, v429b)
-					args.Stepping.Marks[0].Y[v5+1] = v430b
-					v431b := args.Stepping.Marks[0].E[v5+1]
-					v432b := choose(v400b, int32(67108864), v431b)
-					args.Stepping.Marks[0].E[v5+1] = v432b
-					v433b := args.Stepping.Marks[0].Place[v5+1]
-					v434b := choose(v400b, int32(0), v433b)
-					args.Stepping.Marks[0].Place[v5+1] = v434b
-				}
-				v435a := v405a
-				v437a := choose(v435a, float64(1.7976931348623157e+308), v368a)
-				v368a = v437a
-				v438a := v400a
-				v440a := choose(v438a, math.Float64frombits(0x7ff0000000000000), v368a)
-				v368a = v440a
-				v435b := v405b
-				v437b := choose(v435b, float64(1.7976931348623157e+308), v368b)
-				v368b = v437b
-				v438b := v400b
-				v440b := choose(v438b, math.Float64frombits(0x7ff0000000000000), v368b)
-				v368b = v440b
+			v385a := float32(v13a * v13a)
+			v386a := v11a*v11a + v385a
+			v390a := v386a < float32(16384)
+			v28a = v390a
+			v391a := float64(v88a)
+			v392a := v35a + v391a
+			v35a = v392a
+			v385b := float32(v13b * v13b)
+			v386b := v11b*v11b + v385b
+			v390b := v386b < float32(16384)
+			v28b = v390b
+			v391b := float64(v88b)
+			v392b := v35b + v391b
+			v35b = v392b
+			v393 := choose(v28a || v28b, 1, 0)
+			if v393 == 0 {
+				break
 			}
-			v441a := v378a || v416a
-			v378a = v441a
-			v441b := v378b || v416b
-			v378b = v441b
+			v396a := v11a - v37a
+			v397a := v13a - v39a
+			v398a := float32(math.Abs(float64(v396a)))
+			v399a := float32(math.Abs(float64(v397a)))
+			v400a := v398a + v399a
+			v401 := args.Tolerance
+			v402a := v400a < v401
+			v404a := float64(v41a * float64(1.2))
+			v405a := v404a <= v35a
+			v406a := v405a
+			v407a := v28a && v406a
+			v408a := v407a && v402a
+			v409a := v28a && !v408a
+			v410 := args.LastStep
+			v411a := v35a < v410
+			v412a := v411a
+			v413a := v409a && !v412a
+			v415a := float64(v41a * float64(1.5))
+			v416a := v415a < v35a
+			v417a := v416a
+			v418a := v409a && v417a
+			v420a := choose(v418a, v11a, v37a)
+			v421a := choose(v418a, v13a, v39a)
+			v37a = v420a
+			v396b := v11b - v37b
+			v397b := v13b - v39b
+			v398b := float32(math.Abs(float64(v396b)))
+			v399b := float32(math.Abs(float64(v397b)))
+			v400b := v398b + v399b
+			v402b := v400b < v401
+			v404b := float64(v41b * float64(1.2))
+			v405b := v404b <= v35b
+			v406b := v405b
+			v407b := v28b && v406b
+			v408b := v407b && v402b
+			v409b := v28b && !v408b
+			v411b := v35b < v410
+			v412b := v411b
+			v413b := v409b && !v412b
+			v415b := float64(v41b * float64(1.5))
+			v416b := v415b < v35b
+			v417b := v416b
+			v418b := v409b && v417b
+			v420b := choose(v418b, v11b, v37b)
+			v421b := choose(v418b, v13b, v39b)
+			v37b = v420b
+			v39a = v421a
+			v422a := v418a
+			v423a := choose(v422a, v35a, v41a)
+			v41a = v423a
+			v424a := v408a || v413a
+			v39b = v421b
+			v422b := v418b
+			v423b := choose(v422b, v35b, v41b)
+			v41b = v423b
+			v424b := v408b || v413b
+			v425 := choose(v424a || v424b, 1, 0)
+			if v425 != 0 {
+				v427 := choose(args.Periodic, 1, 0)
+				if v427 != 0 {
+					v431a := v35a - v41a
+					v432a := args.Stepping.Marks[0].N[v5]
+					v433a := v408a
+					v434a := choose(v433a, v431a, v432a)
+					args.Stepping.Marks[0].N[v5] = v434a
+					v435a := args.Stepping.Marks[0].X[v5]
+					v436a := choose(v408a, v11a, v435a)
+					args.Stepping.Marks[0].X[v5] = v436a
+					v437a := args.Stepping.Marks[0].Y[v5]
+					v438a := choose(v408a, v13a, v437a)
+					args.Stepping.Marks[0].Y[v5] = v438a
+					v439a := args.Stepping.Marks[0].E[v5]
+					v440a := choose(v408a, int32(67108864), v439a)
+					args.Stepping.Marks[0].E[v5] = v440a
+					v441a := args.Stepping.Marks[0].Place[v5]
+					v442a := choose(v408a, int32(0), v441a)
+					args.Stepping.Marks[0].Place[v5] = v442a
+					v431b := v35b - v41b
+					v432b := args.Stepping.Marks[0].N[v5+1]
+					v433b := v408b
+					v434b := choose(v433b, v431b, v432b)
+					args.Stepping.Marks[0].N[v5+1] = v434b
+					v435b := args.Stepping.Marks[0].X[v5+1]
+					v436b := choose(v408b, v11b, v435b)
+					args.Stepping.Marks[0].X[v5+1] = v436b
+					v437b := args.Stepping.Marks[0].Y[v5+1]
+					v438b := choose(v408b, v13b, v437b)
+					args.Stepping.Marks[0].Y[v5+1] = v438b
+					v439b := args.Stepping.Marks[0].E[v5+1]
+					v440b := choose(v408b, int32(67108864), v439b)
+					args.Stepping.Marks[0].E[v5+1] = v440b
+					v441b := args.Stepping.Marks[0].Place[v5+1]
+					v442b := choose(v408b, int32(0), v441b)
+					args.Stepping.Marks[0].Place[v5+1] = v442b
+				}
+				v443a := v413a
+				v445a := choose(v443a, float64(1.7976931348623157e+308), v35a)
+				v35a = v445a
+				v446a := v408a
+				v448a := choose(v446a, math.Float64frombits(0x7ff0000000000000), v35a)
+				v35a = v448a
+				v443b := v413b
+				v445b := choose(v443b, float64(1.7976931348623157e+308), v35b)
+				v35b = v445b
+				v446b := v408b
+				v448b := choose(v446b, math.Float64frombits(0x7ff0000000000000), v35b)
+				v35b = v448b
+			}
+			v43a = v424a
+			v43b = v424b
+			v449 := choose(v43a || v43b, 1, 0)
+			if v449 != 0 {
+				break
+			}
+			v451 := choose(v28a, 1, 0) + choose(v28b, 1, 0)
+			v453 := int(v451 * 8)
+			if v453 < v46 {
+				break
+			}
+			v455 := v47 - 1
+			v47 = v455
+			if v47 == 0 {
+				break
+			}
 		}
-		v442 := choose(v378a || v378b, 1, 0)
-		if v442 != 0 {
-			v444 := int(args.MarksLeft)
-			v445 := v444
+		v457a := float32(v13a * v13a)
+		v458a := v11a*v11a + v457a
+		v459a := v28a && !v43a
+		v461a := v458a < float32(16384)
+		v462a := v9a && !v461a
+		v463a := v43a || v462a
+		v457b := float32(v13b * v13b)
+		v458b := v11b*v11b + v457b
+		v459b := v28b && !v43b
+		v461b := v458b < float32(16384)
+		v462b := v9b && !v461b
+		v463b := v43b || v462b
+		v464 := choose(v463a || v463b, 1, 0)
+		if v464 != 0 {
+			v466 := int(args.MarksLeft)
+			v467 := v466
 			for {
-				if v445 == 0 {
+				if v467 == 0 {
 					break
 				}
-				v448 := v445 - 1
-				v445 = v448
-				v453a := args.Stepping.Marks[v445].N[v5]
-				v458a := args.Stepping.Marks[v445].X[v5]
-				v463a := args.Stepping.Marks[v445].Y[v5]
-				v468a := args.Stepping.Marks[v445].E[v5]
-				v473a := args.Stepping.Marks[v445].Place[v5]
-				v474a := args.Stepping.OffsetX[v5]
-				v475a := args.Stepping.OffsetY[v5]
-				v453b := args.Stepping.Marks[v445].N[v5+1]
-				v458b := args.Stepping.Marks[v445].X[v5+1]
-				v463b := args.Stepping.Marks[v445].Y[v5+1]
-				v468b := args.Stepping.Marks[v445].E[v5+1]
-				v473b := args.Stepping.Marks[v445].Place[v5+1]
-				v474b := args.Stepping.OffsetX[v5+1]
-				v475b := args.Stepping.OffsetY[v5+1]
-				v476 := args.Ended.Count
-				v477 := v476
-				if v378a {
-					args.Ended.Marks[v445].N[v477] = v453a
-					args.Ended.Marks[v445].X[v477] = v458a
-					args.Ended.Marks[v445].Y[v477] = v463a
-					args.Ended.Marks[v445].E[v477] = v468a
-					args.Ended.Marks[v445].Place[v477] = v473a
-					args.Ended.OffsetX[v477] = v474a
-					args.Ended.OffsetY[v477] = v475a
-					v477++
+				v470 := v467 - 1
+				v467 = v470
+				v475a := args.Stepping.Marks[v467].N[v5]
+				v480a := args.Stepping.Marks[v467].X[v5]
+				v485a := args.Stepping.Marks[v467].Y[v5]
+				v490a := args.Stepping.Marks[v467].E[v5]
+				v495a := args.Stepping.Marks[v467].Place[v5]
+				v496a := args.Stepping.OffsetX[v5]
+				v497a := args.Stepping.OffsetY[v5]
+				v475b := args.Stepping.Marks[v467].N[v5+1]
+				v480b := args.Stepping.Marks[v467].X[v5+1]
+				v485b := args.Stepping.Marks[v467].Y[v5+1]
+				v490b := args.Stepping.Marks[v467].E[v5+1]
+				v495b := args.Stepping.Marks[v467].Place[v5+1]
+				v496b := args.Stepping.OffsetX[v5+1]
+				v497b := args.Stepping.OffsetY[v5+1]
+				v498 := args.Ended.Count
+				v499 := v498
+				if v463a {
+					args.Ended.Marks[v467].N[v499] = v475a
+					args.Ended.Marks[v467].X[v499] = v480a
+					args.Ended.Marks[v467].Y[v499] = v485a
+					args.Ended.Marks[v467].E[v499] = v490a
+					args.Ended.Marks[v467].Place[v499] = v495a
+					args.Ended.OffsetX[v499] = v496a
+					args.Ended.OffsetY[v499] = v497a
+					v499++
 				}
-				if v378b {
-					args.Ended.Marks[v445].N[v477] = v453b
-					args.Ended.Marks[v445].X[v477] = v458b
-					args.Ended.Marks[v445].Y[v477] = v463b
-					args.Ended.Marks[v445].E[v477] = v468b
-					args.Ended.Marks[v445].Place[v477] = v473b
-					args.Ended.OffsetX[v477] = v474b
-					args.Ended.OffsetY[v477] = v475b
-					v477++
+				if v463b {
+					args.Ended.Marks[v467].N[v499] = v475b
+					args.Ended.Marks[v467].X[v499] = v480b
+					args.Ended.Marks[v467].Y[v499] = v485b
+					args.Ended.Marks[v467].E[v499] = v490b
+					args.Ended.Marks[v467].Place[v499] = v495b
+					args.Ended.OffsetX[v499] = v496b
+					args.Ended.OffsetY[v499] = v497b
+					v499++
 				}
 			}
-			v479 := args.Ended.Count
-			v480 := v479
-			v481a := args.Stepping.Index[v5]
-			if v378a {
-				args.Ended.Index[v480] = v481a
-				args.Ended.X[v480] = v11a
-				args.Ended.Y[v480] = v13a
-				args.Ended.N[v480] = v368a
-				v480++
+			v501 := args.Ended.Count
+			v502 := v501
+			v503a := args.Stepping.Index[v5]
+			if v463a {
+				args.Ended.Index[v502] = v503a
+				args.Ended.X[v502] = v11a
+				args.Ended.Y[v502] = v13a
+				args.Ended.N[v502] = v35a
+				v502++
 			}
-			v481b := args.Stepping.Index[v5+1]
-			if v378b {
-				args.Ended.Index[v480] = v481b
-				args.Ended.X[v480] = v11b
-				args.Ended.Y[v480] = v13b
-				args.Ended.N[v480] = v368b
-				v480++
+			v503b := args.Stepping.Index[v5+1]
+			if v463b {
+				args.Ended.Index[v502] = v503b
+				args.Ended.X[v502] = v11b
+				args.Ended.Y[v502] = v13b
+				args.Ended.N[v502] = v35b
+				v502++
 			}
-			args.Ended.Count = v480
+			args.Ended.Count = v502
 		}
-		v483a := v374a && !v378a
-		v483b := v374b && !v378b
-		v484 := choose(v483a || v483b, 1, 0)
-		if v484 != 0 {
-			v486 := int(args.MarksKept)
-			v487 := v486
+		v505 := choose(v459a || v459b, 1, 0)
+		if v505 != 0 {
+			v507 := args.Onward
+			v508 := args.Onward
+			v509 := int(args.MarksKept)
+			v510 := v509
 			for {
-				if v487 == 0 {
+				if v510 == 0 {
 					break
 				}
-				v490 := v487 - 1
-				v487 = v490
-				v495a := args.Stepping.Marks[v487].N[v5]
-				v500a := args.Stepping.Marks[v487].X[v5]
-				v505a := args.Stepping.Marks[v487].Y[v5]
-				v510a := args.Stepping.Marks[v487].E[v5]
-				v515a := args.Stepping.Marks[v487].Place[v5]
-				v495b := args.Stepping.Marks[v487].N[v5+1]
-				v500b := args.Stepping.Marks[v487].X[v5+1]
-				v505b := args.Stepping.Marks[v487].Y[v5+1]
-				v510b := args.Stepping.Marks[v487].E[v5+1]
-				v515b := args.Stepping.Marks[v487].Place[v5+1]
-				v516 := args.Sprinting.Count
-				v517 := v516
-				if v483a {
-					args.Sprinting.Marks[v487].N[v517] = v495a
-					args.Sprinting.Marks[v487].X[v517] = v500a
-					args.Sprinting.Marks[v487].Y[v517] = v505a
-					args.Sprinting.Marks[v487].E[v517] = v510a
-					args.Sprinting.Marks[v487].Place[v517] = v515a
-					v517++
+				v513 := v510 - 1
+				v510 = v513
+				v518a := args.Stepping.Marks[v510].N[v5]
+				v523a := args.Stepping.Marks[v510].X[v5]
+				v528a := args.Stepping.Marks[v510].Y[v5]
+				v533a := args.Stepping.Marks[v510].E[v5]
+				v538a := args.Stepping.Marks[v510].Place[v5]
+				v518b := args.Stepping.Marks[v510].N[v5+1]
+				v523b := args.Stepping.Marks[v510].X[v5+1]
+				v528b := args.Stepping.Marks[v510].Y[v5+1]
+				v533b := args.Stepping.Marks[v510].E[v5+1]
+				v538b := args.Stepping.Marks[v510].Place[v5+1]
+				v539 := v508.Count
+				v540 := v539
+				if v459a {
+					v508.Marks[v510].N[v540] = v518a
+					v508.Marks[v510].X[v540] = v523a
+					v508.Marks[v510].Y[v540] = v528a
+					v508.Marks[v510].E[v540] = v533a
+					v508.Marks[v510].Place[v540] = v538a
+					v540++
 				}
-				if v483b {
-					args.Sprinting.Marks[v487].N[v517] = v495b
-					args.Sprinting.Marks[v487].X[v517] = v500b
-					args.Sprinting.Marks[v487].Y[v517] = v505b
-					args.Sprinting.Marks[v487].E[v517] = v510b
-					args.Sprinting.Marks[v487].Place[v517] = v515b
-					v517++
+				if v459b {
+					v508.Marks[v510].N[v540] = v518b
+					v508.Marks[v510].X[v540] = v523b
+					v508.Marks[v510].Y[v540] = v528b
+					v508.Marks[v510].E[v540] = v533b
+					v508.Marks[v510].Place[v540] = v538b
+					v540++
 				}
 			}
-			v519 := args.Sprinting.Count
-			v520 := v519
-			v521a := args.Stepping.Index[v5]
-			v522a := args.Stepping.OffsetX[v5]
-			v523a := args.Stepping.OffsetY[v5]
-			if v483a {
-				args.Sprinting.Index[v520] = v521a
-				args.Sprinting.X[v520] = v11a
-				args.Sprinting.Y[v520] = v13a
-				args.Sprinting.N[v520] = v368a
-				args.Sprinting.OffsetX[v520] = v522a
-				args.Sprinting.OffsetY[v520] = v523a
-				args.Sprinting.SavedX[v520] = v380a
-				args.Sprinting.SavedY[v520] = v382a
-				args.Sprinting.SavedAt[v520] = v384a
-				v520++
+			v542 := v507.Count
+			v543 := v542
+			v544a := args.Stepping.Index[v5]
+			v545a := args.Stepping.OffsetX[v5]
+			v546a := args.Stepping.OffsetY[v5]
+			if v459a {
+				v507.Index[v543] = v544a
+				v507.X[v543] = v11a
+				v507.Y[v543] = v13a
+				v507.N[v543] = v35a
+				v507.OffsetX[v543] = v545a
+				v507.OffsetY[v543] = v546a
+				v507.SavedX[v543] = v37a
+				v507.SavedY[v543] = v39a
+				v507.SavedAt[v543] = v41a
+				v543++
 			}
-			v521b := args.Stepping.Index[v5+1]
-			v522b := args.Stepping.OffsetX[v5+1]
-			v523b := args.Stepping.OffsetY[v5+1]
-			if v483b {
-				args.Sprinting.Index[v520] = v521b
-				args.Sprinting.X[v520] = v11b
-				args.Sprinting.Y[v520] = v13b
-				args.Sprinting.N[v520] = v368b
-				args.Sprinting.OffsetX[v520] = v522b
-				args.Sprinting.OffsetY[v520] = v523b
-				args.Sprinting.SavedX[v520] = v380b
-				args.Sprinting.SavedY[v520] = v382b
-				args.Sprinting.SavedAt[v520] = v384b
-				v520++
+			v544b := args.Stepping.Index[v5+1]
+			v545b := args.Stepping.OffsetX[v5+1]
+			v546b := args.Stepping.OffsetY[v5+1]
+			if v459b {
+				v507.Index[v543] = v544b
+				v507.X[v543] = v11b
+				v507.Y[v543] = v13b
+				v507.N[v543] = v35b
+				v507.OffsetX[v543] = v545b
+				v507.OffsetY[v543] = v546b
+				v507.SavedX[v543] = v37b
+				v507.SavedY[v543] = v39b
+				v507.SavedAt[v543] = v41b
+				v543++
 			}
-			args.Sprinting.Count = v520
+			v507.Count = v543
 		}
-		v526 := v5 + 2
-		v5 = v526
+		v549 := v5 + 2
+		v5 = v549
 	}
 }
 
@@ -4144,501 +4276,533 @@ func stepDirect64Portable(args *layout.Job[float64]) {
 		v22 := args.C.High[1]
 		v23 := v19 + v21
 		v24 := v20 + v22
-		v27 := float64(0)
-		v28 := v9
-		v30 := choose(v28, v11, float64(128))
-		v11 = v30
-		v31 := choose(args.Texture, 1, 0)
-		if v31 != 0 {
-			v33 := args.Stepping.Marks[0].N[v5]
-			v35 := v33 + float64(52)
-			v36 := args.Stepping.N[v5]
-			v37 := v35 <= v36
-			v38 := v37
-			v39 := v28
-			v40 := v38 && v39
-			v41 := choose(v40, 1, 0)
-			if v41 != 0 {
-				v44 := args.Stepping.N[v5]
-				v46 := args.Stepping.Marks[0].N[v5]
-				v47 := args.Stepping.Marks[1].N[v5]
-				v48 := v40
-				v49 := choose(v48, v46, v47)
-				args.Stepping.Marks[1].N[v5] = v49
-				v50 := args.Stepping.Marks[0].N[v5]
-				v51 := v40
-				v52 := choose(v51, v44, v50)
-				args.Stepping.Marks[0].N[v5] = v52
-				v53 := args.Stepping.Marks[0].X[v5]
-				v54 := args.Stepping.Marks[1].X[v5]
-				v55 := v40
-				v56 := choose(v55, v53, v54)
-				args.Stepping.Marks[1].X[v5] = v56
-				v57 := args.Stepping.Marks[0].X[v5]
-				v58 := v40
-				v59 := choose(v58, v11, v57)
-				args.Stepping.Marks[0].X[v5] = v59
-				v60 := args.Stepping.Marks[0].Y[v5]
-				v61 := args.Stepping.Marks[1].Y[v5]
-				v62 := v40
-				v63 := choose(v62, v60, v61)
-				args.Stepping.Marks[1].Y[v5] = v63
-				v64 := args.Stepping.Marks[0].Y[v5]
-				v65 := v40
-				v66 := choose(v65, v13, v64)
-				args.Stepping.Marks[0].Y[v5] = v66
-				v67 := args.Stepping.Marks[0].E[v5]
-				v68 := args.Stepping.Marks[1].E[v5]
-				v69 := choose(v40, v67, v68)
-				args.Stepping.Marks[1].E[v5] = v69
-				v70 := args.Stepping.Marks[0].E[v5]
-				v71 := choose(v40, int32(67108864), v70)
-				args.Stepping.Marks[0].E[v5] = v71
-				v72 := args.Stepping.Marks[0].Place[v5]
-				v73 := args.Stepping.Marks[1].Place[v5]
-				v74 := choose(v40, v72, v73)
-				args.Stepping.Marks[1].Place[v5] = v74
-				v75 := args.Stepping.Marks[0].Place[v5]
-				v76 := choose(v40, int32(0), v75)
-				args.Stepping.Marks[0].Place[v5] = v76
-			}
+		v26 := v9
+		v28 := choose(v26, v11, float64(128))
+		v11 = v28
+		v29 := v26
+		v31 := 8
+		v32 := choose(args.Sprints, 1, 0)
+		if v32 != 0 {
+			v31 = 1
 		}
-		v77 := int(args.Formula.Shape)
-		if v77 < 2 {
-			if v77 < 1 {
-				v81 := 8
-				for {
-					v82 := float64(v13 * v13)
-					v83 := v11*v11 + v82
-					v87 := v83 < float64(16384)
-					v88 := choose(v87, 1, 0)
-					if v88 == 0 {
-						break
-					}
-					v90 := v11 + v11
-					v92 := v23 - v13*v13
-					v93 := v11*v11 + v92
-					v94 := v13*v90 + v24
-					v95 := float64(v13 * v13)
-					v96 := v11*v11 + v95
-					v100 := v93 + v93
-					v102 := v23 - v94*v94
-					v103 := v93*v93 + v102
-					v104 := v94*v100 + v24
-					v108 := v103 + v103
-					v110 := v23 - v104*v104
-					v111 := v103*v103 + v110
-					v112 := v104*v108 + v24
-					v114 := v96 < float64(16384)
-					v116 := choose(v114, v111, v11)
-					v117 := choose(v114, v112, v13)
-					v11 = v116
-					v13 = v117
-					v119 := v27 + float64(3)
-					v120 := choose(v114, v119, v27)
-					v27 = v120
-					v122 := v81 - 1
-					v81 = v122
-					if v81 == 0 {
-						break
-					}
-				}
-			} else {
-				v125 := 8
-				for {
-					v126 := float64(v13 * v13)
-					v127 := v11*v11 + v126
-					v131 := v127 < float64(16384)
-					v132 := choose(v131, 1, 0)
-					if v132 == 0 {
-						break
-					}
-					v134 := args.Formula.AbsRe
-					v135 := args.Formula.AbsIm
-					v140 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v134))
-					v141 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v135))
-					v142 := args.Formula.NegateIm
-					v143 := math.Float64frombits(math.Float64bits(v141) ^ math.Float64bits(v142))
-					v144 := v140 + v140
-					v146 := v23 - v143*v143
-					v147 := v140*v140 + v146
-					v148 := v143*v144 + v24
-					v149 := float64(v13 * v13)
-					v150 := v11*v11 + v149
-					v154 := args.Formula.AbsRe
-					v155 := args.Formula.AbsIm
-					v160 := math.Float64frombits(math.Float64bits(v147) &^ math.Float64bits(v154))
-					v161 := math.Float64frombits(math.Float64bits(v148) &^ math.Float64bits(v155))
-					v162 := args.Formula.NegateIm
-					v163 := math.Float64frombits(math.Float64bits(v161) ^ math.Float64bits(v162))
-					v164 := v160 + v160
-					v166 := v23 - v163*v163
-					v167 := v160*v160 + v166
-					v168 := v163*v164 + v24
-					v172 := args.Formula.AbsRe
-					v173 := args.Formula.AbsIm
-					v178 := math.Float64frombits(math.Float64bits(v167) &^ math.Float64bits(v172))
-					v179 := math.Float64frombits(math.Float64bits(v168) &^ math.Float64bits(v173))
-					v180 := args.Formula.NegateIm
-					v181 := math.Float64frombits(math.Float64bits(v179) ^ math.Float64bits(v180))
-					v182 := v178 + v178
-					v184 := v23 - v181*v181
-					v185 := v178*v178 + v184
-					v186 := v181*v182 + v24
-					v188 := v150 < float64(16384)
-					v190 := choose(v188, v185, v11)
-					v191 := choose(v188, v186, v13)
-					v11 = v190
-					v13 = v191
-					v193 := v27 + float64(3)
-					v194 := choose(v188, v193, v27)
-					v27 = v194
-					v196 := v125 - 1
-					v125 = v196
-					if v125 == 0 {
-						break
-					}
+		v35 := args.Stepping.N[v5]
+		v36 := v35
+		v37 := args.Stepping.SavedX[v5]
+		v38 := v37
+		v39 := args.Stepping.SavedY[v5]
+		v40 := v39
+		v41 := args.Stepping.SavedAt[v5]
+		v42 := v41
+		v43 := v29 != v29
+		v44 := v43
+		v45 := v44
+		v46 := choose(v29, 1, 0)
+		v48 := int(v46 * 7)
+		v49 := v31
+		for {
+			v50 := choose(args.Texture, 1, 0)
+			if v50 != 0 {
+				v52 := args.Stepping.Marks[0].N[v5]
+				v54 := v52 + float64(52)
+				v55 := v54 <= v36
+				v56 := v55
+				v57 := v29
+				v58 := v56 && v57
+				v59 := choose(v58, 1, 0)
+				if v59 != 0 {
+					v63 := args.Stepping.Marks[0].N[v5]
+					v64 := args.Stepping.Marks[1].N[v5]
+					v65 := v58
+					v66 := choose(v65, v63, v64)
+					args.Stepping.Marks[1].N[v5] = v66
+					v67 := args.Stepping.Marks[0].N[v5]
+					v68 := v58
+					v69 := choose(v68, v36, v67)
+					args.Stepping.Marks[0].N[v5] = v69
+					v70 := args.Stepping.Marks[0].X[v5]
+					v71 := args.Stepping.Marks[1].X[v5]
+					v72 := v58
+					v73 := choose(v72, v70, v71)
+					args.Stepping.Marks[1].X[v5] = v73
+					v74 := args.Stepping.Marks[0].X[v5]
+					v75 := v58
+					v76 := choose(v75, v11, v74)
+					args.Stepping.Marks[0].X[v5] = v76
+					v77 := args.Stepping.Marks[0].Y[v5]
+					v78 := args.Stepping.Marks[1].Y[v5]
+					v79 := v58
+					v80 := choose(v79, v77, v78)
+					args.Stepping.Marks[1].Y[v5] = v80
+					v81 := args.Stepping.Marks[0].Y[v5]
+					v82 := v58
+					v83 := choose(v82, v13, v81)
+					args.Stepping.Marks[0].Y[v5] = v83
+					v84 := args.Stepping.Marks[0].E[v5]
+					v85 := args.Stepping.Marks[1].E[v5]
+					v86 := choose(v58, v84, v85)
+					args.Stepping.Marks[1].E[v5] = v86
+					v87 := args.Stepping.Marks[0].E[v5]
+					v88 := choose(v58, int32(67108864), v87)
+					args.Stepping.Marks[0].E[v5] = v88
+					v89 := args.Stepping.Marks[0].Place[v5]
+					v90 := args.Stepping.Marks[1].Place[v5]
+					v91 := choose(v58, v89, v90)
+					args.Stepping.Marks[1].Place[v5] = v91
+					v92 := args.Stepping.Marks[0].Place[v5]
+					v93 := choose(v58, int32(0), v92)
+					args.Stepping.Marks[0].Place[v5] = v93
 				}
 			}
-		} else {
-			if v77 < 3 {
-				v200 := 8
-				for {
-					v201 := float64(v13 * v13)
-					v202 := v11*v11 + v201
-					v206 := v202 < float64(16384)
-					v207 := choose(v206, 1, 0)
-					if v207 == 0 {
-						break
-					}
-					v209 := v11 + v11
-					v211 := float64(v13 * v13)
-					v212 := v11*v11 - v211
-					v213 := float64(v13 * v209)
-					v214 := args.Formula.AbsReAfter
-					v215 := args.Formula.AbsImAfter
-					v220 := math.Float64frombits(math.Float64bits(v212) &^ math.Float64bits(v214))
-					v221 := math.Float64frombits(math.Float64bits(v213) &^ math.Float64bits(v215))
-					v222 := v220 + v23
-					v223 := v221 + v24
-					v224 := float64(v13 * v13)
-					v225 := v11*v11 + v224
-					v229 := v222 + v222
-					v231 := float64(v223 * v223)
-					v232 := v222*v222 - v231
-					v233 := float64(v223 * v229)
-					v234 := args.Formula.AbsReAfter
-					v235 := args.Formula.AbsImAfter
-					v240 := math.Float64frombits(math.Float64bits(v232) &^ math.Float64bits(v234))
-					v241 := math.Float64frombits(math.Float64bits(v233) &^ math.Float64bits(v235))
-					v242 := v240 + v23
-					v243 := v241 + v24
-					v247 := v242 + v242
-					v249 := float64(v243 * v243)
-					v250 := v242*v242 - v249
-					v251 := float64(v243 * v247)
-					v252 := args.Formula.AbsReAfter
-					v253 := args.Formula.AbsImAfter
-					v258 := math.Float64frombits(math.Float64bits(v250) &^ math.Float64bits(v252))
-					v259 := math.Float64frombits(math.Float64bits(v251) &^ math.Float64bits(v253))
-					v260 := v258 + v23
-					v261 := v259 + v24
-					v263 := v225 < float64(16384)
-					v265 := choose(v263, v260, v11)
-					v266 := choose(v263, v261, v13)
-					v11 = v265
-					v13 = v266
-					v268 := v27 + float64(3)
-					v269 := choose(v263, v268, v27)
-					v27 = v269
-					v271 := v200 - 1
-					v200 = v271
-					if v200 == 0 {
-						break
-					}
-				}
-			} else {
-				v274 := 8
-				for {
-					v276 := 3
+			v95 := float64(0)
+			v96 := int(args.Formula.Shape)
+			if v96 < 2 {
+				if v96 < 1 {
+					v100 := 8
 					for {
-						v278 := v11
-						v279 := v13
-						v280 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v280 != 0 {
-							v282 := args.Formula.AbsRe
-							v283 := args.Formula.AbsIm
-							v288 := math.Float64frombits(math.Float64bits(v278) &^ math.Float64bits(v282))
-							v289 := math.Float64frombits(math.Float64bits(v279) &^ math.Float64bits(v283))
-							v290 := args.Formula.NegateIm
-							v291 := math.Float64frombits(math.Float64bits(v289) ^ math.Float64bits(v290))
-							v278 = v288
-							v279 = v291
+						v101 := float64(v13 * v13)
+						v102 := v11*v11 + v101
+						v106 := v102 < float64(16384)
+						v107 := choose(v106, 1, 0)
+						if v107 == 0 {
+							break
 						}
-						v293 := v278 + v278
-						v295 := float64(v279 * v279)
-						v296 := v278*v278 - v295
-						v297 := float64(v279 * v293)
-						v299 := v296
-						v300 := v297
-						v301 := int(args.Formula.Power)
-						if v301 != 2 {
-							v303 := choose(args.Formula.Stages[0], 1, 0)
-							if v303 != 0 {
-								v305 := float64(v300 * v279)
-								v306 := v299*v278 - v305
-								v307 := float64(v299 * v279)
-								v308 := v300*v278 + v307
-								v299 = v306
-								v300 = v308
-							}
-							v310 := choose(args.Formula.Stages[1], 1, 0)
-							if v310 != 0 {
-								v312 := v299 + v299
-								v314 := float64(v300 * v300)
-								v315 := v299*v299 - v314
-								v316 := float64(v300 * v312)
-								v299 = v315
-								v300 = v316
-							}
-							v318 := choose(args.Formula.Stages[2], 1, 0)
-							if v318 != 0 {
-								v320 := float64(v300 * v279)
-								v321 := v299*v278 - v320
-								v322 := float64(v299 * v279)
-								v323 := v300*v278 + v322
-								v299 = v321
-								v300 = v323
-							}
-							v325 := choose(args.Formula.Stages[3], 1, 0)
-							if v325 != 0 {
-								v327 := v299 + v299
-								v329 := float64(v300 * v300)
-								v330 := v299*v299 - v329
-								v331 := float64(v300 * v327)
-								v299 = v330
-								v300 = v331
-							}
-						}
-						v334 := v299
-						v335 := v300
-						v336 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v336 != 0 {
-							v338 := args.Formula.AbsReAfter
-							v339 := args.Formula.AbsImAfter
-							v344 := math.Float64frombits(math.Float64bits(v334) &^ math.Float64bits(v338))
-							v345 := math.Float64frombits(math.Float64bits(v335) &^ math.Float64bits(v339))
-							v334 = v344
-							v335 = v345
-						}
-						v347 := v334 + v23
-						v348 := v335 + v24
-						v349 := float64(v13 * v13)
-						v350 := v11*v11 + v349
-						v352 := v350 < float64(16384)
-						v354 := choose(v352, v347, v11)
-						v355 := choose(v352, v348, v13)
-						v11 = v354
-						v13 = v355
-						v357 := v27 + float64(1)
-						v358 := choose(v352, v357, v27)
-						v27 = v358
-						v360 := v276 - 1
-						v276 = v360
-						if v276 == 0 {
+						v109 := v11 + v11
+						v111 := v23 - v13*v13
+						v112 := v11*v11 + v111
+						v113 := v13*v109 + v24
+						v114 := float64(v13 * v13)
+						v115 := v11*v11 + v114
+						v119 := v112 + v112
+						v121 := v23 - v113*v113
+						v122 := v112*v112 + v121
+						v123 := v113*v119 + v24
+						v127 := v122 + v122
+						v129 := v23 - v123*v123
+						v130 := v122*v122 + v129
+						v131 := v123*v127 + v24
+						v133 := v115 < float64(16384)
+						v135 := choose(v133, v130, v11)
+						v136 := choose(v133, v131, v13)
+						v11 = v135
+						v13 = v136
+						v138 := v95 + float64(3)
+						v139 := choose(v133, v138, v95)
+						v95 = v139
+						v141 := v100 - 1
+						v100 = v141
+						if v100 == 0 {
 							break
 						}
 					}
-					v362 := float64(v13 * v13)
-					v363 := v11*v11 + v362
-					v367 := v363 < float64(16384)
-					v368 := choose(v367, 1, 0)
-					if v368 == 0 {
-						break
+				} else {
+					v144 := 8
+					for {
+						v145 := float64(v13 * v13)
+						v146 := v11*v11 + v145
+						v150 := v146 < float64(16384)
+						v151 := choose(v150, 1, 0)
+						if v151 == 0 {
+							break
+						}
+						v153 := args.Formula.AbsRe
+						v154 := args.Formula.AbsIm
+						v159 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v153))
+						v160 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v154))
+						v161 := args.Formula.NegateIm
+						v162 := math.Float64frombits(math.Float64bits(v160) ^ math.Float64bits(v161))
+						v163 := v159 + v159
+						v165 := v23 - v162*v162
+						v166 := v159*v159 + v165
+						v167 := v162*v163 + v24
+						v168 := float64(v13 * v13)
+						v169 := v11*v11 + v168
+						v173 := args.Formula.AbsRe
+						v174 := args.Formula.AbsIm
+						v179 := math.Float64frombits(math.Float64bits(v166) &^ math.Float64bits(v173))
+						v180 := math.Float64frombits(math.Float64bits(v167) &^ math.Float64bits(v174))
+						v181 := args.Formula.NegateIm
+						v182 := math.Float64frombits(math.Float64bits(v180) ^ math.Float64bits(v181))
+						v183 := v179 + v179
+						v185 := v23 - v182*v182
+						v186 := v179*v179 + v185
+						v187 := v182*v183 + v24
+						v191 := args.Formula.AbsRe
+						v192 := args.Formula.AbsIm
+						v197 := math.Float64frombits(math.Float64bits(v186) &^ math.Float64bits(v191))
+						v198 := math.Float64frombits(math.Float64bits(v187) &^ math.Float64bits(v192))
+						v199 := args.Formula.NegateIm
+						v200 := math.Float64frombits(math.Float64bits(v198) ^ math.Float64bits(v199))
+						v201 := v197 + v197
+						v203 := v23 - v200*v200
+						v204 := v197*v197 + v203
+						v205 := v200*v201 + v24
+						v207 := v169 < float64(16384)
+						v209 := choose(v207, v204, v11)
+						v210 := choose(v207, v205, v13)
+						v11 = v209
+						v13 = v210
+						v212 := v95 + float64(3)
+						v213 := choose(v207, v212, v95)
+						v95 = v213
+						v215 := v144 - 1
+						v144 = v215
+						if v144 == 0 {
+							break
+						}
 					}
-					v371 := v274 - 1
-					v274 = v371
-					if v274 == 0 {
-						break
+				}
+			} else {
+				if v96 < 3 {
+					v219 := 8
+					for {
+						v220 := float64(v13 * v13)
+						v221 := v11*v11 + v220
+						v225 := v221 < float64(16384)
+						v226 := choose(v225, 1, 0)
+						if v226 == 0 {
+							break
+						}
+						v228 := v11 + v11
+						v230 := float64(v13 * v13)
+						v231 := v11*v11 - v230
+						v232 := float64(v13 * v228)
+						v233 := args.Formula.AbsReAfter
+						v234 := args.Formula.AbsImAfter
+						v239 := math.Float64frombits(math.Float64bits(v231) &^ math.Float64bits(v233))
+						v240 := math.Float64frombits(math.Float64bits(v232) &^ math.Float64bits(v234))
+						v241 := v239 + v23
+						v242 := v240 + v24
+						v243 := float64(v13 * v13)
+						v244 := v11*v11 + v243
+						v248 := v241 + v241
+						v250 := float64(v242 * v242)
+						v251 := v241*v241 - v250
+						v252 := float64(v242 * v248)
+						v253 := args.Formula.AbsReAfter
+						v254 := args.Formula.AbsImAfter
+						v259 := math.Float64frombits(math.Float64bits(v251) &^ math.Float64bits(v253))
+						v260 := math.Float64frombits(math.Float64bits(v252) &^ math.Float64bits(v254))
+						v261 := v259 + v23
+						v262 := v260 + v24
+						v266 := v261 + v261
+						v268 := float64(v262 * v262)
+						v269 := v261*v261 - v268
+						v270 := float64(v262 * v266)
+						v271 := args.Formula.AbsReAfter
+						v272 := args.Formula.AbsImAfter
+						v277 := math.Float64frombits(math.Float64bits(v269) &^ math.Float64bits(v271))
+						v278 := math.Float64frombits(math.Float64bits(v270) &^ math.Float64bits(v272))
+						v279 := v277 + v23
+						v280 := v278 + v24
+						v282 := v244 < float64(16384)
+						v284 := choose(v282, v279, v11)
+						v285 := choose(v282, v280, v13)
+						v11 = v284
+						v13 = v285
+						v287 := v95 + float64(3)
+						v288 := choose(v282, v287, v95)
+						v95 = v288
+						v290 := v219 - 1
+						v219 = v290
+						if v219 == 0 {
+							break
+						}
+					}
+				} else {
+					v293 := 8
+					for {
+						v295 := 3
+						for {
+							v297 := v11
+							v298 := v13
+							v299 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v299 != 0 {
+								v301 := args.Formula.AbsRe
+								v302 := args.Formula.AbsIm
+								v307 := math.Float64frombits(math.Float64bits(v297) &^ math.Float64bits(v301))
+								v308 := math.Float64frombits(math.Float64bits(v298) &^ math.Float64bits(v302))
+								v309 := args.Formula.NegateIm
+								v310 := math.Float64frombits(math.Float64bits(v308) ^ math.Float64bits(v309))
+								v297 = v307
+								v298 = v310
+							}
+							v312 := v297 + v297
+							v314 := float64(v298 * v298)
+							v315 := v297*v297 - v314
+							v316 := float64(v298 * v312)
+							v318 := v315
+							v319 := v316
+							v320 := int(args.Formula.Power)
+							if v320 != 2 {
+								v322 := choose(args.Formula.Stages[0], 1, 0)
+								if v322 != 0 {
+									v324 := float64(v319 * v298)
+									v325 := v318*v297 - v324
+									v326 := float64(v318 * v298)
+									v327 := v319*v297 + v326
+									v318 = v325
+									v319 = v327
+								}
+								v329 := choose(args.Formula.Stages[1], 1, 0)
+								if v329 != 0 {
+									v331 := v318 + v318
+									v333 := float64(v319 * v319)
+									v334 := v318*v318 - v333
+									v335 := float64(v319 * v331)
+									v318 = v334
+									v319 = v335
+								}
+								v337 := choose(args.Formula.Stages[2], 1, 0)
+								if v337 != 0 {
+									v339 := float64(v319 * v298)
+									v340 := v318*v297 - v339
+									v341 := float64(v318 * v298)
+									v342 := v319*v297 + v341
+									v318 = v340
+									v319 = v342
+								}
+								v344 := choose(args.Formula.Stages[3], 1, 0)
+								if v344 != 0 {
+									v346 := v318 + v318
+									v348 := float64(v319 * v319)
+									v349 := v318*v318 - v348
+									v350 := float64(v319 * v346)
+									v318 = v349
+									v319 = v350
+								}
+							}
+							v353 := v318
+							v354 := v319
+							v355 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v355 != 0 {
+								v357 := args.Formula.AbsReAfter
+								v358 := args.Formula.AbsImAfter
+								v363 := math.Float64frombits(math.Float64bits(v353) &^ math.Float64bits(v357))
+								v364 := math.Float64frombits(math.Float64bits(v354) &^ math.Float64bits(v358))
+								v353 = v363
+								v354 = v364
+							}
+							v366 := v353 + v23
+							v367 := v354 + v24
+							v368 := float64(v13 * v13)
+							v369 := v11*v11 + v368
+							v371 := v369 < float64(16384)
+							v373 := choose(v371, v366, v11)
+							v374 := choose(v371, v367, v13)
+							v11 = v373
+							v13 = v374
+							v376 := v95 + float64(1)
+							v377 := choose(v371, v376, v95)
+							v95 = v377
+							v379 := v295 - 1
+							v295 = v379
+							if v295 == 0 {
+								break
+							}
+						}
+						v381 := float64(v13 * v13)
+						v382 := v11*v11 + v381
+						v386 := v382 < float64(16384)
+						v387 := choose(v386, 1, 0)
+						if v387 == 0 {
+							break
+						}
+						v390 := v293 - 1
+						v293 = v390
+						if v293 == 0 {
+							break
+						}
 					}
 				}
 			}
-		}
-		v373 := args.Stepping.N[v5]
-		v374 := v373
-		v375 := v374 + v27
-		v374 = v375
-		v376 := float64(v13 * v13)
-		v377 := v11*v11 + v376
-		v379 := v377 < float64(16384)
-		v380 := v379
-		v382 := v377 < float64(16384)
-		v383 := v28 && !v382
-		v384 := v383
-		v385 := v384
-		v386 := args.Stepping.SavedX[v5]
-		v387 := v386
-		v388 := args.Stepping.SavedY[v5]
-		v389 := v388
-		v390 := args.Stepping.SavedAt[v5]
-		v391 := v390
-		v392 := choose(v380, 1, 0)
-		if v392 != 0 {
-			v395 := v11 - v387
-			v396 := v13 - v389
-			v397 := float64(math.Abs(float64(v395)))
-			v398 := float64(math.Abs(float64(v396)))
-			v399 := v397 + v398
-			v400 := args.Tolerance
-			v401 := v399 < v400
-			v403 := float64(v391 * float64(1.2))
-			v404 := v403 <= v374
-			v405 := v404
-			v406 := v380 && v405
-			v407 := v401
-			v408 := v406 && v407
-			v409 := v380 && !v408
-			v410 := args.LastStep
-			v411 := v374 < v410
-			v412 := v411
-			v413 := v409 && !v412
-			v415 := float64(v391 * float64(1.5))
-			v416 := v415 < v374
-			v417 := v416
-			v418 := v409 && v417
-			v419 := v418
-			v421 := choose(v419, v11, v387)
-			v422 := choose(v419, v13, v389)
-			v387 = v421
-			v389 = v422
-			v423 := v418
-			v424 := choose(v423, v374, v391)
-			v391 = v424
-			v425 := v408 || v413
-			v426 := choose(v425, 1, 0)
-			if v426 != 0 {
-				v428 := choose(args.Periodic, 1, 0)
-				if v428 != 0 {
-					v432 := v374 - v391
-					v433 := args.Stepping.Marks[0].N[v5]
-					v434 := v408
-					v435 := choose(v434, v432, v433)
-					args.Stepping.Marks[0].N[v5] = v435
-					v436 := args.Stepping.Marks[0].X[v5]
-					v437 := v408
-					v438 := choose(v437, v11, v436)
-					args.Stepping.Marks[0].X[v5] = v438
-					v439 := args.Stepping.Marks[0].Y[v5]
-					v440 := v408
-					v441 := choose(v440, v13, v439)
-					args.Stepping.Marks[0].Y[v5] = v441
-					v442 := args.Stepping.Marks[0].E[v5]
-					v443 := choose(v408, int32(67108864), v442)
-					args.Stepping.Marks[0].E[v5] = v443
-					v444 := args.Stepping.Marks[0].Place[v5]
-					v445 := choose(v408, int32(0), v444)
-					args.Stepping.Marks[0].Place[v5] = v445
-				}
-				v446 := v413
-				v448 := choose(v446, float64(1.7976931348623157e+308), v374)
-				v374 = v448
-				v449 := v408
-				v451 := choose(v449, math.Float64frombits(0x7ff0000000000000), v374)
-				v374 = v451
+			v392 := float64(v13 * v13)
+			v393 := v11*v11 + v392
+			v397 := v393 < float64(16384)
+			v29 = v397
+			v398 := v36 + v95
+			v36 = v398
+			v399 := choose(v29, 1, 0)
+			if v399 == 0 {
+				break
 			}
-			v452 := v385 || v425
-			v385 = v452
+			v402 := v29
+			v403 := v11 - v38
+			v404 := v13 - v40
+			v405 := float64(math.Abs(float64(v403)))
+			v406 := float64(math.Abs(float64(v404)))
+			v407 := v405 + v406
+			v408 := args.Tolerance
+			v409 := v407 < v408
+			v411 := float64(v42 * float64(1.2))
+			v412 := v411 <= v36
+			v413 := v412
+			v414 := v402 && v413
+			v415 := v409
+			v416 := v414 && v415
+			v417 := v402 && !v416
+			v418 := args.LastStep
+			v419 := v36 < v418
+			v420 := v419
+			v421 := v417 && !v420
+			v423 := float64(v42 * float64(1.5))
+			v424 := v423 < v36
+			v425 := v424
+			v426 := v417 && v425
+			v427 := v426
+			v429 := choose(v427, v11, v38)
+			v430 := choose(v427, v13, v40)
+			v38 = v429
+			v40 = v430
+			v431 := v426
+			v432 := choose(v431, v36, v42)
+			v42 = v432
+			v433 := v416 || v421
+			v434 := choose(v433, 1, 0)
+			if v434 != 0 {
+				v436 := choose(args.Periodic, 1, 0)
+				if v436 != 0 {
+					v440 := v36 - v42
+					v441 := args.Stepping.Marks[0].N[v5]
+					v442 := v416
+					v443 := choose(v442, v440, v441)
+					args.Stepping.Marks[0].N[v5] = v443
+					v444 := args.Stepping.Marks[0].X[v5]
+					v445 := v416
+					v446 := choose(v445, v11, v444)
+					args.Stepping.Marks[0].X[v5] = v446
+					v447 := args.Stepping.Marks[0].Y[v5]
+					v448 := v416
+					v449 := choose(v448, v13, v447)
+					args.Stepping.Marks[0].Y[v5] = v449
+					v450 := args.Stepping.Marks[0].E[v5]
+					v451 := choose(v416, int32(67108864), v450)
+					args.Stepping.Marks[0].E[v5] = v451
+					v452 := args.Stepping.Marks[0].Place[v5]
+					v453 := choose(v416, int32(0), v452)
+					args.Stepping.Marks[0].Place[v5] = v453
+				}
+				v454 := v421
+				v456 := choose(v454, float64(1.7976931348623157e+308), v36)
+				v36 = v456
+				v457 := v416
+				v459 := choose(v457, math.Float64frombits(0x7ff0000000000000), v36)
+				v36 = v459
+			}
+			v45 = v433
+			v460 := choose(v45, 1, 0)
+			if v460 != 0 {
+				break
+			}
+			v462 := choose(v29, 1, 0)
+			v464 := int(v462 * 8)
+			if v464 < v48 {
+				break
+			}
+			v466 := v49 - 1
+			v49 = v466
+			if v49 == 0 {
+				break
+			}
 		}
-		v453 := choose(v385, 1, 0)
-		if v453 != 0 {
-			v455 := int(args.MarksLeft)
-			v456 := v455
+		v468 := float64(v13 * v13)
+		v469 := v11*v11 + v468
+		v470 := v29
+		v471 := v470 && !v45
+		v473 := v469 < float64(16384)
+		v474 := v26 && !v473
+		v475 := v474
+		v476 := v45 || v475
+		v477 := choose(v476, 1, 0)
+		if v477 != 0 {
+			v479 := int(args.MarksLeft)
+			v480 := v479
 			for {
-				if v456 == 0 {
+				if v480 == 0 {
 					break
 				}
-				v459 := v456 - 1
-				v456 = v459
-				v464 := args.Stepping.Marks[v456].N[v5]
-				v469 := args.Stepping.Marks[v456].X[v5]
-				v474 := args.Stepping.Marks[v456].Y[v5]
-				v479 := args.Stepping.Marks[v456].E[v5]
-				v484 := args.Stepping.Marks[v456].Place[v5]
-				v485 := args.Stepping.OffsetX[v5]
-				v486 := args.Stepping.OffsetY[v5]
-				v487 := args.Ended.Count
-				v488 := v487
-				if v385 {
-					args.Ended.Marks[v456].N[v488] = v464
-					args.Ended.Marks[v456].X[v488] = v469
-					args.Ended.Marks[v456].Y[v488] = v474
-					args.Ended.Marks[v456].E[v488] = v479
-					args.Ended.Marks[v456].Place[v488] = v484
-					args.Ended.OffsetX[v488] = v485
-					args.Ended.OffsetY[v488] = v486
-					v488++
+				v483 := v480 - 1
+				v480 = v483
+				v488 := args.Stepping.Marks[v480].N[v5]
+				v493 := args.Stepping.Marks[v480].X[v5]
+				v498 := args.Stepping.Marks[v480].Y[v5]
+				v503 := args.Stepping.Marks[v480].E[v5]
+				v508 := args.Stepping.Marks[v480].Place[v5]
+				v509 := args.Stepping.OffsetX[v5]
+				v510 := args.Stepping.OffsetY[v5]
+				v511 := args.Ended.Count
+				v512 := v511
+				if v476 {
+					args.Ended.Marks[v480].N[v512] = v488
+					args.Ended.Marks[v480].X[v512] = v493
+					args.Ended.Marks[v480].Y[v512] = v498
+					args.Ended.Marks[v480].E[v512] = v503
+					args.Ended.Marks[v480].Place[v512] = v508
+					args.Ended.OffsetX[v512] = v509
+					args.Ended.OffsetY[v512] = v510
+					v512++
 				}
 			}
-			v490 := args.Ended.Count
-			v491 := v490
-			v492 := args.Stepping.Index[v5]
-			if v385 {
-				args.Ended.Index[v491] = v492
-				args.Ended.X[v491] = v11
-				args.Ended.Y[v491] = v13
-				args.Ended.N[v491] = v374
-				v491++
+			v514 := args.Ended.Count
+			v515 := v514
+			v516 := args.Stepping.Index[v5]
+			if v476 {
+				args.Ended.Index[v515] = v516
+				args.Ended.X[v515] = v11
+				args.Ended.Y[v515] = v13
+				args.Ended.N[v515] = v36
+				v515++
 			}
-			args.Ended.Count = v491
+			args.Ended.Count = v515
 		}
-		v494 := v380 && !v385
-		v495 := choose(v494, 1, 0)
-		if v495 != 0 {
-			v497 := int(args.MarksKept)
-			v498 := v497
+		v518 := choose(v471, 1, 0)
+		if v518 != 0 {
+			v520 := args.Onward
+			v521 := args.Onward
+			v522 := int(args.MarksKept)
+			v523 := v522
 			for {
-				if v498 == 0 {
+				if v523 == 0 {
 					break
 				}
-				v501 := v498 - 1
-				v498 = v501
-				v506 := args.Stepping.Marks[v498].N[v5]
-				v511 := args.Stepping.Marks[v498].X[v5]
-				v516 := args.Stepping.Marks[v498].Y[v5]
-				v521 := args.Stepping.Marks[v498].E[v5]
-				v526 := args.Stepping.Marks[v498].Place[v5]
-				v527 := args.Sprinting.Count
-				v528 := v527
-				if v494 {
-					args.Sprinting.Marks[v498].N[v528] = v506
-					args.Sprinting.Marks[v498].X[v528] = v511
-					args.Sprinting.Marks[v498].Y[v528] = v516
-					args.Sprinting.Marks[v498].E[v528] = v521
-					args.Sprinting.Marks[v498].Place[v528] = v526
-					v528++
+				v526 := v523 - 1
+				v523 = v526
+				v531 := args.Stepping.Marks[v523].N[v5]
+				v536 := args.Stepping.Marks[v523].X[v5]
+				v541 := args.Stepping.Marks[v523].Y[v5]
+				v546 := args.Stepping.Marks[v523].E[v5]
+				v551 := args.Stepping.Marks[v523].Place[v5]
+				v552 := v521.Count
+				v553 := v552
+				if v471 {
+					v521.Marks[v523].N[v553] = v531
+					v521.Marks[v523].X[v553] = v536
+					v521.Marks[v523].Y[v553] = v541
+					v521.Marks[v523].E[v553] = v546
+					v521.Marks[v523].Place[v553] = v551
+					v553++
 				}
 			}
-			v530 := args.Sprinting.Count
-			v531 := v530
-			v532 := args.Stepping.Index[v5]
-			v533 := args.Stepping.OffsetX[v5]
-			v534 := args.Stepping.OffsetY[v5]
-			if v494 {
-				args.Sprinting.Index[v531] = v532
-				args.Sprinting.X[v531] = v11
-				args.Sprinting.Y[v531] = v13
-				args.Sprinting.N[v531] = v374
-				args.Sprinting.OffsetX[v531] = v533
-				args.Sprinting.OffsetY[v531] = v534
-				args.Sprinting.SavedX[v531] = v387
-				args.Sprinting.SavedY[v531] = v389
-				args.Sprinting.SavedAt[v531] = v391
-				v531++
+			v555 := v520.Count
+			v556 := v555
+			v557 := args.Stepping.Index[v5]
+			v558 := args.Stepping.OffsetX[v5]
+			v559 := args.Stepping.OffsetY[v5]
+			if v471 {
+				v520.Index[v556] = v557
+				v520.X[v556] = v11
+				v520.Y[v556] = v13
+				v520.N[v556] = v36
+				v520.OffsetX[v556] = v558
+				v520.OffsetY[v556] = v559
+				v520.SavedX[v556] = v38
+				v520.SavedY[v556] = v40
+				v520.SavedAt[v556] = v42
+				v556++
 			}
-			args.Sprinting.Count = v531
+			v520.Count = v556
 		}
-		v537 := v5 + 1
-		v5 = v537
+		v562 := v5 + 1
+		v5 = v562
 	}
 }
 
@@ -4674,9 +4838,9 @@ func step32Portable(args *layout.Job[float32]) {
 		v23a := v19a + v21
 		v24a := v20a + v22
 		v25 := args.NearNorm
-		v27a := float32(0)
-		v29a := choose(v9a, v11a, float32(128))
-		v11a = v29a
+		v27a := choose(v9a, v11a, float32(128))
+		v11a = v27a
+		v28a := v9a
 		v9b := v6b < v8
 		v10b := args.Stepping.X[v5+1]
 		v11b := v10b
@@ -4688,1111 +4852,1140 @@ func step32Portable(args *layout.Job[float32]) {
 		v20b := v15b*v16 + v18
 		v23b := v19b + v21
 		v24b := v20b + v22
-		v27b := float32(0)
-		v29b := choose(v9b, v11b, float32(128))
-		v11b = v29b
-		v30 := choose(args.Texture, 1, 0)
-		if v30 != 0 {
-			v32a := args.Stepping.Marks[0].N[v5]
-			v34a := v32a + float64(52)
-			v35a := args.Stepping.N[v5]
-			v36a := v34a <= v35a
-			v37a := v36a
-			v38a := v37a && v9a
-			v32b := args.Stepping.Marks[0].N[v5+1]
-			v34b := v32b + float64(52)
-			v35b := args.Stepping.N[v5+1]
-			v36b := v34b <= v35b
-			v37b := v36b
-			v38b := v37b && v9b
-			v39 := choose(v38a || v38b, 1, 0)
-			if v39 != 0 {
-				v42a := args.Stepping.Place[v5]
-				v43a := args.Stepping.N[v5]
-				v45a := args.Stepping.Marks[0].N[v5]
-				v46a := args.Stepping.Marks[1].N[v5]
-				v47a := v38a
-				v48a := choose(v47a, v45a, v46a)
-				args.Stepping.Marks[1].N[v5] = v48a
-				v49a := args.Stepping.Marks[0].N[v5]
-				v50a := v38a
-				v51a := choose(v50a, v43a, v49a)
-				args.Stepping.Marks[0].N[v5] = v51a
-				v52a := args.Stepping.Marks[0].X[v5]
-				v53a := args.Stepping.Marks[1].X[v5]
-				v54a := choose(v38a, v52a, v53a)
-				args.Stepping.Marks[1].X[v5] = v54a
-				v55a := args.Stepping.Marks[0].X[v5]
-				v56a := choose(v38a, v11a, v55a)
-				args.Stepping.Marks[0].X[v5] = v56a
-				v57a := args.Stepping.Marks[0].Y[v5]
-				v58a := args.Stepping.Marks[1].Y[v5]
-				v59a := choose(v38a, v57a, v58a)
-				args.Stepping.Marks[1].Y[v5] = v59a
-				v60a := args.Stepping.Marks[0].Y[v5]
-				v61a := choose(v38a, v13a, v60a)
-				v42b := args.Stepping.Place[v5+1]
-				v43b := args.Stepping.N[v5+1]
-				v45b := args.Stepping.Marks[0].N[v5+1]
-				v46b := args.Stepping.Marks[1].N[v5+1]
-				v47b := v38b
-				v48b := choose(v47b, v45b, v46b)
-				args.Stepping.Marks[1].N[v5+1] = v48b
-				v49b := args.Stepping.Marks[0].N[v5+1]
-				v50b := v38b
-				v51b := choose(v50b, v43b, v49b)
-				args.Stepping.Marks[0].N[v5+1] = v51b
-				v52b := args.Stepping.Marks[0].X[v5+1]
-				v53b := args.Stepping.Marks[1].X[v5+1]
-				v54b := choose(v38b, v52b, v53b)
-				args.Stepping.Marks[1].X[v5+1] = v54b
-				v55b := args.Stepping.Marks[0].X[v5+1]
-				v56b := choose(v38b, v11b, v55b)
-				args.Stepping.Marks[0].X[v5+1] = v56b
-				v57b := args.Stepping.Marks[0].Y[v5+1]
-				v58b := args.Stepping.Marks[1].Y[v5+1]
-				v59b := choose(v38b, v57b, v58b)
-				args.Stepping.Marks[1].Y[v5+1] = v59b
-				v60b := args.Stepping.Marks[0].Y[v5+1]
-				v61b := choose(v38b, v13b, v60b)
-				args.Stepping.Marks[0].Y[v5] = v61a
-				v62a := args.Stepping.Marks[0].E[v5]
-				v63a := args.Stepping.Marks[1].E[v5]
-				v64a := choose(v38a, v62a, v63a)
-				args.Stepping.Marks[1].E[v5] = v64a
-				v65a := args.Stepping.Marks[0].E[v5]
-				v66a := choose(v38a, int32(67108864), v65a)
-				args.Stepping.Marks[0].E[v5] = v66a
-				v67a := args.Stepping.Marks[0].Place[v5]
-				v68a := args.Stepping.Marks[1].Place[v5]
-				v69a := choose(v38a, v67a, v68a)
-				args.Stepping.Marks[1].Place[v5] = v69a
-				v70a := args.Stepping.Marks[0].Place[v5]
-				v71a := choose(v38a, v42a, v70a)
-				args.Stepping.Marks[0].Place[v5] = v71a
-				args.Stepping.Marks[0].Y[v5+1] = v61b
-				v62b := args.Stepping.Marks[0].E[v5+1]
-				v63b := args.Stepping.Marks[1].E[v5+1]
-				v64b := choose(v38b, v62b, v63b)
-				args.Stepping.Marks[1].E[v5+1] = v64b
-				v65b := args.Stepping.Marks[0].E[v5+1]
-				v66b := choose(v38b, int32(67108864), v65b)
-				args.Stepping.Marks[0].E[v5+1] = v66b
-				v67b := args.Stepping.Marks[0].Place[v5+1]
-				v68b := args.Stepping.Marks[1].Place[v5+1]
-				v69b := choose(v38b, v67b, v68b)
-				args.Stepping.Marks[1].Place[v5+1] = v69b
-				v70b := args.Stepping.Marks[0].Place[v5+1]
-				v71b := choose(v38b, v42b, v70b)
-				args.Stepping.Marks[0].Place[v5+1] = v71b
-			}
+		v27b := choose(v9b, v11b, float32(128))
+		v11b = v27b
+		v28b := v9b
+		v30 := 8
+		v31 := choose(args.Sprints, 1, 0)
+		if v31 != 0 {
+			v30 = 1
 		}
-		v72 := int(args.Formula.Shape)
-		if v72 < 2 {
-			if v72 < 1 {
-				v76 := 7
-				for {
-					v77a := v11a + v11a
-					v79a := v23a - v13a*v13a
-					v80a := v11a*v11a + v79a
-					v81a := v13a*v77a + v24a
-					v82a := float32(v13a * v13a)
-					v83a := v11a*v11a + v82a
-					v84a := float32(v81a * v81a)
-					v85a := v80a*v80a + v84a
-					v86a := choose(v85a < v83a, v85a, v83a)
-					v87a := v80a + v80a
-					v89a := v23a - v81a*v81a
-					v90a := v80a*v80a + v89a
-					v91a := v81a*v87a + v24a
-					v92a := float32(v91a * v91a)
-					v93a := v90a*v90a + v92a
-					v94a := choose(v93a < v86a, v93a, v86a)
-					v95a := v90a + v90a
-					v97a := v23a - v91a*v91a
-					v98a := v90a*v90a + v97a
-					v99a := v91a*v95a + v24a
-					v100a := v25 <= v94a
-					v102a := v83a < float32(16384)
-					v103a := v100a && v102a
-					v105a := choose(v103a, v98a, v11a)
-					v77b := v11b + v11b
-					v79b := v23b - v13b*v13b
-					v80b := v11b*v11b + v79b
-					v81b := v13b*v77b + v24b
-					v82b := float32(v13b * v13b)
-					v83b := v11b*v11b + v82b
-					v84b := float32(v81b * v81b)
-					v85b := v80b*v80b + v84b
-					v86b := choose(v85b < v83b, v85b, v83b)
-					v87b := v80b + v80b
-					v89b := v23b - v81b*v81b
-					v90b := v80b*v80b + v89b
-					v91b := v81b*v87b + v24b
-					v92b := float32(v91b * v91b)
-					v93b := v90b*v90b + v92b
-					v94b := choose(v93b < v86b, v93b, v86b)
-					v95b := v90b + v90b
-					v97b := v23b - v91b*v91b
-					v98b := v90b*v90b + v97b
-					v99b := v91b*v95b + v24b
-					v100b := v25 <= v94b
-					v102b := v83b < float32(16384)
-					v103b := v100b && v102b
-					v105b := choose(v103b, v98b, v11b)
-					v106a := choose(v103a, v99a, v13a)
-					v11a = v105a
-					v13a = v106a
-					v108a := v27a + float32(3)
-					v109a := choose(v103a, v108a, v27a)
-					v27a = v109a
-					v106b := choose(v103b, v99b, v13b)
-					v11b = v105b
-					v13b = v106b
-					v108b := v27b + float32(3)
-					v109b := choose(v103b, v108b, v27b)
-					v27b = v109b
-					v110 := choose(v103a || v103b, 1, 0)
-					if v110 == 0 {
-						break
-					}
-					v113 := v76 - 1
-					v76 = v113
-					if v76 == 0 {
-						break
-					}
-				}
-				v116 := 3
-				for {
-					v117a := v11a + v11a
-					v119a := v23a - v13a*v13a
-					v120a := v11a*v11a + v119a
-					v121a := v13a*v117a + v24a
-					v122a := float32(v13a * v13a)
-					v123a := v11a*v11a + v122a
-					v124a := v25 <= v123a
-					v126a := v123a < float32(16384)
-					v127a := v124a && v126a
-					v129a := choose(v127a, v120a, v11a)
-					v130a := choose(v127a, v121a, v13a)
-					v11a = v129a
-					v13a = v130a
-					v132a := v27a + float32(1)
-					v133a := choose(v127a, v132a, v27a)
-					v27a = v133a
-					v117b := v11b + v11b
-					v119b := v23b - v13b*v13b
-					v120b := v11b*v11b + v119b
-					v121b := v13b*v117b + v24b
-					v122b := float32(v13b * v13b)
-					v123b := v11b*v11b + v122b
-					v124b := v25 <= v123b
-					v126b := v123b < float32(16384)
-					v127b := v124b && v126b
-					v129b := choose(v127b, v120b, v11b)
-					v130b := choose(v127b, v121b, v13b)
-					v11b = v129b
-					v13b = v130b
-					v132b := v27b + float32(1)
-					v133b := choose(v127b, v132b, v27b)
-					v27b = v133b
-					v135 := v116 - 1
-					v116 = v135
-					if v116 == 0 {
-						break
-					}
-				}
-			} else {
-				v138 := 7
-				for {
-					v139 := args.Formula.AbsRe
-					v140 := args.Formula.AbsIm
-					v145a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v139))
-					v146a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v140))
-					v147 := args.Formula.NegateIm
-					v148a := math.Float32frombits(math.Float32bits(v146a) ^ math.Float32bits(v147))
-					v149a := v145a + v145a
-					v151a := v23a - v148a*v148a
-					v152a := v145a*v145a + v151a
-					v153a := v148a*v149a + v24a
-					v154a := float32(v13a * v13a)
-					v155a := v11a*v11a + v154a
-					v156a := float32(v153a * v153a)
-					v157a := v152a*v152a + v156a
-					v158a := choose(v157a < v155a, v157a, v155a)
-					v159 := args.Formula.AbsRe
-					v160 := args.Formula.AbsIm
-					v165a := math.Float32frombits(math.Float32bits(v152a) &^ math.Float32bits(v159))
-					v166a := math.Float32frombits(math.Float32bits(v153a) &^ math.Float32bits(v160))
-					v167 := args.Formula.NegateIm
-					v168a := math.Float32frombits(math.Float32bits(v166a) ^ math.Float32bits(v167))
-					v169a := v165a + v165a
-					v171a := v23a - v168a*v168a
-					v172a := v165a*v165a + v171a
-					v145b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v139))
-					v146b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v140))
-					v148b := math.Float32frombits(math.Float32bits(v146b) ^ math.Float32bits(v147))
-					v149b := v145b + v145b
-					v151b := v23b - v148b*v148b
-					v152b := v145b*v145b + v151b
-					v153b := v148b*v149b + v24b
-					v154b := float32(v13b * v13b)
-					v155b := v11b*v11b + v154b
-					v156b := float32(v153b * v153b)
-					v157b := v152b*v152b + v156b
-					v158b := choose(v157b < v155b, v157b, v155b)
-					v165b := math.Float32frombits(math.Float32bits(v152b) &^ math.Float32bits(v159))
-					v166b := math.Float32frombits(math.Float32bits(v153b) &^ math.Float32bits(v160))
-					v168b := math.Float32frombits(math.Float32bits(v166b) ^ math.Float32bits(v167))
-					v169b := v165b + v165b
-					v171b := v23b - v168b*v168b
-					v172b := v165b*v165b + v171b
-					v173a := v168a*v169a + v24a
-					v174a := float32(v173a * v173a)
-					v175a := v172a*v172a + v174a
-					v176a := choose(v175a < v158a, v175a, v158a)
-					v177 := args.Formula.AbsRe
-					v178 := args.Formula.AbsIm
-					v183a := math.Float32frombits(math.Float32bits(v172a) &^ math.Float32bits(v177))
-					v184a := math.Float32frombits(math.Float32bits(v173a) &^ math.Float32bits(v178))
-					v185 := args.Formula.NegateIm
-					v186a := math.Float32frombits(math.Float32bits(v184a) ^ math.Float32bits(v185))
-					v187a := v183a + v183a
-					v189a := v23a - v186a*v186a
-					v190a := v183a*v183a + v189a
-					v191a := v186a*v187a + v24a
-					v192a := v25 <= v176a
-					v194a := v155a < float32(16384)
-					v195a := v192a && v194a
-					v197a := choose(v195a, v190a, v11a)
-					v198a := choose(v195a, v191a, v13a)
-					v11a = v197a
-					v13a = v198a
-					v200a := v27a + float32(3)
-					v201a := choose(v195a, v200a, v27a)
-					v27a = v201a
-					v173b := v168b*v169b + v24b
-					v174b := float32(v173b * v173b)
-					v175b := v172b*v172b + v174b
-					v176b := choose(v175b < v158b, v175b, v158b)
-					v183b := math.Float32frombits(math.Float32bits(v172b) &^ math.Float32bits(v177))
-					v184b := math.Float32frombits(math.Float32bits(v173b) &^ math.Float32bits(v178))
-					v186b := math.Float32frombits(math.Float32bits(v184b) ^ math.Float32bits(v185))
-					v187b := v183b + v183b
-					v189b := v23b - v186b*v186b
-					v190b := v183b*v183b + v189b
-					v191b := v186b*v187b + v24b
-					v192b := v25 <= v176b
-					v194b := v155b < float32(16384)
-					v195b := v192b && v194b
-					v197b := choose(v195b, v190b, v11b)
-					v198b := choose(v195b, v191b, v13b)
-					v11b = v197b
-					v13b = v198b
-					v200b := v27b + float32(3)
-					v201b := choose(v195b, v200b, v27b)
-					v27b = v201b
-					v202 := choose(v195a || v195b, 1, 0)
-					if v202 == 0 {
-						break
-					}
-					v205 := v138 - 1
-					v138 = v205
-					if v138 == 0 {
-						break
-					}
-				}
-				v208 := 3
-				for {
-					v209 := args.Formula.AbsRe
-					v210 := args.Formula.AbsIm
-					v215a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v209))
-					v216a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v210))
-					v217 := args.Formula.NegateIm
-					v218a := math.Float32frombits(math.Float32bits(v216a) ^ math.Float32bits(v217))
-					v219a := v215a + v215a
-					v221a := v23a - v218a*v218a
-					v222a := v215a*v215a + v221a
-					v223a := v218a*v219a + v24a
-					v224a := float32(v13a * v13a)
-					v225a := v11a*v11a + v224a
-					v226a := v25 <= v225a
-					v228a := v225a < float32(16384)
-					v229a := v226a && v228a
-					v231a := choose(v229a, v222a, v11a)
-					v232a := choose(v229a, v223a, v13a)
-					v11a = v231a
-					v13a = v232a
-					v234a := v27a + float32(1)
-					v235a := choose(v229a, v234a, v27a)
-					v27a = v235a
-					v215b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v209))
-					v216b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v210))
-					v218b := math.Float32frombits(math.Float32bits(v216b) ^ math.Float32bits(v217))
-					v219b := v215b + v215b
-					v221b := v23b - v218b*v218b
-					v222b := v215b*v215b + v221b
-					v223b := v218b*v219b + v24b
-					v224b := float32(v13b * v13b)
-					v225b := v11b*v11b + v224b
-					v226b := v25 <= v225b
-					v228b := v225b < float32(16384)
-					v229b := v226b && v228b
-					v231b := choose(v229b, v222b, v11b)
-					v232b := choose(v229b, v223b, v13b)
-					v11b = v231b
-					v13b = v232b
-					v234b := v27b + float32(1)
-					v235b := choose(v229b, v234b, v27b)
-					v27b = v235b
-					v237 := v208 - 1
-					v208 = v237
-					if v208 == 0 {
-						break
-					}
+		v34a := args.Stepping.N[v5]
+		v35a := v34a
+		v36a := args.Stepping.SavedX[v5]
+		v37a := v36a
+		v38a := args.Stepping.SavedY[v5]
+		v39a := v38a
+		v40a := args.Stepping.SavedAt[v5]
+		v41a := v40a
+		v42a := args.Stepping.SavedE[v5]
+		v43a := v42a
+		v44a := v28a != v28a
+		v45a := v44a
+		v34b := args.Stepping.N[v5+1]
+		v35b := v34b
+		v36b := args.Stepping.SavedX[v5+1]
+		v37b := v36b
+		v38b := args.Stepping.SavedY[v5+1]
+		v39b := v38b
+		v40b := args.Stepping.SavedAt[v5+1]
+		v41b := v40b
+		v42b := args.Stepping.SavedE[v5+1]
+		v43b := v42b
+		v44b := v28b != v28b
+		v45b := v44b
+		v46 := choose(v28a, 1, 0) + choose(v28b, 1, 0)
+		v48 := int(v46 * 7)
+		v49 := v30
+		for {
+			v50 := choose(args.Texture, 1, 0)
+			if v50 != 0 {
+				v52a := args.Stepping.Marks[0].N[v5]
+				v54a := v52a + float64(52)
+				v55a := v54a <= v35a
+				v56a := v55a
+				v57a := v56a && v28a
+				v52b := args.Stepping.Marks[0].N[v5+1]
+				v54b := v52b + float64(52)
+				v55b := v54b <= v35b
+				v56b := v55b
+				v57b := v56b && v28b
+				v58 := choose(v57a || v57b, 1, 0)
+				if v58 != 0 {
+					v61a := args.Stepping.Place[v5]
+					v63a := args.Stepping.Marks[0].N[v5]
+					v64a := args.Stepping.Marks[1].N[v5]
+					v65a := v57a
+					v66a := choose(v65a, v63a, v64a)
+					args.Stepping.Marks[1].N[v5] = v66a
+					v67a := args.Stepping.Marks[0].N[v5]
+					v68a := v57a
+					v69a := choose(v68a, v35a, v67a)
+					args.Stepping.Marks[0].N[v5] = v69a
+					v70a := args.Stepping.Marks[0].X[v5]
+					v71a := args.Stepping.Marks[1].X[v5]
+					v72a := choose(v57a, v70a, v71a)
+					args.Stepping.Marks[1].X[v5] = v72a
+					v73a := args.Stepping.Marks[0].X[v5]
+					v74a := choose(v57a, v11a, v73a)
+					args.Stepping.Marks[0].X[v5] = v74a
+					v75a := args.Stepping.Marks[0].Y[v5]
+					v76a := args.Stepping.Marks[1].Y[v5]
+					v77a := choose(v57a, v75a, v76a)
+					args.Stepping.Marks[1].Y[v5] = v77a
+					v78a := args.Stepping.Marks[0].Y[v5]
+					v79a := choose(v57a, v13a, v78a)
+					args.Stepping.Marks[0].Y[v5] = v79a
+					v61b := args.Stepping.Place[v5+1]
+					v63b := args.Stepping.Marks[0].N[v5+1]
+					v64b := args.Stepping.Marks[1].N[v5+1]
+					v65b := v57b
+					v66b := choose(v65b, v63b, v64b)
+					args.Stepping.Marks[1].N[v5+1] = v66b
+					v67b := args.Stepping.Marks[0].N[v5+1]
+					v68b := v57b
+					v69b := choose(v68b, v35b, v67b)
+					args.Stepping.Marks[0].N[v5+1] = v69b
+					v70b := args.Stepping.Marks[0].X[v5+1]
+					v71b := args.Stepping.Marks[1].X[v5+1]
+					v72b := choose(v57b, v70b, v71b)
+					args.Stepping.Marks[1].X[v5+1] = v72b
+					v73b := args.Stepping.Marks[0].X[v5+1]
+					v74b := choose(v57b, v11b, v73b)
+					args.Stepping.Marks[0].X[v5+1] = v74b
+					v75b := args.Stepping.Marks[0].Y[v5+1]
+					v76b := args.Stepping.Marks[1].Y[v5+1]
+					v77b := choose(v57b, v75b, v76b)
+					args.Stepping.Marks[1].Y[v5+1] = v77b
+					v78b := args.Stepping.Marks[0].Y[v5+1]
+					v79b := choose(v57b, v13b, v78b)
+					args.Stepping.Marks[0].Y[v5+1] = v79b
+					v80a := args.Stepping.Marks[0].E[v5]
+					v81a := args.Stepping.Marks[1].E[v5]
+					v82a := choose(v57a, v80a, v81a)
+					args.Stepping.Marks[1].E[v5] = v82a
+					v83a := args.Stepping.Marks[0].E[v5]
+					v84a := choose(v57a, int32(67108864), v83a)
+					args.Stepping.Marks[0].E[v5] = v84a
+					v85a := args.Stepping.Marks[0].Place[v5]
+					v86a := args.Stepping.Marks[1].Place[v5]
+					v87a := choose(v57a, v85a, v86a)
+					args.Stepping.Marks[1].Place[v5] = v87a
+					v88a := args.Stepping.Marks[0].Place[v5]
+					v89a := choose(v57a, v61a, v88a)
+					args.Stepping.Marks[0].Place[v5] = v89a
+					v80b := args.Stepping.Marks[0].E[v5+1]
+					v81b := args.Stepping.Marks[1].E[v5+1]
+					v82b := choose(v57b, v80b, v81b)
+					args.Stepping.Marks[1].E[v5+1] = v82b
+					v83b := args.Stepping.Marks[0].E[v5+1]
+					v84b := choose(v57b, int32(67108864), v83b)
+					args.Stepping.Marks[0].E[v5+1] = v84b
+					v85b := args.Stepping.Marks[0].Place[v5+1]
+					v86b := args.Stepping.Marks[1].Place[v5+1]
+					v87b := choose(v57b, v85b, v86b)
+					args.Stepping.Marks[1].Place[v5+1] = v87b
+					v88b := args.Stepping.Marks[0].Place[v5+1]
+					v89b := choose(v57b, v61b, v88b)
+					args.Stepping.Marks[0].Place[v5+1] = v89b
 				}
 			}
-		} else {
-			if v72 < 3 {
-				v241 := 7
-				for {
-					v242a := v11a + v11a
-					v244a := float32(v13a * v13a)
-					v245a := v11a*v11a - v244a
-					v246a := float32(v13a * v242a)
-					v247 := args.Formula.AbsReAfter
-					v248 := args.Formula.AbsImAfter
-					v253a := math.Float32frombits(math.Float32bits(v245a) &^ math.Float32bits(v247))
-					v254a := math.Float32frombits(math.Float32bits(v246a) &^ math.Float32bits(v248))
-					v255a := v253a + v23a
-					v256a := v254a + v24a
-					v257a := float32(v13a * v13a)
-					v258a := v11a*v11a + v257a
-					v259a := float32(v256a * v256a)
-					v260a := v255a*v255a + v259a
-					v261a := choose(v260a < v258a, v260a, v258a)
-					v262a := v255a + v255a
-					v264a := float32(v256a * v256a)
-					v265a := v255a*v255a - v264a
-					v266a := float32(v256a * v262a)
-					v267 := args.Formula.AbsReAfter
-					v268 := args.Formula.AbsImAfter
-					v273a := math.Float32frombits(math.Float32bits(v265a) &^ math.Float32bits(v267))
-					v274a := math.Float32frombits(math.Float32bits(v266a) &^ math.Float32bits(v268))
-					v275a := v273a + v23a
-					v242b := v11b + v11b
-					v244b := float32(v13b * v13b)
-					v245b := v11b*v11b - v244b
-					v246b := float32(v13b * v242b)
-					v253b := math.Float32frombits(math.Float32bits(v245b) &^ math.Float32bits(v247))
-					v254b := math.Float32frombits(math.Float32bits(v246b) &^ math.Float32bits(v248))
-					v255b := v253b + v23b
-					v256b := v254b + v24b
-					v257b := float32(v13b * v13b)
-					v258b := v11b*v11b + v257b
-					v259b := float32(v256b * v256b)
-					v260b := v255b*v255b + v259b
-					v261b := choose(v260b < v258b, v260b, v258b)
-					v262b := v255b + v255b
-					v264b := float32(v256b * v256b)
-					v265b := v255b*v255b - v264b
-					v266b := float32(v256b * v262b)
-					v273b := math.Float32frombits(math.Float32bits(v265b) &^ math.Float32bits(v267))
-					v274b := math.Float32frombits(math.Float32bits(v266b) &^ math.Float32bits(v268))
-					v275b := v273b + v23b
-					v276a := v274a + v24a
-					v277a := float32(v276a * v276a)
-					v278a := v275a*v275a + v277a
-					v279a := choose(v278a < v261a, v278a, v261a)
-					v280a := v275a + v275a
-					v282a := float32(v276a * v276a)
-					v283a := v275a*v275a - v282a
-					v284a := float32(v276a * v280a)
-					v285 := args.Formula.AbsReAfter
-					v286 := args.Formula.AbsImAfter
-					v291a := math.Float32frombits(math.Float32bits(v283a) &^ math.Float32bits(v285))
-					v292a := math.Float32frombits(math.Float32bits(v284a) &^ math.Float32bits(v286))
-					v293a := v291a + v23a
-					v294a := v292a + v24a
-					v295a := v25 <= v279a
-					v297a := v258a < float32(16384)
-					v298a := v295a && v297a
-					v300a := choose(v298a, v293a, v11a)
-					v301a := choose(v298a, v294a, v13a)
-					v11a = v300a
-					v13a = v301a
-					v303a := v27a + float32(3)
-					v304a := choose(v298a, v303a, v27a)
-					v27a = v304a
-					v276b := v274b + v24b
-					v277b := float32(v276b * v276b)
-					v278b := v275b*v275b + v277b
-					v279b := choose(v278b < v261b, v278b, v261b)
-					v280b := v275b + v275b
-					v282b := float32(v276b * v276b)
-					v283b := v275b*v275b - v282b
-					v284b := float32(v276b * v280b)
-					v291b := math.Float32frombits(math.Float32bits(v283b) &^ math.Float32bits(v285))
-					v292b := math.Float32frombits(math.Float32bits(v284b) &^ math.Float32bits(v286))
-					v293b := v291b + v23b
-					v294b := v292b + v24b
-					v295b := v25 <= v279b
-					v297b := v258b < float32(16384)
-					v298b := v295b && v297b
-					v300b := choose(v298b, v293b, v11b)
-					v301b := choose(v298b, v294b, v13b)
-					v11b = v300b
-					v13b = v301b
-					v303b := v27b + float32(3)
-					v304b := choose(v298b, v303b, v27b)
-					v27b = v304b
-					v305 := choose(v298a || v298b, 1, 0)
-					if v305 == 0 {
-						break
-					}
-					v308 := v241 - 1
-					v241 = v308
-					if v241 == 0 {
-						break
-					}
-				}
-				v311 := 3
-				for {
-					v312a := v11a + v11a
-					v314a := float32(v13a * v13a)
-					v315a := v11a*v11a - v314a
-					v316a := float32(v13a * v312a)
-					v317 := args.Formula.AbsReAfter
-					v318 := args.Formula.AbsImAfter
-					v323a := math.Float32frombits(math.Float32bits(v315a) &^ math.Float32bits(v317))
-					v324a := math.Float32frombits(math.Float32bits(v316a) &^ math.Float32bits(v318))
-					v325a := v323a + v23a
-					v326a := v324a + v24a
-					v327a := float32(v13a * v13a)
-					v328a := v11a*v11a + v327a
-					v329a := v25 <= v328a
-					v331a := v328a < float32(16384)
-					v332a := v329a && v331a
-					v334a := choose(v332a, v325a, v11a)
-					v335a := choose(v332a, v326a, v13a)
-					v11a = v334a
-					v13a = v335a
-					v337a := v27a + float32(1)
-					v338a := choose(v332a, v337a, v27a)
-					v27a = v338a
-					v312b := v11b + v11b
-					v314b := float32(v13b * v13b)
-					v315b := v11b*v11b - v314b
-					v316b := float32(v13b * v312b)
-					v323b := math.Float32frombits(math.Float32bits(v315b) &^ math.Float32bits(v317))
-					v324b := math.Float32frombits(math.Float32bits(v316b) &^ math.Float32bits(v318))
-					v325b := v323b + v23b
-					v326b := v324b + v24b
-					v327b := float32(v13b * v13b)
-					v328b := v11b*v11b + v327b
-					v329b := v25 <= v328b
-					v331b := v328b < float32(16384)
-					v332b := v329b && v331b
-					v334b := choose(v332b, v325b, v11b)
-					v335b := choose(v332b, v326b, v13b)
-					v11b = v334b
-					v13b = v335b
-					v337b := v27b + float32(1)
-					v338b := choose(v332b, v337b, v27b)
-					v27b = v338b
-					v340 := v311 - 1
-					v311 = v340
-					if v311 == 0 {
-						break
-					}
-				}
-			} else {
-				v343 := 8
-				for {
-					v345 := 3
+			v91a := float32(0)
+			v91b := float32(0)
+			v92 := int(args.Formula.Shape)
+			if v92 < 2 {
+				if v92 < 1 {
+					v96 := 7
 					for {
-						v347a := v11a
-						v348a := v13a
-						v347b := v11b
-						v348b := v13b
-						v349 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v349 != 0 {
-							v351 := args.Formula.AbsRe
-							v352 := args.Formula.AbsIm
-							v357a := math.Float32frombits(math.Float32bits(v347a) &^ math.Float32bits(v351))
-							v358a := math.Float32frombits(math.Float32bits(v348a) &^ math.Float32bits(v352))
-							v359 := args.Formula.NegateIm
-							v360a := math.Float32frombits(math.Float32bits(v358a) ^ math.Float32bits(v359))
-							v347a = v357a
-							v348a = v360a
-							v357b := math.Float32frombits(math.Float32bits(v347b) &^ math.Float32bits(v351))
-							v358b := math.Float32frombits(math.Float32bits(v348b) &^ math.Float32bits(v352))
-							v360b := math.Float32frombits(math.Float32bits(v358b) ^ math.Float32bits(v359))
-							v347b = v357b
-							v348b = v360b
+						v97a := v11a + v11a
+						v99a := v23a - v13a*v13a
+						v100a := v11a*v11a + v99a
+						v101a := v13a*v97a + v24a
+						v102a := float32(v13a * v13a)
+						v103a := v11a*v11a + v102a
+						v104a := float32(v101a * v101a)
+						v105a := v100a*v100a + v104a
+						v106a := choose(v105a < v103a, v105a, v103a)
+						v107a := v100a + v100a
+						v109a := v23a - v101a*v101a
+						v110a := v100a*v100a + v109a
+						v111a := v101a*v107a + v24a
+						v112a := float32(v111a * v111a)
+						v113a := v110a*v110a + v112a
+						v114a := choose(v113a < v106a, v113a, v106a)
+						v115a := v110a + v110a
+						v117a := v23a - v111a*v111a
+						v118a := v110a*v110a + v117a
+						v119a := v111a*v115a + v24a
+						v120a := v25 <= v114a
+						v122a := v103a < float32(16384)
+						v123a := v120a && v122a
+						v125a := choose(v123a, v118a, v11a)
+						v97b := v11b + v11b
+						v99b := v23b - v13b*v13b
+						v100b := v11b*v11b + v99b
+						v101b := v13b*v97b + v24b
+						v102b := float32(v13b * v13b)
+						v103b := v11b*v11b + v102b
+						v104b := float32(v101b * v101b)
+						v105b := v100b*v100b + v104b
+						v106b := choose(v105b < v103b, v105b, v103b)
+						v107b := v100b + v100b
+						v109b := v23b - v101b*v101b
+						v110b := v100b*v100b + v109b
+						v111b := v101b*v107b + v24b
+						v112b := float32(v111b * v111b)
+						v113b := v110b*v110b + v112b
+						v114b := choose(v113b < v106b, v113b, v106b)
+						v115b := v110b + v110b
+						v117b := v23b - v111b*v111b
+						v118b := v110b*v110b + v117b
+						v119b := v111b*v115b + v24b
+						v120b := v25 <= v114b
+						v122b := v103b < float32(16384)
+						v123b := v120b && v122b
+						v125b := choose(v123b, v118b, v11b)
+						v126a := choose(v123a, v119a, v13a)
+						v11a = v125a
+						v13a = v126a
+						v128a := v91a + float32(3)
+						v129a := choose(v123a, v128a, v91a)
+						v91a = v129a
+						v126b := choose(v123b, v119b, v13b)
+						v11b = v125b
+						v13b = v126b
+						v128b := v91b + float32(3)
+						v129b := choose(v123b, v128b, v91b)
+						v91b = v129b
+						v130 := choose(v123a || v123b, 1, 0)
+						if v130 == 0 {
+							break
 						}
-						v362a := v347a + v347a
-						v364a := float32(v348a * v348a)
-						v365a := v347a*v347a - v364a
-						v366a := float32(v348a * v362a)
-						v368a := v365a
-						v369a := v366a
-						v362b := v347b + v347b
-						v364b := float32(v348b * v348b)
-						v365b := v347b*v347b - v364b
-						v366b := float32(v348b * v362b)
-						v368b := v365b
-						v369b := v366b
-						v370 := int(args.Formula.Power)
-						if v370 != 2 {
-							v372 := choose(args.Formula.Stages[0], 1, 0)
-							if v372 != 0 {
-								v374a := float32(v369a * v348a)
-								v375a := v368a*v347a - v374a
-								v376a := float32(v368a * v348a)
-								v377a := v369a*v347a + v376a
-								v368a = v375a
-								v369a = v377a
-								v374b := float32(v369b * v348b)
-								v375b := v368b*v347b - v374b
-								v376b := float32(v368b * v348b)
-								v377b := v369b*v347b + v376b
-								v368b = v375b
-								v369b = v377b
-							}
-							v379 := choose(args.Formula.Stages[1], 1, 0)
-							if v379 != 0 {
-								v381a := v368a + v368a
-								v383a := float32(v369a * v369a)
-								v384a := v368a*v368a - v383a
-								v385a := float32(v369a * v381a)
-								v368a = v384a
-								v369a = v385a
-								v381b := v368b + v368b
-								v383b := float32(v369b * v369b)
-								v384b := v368b*v368b - v383b
-								v385b := float32(v369b * v381b)
-								v368b = v384b
-								v369b = v385b
-							}
-							v387 := choose(args.Formula.Stages[2], 1, 0)
-							if v387 != 0 {
-								v389a := float32(v369a * v348a)
-								v390a := v368a*v347a - v389a
-								v391a := float32(v368a * v348a)
-								v392a := v369a*v347a + v391a
-								v368a = v390a
-								v369a = v392a
-								v389b := float32(v369b * v348b)
-								v390b := v368b*v347b - v389b
-								v391b := float32(v368b * v348b)
-								v392b := v369b*v347b + v391b
-								v368b = v390b
-								v369b = v392b
-							}
-							v394 := choose(args.Formula.Stages[3], 1, 0)
-							if v394 != 0 {
-								v396a := v368a + v368a
-								v398a := float32(v369a * v369a)
-								v399a := v368a*v368a - v398a
-								v400a := float32(v369a * v396a)
-								v368a = v399a
-								v369a = v400a
-								v396b := v368b + v368b
-								v398b := float32(v369b * v369b)
-								v399b := v368b*v368b - v398b
-								v400b := float32(v369b * v396b)
-								v368b = v399b
-								v369b = v400b
-							}
-						}
-						v403a := v368a
-						v404a := v369a
-						v403b := v368b
-						v404b := v369b
-						v405 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v405 != 0 {
-							v407 := args.Formula.AbsReAfter
-							v408 := args.Formula.AbsImAfter
-							v413a := math.Float32frombits(math.Float32bits(v403a) &^ math.Float32bits(v407))
-							v414a := math.Float32frombits(math.Float32bits(v404a) &^ math.Float32bits(v408))
-							v403a = v413a
-							v404a = v414a
-							v413b := math.Float32frombits(math.Float32bits(v403b) &^ math.Float32bits(v407))
-							v414b := math.Float32frombits(math.Float32bits(v404b) &^ math.Float32bits(v408))
-							v403b = v413b
-							v404b = v414b
-						}
-						v416a := v403a + v23a
-						v417a := v404a + v24a
-						v418a := float32(v13a * v13a)
-						v419a := v11a*v11a + v418a
-						v420a := v25 <= v419a
-						v422a := v419a < float32(16384)
-						v423a := v420a && v422a
-						v425a := choose(v423a, v416a, v11a)
-						v426a := choose(v423a, v417a, v13a)
-						v11a = v425a
-						v13a = v426a
-						v428a := v27a + float32(1)
-						v429a := choose(v423a, v428a, v27a)
-						v27a = v429a
-						v416b := v403b + v23b
-						v417b := v404b + v24b
-						v418b := float32(v13b * v13b)
-						v419b := v11b*v11b + v418b
-						v420b := v25 <= v419b
-						v422b := v419b < float32(16384)
-						v423b := v420b && v422b
-						v425b := choose(v423b, v416b, v11b)
-						v426b := choose(v423b, v417b, v13b)
-						v11b = v425b
-						v13b = v426b
-						v428b := v27b + float32(1)
-						v429b := choose(v423b, v428b, v27b)
-						v27b = v429b
-						v431 := v345 - 1
-						v345 = v431
-						if v345 == 0 {
+						v133 := v96 - 1
+						v96 = v133
+						if v96 == 0 {
 							break
 						}
 					}
-					v433a := float32(v13a * v13a)
-					v434a := v11a*v11a + v433a
-					v435a := float32(v13a * v13a)
-					v436a := v11a*v11a + v435a
-					v437a := v25 <= v436a
-					v439a := v434a < float32(16384)
-					v440a := v437a && v439a
-					v433b := float32(v13b * v13b)
-					v434b := v11b*v11b + v433b
-					v435b := float32(v13b * v13b)
-					v436b := v11b*v11b + v435b
-					v437b := v25 <= v436b
-					v439b := v434b < float32(16384)
-					v440b := v437b && v439b
-					v441 := choose(v440a || v440b, 1, 0)
-					if v441 == 0 {
-						break
+					v136 := 3
+					for {
+						v137a := v11a + v11a
+						v139a := v23a - v13a*v13a
+						v140a := v11a*v11a + v139a
+						v141a := v13a*v137a + v24a
+						v142a := float32(v13a * v13a)
+						v143a := v11a*v11a + v142a
+						v144a := v25 <= v143a
+						v146a := v143a < float32(16384)
+						v147a := v144a && v146a
+						v149a := choose(v147a, v140a, v11a)
+						v150a := choose(v147a, v141a, v13a)
+						v11a = v149a
+						v13a = v150a
+						v152a := v91a + float32(1)
+						v153a := choose(v147a, v152a, v91a)
+						v91a = v153a
+						v137b := v11b + v11b
+						v139b := v23b - v13b*v13b
+						v140b := v11b*v11b + v139b
+						v141b := v13b*v137b + v24b
+						v142b := float32(v13b * v13b)
+						v143b := v11b*v11b + v142b
+						v144b := v25 <= v143b
+						v146b := v143b < float32(16384)
+						v147b := v144b && v146b
+						v149b := choose(v147b, v140b, v11b)
+						v150b := choose(v147b, v141b, v13b)
+						v11b = v149b
+						v13b = v150b
+						v152b := v91b + float32(1)
+						v153b := choose(v147b, v152b, v91b)
+						v91b = v153b
+						v155 := v136 - 1
+						v136 = v155
+						if v136 == 0 {
+							break
+						}
 					}
-					v444 := v343 - 1
-					v343 = v444
-					if v343 == 0 {
-						break
+				} else {
+					v158 := 7
+					for {
+						v159 := args.Formula.AbsRe
+						v160 := args.Formula.AbsIm
+						v165a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v159))
+						v166a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v160))
+						v167 := args.Formula.NegateIm
+						v168a := math.Float32frombits(math.Float32bits(v166a) ^ math.Float32bits(v167))
+						v169a := v165a + v165a
+						v171a := v23a - v168a*v168a
+						v172a := v165a*v165a + v171a
+						v173a := v168a*v169a + v24a
+						v174a := float32(v13a * v13a)
+						v175a := v11a*v11a + v174a
+						v176a := float32(v173a * v173a)
+						v177a := v172a*v172a + v176a
+						v178a := choose(v177a < v175a, v177a, v175a)
+						v179 := args.Formula.AbsRe
+						v180 := args.Formula.AbsIm
+						v185a := math.Float32frombits(math.Float32bits(v172a) &^ math.Float32bits(v179))
+						v186a := math.Float32frombits(math.Float32bits(v173a) &^ math.Float32bits(v180))
+						v187 := args.Formula.NegateIm
+						v188a := math.Float32frombits(math.Float32bits(v186a) ^ math.Float32bits(v187))
+						v189a := v185a + v185a
+						v191a := v23a - v188a*v188a
+						v192a := v185a*v185a + v191a
+						v165b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v159))
+						v166b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v160))
+						v168b := math.Float32frombits(math.Float32bits(v166b) ^ math.Float32bits(v167))
+						v169b := v165b + v165b
+						v171b := v23b - v168b*v168b
+						v172b := v165b*v165b + v171b
+						v173b := v168b*v169b + v24b
+						v174b := float32(v13b * v13b)
+						v175b := v11b*v11b + v174b
+						v176b := float32(v173b * v173b)
+						v177b := v172b*v172b + v176b
+						v178b := choose(v177b < v175b, v177b, v175b)
+						v185b := math.Float32frombits(math.Float32bits(v172b) &^ math.Float32bits(v179))
+						v186b := math.Float32frombits(math.Float32bits(v173b) &^ math.Float32bits(v180))
+						v188b := math.Float32frombits(math.Float32bits(v186b) ^ math.Float32bits(v187))
+						v189b := v185b + v185b
+						v191b := v23b - v188b*v188b
+						v192b := v185b*v185b + v191b
+						v193a := v188a*v189a + v24a
+						v194a := float32(v193a * v193a)
+						v195a := v192a*v192a + v194a
+						v196a := choose(v195a < v178a, v195a, v178a)
+						v197 := args.Formula.AbsRe
+						v198 := args.Formula.AbsIm
+						v203a := math.Float32frombits(math.Float32bits(v192a) &^ math.Float32bits(v197))
+						v204a := math.Float32frombits(math.Float32bits(v193a) &^ math.Float32bits(v198))
+						v205 := args.Formula.NegateIm
+						v206a := math.Float32frombits(math.Float32bits(v204a) ^ math.Float32bits(v205))
+						v207a := v203a + v203a
+						v209a := v23a - v206a*v206a
+						v210a := v203a*v203a + v209a
+						v211a := v206a*v207a + v24a
+						v212a := v25 <= v196a
+						v214a := v175a < float32(16384)
+						v215a := v212a && v214a
+						v217a := choose(v215a, v210a, v11a)
+						v218a := choose(v215a, v211a, v13a)
+						v11a = v217a
+						v13a = v218a
+						v220a := v91a + float32(3)
+						v221a := choose(v215a, v220a, v91a)
+						v91a = v221a
+						v193b := v188b*v189b + v24b
+						v194b := float32(v193b * v193b)
+						v195b := v192b*v192b + v194b
+						v196b := choose(v195b < v178b, v195b, v178b)
+						v203b := math.Float32frombits(math.Float32bits(v192b) &^ math.Float32bits(v197))
+						v204b := math.Float32frombits(math.Float32bits(v193b) &^ math.Float32bits(v198))
+						v206b := math.Float32frombits(math.Float32bits(v204b) ^ math.Float32bits(v205))
+						v207b := v203b + v203b
+						v209b := v23b - v206b*v206b
+						v210b := v203b*v203b + v209b
+						v211b := v206b*v207b + v24b
+						v212b := v25 <= v196b
+						v214b := v175b < float32(16384)
+						v215b := v212b && v214b
+						v217b := choose(v215b, v210b, v11b)
+						v218b := choose(v215b, v211b, v13b)
+						v11b = v217b
+						v13b = v218b
+						v220b := v91b + float32(3)
+						v221b := choose(v215b, v220b, v91b)
+						v91b = v221b
+						v222 := choose(v215a || v215b, 1, 0)
+						if v222 == 0 {
+							break
+						}
+						v225 := v158 - 1
+						v158 = v225
+						if v158 == 0 {
+							break
+						}
+					}
+					v228 := 3
+					for {
+						v229 := args.Formula.AbsRe
+						v230 := args.Formula.AbsIm
+						v235a := math.Float32frombits(math.Float32bits(v11a) &^ math.Float32bits(v229))
+						v236a := math.Float32frombits(math.Float32bits(v13a) &^ math.Float32bits(v230))
+						v237 := args.Formula.NegateIm
+						v238a := math.Float32frombits(math.Float32bits(v236a) ^ math.Float32bits(v237))
+						v239a := v235a + v235a
+						v241a := v23a - v238a*v238a
+						v242a := v235a*v235a + v241a
+						v243a := v238a*v239a + v24a
+						v244a := float32(v13a * v13a)
+						v245a := v11a*v11a + v244a
+						v246a := v25 <= v245a
+						v248a := v245a < float32(16384)
+						v249a := v246a && v248a
+						v251a := choose(v249a, v242a, v11a)
+						v252a := choose(v249a, v243a, v13a)
+						v11a = v251a
+						v13a = v252a
+						v254a := v91a + float32(1)
+						v255a := choose(v249a, v254a, v91a)
+						v91a = v255a
+						v235b := math.Float32frombits(math.Float32bits(v11b) &^ math.Float32bits(v229))
+						v236b := math.Float32frombits(math.Float32bits(v13b) &^ math.Float32bits(v230))
+						v238b := math.Float32frombits(math.Float32bits(v236b) ^ math.Float32bits(v237))
+						v239b := v235b + v235b
+						v241b := v23b - v238b*v238b
+						v242b := v235b*v235b + v241b
+						v243b := v238b*v239b + v24b
+						v244b := float32(v13b * v13b)
+						v245b := v11b*v11b + v244b
+						v246b := v25 <= v245b
+						v248b := v245b < float32(16384)
+						v249b := v246b && v248b
+						v251b := choose(v249b, v242b, v11b)
+						v252b := choose(v249b, v243b, v13b)
+						v11b = v251b
+						v13b = v252b
+						v254b := v91b + float32(1)
+						v255b := choose(v249b, v254b, v91b)
+						v91b = v255b
+						v257 := v228 - 1
+						v228 = v257
+						if v228 == 0 {
+							break
+						}
+					}
+				}
+			} else {
+				if v92 < 3 {
+					v261 := 7
+					for {
+						v262a := v11a + v11a
+						v264a := float32(v13a * v13a)
+						v265a := v11a*v11a - v264a
+						v266a := float32(v13a * v262a)
+						v267 := args.Formula.AbsReAfter
+						v268 := args.Formula.AbsImAfter
+						v273a := math.Float32frombits(math.Float32bits(v265a) &^ math.Float32bits(v267))
+						v274a := math.Float32frombits(math.Float32bits(v266a) &^ math.Float32bits(v268))
+						v275a := v273a + v23a
+						v276a := v274a + v24a
+						v277a := float32(v13a * v13a)
+						v278a := v11a*v11a + v277a
+						v279a := float32(v276a * v276a)
+						v280a := v275a*v275a + v279a
+						v281a := choose(v280a < v278a, v280a, v278a)
+						v282a := v275a + v275a
+						v284a := float32(v276a * v276a)
+						v285a := v275a*v275a - v284a
+						v286a := float32(v276a * v282a)
+						v287 := args.Formula.AbsReAfter
+						v288 := args.Formula.AbsImAfter
+						v293a := math.Float32frombits(math.Float32bits(v285a) &^ math.Float32bits(v287))
+						v294a := math.Float32frombits(math.Float32bits(v286a) &^ math.Float32bits(v288))
+						v295a := v293a + v23a
+						v262b := v11b + v11b
+						v264b := float32(v13b * v13b)
+						v265b := v11b*v11b - v264b
+						v266b := float32(v13b * v262b)
+						v273b := math.Float32frombits(math.Float32bits(v265b) &^ math.Float32bits(v267))
+						v274b := math.Float32frombits(math.Float32bits(v266b) &^ math.Float32bits(v268))
+						v275b := v273b + v23b
+						v276b := v274b + v24b
+						v277b := float32(v13b * v13b)
+						v278b := v11b*v11b + v277b
+						v279b := float32(v276b * v276b)
+						v280b := v275b*v275b + v279b
+						v281b := choose(v280b < v278b, v280b, v278b)
+						v282b := v275b + v275b
+						v284b := float32(v276b * v276b)
+						v285b := v275b*v275b - v284b
+						v286b := float32(v276b * v282b)
+						v293b := math.Float32frombits(math.Float32bits(v285b) &^ math.Float32bits(v287))
+						v294b := math.Float32frombits(math.Float32bits(v286b) &^ math.Float32bits(v288))
+						v295b := v293b + v23b
+						v296a := v294a + v24a
+						v297a := float32(v296a * v296a)
+						v298a := v295a*v295a + v297a
+						v299a := choose(v298a < v281a, v298a, v281a)
+						v300a := v295a + v295a
+						v302a := float32(v296a * v296a)
+						v303a := v295a*v295a - v302a
+						v304a := float32(v296a * v300a)
+						v305 := args.Formula.AbsReAfter
+						v306 := args.Formula.AbsImAfter
+						v311a := math.Float32frombits(math.Float32bits(v303a) &^ math.Float32bits(v305))
+						v312a := math.Float32frombits(math.Float32bits(v304a) &^ math.Float32bits(v306))
+						v313a := v311a + v23a
+						v314a := v312a + v24a
+						v315a := v25 <= v299a
+						v317a := v278a < float32(16384)
+						v318a := v315a && v317a
+						v320a := choose(v318a, v313a, v11a)
+						v321a := choose(v318a, v314a, v13a)
+						v11a = v320a
+						v13a = v321a
+						v323a := v91a + float32(3)
+						v324a := choose(v318a, v323a, v91a)
+						v91a = v324a
+						v296b := v294b + v24b
+						v297b := float32(v296b * v296b)
+						v298b := v295b*v295b + v297b
+						v299b := choose(v298b < v281b, v298b, v281b)
+						v300b := v295b + v295b
+						v302b := float32(v296b * v296b)
+						v303b := v295b*v295b - v302b
+						v304b := float32(v296b * v300b)
+						v311b := math.Float32frombits(math.Float32bits(v303b) &^ math.Float32bits(v305))
+						v312b := math.Float32frombits(math.Float32bits(v304b) &^ math.Float32bits(v306))
+						v313b := v311b + v23b
+						v314b := v312b + v24b
+						v315b := v25 <= v299b
+						v317b := v278b < float32(16384)
+						v318b := v315b && v317b
+						v320b := choose(v318b, v313b, v11b)
+						v321b := choose(v318b, v314b, v13b)
+						v11b = v320b
+						v13b = v321b
+						v323b := v91b + float32(3)
+						v324b := choose(v318b, v323b, v91b)
+						v91b = v324b
+						v325 := choose(v318a || v318b, 1, 0)
+						if v325 == 0 {
+							break
+						}
+						v328 := v261 - 1
+						v261 = v328
+						if v261 == 0 {
+							break
+						}
+					}
+					v331 := 3
+					for {
+						v332a := v11a + v11a
+						v334a := float32(v13a * v13a)
+						v335a := v11a*v11a - v334a
+						v336a := float32(v13a * v332a)
+						v337 := args.Formula.AbsReAfter
+						v338 := args.Formula.AbsImAfter
+						v343a := math.Float32frombits(math.Float32bits(v335a) &^ math.Float32bits(v337))
+						v344a := math.Float32frombits(math.Float32bits(v336a) &^ math.Float32bits(v338))
+						v345a := v343a + v23a
+						v346a := v344a + v24a
+						v347a := float32(v13a * v13a)
+						v348a := v11a*v11a + v347a
+						v349a := v25 <= v348a
+						v351a := v348a < float32(16384)
+						v352a := v349a && v351a
+						v354a := choose(v352a, v345a, v11a)
+						v355a := choose(v352a, v346a, v13a)
+						v11a = v354a
+						v13a = v355a
+						v357a := v91a + float32(1)
+						v358a := choose(v352a, v357a, v91a)
+						v91a = v358a
+						v332b := v11b + v11b
+						v334b := float32(v13b * v13b)
+						v335b := v11b*v11b - v334b
+						v336b := float32(v13b * v332b)
+						v343b := math.Float32frombits(math.Float32bits(v335b) &^ math.Float32bits(v337))
+						v344b := math.Float32frombits(math.Float32bits(v336b) &^ math.Float32bits(v338))
+						v345b := v343b + v23b
+						v346b := v344b + v24b
+						v347b := float32(v13b * v13b)
+						v348b := v11b*v11b + v347b
+						v349b := v25 <= v348b
+						v351b := v348b < float32(16384)
+						v352b := v349b && v351b
+						v354b := choose(v352b, v345b, v11b)
+						v355b := choose(v352b, v346b, v13b)
+						v11b = v354b
+						v13b = v355b
+						v357b := v91b + float32(1)
+						v358b := choose(v352b, v357b, v91b)
+						v91b = v358b
+						v360 := v331 - 1
+						v331 = v360
+						if v331 == 0 {
+							break
+						}
+					}
+				} else {
+					v363 := 8
+					for {
+						v365 := 3
+						for {
+							v367a := v11a
+							v368a := v13a
+							v367b := v11b
+							v368b := v13b
+							v369 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v369 != 0 {
+								v371 := args.Formula.AbsRe
+								v372 := args.Formula.AbsIm
+								v377a := math.Float32frombits(math.Float32bits(v367a) &^ math.Float32bits(v371))
+								v378a := math.Float32frombits(math.Float32bits(v368a) &^ math.Float32bits(v372))
+								v379 := args.Formula.NegateIm
+								v380a := math.Float32frombits(math.Float32bits(v378a) ^ math.Float32bits(v379))
+								v367a = v377a
+								v368a = v380a
+								v377b := math.Float32frombits(math.Float32bits(v367b) &^ math.Float32bits(v371))
+								v378b := math.Float32frombits(math.Float32bits(v368b) &^ math.Float32bits(v372))
+								v380b := math.Float32frombits(math.Float32bits(v378b) ^ math.Float32bits(v379))
+								v367b = v377b
+								v368b = v380b
+							}
+							v382a := v367a + v367a
+							v384a := float32(v368a * v368a)
+							v385a := v367a*v367a - v384a
+							v386a := float32(v368a * v382a)
+							v388a := v385a
+							v389a := v386a
+							v382b := v367b + v367b
+							v384b := float32(v368b * v368b)
+							v385b := v367b*v367b - v384b
+							v386b := float32(v368b * v382b)
+							v388b := v385b
+							v389b := v386b
+							v390 := int(args.Formula.Power)
+							if v390 != 2 {
+								v392 := choose(args.Formula.Stages[0], 1, 0)
+								if v392 != 0 {
+									v394a := float32(v389a * v368a)
+									v395a := v388a*v367a - v394a
+									v396a := float32(v388a * v368a)
+									v397a := v389a*v367a + v396a
+									v388a = v395a
+									v389a = v397a
+									v394b := float32(v389b * v368b)
+									v395b := v388b*v367b - v394b
+									v396b := float32(v388b * v368b)
+									v397b := v389b*v367b + v396b
+									v388b = v395b
+									v389b = v397b
+								}
+								v399 := choose(args.Formula.Stages[1], 1, 0)
+								if v399 != 0 {
+									v401a := v388a + v388a
+									v403a := float32(v389a * v389a)
+									v404a := v388a*v388a - v403a
+									v405a := float32(v389a * v401a)
+									v388a = v404a
+									v389a = v405a
+									v401b := v388b + v388b
+									v403b := float32(v389b * v389b)
+									v404b := v388b*v388b - v403b
+									v405b := float32(v389b * v401b)
+									v388b = v404b
+									v389b = v405b
+								}
+								v407 := choose(args.Formula.Stages[2], 1, 0)
+								if v407 != 0 {
+									v409a := float32(v389a * v368a)
+									v410a := v388a*v367a - v409a
+									v411a := float32(v388a * v368a)
+									v412a := v389a*v367a + v411a
+									v388a = v410a
+									v389a = v412a
+									v409b := float32(v389b * v368b)
+									v410b := v388b*v367b - v409b
+									v411b := float32(v388b * v368b)
+									v412b := v389b*v367b + v411b
+									v388b = v410b
+									v389b = v412b
+								}
+								v414 := choose(args.Formula.Stages[3], 1, 0)
+								if v414 != 0 {
+									v416a := v388a + v388a
+									v418a := float32(v389a * v389a)
+									v419a := v388a*v388a - v418a
+									v420a := float32(v389a * v416a)
+									v388a = v419a
+									v389a = v420a
+									v416b := v388b + v388b
+									v418b := float32(v389b * v389b)
+									v419b := v388b*v388b - v418b
+									v420b := float32(v389b * v416b)
+									v388b = v419b
+									v389b = v420b
+								}
+							}
+							v423a := v388a
+							v424a := v389a
+							v423b := v388b
+							v424b := v389b
+							v425 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v425 != 0 {
+								v427 := args.Formula.AbsReAfter
+								v428 := args.Formula.AbsImAfter
+								v433a := math.Float32frombits(math.Float32bits(v423a) &^ math.Float32bits(v427))
+								v434a := math.Float32frombits(math.Float32bits(v424a) &^ math.Float32bits(v428))
+								v423a = v433a
+								v424a = v434a
+								v433b := math.Float32frombits(math.Float32bits(v423b) &^ math.Float32bits(v427))
+								v434b := math.Float32frombits(math.Float32bits(v424b) &^ math.Float32bits(v428))
+								v423b = v433b
+								v424b = v434b
+							}
+							v436a := v423a + v23a
+							v437a := v424a + v24a
+							v438a := float32(v13a * v13a)
+							v439a := v11a*v11a + v438a
+							v440a := v25 <= v439a
+							v442a := v439a < float32(16384)
+							v443a := v440a && v442a
+							v445a := choose(v443a, v436a, v11a)
+							v446a := choose(v443a, v437a, v13a)
+							v11a = v445a
+							v13a = v446a
+							v448a := v91a + float32(1)
+							v449a := choose(v443a, v448a, v91a)
+							v91a = v449a
+							v436b := v423b + v23b
+							v437b := v424b + v24b
+							v438b := float32(v13b * v13b)
+							v439b := v11b*v11b + v438b
+							v440b := v25 <= v439b
+							v442b := v439b < float32(16384)
+							v443b := v440b && v442b
+							v445b := choose(v443b, v436b, v11b)
+							v446b := choose(v443b, v437b, v13b)
+							v11b = v445b
+							v13b = v446b
+							v448b := v91b + float32(1)
+							v449b := choose(v443b, v448b, v91b)
+							v91b = v449b
+							v451 := v365 - 1
+							v365 = v451
+							if v365 == 0 {
+								break
+							}
+						}
+						v453a := float32(v13a * v13a)
+						v454a := v11a*v11a + v453a
+						v455a := float32(v13a * v13a)
+						v456a := v11a*v11a + v455a
+						v457a := v25 <= v456a
+						v459a := v454a < float32(16384)
+						v460a := v457a && v459a
+						v453b := float32(v13b * v13b)
+						v454b := v11b*v11b + v453b
+						v455b := float32(v13b * v13b)
+						v456b := v11b*v11b + v455b
+						v457b := v25 <= v456b
+						v459b := v454b < float32(16384)
+						v460b := v457b && v459b
+						v461 := choose(v460a || v460b, 1, 0)
+						if v461 == 0 {
+							break
+						}
+						v464 := v363 - 1
+						v363 = v464
+						if v363 == 0 {
+							break
+						}
 					}
 				}
 			}
+			v466a := float32(v13a * v13a)
+			v467a := v11a*v11a + v466a
+			v468a := float32(v13a * v13a)
+			v469a := v11a*v11a + v468a
+			v470a := v25 <= v469a
+			v472a := v467a < float32(16384)
+			v473a := v470a && v472a
+			v28a = v473a
+			v474a := float64(v91a)
+			v475a := v35a + v474a
+			v35a = v475a
+			v466b := float32(v13b * v13b)
+			v467b := v11b*v11b + v466b
+			v468b := float32(v13b * v13b)
+			v469b := v11b*v11b + v468b
+			v470b := v25 <= v469b
+			v472b := v467b < float32(16384)
+			v473b := v470b && v472b
+			v28b = v473b
+			v474b := float64(v91b)
+			v475b := v35b + v474b
+			v35b = v475b
+			v476 := choose(v28a || v28b, 1, 0)
+			if v476 == 0 {
+				break
+			}
+			v479a := v11a - v37a
+			v480a := v13a - v39a
+			v481a := float32(math.Abs(float64(v479a)))
+			v482a := float32(math.Abs(float64(v480a)))
+			v483a := v481a + v482a
+			v484 := args.Tolerance
+			v485a := v483a < v484
+			v487a := float64(v41a * float64(1.2))
+			v488a := v487a <= v35a
+			v489a := v488a
+			v490a := v28a && v489a
+			v491a := v490a && v485a
+			v492a := int32(0) == v43a
+			v493a := v492a && v491a
+			v494a := v28a && !v493a
+			v495 := args.LastStep
+			v496a := v35a < v495
+			v497a := v496a
+			v498a := v494a && !v497a
+			v500a := float64(v41a * float64(1.5))
+			v501a := v500a < v35a
+			v502a := v501a
+			v503a := v494a && v502a
+			v505a := choose(v503a, v11a, v37a)
+			v479b := v11b - v37b
+			v480b := v13b - v39b
+			v481b := float32(math.Abs(float64(v479b)))
+			v482b := float32(math.Abs(float64(v480b)))
+			v483b := v481b + v482b
+			v485b := v483b < v484
+			v487b := float64(v41b * float64(1.2))
+			v488b := v487b <= v35b
+			v489b := v488b
+			v490b := v28b && v489b
+			v491b := v490b && v485b
+			v492b := int32(0) == v43b
+			v493b := v492b && v491b
+			v494b := v28b && !v493b
+			v496b := v35b < v495
+			v497b := v496b
+			v498b := v494b && !v497b
+			v500b := float64(v41b * float64(1.5))
+			v501b := v500b < v35b
+			v502b := v501b
+			v503b := v494b && v502b
+			v505b := choose(v503b, v11b, v37b)
+			v506a := choose(v503a, v13a, v39a)
+			v37a = v505a
+			v39a = v506a
+			v507a := v503a
+			v508a := choose(v507a, v35a, v41a)
+			v41a = v508a
+			v509a := choose(v503a, int32(0), v43a)
+			v43a = v509a
+			v510a := v493a || v498a
+			v506b := choose(v503b, v13b, v39b)
+			v37b = v505b
+			v39b = v506b
+			v507b := v503b
+			v508b := choose(v507b, v35b, v41b)
+			v41b = v508b
+			v509b := choose(v503b, int32(0), v43b)
+			v43b = v509b
+			v510b := v493b || v498b
+			v511 := choose(v510a || v510b, 1, 0)
+			if v511 != 0 {
+				v513 := choose(args.Periodic, 1, 0)
+				if v513 != 0 {
+					v516a := args.Stepping.Place[v5]
+					v518a := v35a - v41a
+					v519a := args.Stepping.Marks[0].N[v5]
+					v520a := v493a
+					v521a := choose(v520a, v518a, v519a)
+					args.Stepping.Marks[0].N[v5] = v521a
+					v522a := args.Stepping.Marks[0].X[v5]
+					v523a := choose(v493a, v11a, v522a)
+					args.Stepping.Marks[0].X[v5] = v523a
+					v524a := args.Stepping.Marks[0].Y[v5]
+					v525a := choose(v493a, v13a, v524a)
+					args.Stepping.Marks[0].Y[v5] = v525a
+					v526a := args.Stepping.Marks[0].E[v5]
+					v527a := choose(v493a, int32(67108864), v526a)
+					args.Stepping.Marks[0].E[v5] = v527a
+					v528a := args.Stepping.Marks[0].Place[v5]
+					v529a := choose(v493a, v516a, v528a)
+					args.Stepping.Marks[0].Place[v5] = v529a
+					v516b := args.Stepping.Place[v5+1]
+					v518b := v35b - v41b
+					v519b := args.Stepping.Marks[0].N[v5+1]
+					v520b := v493b
+					v521b := choose(v520b, v518b, v519b)
+					args.Stepping.Marks[0].N[v5+1] = v521b
+					v522b := args.Stepping.Marks[0].X[v5+1]
+					v523b := choose(v493b, v11b, v522b)
+					args.Stepping.Marks[0].X[v5+1] = v523b
+					v524b := args.Stepping.Marks[0].Y[v5+1]
+					v525b := choose(v493b, v13b, v524b)
+					args.Stepping.Marks[0].Y[v5+1] = v525b
+					v526b := args.Stepping.Marks[0].E[v5+1]
+					v527b := choose(v493b, int32(67108864), v526b)
+					args.Stepping.Marks[0].E[v5+1] = v527b
+					v528b := args.Stepping.Marks[0].Place[v5+1]
+					v529b := choose(v493b, v516b, v528b)
+					args.Stepping.Marks[0].Place[v5+1] = v529b
+				}
+				v530a := v498a
+				v532a := choose(v530a, float64(1.7976931348623157e+308), v35a)
+				v35a = v532a
+				v533a := v493a
+				v535a := choose(v533a, math.Float64frombits(0x7ff0000000000000), v35a)
+				v35a = v535a
+				v530b := v498b
+				v532b := choose(v530b, float64(1.7976931348623157e+308), v35b)
+				v35b = v532b
+				v533b := v493b
+				v535b := choose(v533b, math.Float64frombits(0x7ff0000000000000), v35b)
+				v35b = v535b
+			}
+			v45a = v510a
+			v45b = v510b
+			v536 := choose(v45a || v45b, 1, 0)
+			if v536 != 0 {
+				break
+			}
+			v538 := choose(v28a, 1, 0) + choose(v28b, 1, 0)
+			v540 := int(v538 * 8)
+			if v540 < v48 {
+				break
+			}
+			v542 := v49 - 1
+			v49 = v542
+			if v49 == 0 {
+				break
+			}
 		}
-		v446a := args.Stepping.N[v5]
-		v447a := v446a
-		v448a := float64(v27a)
-		v449a := v447a + v448a
-		v447a = v449a
-		v450a := float32(v13a * v13a)
-		v451a := v11a*v11a + v450a
-		v452a := v25 <= v451a
-		v454a := v451a < float32(16384)
-		v455a := v452a && v454a
-		v457a := v451a < float32(16384)
-		v458a := v9a && !v457a
-		v459a := v458a
-		v460a := v451a < v25
-		v446b := args.Stepping.N[v5+1]
-		v447b := v446b
-		v448b := float64(v27b)
-		v449b := v447b + v448b
-		v447b = v449b
-		v450b := float32(v13b * v13b)
-		v451b := v11b*v11b + v450b
-		v452b := v25 <= v451b
-		v454b := v451b < float32(16384)
-		v455b := v452b && v454b
-		v457b := v451b < float32(16384)
-		v458b := v9b && !v457b
-		v459b := v458b
-		v460b := v451b < v25
-		v461 := choose(v460a || v460b, 1, 0)
-		if v461 != 0 {
-			v463 := args.Near
-			v464 := args.Near
-			v465 := int(args.MarksKept)
-			v466 := v465
+		v544a := float32(v13a * v13a)
+		v545a := v11a*v11a + v544a
+		v546a := v28a && !v45a
+		v547a := v545a < v25
+		v544b := float32(v13b * v13b)
+		v545b := v11b*v11b + v544b
+		v546b := v28b && !v45b
+		v547b := v545b < v25
+		v548 := choose(v547a || v547b, 1, 0)
+		if v548 != 0 {
+			v550 := args.Near
+			v551 := args.Near
+			v552 := int(args.MarksKept)
+			v553 := v552
 			for {
-				if v466 == 0 {
+				if v553 == 0 {
 					break
 				}
-				v469 := v466 - 1
-				v466 = v469
-				v474a := args.Stepping.Marks[v466].N[v5]
-				v479a := args.Stepping.Marks[v466].X[v5]
-				v484a := args.Stepping.Marks[v466].Y[v5]
-				v489a := args.Stepping.Marks[v466].E[v5]
-				v494a := args.Stepping.Marks[v466].Place[v5]
-				v474b := args.Stepping.Marks[v466].N[v5+1]
-				v479b := args.Stepping.Marks[v466].X[v5+1]
-				v484b := args.Stepping.Marks[v466].Y[v5+1]
-				v489b := args.Stepping.Marks[v466].E[v5+1]
-				v494b := args.Stepping.Marks[v466].Place[v5+1]
-				v495 := v464.Count
-				v496 := v495
-				if v460a {
-					v464.Marks[v466].N[v496] = v474a
-					v464.Marks[v466].X[v496] = v479a
-					v464.Marks[v466].Y[v496] = v484a
-					v464.Marks[v466].E[v496] = v489a
-					v464.Marks[v466].Place[v496] = v494a
-					v496++
+				v556 := v553 - 1
+				v553 = v556
+				v561a := args.Stepping.Marks[v553].N[v5]
+				v566a := args.Stepping.Marks[v553].X[v5]
+				v571a := args.Stepping.Marks[v553].Y[v5]
+				v576a := args.Stepping.Marks[v553].E[v5]
+				v581a := args.Stepping.Marks[v553].Place[v5]
+				v561b := args.Stepping.Marks[v553].N[v5+1]
+				v566b := args.Stepping.Marks[v553].X[v5+1]
+				v571b := args.Stepping.Marks[v553].Y[v5+1]
+				v576b := args.Stepping.Marks[v553].E[v5+1]
+				v581b := args.Stepping.Marks[v553].Place[v5+1]
+				v582 := v551.Count
+				v583 := v582
+				if v547a {
+					v551.Marks[v553].N[v583] = v561a
+					v551.Marks[v553].X[v583] = v566a
+					v551.Marks[v553].Y[v583] = v571a
+					v551.Marks[v553].E[v583] = v576a
+					v551.Marks[v553].Place[v583] = v581a
+					v583++
 				}
-				if v460b {
-					v464.Marks[v466].N[v496] = v474b
-					v464.Marks[v466].X[v496] = v479b
-					v464.Marks[v466].Y[v496] = v484b
-					v464.Marks[v466].E[v496] = v489b
-					v464.Marks[v466].Place[v496] = v494b
-					v496++
+				if v547b {
+					v551.Marks[v553].N[v583] = v561b
+					v551.Marks[v553].X[v583] = v566b
+					v551.Marks[v553].Y[v583] = v571b
+					v551.Marks[v553].E[v583] = v576b
+					v551.Marks[v553].Place[v583] = v581b
+					v583++
 				}
 			}
-			v498 := v463.Count
-			v499 := v498
-			v500a := args.Stepping.Index[v5]
-			v501a := args.Stepping.OffsetX[v5]
-			v502a := args.Stepping.OffsetY[v5]
-			v503a := args.Stepping.SavedX[v5]
-			v504a := args.Stepping.SavedY[v5]
-			v505a := args.Stepping.SavedAt[v5]
-			v506a := args.Stepping.SavedE[v5]
-			v507a := args.Stepping.Place[v5]
-			if v460a {
-				v463.Index[v499] = v500a
-				v463.X[v499] = v11a
-				v463.Y[v499] = v13a
-				v463.N[v499] = v447a
-				v463.OffsetX[v499] = v501a
-				v463.OffsetY[v499] = v502a
-				v463.SavedX[v499] = v503a
-				v463.SavedY[v499] = v504a
-				v463.SavedAt[v499] = v505a
-				v463.SavedE[v499] = v506a
-				v463.Place[v499] = v507a
-				v463.E[v499] = int32(0)
-				v499++
+			v585 := v550.Count
+			v586 := v585
+			v587a := args.Stepping.Index[v5]
+			v588a := args.Stepping.OffsetX[v5]
+			v589a := args.Stepping.OffsetY[v5]
+			v590a := args.Stepping.Place[v5]
+			if v547a {
+				v550.Index[v586] = v587a
+				v550.X[v586] = v11a
+				v550.Y[v586] = v13a
+				v550.N[v586] = v35a
+				v550.OffsetX[v586] = v588a
+				v550.OffsetY[v586] = v589a
+				v550.SavedX[v586] = v37a
+				v550.SavedY[v586] = v39a
+				v550.SavedAt[v586] = v41a
+				v550.SavedE[v586] = v43a
+				v550.Place[v586] = v590a
+				v550.E[v586] = int32(0)
+				v586++
 			}
-			v500b := args.Stepping.Index[v5+1]
-			v501b := args.Stepping.OffsetX[v5+1]
-			v502b := args.Stepping.OffsetY[v5+1]
-			v503b := args.Stepping.SavedX[v5+1]
-			v504b := args.Stepping.SavedY[v5+1]
-			v505b := args.Stepping.SavedAt[v5+1]
-			v506b := args.Stepping.SavedE[v5+1]
-			v507b := args.Stepping.Place[v5+1]
-			if v460b {
-				v463.Index[v499] = v500b
-				v463.X[v499] = v11b
-				v463.Y[v499] = v13b
-				v463.N[v499] = v447b
-				v463.OffsetX[v499] = v501b
-				v463.OffsetY[v499] = v502b
-				v463.SavedX[v499] = v503b
-				v463.SavedY[v499] = v504b
-				v463.SavedAt[v499] = v505b
-				v463.SavedE[v499] = v506b
-				v463.Place[v499] = v507b
-				v463.E[v499] = int32(0)
-				v499++
+			v587b := args.Stepping.Index[v5+1]
+			v588b := args.Stepping.OffsetX[v5+1]
+			v589b := args.Stepping.OffsetY[v5+1]
+			v590b := args.Stepping.Place[v5+1]
+			if v547b {
+				v550.Index[v586] = v587b
+				v550.X[v586] = v11b
+				v550.Y[v586] = v13b
+				v550.N[v586] = v35b
+				v550.OffsetX[v586] = v588b
+				v550.OffsetY[v586] = v589b
+				v550.SavedX[v586] = v37b
+				v550.SavedY[v586] = v39b
+				v550.SavedAt[v586] = v41b
+				v550.SavedE[v586] = v43b
+				v550.Place[v586] = v590b
+				v550.E[v586] = int32(0)
+				v586++
 			}
-			v463.Count = v499
+			v550.Count = v586
 		}
-		v510a := args.Stepping.SavedX[v5]
-		v511a := v510a
-		v512a := args.Stepping.SavedY[v5]
-		v513a := v512a
-		v514a := args.Stepping.SavedAt[v5]
-		v515a := v514a
-		v516a := args.Stepping.SavedE[v5]
-		v517a := v516a
-		v510b := args.Stepping.SavedX[v5+1]
-		v511b := v510b
-		v512b := args.Stepping.SavedY[v5+1]
-		v513b := v512b
-		v514b := args.Stepping.SavedAt[v5+1]
-		v515b := v514b
-		v516b := args.Stepping.SavedE[v5+1]
-		v517b := v516b
-		v518 := choose(v455a || v455b, 1, 0)
-		if v518 != 0 {
-			v521a := v11a - v511a
-			v522a := v13a - v513a
-			v523a := float32(math.Abs(float64(v521a)))
-			v524a := float32(math.Abs(float64(v522a)))
-			v525a := v523a + v524a
-			v526 := args.Tolerance
-			v527a := v525a < v526
-			v529a := float64(v515a * float64(1.2))
-			v530a := v529a <= v447a
-			v531a := v530a
-			v532a := v455a && v531a
-			v533a := v532a && v527a
-			v534a := int32(0) == v517a
-			v535a := v534a && v533a
-			v536a := v455a && !v535a
-			v537 := args.LastStep
-			v538a := v447a < v537
-			v539a := v538a
-			v540a := v536a && !v539a
-			v542a := float64(v515a * float64(1.5))
-			v543a := v542a < v447a
-			v544a := v543a
-			v545a := v536a && v544a
-			v547a := choose(v545a, v11a, v511a)
-			v521b := v11b - v511b
-			v522b := v13b - v513b
-			v523b := float32(math.Abs(float64(v521b)))
-			v524b := float32(math.Abs(float64(v522b)))
-			v525b := v523b + v524b
-			v527b := v525b < v526
-			v529b := float64(v515b * float64(1.2))
-			v530b := v529b <= v447b
-			v531b := v530b
-			v532b := v455b && v531b
-			v533b := v532b && v527b
-			v534b := int32(0) == v517b
-			v535b := v534b && v533b
-			v536b := v455b && !v535b
-			v538b := v447b < v537
-			v539b := v538b
-			v540b := v536b && !v539b
-			v542b := float64(v515b * float64(1.5))
-			v543b := v542b < v447b
-			v544b := v543b
-			v545b := v536b && v544b
-			v547b := choose(v545b, v11b, v511b)
-			v548a := choose(v545a, v13a, v513a)
-			v511a = v547a
-			v513a = v548a
-			v549a := v545a
-			v550a := choose(v549a, v447a, v515a)
-			v515a = v550a
-			v551a := choose(v545a, int32(0), v517a)
-			v517a = v551a
-			v552a := v535a || v540a
-			v548b := choose(v545b, v13b, v513b)
-			v511b = v547b
-			v513b = v548b
-			v549b := v545b
-			v550b := choose(v549b, v447b, v515b)
-			v515b = v550b
-			v551b := choose(v545b, int32(0), v517b)
-			v517b = v551b
-			v552b := v535b || v540b
-			v553 := choose(v552a || v552b, 1, 0)
-			if v553 != 0 {
-				v555 := choose(args.Periodic, 1, 0)
-				if v555 != 0 {
-					v558a := args.Stepping.Place[v5]
-					v560a := v447a - v515a
-					v561a := args.Stepping.Marks[0].N[v5]
-					v562a := v535a
-					v563a := choose(v562a, v560a, v561a)
-					args.Stepping.Marks[0].N[v5] = v563a
-					v564a := args.Stepping.Marks[0].X[v5]
-					v565a := choose(v535a, v11a, v564a)
-					args.Stepping.Marks[0].X[v5] = v565a
-					v566a := args.Stepping.Marks[0].Y[v5]
-					v567a := choose(v535a, v13a, v566a)
-					args.Stepping.Marks[0].Y[v5] = v567a
-					v568a := args.Stepping.Marks[0].E[v5]
-					v569a := choose(v535a, int32(67108864), v568a)
-					args.Stepping.Marks[0].E[v5] = v569a
-					v570a := args.Stepping.Marks[0].Place[v5]
-					v571a := choose(v535a, v558a, v570a)
-					args.Stepping.Marks[0].Place[v5] = v571a
-					v558b := args.Stepping.Place[v5+1]
-					v560b := v447b - v515b
-					v561b := args.Stepping.Marks[0].N[v5+1]
-					v562b := v535b
-					v563b := choose(v562b, v560b, v561b)
-					args.Stepping.Marks[0].N[v5+1] = v563b
-					v564b := args.Stepping.Marks[0].X[v5+1]
-					v565b := choose(v535b, v11b, v564b)
-					args.Stepping.Marks[0].X[v5+1] = v565b
-					v566b := args.Stepping.Marks[0].Y[v5+1]
-					v567b := choose(v535b, v13b, v566b)
-					args.Stepping.Marks[0].Y[v5+1] = v567b
-					v568b := args.Stepping.Marks[0].E[v5+1]
-					v569b := choose(v535b, int32(67108864), v568b)
-					args.Stepping.Marks[0].E[v5+1] = v569b
-					v570b := args.Stepping.Marks[0].Place[v5+1]
-					v571b := choose(v535b, v558b, v570b)
-					args.Stepping.Marks[0].Place[v5+1] = v571b
-				}
-				v572a := v540a
-				v574a := choose(v572a, float64(1.7976931348623157e+308), v447a)
-				v447a = v574a
-				v575a := v535a
-				v577a := choose(v575a, math.Float64frombits(0x7ff0000000000000), v447a)
-				v447a = v577a
-				v572b := v540b
-				v574b := choose(v572b, float64(1.7976931348623157e+308), v447b)
-				v447b = v574b
-				v575b := v535b
-				v577b := choose(v575b, math.Float64frombits(0x7ff0000000000000), v447b)
-				v447b = v577b
-			}
-			v578a := v459a || v552a
-			v459a = v578a
-			v578b := v459b || v552b
-			v459b = v578b
-		}
-		v579 := choose(v459a || v459b, 1, 0)
-		if v579 != 0 {
-			v581 := int(args.MarksLeft)
-			v582 := v581
+		v594a := v545a < float32(16384)
+		v595a := v9a && !v594a
+		v596a := v45a || v595a
+		v594b := v545b < float32(16384)
+		v595b := v9b && !v594b
+		v596b := v45b || v595b
+		v597 := choose(v596a || v596b, 1, 0)
+		if v597 != 0 {
+			v599 := int(args.MarksLeft)
+			v600 := v599
 			for {
-				if v582 == 0 {
+				if v600 == 0 {
 					break
 				}
-				v585 := v582 - 1
-				v582 = v585
-				v590a := args.Stepping.Marks[v582].N[v5]
-				v595a := args.Stepping.Marks[v582].X[v5]
-				v600a := args.Stepping.Marks[v582].Y[v5]
-				v605a := args.Stepping.Marks[v582].E[v5]
-				v610a := args.Stepping.Marks[v582].Place[v5]
-				v611a := args.Stepping.OffsetX[v5]
-				v612a := args.Stepping.OffsetY[v5]
-				v590b := args.Stepping.Marks[v582].N[v5+1]
-				v595b := args.Stepping.Marks[v582].X[v5+1]
-				v600b := args.Stepping.Marks[v582].Y[v5+1]
-				v605b := args.Stepping.Marks[v582].E[v5+1]
-				v610b := args.Stepping.Marks[v582].Place[v5+1]
-				v611b := args.Stepping.OffsetX[v5+1]
-				v612b := args.Stepping.OffsetY[v5+1]
-				v613 := args.Ended.Count
-				v614 := v613
-				if v459a {
-					args.Ended.Marks[v582].N[v614] = v590a
-					args.Ended.Marks[v582].X[v614] = v595a
-					args.Ended.Marks[v582].Y[v614] = v600a
-					args.Ended.Marks[v582].E[v614] = v605a
-					args.Ended.Marks[v582].Place[v614] = v610a
-					args.Ended.OffsetX[v614] = v611a
-					args.Ended.OffsetY[v614] = v612a
-					v614++
+				v603 := v600 - 1
+				v600 = v603
+				v608a := args.Stepping.Marks[v600].N[v5]
+				v613a := args.Stepping.Marks[v600].X[v5]
+				v618a := args.Stepping.Marks[v600].Y[v5]
+				v623a := args.Stepping.Marks[v600].E[v5]
+				v628a := args.Stepping.Marks[v600].Place[v5]
+				v629a := args.Stepping.OffsetX[v5]
+				v630a := args.Stepping.OffsetY[v5]
+				v608b := args.Stepping.Marks[v600].N[v5+1]
+				v613b := args.Stepping.Marks[v600].X[v5+1]
+				v618b := args.Stepping.Marks[v600].Y[v5+1]
+				v623b := args.Stepping.Marks[v600].E[v5+1]
+				v628b := args.Stepping.Marks[v600].Place[v5+1]
+				v629b := args.Stepping.OffsetX[v5+1]
+				v630b := args.Stepping.OffsetY[v5+1]
+				v631 := args.Ended.Count
+				v632 := v631
+				if v596a {
+					args.Ended.Marks[v600].N[v632] = v608a
+					args.Ended.Marks[v600].X[v632] = v613a
+					args.Ended.Marks[v600].Y[v632] = v618a
+					args.Ended.Marks[v600].E[v632] = v623a
+					args.Ended.Marks[v600].Place[v632] = v628a
+					args.Ended.OffsetX[v632] = v629a
+					args.Ended.OffsetY[v632] = v630a
+					v632++
 				}
-				if v459b {
-					args.Ended.Marks[v582].N[v614] = v590b
-					args.Ended.Marks[v582].X[v614] = v595b
-					args.Ended.Marks[v582].Y[v614] = v600b
-					args.Ended.Marks[v582].E[v614] = v605b
-					args.Ended.Marks[v582].Place[v614] = v610b
-					args.Ended.OffsetX[v614] = v611b
-					args.Ended.OffsetY[v614] = v612b
-					v614++
+				if v596b {
+					args.Ended.Marks[v600].N[v632] = v608b
+					args.Ended.Marks[v600].X[v632] = v613b
+					args.Ended.Marks[v600].Y[v632] = v618b
+					args.Ended.Marks[v600].E[v632] = v623b
+					args.Ended.Marks[v600].Place[v632] = v628b
+					args.Ended.OffsetX[v632] = v629b
+					args.Ended.OffsetY[v632] = v630b
+					v632++
 				}
 			}
-			v616 := args.Ended.Count
-			v617 := v616
-			v618a := args.Stepping.Index[v5]
-			if v459a {
-				args.Ended.Index[v617] = v618a
-				args.Ended.X[v617] = v11a
-				args.Ended.Y[v617] = v13a
-				args.Ended.N[v617] = v447a
-				v617++
+			v634 := args.Ended.Count
+			v635 := v634
+			v636a := args.Stepping.Index[v5]
+			if v596a {
+				args.Ended.Index[v635] = v636a
+				args.Ended.X[v635] = v11a
+				args.Ended.Y[v635] = v13a
+				args.Ended.N[v635] = v35a
+				v635++
 			}
-			v618b := args.Stepping.Index[v5+1]
-			if v459b {
-				args.Ended.Index[v617] = v618b
-				args.Ended.X[v617] = v11b
-				args.Ended.Y[v617] = v13b
-				args.Ended.N[v617] = v447b
-				v617++
+			v636b := args.Stepping.Index[v5+1]
+			if v596b {
+				args.Ended.Index[v635] = v636b
+				args.Ended.X[v635] = v11b
+				args.Ended.Y[v635] = v13b
+				args.Ended.N[v635] = v35b
+				v635++
 			}
-			args.Ended.Count = v617
+			args.Ended.Count = v635
 		}
-		v620a := v455a && !v459a
-		v620b := v455b && !v459b
-		v621 := choose(v620a || v620b, 1, 0)
-		if v621 != 0 {
-			v623 := int(args.MarksKept)
-			v624 := v623
+		v638 := choose(v546a || v546b, 1, 0)
+		if v638 != 0 {
+			v640 := args.Onward
+			v641 := args.Onward
+			v642 := int(args.MarksKept)
+			v643 := v642
 			for {
-				if v624 == 0 {
+				if v643 == 0 {
 					break
 				}
-				v627 := v624 - 1
-				v624 = v627
-				v632a := args.Stepping.Marks[v624].N[v5]
-				v637a := args.Stepping.Marks[v624].X[v5]
-				v642a := args.Stepping.Marks[v624].Y[v5]
-				v647a := args.Stepping.Marks[v624].E[v5]
-				v652a := args.Stepping.Marks[v624].Place[v5]
-				v632b := args.Stepping.Marks[v624].N[v5+1]
-				v637b := args.Stepping.Marks[v624].X[v5+1]
-				v642b := args.Stepping.Marks[v624].Y[v5+1]
-				v647b := args.Stepping.Marks[v624].E[v5+1]
-				v652b := args.Stepping.Marks[v624].Place[v5+1]
-				v653 := args.Stepping.Count
-				v654 := v653
-				if v620a {
-					args.Stepping.Marks[v624].N[v654] = v632a
-					args.Stepping.Marks[v624].X[v654] = v637a
-					args.Stepping.Marks[v624].Y[v654] = v642a
-					args.Stepping.Marks[v624].E[v654] = v647a
-					args.Stepping.Marks[v624].Place[v654] = v652a
-					v654++
+				v646 := v643 - 1
+				v643 = v646
+				v651a := args.Stepping.Marks[v643].N[v5]
+				v656a := args.Stepping.Marks[v643].X[v5]
+				v661a := args.Stepping.Marks[v643].Y[v5]
+				v666a := args.Stepping.Marks[v643].E[v5]
+				v671a := args.Stepping.Marks[v643].Place[v5]
+				v651b := args.Stepping.Marks[v643].N[v5+1]
+				v656b := args.Stepping.Marks[v643].X[v5+1]
+				v661b := args.Stepping.Marks[v643].Y[v5+1]
+				v666b := args.Stepping.Marks[v643].E[v5+1]
+				v671b := args.Stepping.Marks[v643].Place[v5+1]
+				v672 := v641.Count
+				v673 := v672
+				if v546a {
+					v641.Marks[v643].N[v673] = v651a
+					v641.Marks[v643].X[v673] = v656a
+					v641.Marks[v643].Y[v673] = v661a
+					v641.Marks[v643].E[v673] = v666a
+					v641.Marks[v643].Place[v673] = v671a
+					v673++
 				}
-				if v620b {
-					args.Stepping.Marks[v624].N[v654] = v632b
-					args.Stepping.Marks[v624].X[v654] = v637b
-					args.Stepping.Marks[v624].Y[v654] = v642b
-					args.Stepping.Marks[v624].E[v654] = v647b
-					args.Stepping.Marks[v624].Place[v654] = v652b
-					v654++
+				if v546b {
+					v641.Marks[v643].N[v673] = v651b
+					v641.Marks[v643].X[v673] = v656b
+					v641.Marks[v643].Y[v673] = v661b
+					v641.Marks[v643].E[v673] = v666b
+					v641.Marks[v643].Place[v673] = v671b
+					v673++
 				}
 			}
-			v656 := args.Stepping.Count
-			v657 := v656
-			v658a := args.Stepping.Index[v5]
-			v659a := args.Stepping.OffsetX[v5]
-			v660a := args.Stepping.OffsetY[v5]
-			v661a := args.Stepping.Place[v5]
-			if v620a {
-				args.Stepping.Index[v657] = v658a
-				args.Stepping.X[v657] = v11a
-				args.Stepping.Y[v657] = v13a
-				args.Stepping.N[v657] = v447a
-				args.Stepping.OffsetX[v657] = v659a
-				args.Stepping.OffsetY[v657] = v660a
-				args.Stepping.SavedX[v657] = v511a
-				args.Stepping.SavedY[v657] = v513a
-				args.Stepping.SavedAt[v657] = v515a
-				args.Stepping.SavedE[v657] = v517a
-				args.Stepping.Place[v657] = v661a
-				v657++
+			v675 := v640.Count
+			v676 := v675
+			v677a := args.Stepping.Index[v5]
+			v678a := args.Stepping.OffsetX[v5]
+			v679a := args.Stepping.OffsetY[v5]
+			v680a := args.Stepping.Place[v5]
+			if v546a {
+				v640.Index[v676] = v677a
+				v640.X[v676] = v11a
+				v640.Y[v676] = v13a
+				v640.N[v676] = v35a
+				v640.OffsetX[v676] = v678a
+				v640.OffsetY[v676] = v679a
+				v640.SavedX[v676] = v37a
+				v640.SavedY[v676] = v39a
+				v640.SavedAt[v676] = v41a
+				v640.SavedE[v676] = v43a
+				v640.Place[v676] = v680a
+				v676++
 			}
-			v658b := args.Stepping.Index[v5+1]
-			v659b := args.Stepping.OffsetX[v5+1]
-			v660b := args.Stepping.OffsetY[v5+1]
-			v661b := args.Stepping.Place[v5+1]
-			if v620b {
-				args.Stepping.Index[v657] = v658b
-				args.Stepping.X[v657] = v11b
-				args.Stepping.Y[v657] = v13b
-				args.Stepping.N[v657] = v447b
-				args.Stepping.OffsetX[v657] = v659b
-				args.Stepping.OffsetY[v657] = v660b
-				args.Stepping.SavedX[v657] = v511b
-				args.Stepping.SavedY[v657] = v513b
-				args.Stepping.SavedAt[v657] = v515b
-				args.Stepping.SavedE[v657] = v517b
-				args.Stepping.Place[v657] = v661b
-				v657++
+			v677b := args.Stepping.Index[v5+1]
+			v678b := args.Stepping.OffsetX[v5+1]
+			v679b := args.Stepping.OffsetY[v5+1]
+			v680b := args.Stepping.Place[v5+1]
+			if v546b {
+				v640.Index[v676] = v677b
+				v640.X[v676] = v11b
+				v640.Y[v676] = v13b
+				v640.N[v676] = v35b
+				v640.OffsetX[v676] = v678b
+				v640.OffsetY[v676] = v679b
+				v640.SavedX[v676] = v37b
+				v640.SavedY[v676] = v39b
+				v640.SavedAt[v676] = v41b
+				v640.SavedE[v676] = v43b
+				v640.Place[v676] = v680b
+				v676++
 			}
-			args.Stepping.Count = v657
+			v640.Count = v676
 		}
-		v664 := v5 + 2
-		v5 = v664
+		v683 := v5 + 2
+		v5 = v683
 	}
 }
 
@@ -5827,676 +6020,705 @@ func step64Portable(args *layout.Job[float64]) {
 		v23 := v19 + v21
 		v24 := v20 + v22
 		v25 := args.NearNorm
-		v27 := float64(0)
-		v28 := v9
-		v30 := choose(v28, v11, float64(128))
-		v11 = v30
-		v31 := choose(args.Texture, 1, 0)
-		if v31 != 0 {
-			v33 := args.Stepping.Marks[0].N[v5]
-			v35 := v33 + float64(52)
-			v36 := args.Stepping.N[v5]
-			v37 := v35 <= v36
-			v38 := v37
-			v39 := v28
-			v40 := v38 && v39
-			v41 := choose(v40, 1, 0)
-			if v41 != 0 {
-				v44 := args.Stepping.Place[v5]
-				v45 := args.Stepping.N[v5]
-				v47 := args.Stepping.Marks[0].N[v5]
-				v48 := args.Stepping.Marks[1].N[v5]
-				v49 := v40
-				v50 := choose(v49, v47, v48)
-				args.Stepping.Marks[1].N[v5] = v50
-				v51 := args.Stepping.Marks[0].N[v5]
-				v52 := v40
-				v53 := choose(v52, v45, v51)
-				args.Stepping.Marks[0].N[v5] = v53
-				v54 := args.Stepping.Marks[0].X[v5]
-				v55 := args.Stepping.Marks[1].X[v5]
-				v56 := v40
-				v57 := choose(v56, v54, v55)
-				args.Stepping.Marks[1].X[v5] = v57
-				v58 := args.Stepping.Marks[0].X[v5]
-				v59 := v40
-				v60 := choose(v59, v11, v58)
-				args.Stepping.Marks[0].X[v5] = v60
-				v61 := args.Stepping.Marks[0].Y[v5]
-				v62 := args.Stepping.Marks[1].Y[v5]
-				v63 := v40
-				v64 := choose(v63, v61, v62)
-				args.Stepping.Marks[1].Y[v5] = v64
-				v65 := args.Stepping.Marks[0].Y[v5]
-				v66 := v40
-				v67 := choose(v66, v13, v65)
-				args.Stepping.Marks[0].Y[v5] = v67
-				v68 := args.Stepping.Marks[0].E[v5]
-				v69 := args.Stepping.Marks[1].E[v5]
-				v70 := choose(v40, v68, v69)
-				args.Stepping.Marks[1].E[v5] = v70
-				v71 := args.Stepping.Marks[0].E[v5]
-				v72 := choose(v40, int32(67108864), v71)
-				args.Stepping.Marks[0].E[v5] = v72
-				v73 := args.Stepping.Marks[0].Place[v5]
-				v74 := args.Stepping.Marks[1].Place[v5]
-				v75 := choose(v40, v73, v74)
-				args.Stepping.Marks[1].Place[v5] = v75
-				v76 := args.Stepping.Marks[0].Place[v5]
-				v77 := choose(v40, v44, v76)
-				args.Stepping.Marks[0].Place[v5] = v77
-			}
+		v26 := v9
+		v28 := choose(v26, v11, float64(128))
+		v11 = v28
+		v29 := v26
+		v31 := 8
+		v32 := choose(args.Sprints, 1, 0)
+		if v32 != 0 {
+			v31 = 1
 		}
-		v78 := int(args.Formula.Shape)
-		if v78 < 2 {
-			if v78 < 1 {
-				v82 := 7
-				for {
-					v83 := v11 + v11
-					v85 := v23 - v13*v13
-					v86 := v11*v11 + v85
-					v87 := v13*v83 + v24
-					v88 := float64(v13 * v13)
-					v89 := v11*v11 + v88
-					v90 := float64(v87 * v87)
-					v91 := v86*v86 + v90
-					v92 := choose(v91 < v89, v91, v89)
-					v93 := v86 + v86
-					v95 := v23 - v87*v87
-					v96 := v86*v86 + v95
-					v97 := v87*v93 + v24
-					v98 := float64(v97 * v97)
-					v99 := v96*v96 + v98
-					v100 := choose(v99 < v92, v99, v92)
-					v101 := v96 + v96
-					v103 := v23 - v97*v97
-					v104 := v96*v96 + v103
-					v105 := v97*v101 + v24
-					v106 := v25 <= v100
-					v108 := v89 < float64(16384)
-					v109 := v106 && v108
-					v111 := choose(v109, v104, v11)
-					v112 := choose(v109, v105, v13)
-					v11 = v111
-					v13 = v112
-					v114 := v27 + float64(3)
-					v115 := choose(v109, v114, v27)
-					v27 = v115
-					v116 := choose(v109, 1, 0)
-					if v116 == 0 {
-						break
-					}
-					v119 := v82 - 1
-					v82 = v119
-					if v82 == 0 {
-						break
-					}
-				}
-				v122 := 3
-				for {
-					v123 := v11 + v11
-					v125 := v23 - v13*v13
-					v126 := v11*v11 + v125
-					v127 := v13*v123 + v24
-					v128 := float64(v13 * v13)
-					v129 := v11*v11 + v128
-					v130 := v25 <= v129
-					v132 := v129 < float64(16384)
-					v133 := v130 && v132
-					v135 := choose(v133, v126, v11)
-					v136 := choose(v133, v127, v13)
-					v11 = v135
-					v13 = v136
-					v138 := v27 + float64(1)
-					v139 := choose(v133, v138, v27)
-					v27 = v139
-					v141 := v122 - 1
-					v122 = v141
-					if v122 == 0 {
-						break
-					}
-				}
-			} else {
-				v144 := 7
-				for {
-					v145 := args.Formula.AbsRe
-					v146 := args.Formula.AbsIm
-					v151 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v145))
-					v152 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v146))
-					v153 := args.Formula.NegateIm
-					v154 := math.Float64frombits(math.Float64bits(v152) ^ math.Float64bits(v153))
-					v155 := v151 + v151
-					v157 := v23 - v154*v154
-					v158 := v151*v151 + v157
-					v159 := v154*v155 + v24
-					v160 := float64(v13 * v13)
-					v161 := v11*v11 + v160
-					v162 := float64(v159 * v159)
-					v163 := v158*v158 + v162
-					v164 := choose(v163 < v161, v163, v161)
-					v165 := args.Formula.AbsRe
-					v166 := args.Formula.AbsIm
-					v171 := math.Float64frombits(math.Float64bits(v158) &^ math.Float64bits(v165))
-					v172 := math.Float64frombits(math.Float64bits(v159) &^ math.Float64bits(v166))
-					v173 := args.Formula.NegateIm
-					v174 := math.Float64frombits(math.Float64bits(v172) ^ math.Float64bits(v173))
-					v175 := v171 + v171
-					v177 := v23 - v174*v174
-					v178 := v171*v171 + v177
-					v179 := v174*v175 + v24
-					v180 := float64(v179 * v179)
-					v181 := v178*v178 + v180
-					v182 := choose(v181 < v164, v181, v164)
-					v183 := args.Formula.AbsRe
-					v184 := args.Formula.AbsIm
-					v189 := math.Float64frombits(math.Float64bits(v178) &^ math.Float64bits(v183))
-					v190 := math.Float64frombits(math.Float64bits(v179) &^ math.Float64bits(v184))
-					v191 := args.Formula.NegateIm
-					v192 := math.Float64frombits(math.Float64bits(v190) ^ math.Float64bits(v191))
-					v193 := v189 + v189
-					v195 := v23 - v192*v192
-					v196 := v189*v189 + v195
-					v197 := v192*v193 + v24
-					v198 := v25 <= v182
-					v200 := v161 < float64(16384)
-					v201 := v198 && v200
-					v203 := choose(v201, v196, v11)
-					v204 := choose(v201, v197, v13)
-					v11 = v203
-					v13 = v204
-					v206 := v27 + float64(3)
-					v207 := choose(v201, v206, v27)
-					v27 = v207
-					v208 := choose(v201, 1, 0)
-					if v208 == 0 {
-						break
-					}
-					v211 := v144 - 1
-					v144 = v211
-					if v144 == 0 {
-						break
-					}
-				}
-				v214 := 3
-				for {
-					v215 := args.Formula.AbsRe
-					v216 := args.Formula.AbsIm
-					v221 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v215))
-					v222 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v216))
-					v223 := args.Formula.NegateIm
-					v224 := math.Float64frombits(math.Float64bits(v222) ^ math.Float64bits(v223))
-					v225 := v221 + v221
-					v227 := v23 - v224*v224
-					v228 := v221*v221 + v227
-					v229 := v224*v225 + v24
-					v230 := float64(v13 * v13)
-					v231 := v11*v11 + v230
-					v232 := v25 <= v231
-					v234 := v231 < float64(16384)
-					v235 := v232 && v234
-					v237 := choose(v235, v228, v11)
-					v238 := choose(v235, v229, v13)
-					v11 = v237
-					v13 = v238
-					v240 := v27 + float64(1)
-					v241 := choose(v235, v240, v27)
-					v27 = v241
-					v243 := v214 - 1
-					v214 = v243
-					if v214 == 0 {
-						break
-					}
+		v35 := args.Stepping.N[v5]
+		v36 := v35
+		v37 := args.Stepping.SavedX[v5]
+		v38 := v37
+		v39 := args.Stepping.SavedY[v5]
+		v40 := v39
+		v41 := args.Stepping.SavedAt[v5]
+		v42 := v41
+		v43 := args.Stepping.SavedE[v5]
+		v44 := v43
+		v45 := v29 != v29
+		v46 := v45
+		v47 := v46
+		v48 := choose(v29, 1, 0)
+		v50 := int(v48 * 7)
+		v51 := v31
+		for {
+			v52 := choose(args.Texture, 1, 0)
+			if v52 != 0 {
+				v54 := args.Stepping.Marks[0].N[v5]
+				v56 := v54 + float64(52)
+				v57 := v56 <= v36
+				v58 := v57
+				v59 := v29
+				v60 := v58 && v59
+				v61 := choose(v60, 1, 0)
+				if v61 != 0 {
+					v64 := args.Stepping.Place[v5]
+					v66 := args.Stepping.Marks[0].N[v5]
+					v67 := args.Stepping.Marks[1].N[v5]
+					v68 := v60
+					v69 := choose(v68, v66, v67)
+					args.Stepping.Marks[1].N[v5] = v69
+					v70 := args.Stepping.Marks[0].N[v5]
+					v71 := v60
+					v72 := choose(v71, v36, v70)
+					args.Stepping.Marks[0].N[v5] = v72
+					v73 := args.Stepping.Marks[0].X[v5]
+					v74 := args.Stepping.Marks[1].X[v5]
+					v75 := v60
+					v76 := choose(v75, v73, v74)
+					args.Stepping.Marks[1].X[v5] = v76
+					v77 := args.Stepping.Marks[0].X[v5]
+					v78 := v60
+					v79 := choose(v78, v11, v77)
+					args.Stepping.Marks[0].X[v5] = v79
+					v80 := args.Stepping.Marks[0].Y[v5]
+					v81 := args.Stepping.Marks[1].Y[v5]
+					v82 := v60
+					v83 := choose(v82, v80, v81)
+					args.Stepping.Marks[1].Y[v5] = v83
+					v84 := args.Stepping.Marks[0].Y[v5]
+					v85 := v60
+					v86 := choose(v85, v13, v84)
+					args.Stepping.Marks[0].Y[v5] = v86
+					v87 := args.Stepping.Marks[0].E[v5]
+					v88 := args.Stepping.Marks[1].E[v5]
+					v89 := choose(v60, v87, v88)
+					args.Stepping.Marks[1].E[v5] = v89
+					v90 := args.Stepping.Marks[0].E[v5]
+					v91 := choose(v60, int32(67108864), v90)
+					args.Stepping.Marks[0].E[v5] = v91
+					v92 := args.Stepping.Marks[0].Place[v5]
+					v93 := args.Stepping.Marks[1].Place[v5]
+					v94 := choose(v60, v92, v93)
+					args.Stepping.Marks[1].Place[v5] = v94
+					v95 := args.Stepping.Marks[0].Place[v5]
+					v96 := choose(v60, v64, v95)
+					args.Stepping.Marks[0].Place[v5] = v96
 				}
 			}
-		} else {
-			if v78 < 3 {
-				v247 := 7
-				for {
-					v248 := v11 + v11
-					v250 := float64(v13 * v13)
-					v251 := v11*v11 - v250
-					v252 := float64(v13 * v248)
-					v253 := args.Formula.AbsReAfter
-					v254 := args.Formula.AbsImAfter
-					v259 := math.Float64frombits(math.Float64bits(v251) &^ math.Float64bits(v253))
-					v260 := math.Float64frombits(math.Float64bits(v252) &^ math.Float64bits(v254))
-					v261 := v259 + v23
-					v262 := v260 + v24
-					v263 := float64(v13 * v13)
-					v264 := v11*v11 + v263
-					v265 := float64(v262 * v262)
-					v266 := v261*v261 + v265
-					v267 := choose(v266 < v264, v266, v264)
-					v268 := v261 + v261
-					v270 := float64(v262 * v262)
-					v271 := v261*v261 - v270
-					v272 := float64(v262 * v268)
-					v273 := args.Formula.AbsReAfter
-					v274 := args.Formula.AbsImAfter
-					v279 := math.Float64frombits(math.Float64bits(v271) &^ math.Float64bits(v273))
-					v280 := math.Float64frombits(math.Float64bits(v272) &^ math.Float64bits(v274))
-					v281 := v279 + v23
-					v282 := v280 + v24
-					v283 := float64(v282 * v282)
-					v284 := v281*v281 + v283
-					v285 := choose(v284 < v267, v284, v267)
-					v286 := v281 + v281
-					v288 := float64(v282 * v282)
-					v289 := v281*v281 - v288
-					v290 := float64(v282 * v286)
-					v291 := args.Formula.AbsReAfter
-					v292 := args.Formula.AbsImAfter
-					v297 := math.Float64frombits(math.Float64bits(v289) &^ math.Float64bits(v291))
-					v298 := math.Float64frombits(math.Float64bits(v290) &^ math.Float64bits(v292))
-					v299 := v297 + v23
-					v300 := v298 + v24
-					v301 := v25 <= v285
-					v303 := v264 < float64(16384)
-					v304 := v301 && v303
-					v306 := choose(v304, v299, v11)
-					v307 := choose(v304, v300, v13)
-					v11 = v306
-					v13 = v307
-					v309 := v27 + float64(3)
-					v310 := choose(v304, v309, v27)
-					v27 = v310
-					v311 := choose(v304, 1, 0)
-					if v311 == 0 {
-						break
-					}
-					v314 := v247 - 1
-					v247 = v314
-					if v247 == 0 {
-						break
-					}
-				}
-				v317 := 3
-				for {
-					v318 := v11 + v11
-					v320 := float64(v13 * v13)
-					v321 := v11*v11 - v320
-					v322 := float64(v13 * v318)
-					v323 := args.Formula.AbsReAfter
-					v324 := args.Formula.AbsImAfter
-					v329 := math.Float64frombits(math.Float64bits(v321) &^ math.Float64bits(v323))
-					v330 := math.Float64frombits(math.Float64bits(v322) &^ math.Float64bits(v324))
-					v331 := v329 + v23
-					v332 := v330 + v24
-					v333 := float64(v13 * v13)
-					v334 := v11*v11 + v333
-					v335 := v25 <= v334
-					v337 := v334 < float64(16384)
-					v338 := v335 && v337
-					v340 := choose(v338, v331, v11)
-					v341 := choose(v338, v332, v13)
-					v11 = v340
-					v13 = v341
-					v343 := v27 + float64(1)
-					v344 := choose(v338, v343, v27)
-					v27 = v344
-					v346 := v317 - 1
-					v317 = v346
-					if v317 == 0 {
-						break
-					}
-				}
-			} else {
-				v349 := 8
-				for {
-					v351 := 3
+			v98 := float64(0)
+			v99 := int(args.Formula.Shape)
+			if v99 < 2 {
+				if v99 < 1 {
+					v103 := 7
 					for {
-						v353 := v11
-						v354 := v13
-						v355 := choose(args.Formula.FoldedBefore, 1, 0)
-						if v355 != 0 {
-							v357 := args.Formula.AbsRe
-							v358 := args.Formula.AbsIm
-							v363 := math.Float64frombits(math.Float64bits(v353) &^ math.Float64bits(v357))
-							v364 := math.Float64frombits(math.Float64bits(v354) &^ math.Float64bits(v358))
-							v365 := args.Formula.NegateIm
-							v366 := math.Float64frombits(math.Float64bits(v364) ^ math.Float64bits(v365))
-							v353 = v363
-							v354 = v366
+						v104 := v11 + v11
+						v106 := v23 - v13*v13
+						v107 := v11*v11 + v106
+						v108 := v13*v104 + v24
+						v109 := float64(v13 * v13)
+						v110 := v11*v11 + v109
+						v111 := float64(v108 * v108)
+						v112 := v107*v107 + v111
+						v113 := choose(v112 < v110, v112, v110)
+						v114 := v107 + v107
+						v116 := v23 - v108*v108
+						v117 := v107*v107 + v116
+						v118 := v108*v114 + v24
+						v119 := float64(v118 * v118)
+						v120 := v117*v117 + v119
+						v121 := choose(v120 < v113, v120, v113)
+						v122 := v117 + v117
+						v124 := v23 - v118*v118
+						v125 := v117*v117 + v124
+						v126 := v118*v122 + v24
+						v127 := v25 <= v121
+						v129 := v110 < float64(16384)
+						v130 := v127 && v129
+						v132 := choose(v130, v125, v11)
+						v133 := choose(v130, v126, v13)
+						v11 = v132
+						v13 = v133
+						v135 := v98 + float64(3)
+						v136 := choose(v130, v135, v98)
+						v98 = v136
+						v137 := choose(v130, 1, 0)
+						if v137 == 0 {
+							break
 						}
-						v368 := v353 + v353
-						v370 := float64(v354 * v354)
-						v371 := v353*v353 - v370
-						v372 := float64(v354 * v368)
-						v374 := v371
-						v375 := v372
-						v376 := int(args.Formula.Power)
-						if v376 != 2 {
-							v378 := choose(args.Formula.Stages[0], 1, 0)
-							if v378 != 0 {
-								v380 := float64(v375 * v354)
-								v381 := v374*v353 - v380
-								v382 := float64(v374 * v354)
-								v383 := v375*v353 + v382
-								v374 = v381
-								v375 = v383
-							}
-							v385 := choose(args.Formula.Stages[1], 1, 0)
-							if v385 != 0 {
-								v387 := v374 + v374
-								v389 := float64(v375 * v375)
-								v390 := v374*v374 - v389
-								v391 := float64(v375 * v387)
-								v374 = v390
-								v375 = v391
-							}
-							v393 := choose(args.Formula.Stages[2], 1, 0)
-							if v393 != 0 {
-								v395 := float64(v375 * v354)
-								v396 := v374*v353 - v395
-								v397 := float64(v374 * v354)
-								v398 := v375*v353 + v397
-								v374 = v396
-								v375 = v398
-							}
-							v400 := choose(args.Formula.Stages[3], 1, 0)
-							if v400 != 0 {
-								v402 := v374 + v374
-								v404 := float64(v375 * v375)
-								v405 := v374*v374 - v404
-								v406 := float64(v375 * v402)
-								v374 = v405
-								v375 = v406
-							}
-						}
-						v409 := v374
-						v410 := v375
-						v411 := choose(args.Formula.FoldedAfter, 1, 0)
-						if v411 != 0 {
-							v413 := args.Formula.AbsReAfter
-							v414 := args.Formula.AbsImAfter
-							v419 := math.Float64frombits(math.Float64bits(v409) &^ math.Float64bits(v413))
-							v420 := math.Float64frombits(math.Float64bits(v410) &^ math.Float64bits(v414))
-							v409 = v419
-							v410 = v420
-						}
-						v422 := v409 + v23
-						v423 := v410 + v24
-						v424 := float64(v13 * v13)
-						v425 := v11*v11 + v424
-						v426 := v25 <= v425
-						v428 := v425 < float64(16384)
-						v429 := v426 && v428
-						v431 := choose(v429, v422, v11)
-						v432 := choose(v429, v423, v13)
-						v11 = v431
-						v13 = v432
-						v434 := v27 + float64(1)
-						v435 := choose(v429, v434, v27)
-						v27 = v435
-						v437 := v351 - 1
-						v351 = v437
-						if v351 == 0 {
+						v140 := v103 - 1
+						v103 = v140
+						if v103 == 0 {
 							break
 						}
 					}
-					v439 := float64(v13 * v13)
-					v440 := v11*v11 + v439
-					v441 := float64(v13 * v13)
-					v442 := v11*v11 + v441
-					v443 := v25 <= v442
-					v445 := v440 < float64(16384)
-					v446 := v443 && v445
-					v447 := choose(v446, 1, 0)
-					if v447 == 0 {
-						break
+					v143 := 3
+					for {
+						v144 := v11 + v11
+						v146 := v23 - v13*v13
+						v147 := v11*v11 + v146
+						v148 := v13*v144 + v24
+						v149 := float64(v13 * v13)
+						v150 := v11*v11 + v149
+						v151 := v25 <= v150
+						v153 := v150 < float64(16384)
+						v154 := v151 && v153
+						v156 := choose(v154, v147, v11)
+						v157 := choose(v154, v148, v13)
+						v11 = v156
+						v13 = v157
+						v159 := v98 + float64(1)
+						v160 := choose(v154, v159, v98)
+						v98 = v160
+						v162 := v143 - 1
+						v143 = v162
+						if v143 == 0 {
+							break
+						}
 					}
-					v450 := v349 - 1
-					v349 = v450
-					if v349 == 0 {
-						break
+				} else {
+					v165 := 7
+					for {
+						v166 := args.Formula.AbsRe
+						v167 := args.Formula.AbsIm
+						v172 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v166))
+						v173 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v167))
+						v174 := args.Formula.NegateIm
+						v175 := math.Float64frombits(math.Float64bits(v173) ^ math.Float64bits(v174))
+						v176 := v172 + v172
+						v178 := v23 - v175*v175
+						v179 := v172*v172 + v178
+						v180 := v175*v176 + v24
+						v181 := float64(v13 * v13)
+						v182 := v11*v11 + v181
+						v183 := float64(v180 * v180)
+						v184 := v179*v179 + v183
+						v185 := choose(v184 < v182, v184, v182)
+						v186 := args.Formula.AbsRe
+						v187 := args.Formula.AbsIm
+						v192 := math.Float64frombits(math.Float64bits(v179) &^ math.Float64bits(v186))
+						v193 := math.Float64frombits(math.Float64bits(v180) &^ math.Float64bits(v187))
+						v194 := args.Formula.NegateIm
+						v195 := math.Float64frombits(math.Float64bits(v193) ^ math.Float64bits(v194))
+						v196 := v192 + v192
+						v198 := v23 - v195*v195
+						v199 := v192*v192 + v198
+						v200 := v195*v196 + v24
+						v201 := float64(v200 * v200)
+						v202 := v199*v199 + v201
+						v203 := choose(v202 < v185, v202, v185)
+						v204 := args.Formula.AbsRe
+						v205 := args.Formula.AbsIm
+						v210 := math.Float64frombits(math.Float64bits(v199) &^ math.Float64bits(v204))
+						v211 := math.Float64frombits(math.Float64bits(v200) &^ math.Float64bits(v205))
+						v212 := args.Formula.NegateIm
+						v213 := math.Float64frombits(math.Float64bits(v211) ^ math.Float64bits(v212))
+						v214 := v210 + v210
+						v216 := v23 - v213*v213
+						v217 := v210*v210 + v216
+						v218 := v213*v214 + v24
+						v219 := v25 <= v203
+						v221 := v182 < float64(16384)
+						v222 := v219 && v221
+						v224 := choose(v222, v217, v11)
+						v225 := choose(v222, v218, v13)
+						v11 = v224
+						v13 = v225
+						v227 := v98 + float64(3)
+						v228 := choose(v222, v227, v98)
+						v98 = v228
+						v229 := choose(v222, 1, 0)
+						if v229 == 0 {
+							break
+						}
+						v232 := v165 - 1
+						v165 = v232
+						if v165 == 0 {
+							break
+						}
+					}
+					v235 := 3
+					for {
+						v236 := args.Formula.AbsRe
+						v237 := args.Formula.AbsIm
+						v242 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v236))
+						v243 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v237))
+						v244 := args.Formula.NegateIm
+						v245 := math.Float64frombits(math.Float64bits(v243) ^ math.Float64bits(v244))
+						v246 := v242 + v242
+						v248 := v23 - v245*v245
+						v249 := v242*v242 + v248
+						v250 := v245*v246 + v24
+						v251 := float64(v13 * v13)
+						v252 := v11*v11 + v251
+						v253 := v25 <= v252
+						v255 := v252 < float64(16384)
+						v256 := v253 && v255
+						v258 := choose(v256, v249, v11)
+						v259 := choose(v256, v250, v13)
+						v11 = v258
+						v13 = v259
+						v261 := v98 + float64(1)
+						v262 := choose(v256, v261, v98)
+						v98 = v262
+						v264 := v235 - 1
+						v235 = v264
+						if v235 == 0 {
+							break
+						}
+					}
+				}
+			} else {
+				if v99 < 3 {
+					v268 := 7
+					for {
+						v269 := v11 + v11
+						v271 := float64(v13 * v13)
+						v272 := v11*v11 - v271
+						v273 := float64(v13 * v269)
+						v274 := args.Formula.AbsReAfter
+						v275 := args.Formula.AbsImAfter
+						v280 := math.Float64frombits(math.Float64bits(v272) &^ math.Float64bits(v274))
+						v281 := math.Float64frombits(math.Float64bits(v273) &^ math.Float64bits(v275))
+						v282 := v280 + v23
+						v283 := v281 + v24
+						v284 := float64(v13 * v13)
+						v285 := v11*v11 + v284
+						v286 := float64(v283 * v283)
+						v287 := v282*v282 + v286
+						v288 := choose(v287 < v285, v287, v285)
+						v289 := v282 + v282
+						v291 := float64(v283 * v283)
+						v292 := v282*v282 - v291
+						v293 := float64(v283 * v289)
+						v294 := args.Formula.AbsReAfter
+						v295 := args.Formula.AbsImAfter
+						v300 := math.Float64frombits(math.Float64bits(v292) &^ math.Float64bits(v294))
+						v301 := math.Float64frombits(math.Float64bits(v293) &^ math.Float64bits(v295))
+						v302 := v300 + v23
+						v303 := v301 + v24
+						v304 := float64(v303 * v303)
+						v305 := v302*v302 + v304
+						v306 := choose(v305 < v288, v305, v288)
+						v307 := v302 + v302
+						v309 := float64(v303 * v303)
+						v310 := v302*v302 - v309
+						v311 := float64(v303 * v307)
+						v312 := args.Formula.AbsReAfter
+						v313 := args.Formula.AbsImAfter
+						v318 := math.Float64frombits(math.Float64bits(v310) &^ math.Float64bits(v312))
+						v319 := math.Float64frombits(math.Float64bits(v311) &^ math.Float64bits(v313))
+						v320 := v318 + v23
+						v321 := v319 + v24
+						v322 := v25 <= v306
+						v324 := v285 < float64(16384)
+						v325 := v322 && v324
+						v327 := choose(v325, v320, v11)
+						v328 := choose(v325, v321, v13)
+						v11 = v327
+						v13 = v328
+						v330 := v98 + float64(3)
+						v331 := choose(v325, v330, v98)
+						v98 = v331
+						v332 := choose(v325, 1, 0)
+						if v332 == 0 {
+							break
+						}
+						v335 := v268 - 1
+						v268 = v335
+						if v268 == 0 {
+							break
+						}
+					}
+					v338 := 3
+					for {
+						v339 := v11 + v11
+						v341 := float64(v13 * v13)
+						v342 := v11*v11 - v341
+						v343 := float64(v13 * v339)
+						v344 := args.Formula.AbsReAfter
+						v345 := args.Formula.AbsImAfter
+						v350 := math.Float64frombits(math.Float64bits(v342) &^ math.Float64bits(v344))
+						v351 := math.Float64frombits(math.Float64bits(v343) &^ math.Float64bits(v345))
+						v352 := v350 + v23
+						v353 := v351 + v24
+						v354 := float64(v13 * v13)
+						v355 := v11*v11 + v354
+						v356 := v25 <= v355
+						v358 := v355 < float64(16384)
+						v359 := v356 && v358
+						v361 := choose(v359, v352, v11)
+						v362 := choose(v359, v353, v13)
+						v11 = v361
+						v13 = v362
+						v364 := v98 + float64(1)
+						v365 := choose(v359, v364, v98)
+						v98 = v365
+						v367 := v338 - 1
+						v338 = v367
+						if v338 == 0 {
+							break
+						}
+					}
+				} else {
+					v370 := 8
+					for {
+						v372 := 3
+						for {
+							v374 := v11
+							v375 := v13
+							v376 := choose(args.Formula.FoldedBefore, 1, 0)
+							if v376 != 0 {
+								v378 := args.Formula.AbsRe
+								v379 := args.Formula.AbsIm
+								v384 := math.Float64frombits(math.Float64bits(v374) &^ math.Float64bits(v378))
+								v385 := math.Float64frombits(math.Float64bits(v375) &^ math.Float64bits(v379))
+								v386 := args.Formula.NegateIm
+								v387 := math.Float64frombits(math.Float64bits(v385) ^ math.Float64bits(v386))
+								v374 = v384
+								v375 = v387
+							}
+							v389 := v374 + v374
+							v391 := float64(v375 * v375)
+							v392 := v374*v374 - v391
+							v393 := float64(v375 * v389)
+							v395 := v392
+							v396 := v393
+							v397 := int(args.Formula.Power)
+							if v397 != 2 {
+								v399 := choose(args.Formula.Stages[0], 1, 0)
+								if v399 != 0 {
+									v401 := float64(v396 * v375)
+									v402 := v395*v374 - v401
+									v403 := float64(v395 * v375)
+									v404 := v396*v374 + v403
+									v395 = v402
+									v396 = v404
+								}
+								v406 := choose(args.Formula.Stages[1], 1, 0)
+								if v406 != 0 {
+									v408 := v395 + v395
+									v410 := float64(v396 * v396)
+									v411 := v395*v395 - v410
+									v412 := float64(v396 * v408)
+									v395 = v411
+									v396 = v412
+								}
+								v414 := choose(args.Formula.Stages[2], 1, 0)
+								if v414 != 0 {
+									v416 := float64(v396 * v375)
+									v417 := v395*v374 - v416
+									v418 := float64(v395 * v375)
+									v419 := v396*v374 + v418
+									v395 = v417
+									v396 = v419
+								}
+								v421 := choose(args.Formula.Stages[3], 1, 0)
+								if v421 != 0 {
+									v423 := v395 + v395
+									v425 := float64(v396 * v396)
+									v426 := v395*v395 - v425
+									v427 := float64(v396 * v423)
+									v395 = v426
+									v396 = v427
+								}
+							}
+							v430 := v395
+							v431 := v396
+							v432 := choose(args.Formula.FoldedAfter, 1, 0)
+							if v432 != 0 {
+								v434 := args.Formula.AbsReAfter
+								v435 := args.Formula.AbsImAfter
+								v440 := math.Float64frombits(math.Float64bits(v430) &^ math.Float64bits(v434))
+								v441 := math.Float64frombits(math.Float64bits(v431) &^ math.Float64bits(v435))
+								v430 = v440
+								v431 = v441
+							}
+							v443 := v430 + v23
+							v444 := v431 + v24
+							v445 := float64(v13 * v13)
+							v446 := v11*v11 + v445
+							v447 := v25 <= v446
+							v449 := v446 < float64(16384)
+							v450 := v447 && v449
+							v452 := choose(v450, v443, v11)
+							v453 := choose(v450, v444, v13)
+							v11 = v452
+							v13 = v453
+							v455 := v98 + float64(1)
+							v456 := choose(v450, v455, v98)
+							v98 = v456
+							v458 := v372 - 1
+							v372 = v458
+							if v372 == 0 {
+								break
+							}
+						}
+						v460 := float64(v13 * v13)
+						v461 := v11*v11 + v460
+						v462 := float64(v13 * v13)
+						v463 := v11*v11 + v462
+						v464 := v25 <= v463
+						v466 := v461 < float64(16384)
+						v467 := v464 && v466
+						v468 := choose(v467, 1, 0)
+						if v468 == 0 {
+							break
+						}
+						v471 := v370 - 1
+						v370 = v471
+						if v370 == 0 {
+							break
+						}
 					}
 				}
 			}
+			v473 := float64(v13 * v13)
+			v474 := v11*v11 + v473
+			v475 := float64(v13 * v13)
+			v476 := v11*v11 + v475
+			v477 := v25 <= v476
+			v479 := v474 < float64(16384)
+			v480 := v477 && v479
+			v29 = v480
+			v481 := v36 + v98
+			v36 = v481
+			v482 := choose(v29, 1, 0)
+			if v482 == 0 {
+				break
+			}
+			v485 := v29
+			v486 := v11 - v38
+			v487 := v13 - v40
+			v488 := float64(math.Abs(float64(v486)))
+			v489 := float64(math.Abs(float64(v487)))
+			v490 := v488 + v489
+			v491 := args.Tolerance
+			v492 := v490 < v491
+			v494 := float64(v42 * float64(1.2))
+			v495 := v494 <= v36
+			v496 := v495
+			v497 := v485 && v496
+			v498 := v492
+			v499 := v497 && v498
+			v500 := int32(0) == v44
+			v501 := v500 && v499
+			v502 := v485 && !v501
+			v503 := args.LastStep
+			v504 := v36 < v503
+			v505 := v504
+			v506 := v502 && !v505
+			v508 := float64(v42 * float64(1.5))
+			v509 := v508 < v36
+			v510 := v509
+			v511 := v502 && v510
+			v512 := v511
+			v514 := choose(v512, v11, v38)
+			v515 := choose(v512, v13, v40)
+			v38 = v514
+			v40 = v515
+			v516 := v511
+			v517 := choose(v516, v36, v42)
+			v42 = v517
+			v518 := choose(v511, int32(0), v44)
+			v44 = v518
+			v519 := v501 || v506
+			v520 := choose(v519, 1, 0)
+			if v520 != 0 {
+				v522 := choose(args.Periodic, 1, 0)
+				if v522 != 0 {
+					v525 := args.Stepping.Place[v5]
+					v527 := v36 - v42
+					v528 := args.Stepping.Marks[0].N[v5]
+					v529 := v501
+					v530 := choose(v529, v527, v528)
+					args.Stepping.Marks[0].N[v5] = v530
+					v531 := args.Stepping.Marks[0].X[v5]
+					v532 := v501
+					v533 := choose(v532, v11, v531)
+					args.Stepping.Marks[0].X[v5] = v533
+					v534 := args.Stepping.Marks[0].Y[v5]
+					v535 := v501
+					v536 := choose(v535, v13, v534)
+					args.Stepping.Marks[0].Y[v5] = v536
+					v537 := args.Stepping.Marks[0].E[v5]
+					v538 := choose(v501, int32(67108864), v537)
+					args.Stepping.Marks[0].E[v5] = v538
+					v539 := args.Stepping.Marks[0].Place[v5]
+					v540 := choose(v501, v525, v539)
+					args.Stepping.Marks[0].Place[v5] = v540
+				}
+				v541 := v506
+				v543 := choose(v541, float64(1.7976931348623157e+308), v36)
+				v36 = v543
+				v544 := v501
+				v546 := choose(v544, math.Float64frombits(0x7ff0000000000000), v36)
+				v36 = v546
+			}
+			v47 = v519
+			v547 := choose(v47, 1, 0)
+			if v547 != 0 {
+				break
+			}
+			v549 := choose(v29, 1, 0)
+			v551 := int(v549 * 8)
+			if v551 < v50 {
+				break
+			}
+			v553 := v51 - 1
+			v51 = v553
+			if v51 == 0 {
+				break
+			}
 		}
-		v452 := args.Stepping.N[v5]
-		v453 := v452
-		v454 := v453 + v27
-		v453 = v454
-		v455 := float64(v13 * v13)
-		v456 := v11*v11 + v455
-		v457 := v25 <= v456
-		v459 := v456 < float64(16384)
-		v460 := v457 && v459
-		v461 := v460
-		v463 := v456 < float64(16384)
-		v464 := v28 && !v463
-		v465 := v464
-		v466 := v465
-		v467 := v456 < v25
-		v468 := v467
-		v469 := choose(v468, 1, 0)
-		if v469 != 0 {
-			v471 := args.Near
-			v472 := args.Near
-			v473 := int(args.MarksKept)
-			v474 := v473
+		v555 := float64(v13 * v13)
+		v556 := v11*v11 + v555
+		v557 := v29
+		v558 := v557 && !v47
+		v559 := v556 < v25
+		v560 := choose(v559, 1, 0)
+		if v560 != 0 {
+			v562 := args.Near
+			v563 := args.Near
+			v564 := int(args.MarksKept)
+			v565 := v564
 			for {
-				if v474 == 0 {
+				if v565 == 0 {
 					break
 				}
-				v477 := v474 - 1
-				v474 = v477
-				v482 := args.Stepping.Marks[v474].N[v5]
-				v487 := args.Stepping.Marks[v474].X[v5]
-				v492 := args.Stepping.Marks[v474].Y[v5]
-				v497 := args.Stepping.Marks[v474].E[v5]
-				v502 := args.Stepping.Marks[v474].Place[v5]
-				v503 := v472.Count
-				v504 := v503
-				if v468 {
-					v472.Marks[v474].N[v504] = v482
-					v472.Marks[v474].X[v504] = v487
-					v472.Marks[v474].Y[v504] = v492
-					v472.Marks[v474].E[v504] = v497
-					v472.Marks[v474].Place[v504] = v502
-					v504++
+				v568 := v565 - 1
+				v565 = v568
+				v573 := args.Stepping.Marks[v565].N[v5]
+				v578 := args.Stepping.Marks[v565].X[v5]
+				v583 := args.Stepping.Marks[v565].Y[v5]
+				v588 := args.Stepping.Marks[v565].E[v5]
+				v593 := args.Stepping.Marks[v565].Place[v5]
+				v594 := v563.Count
+				v595 := v594
+				if v559 {
+					v563.Marks[v565].N[v595] = v573
+					v563.Marks[v565].X[v595] = v578
+					v563.Marks[v565].Y[v595] = v583
+					v563.Marks[v565].E[v595] = v588
+					v563.Marks[v565].Place[v595] = v593
+					v595++
 				}
 			}
-			v506 := v471.Count
-			v507 := v506
-			v508 := args.Stepping.Index[v5]
-			v509 := args.Stepping.OffsetX[v5]
-			v510 := args.Stepping.OffsetY[v5]
-			v511 := args.Stepping.SavedX[v5]
-			v512 := args.Stepping.SavedY[v5]
-			v513 := args.Stepping.SavedAt[v5]
-			v514 := args.Stepping.SavedE[v5]
-			v515 := args.Stepping.Place[v5]
-			if v468 {
-				v471.Index[v507] = v508
-				v471.X[v507] = v11
-				v471.Y[v507] = v13
-				v471.N[v507] = v453
-				v471.OffsetX[v507] = v509
-				v471.OffsetY[v507] = v510
-				v471.SavedX[v507] = v511
-				v471.SavedY[v507] = v512
-				v471.SavedAt[v507] = v513
-				v471.SavedE[v507] = v514
-				v471.Place[v507] = v515
-				v471.E[v507] = int32(0)
-				v507++
+			v597 := v562.Count
+			v598 := v597
+			v599 := args.Stepping.Index[v5]
+			v600 := args.Stepping.OffsetX[v5]
+			v601 := args.Stepping.OffsetY[v5]
+			v602 := args.Stepping.Place[v5]
+			if v559 {
+				v562.Index[v598] = v599
+				v562.X[v598] = v11
+				v562.Y[v598] = v13
+				v562.N[v598] = v36
+				v562.OffsetX[v598] = v600
+				v562.OffsetY[v598] = v601
+				v562.SavedX[v598] = v38
+				v562.SavedY[v598] = v40
+				v562.SavedAt[v598] = v42
+				v562.SavedE[v598] = v44
+				v562.Place[v598] = v602
+				v562.E[v598] = int32(0)
+				v598++
 			}
-			v471.Count = v507
+			v562.Count = v598
 		}
-		v518 := args.Stepping.SavedX[v5]
-		v519 := v518
-		v520 := args.Stepping.SavedY[v5]
-		v521 := v520
-		v522 := args.Stepping.SavedAt[v5]
-		v523 := v522
-		v524 := args.Stepping.SavedE[v5]
-		v525 := v524
-		v526 := choose(v461, 1, 0)
-		if v526 != 0 {
-			v529 := v11 - v519
-			v530 := v13 - v521
-			v531 := float64(math.Abs(float64(v529)))
-			v532 := float64(math.Abs(float64(v530)))
-			v533 := v531 + v532
-			v534 := args.Tolerance
-			v535 := v533 < v534
-			v537 := float64(v523 * float64(1.2))
-			v538 := v537 <= v453
-			v539 := v538
-			v540 := v461 && v539
-			v541 := v535
-			v542 := v540 && v541
-			v543 := int32(0) == v525
-			v544 := v543 && v542
-			v545 := v461 && !v544
-			v546 := args.LastStep
-			v547 := v453 < v546
-			v548 := v547
-			v549 := v545 && !v548
-			v551 := float64(v523 * float64(1.5))
-			v552 := v551 < v453
-			v553 := v552
-			v554 := v545 && v553
-			v555 := v554
-			v557 := choose(v555, v11, v519)
-			v558 := choose(v555, v13, v521)
-			v519 = v557
-			v521 = v558
-			v559 := v554
-			v560 := choose(v559, v453, v523)
-			v523 = v560
-			v561 := choose(v554, int32(0), v525)
-			v525 = v561
-			v562 := v544 || v549
-			v563 := choose(v562, 1, 0)
-			if v563 != 0 {
-				v565 := choose(args.Periodic, 1, 0)
-				if v565 != 0 {
-					v568 := args.Stepping.Place[v5]
-					v570 := v453 - v523
-					v571 := args.Stepping.Marks[0].N[v5]
-					v572 := v544
-					v573 := choose(v572, v570, v571)
-					args.Stepping.Marks[0].N[v5] = v573
-					v574 := args.Stepping.Marks[0].X[v5]
-					v575 := v544
-					v576 := choose(v575, v11, v574)
-					args.Stepping.Marks[0].X[v5] = v576
-					v577 := args.Stepping.Marks[0].Y[v5]
-					v578 := v544
-					v579 := choose(v578, v13, v577)
-					args.Stepping.Marks[0].Y[v5] = v579
-					v580 := args.Stepping.Marks[0].E[v5]
-					v581 := choose(v544, int32(67108864), v580)
-					args.Stepping.Marks[0].E[v5] = v581
-					v582 := args.Stepping.Marks[0].Place[v5]
-					v583 := choose(v544, v568, v582)
-					args.Stepping.Marks[0].Place[v5] = v583
-				}
-				v584 := v549
-				v586 := choose(v584, float64(1.7976931348623157e+308), v453)
-				v453 = v586
-				v587 := v544
-				v589 := choose(v587, math.Float64frombits(0x7ff0000000000000), v453)
-				v453 = v589
-			}
-			v590 := v466 || v562
-			v466 = v590
-		}
-		v591 := choose(v466, 1, 0)
-		if v591 != 0 {
-			v593 := int(args.MarksLeft)
-			v594 := v593
+		v606 := v556 < float64(16384)
+		v607 := v26 && !v606
+		v608 := v607
+		v609 := v47 || v608
+		v610 := choose(v609, 1, 0)
+		if v610 != 0 {
+			v612 := int(args.MarksLeft)
+			v613 := v612
 			for {
-				if v594 == 0 {
+				if v613 == 0 {
 					break
 				}
-				v597 := v594 - 1
-				v594 = v597
-				v602 := args.Stepping.Marks[v594].N[v5]
-				v607 := args.Stepping.Marks[v594].X[v5]
-				v612 := args.Stepping.Marks[v594].Y[v5]
-				v617 := args.Stepping.Marks[v594].E[v5]
-				v622 := args.Stepping.Marks[v594].Place[v5]
-				v623 := args.Stepping.OffsetX[v5]
-				v624 := args.Stepping.OffsetY[v5]
-				v625 := args.Ended.Count
-				v626 := v625
-				if v466 {
-					args.Ended.Marks[v594].N[v626] = v602
-					args.Ended.Marks[v594].X[v626] = v607
-					args.Ended.Marks[v594].Y[v626] = v612
-					args.Ended.Marks[v594].E[v626] = v617
-					args.Ended.Marks[v594].Place[v626] = v622
-					args.Ended.OffsetX[v626] = v623
-					args.Ended.OffsetY[v626] = v624
-					v626++
+				v616 := v613 - 1
+				v613 = v616
+				v621 := args.Stepping.Marks[v613].N[v5]
+				v626 := args.Stepping.Marks[v613].X[v5]
+				v631 := args.Stepping.Marks[v613].Y[v5]
+				v636 := args.Stepping.Marks[v613].E[v5]
+				v641 := args.Stepping.Marks[v613].Place[v5]
+				v642 := args.Stepping.OffsetX[v5]
+				v643 := args.Stepping.OffsetY[v5]
+				v644 := args.Ended.Count
+				v645 := v644
+				if v609 {
+					args.Ended.Marks[v613].N[v645] = v621
+					args.Ended.Marks[v613].X[v645] = v626
+					args.Ended.Marks[v613].Y[v645] = v631
+					args.Ended.Marks[v613].E[v645] = v636
+					args.Ended.Marks[v613].Place[v645] = v641
+					args.Ended.OffsetX[v645] = v642
+					args.Ended.OffsetY[v645] = v643
+					v645++
 				}
 			}
-			v628 := args.Ended.Count
-			v629 := v628
-			v630 := args.Stepping.Index[v5]
-			if v466 {
-				args.Ended.Index[v629] = v630
-				args.Ended.X[v629] = v11
-				args.Ended.Y[v629] = v13
-				args.Ended.N[v629] = v453
-				v629++
+			v647 := args.Ended.Count
+			v648 := v647
+			v649 := args.Stepping.Index[v5]
+			if v609 {
+				args.Ended.Index[v648] = v649
+				args.Ended.X[v648] = v11
+				args.Ended.Y[v648] = v13
+				args.Ended.N[v648] = v36
+				v648++
 			}
-			args.Ended.Count = v629
+			args.Ended.Count = v648
 		}
-		v632 := v461 && !v466
-		v633 := choose(v632, 1, 0)
-		if v633 != 0 {
-			v635 := int(args.MarksKept)
-			v636 := v635
+		v651 := choose(v558, 1, 0)
+		if v651 != 0 {
+			v653 := args.Onward
+			v654 := args.Onward
+			v655 := int(args.MarksKept)
+			v656 := v655
 			for {
-				if v636 == 0 {
+				if v656 == 0 {
 					break
 				}
-				v639 := v636 - 1
-				v636 = v639
-				v644 := args.Stepping.Marks[v636].N[v5]
-				v649 := args.Stepping.Marks[v636].X[v5]
-				v654 := args.Stepping.Marks[v636].Y[v5]
-				v659 := args.Stepping.Marks[v636].E[v5]
-				v664 := args.Stepping.Marks[v636].Place[v5]
-				v665 := args.Stepping.Count
-				v666 := v665
-				if v632 {
-					args.Stepping.Marks[v636].N[v666] = v644
-					args.Stepping.Marks[v636].X[v666] = v649
-					args.Stepping.Marks[v636].Y[v666] = v654
-					args.Stepping.Marks[v636].E[v666] = v659
-					args.Stepping.Marks[v636].Place[v666] = v664
-					v666++
+				v659 := v656 - 1
+				v656 = v659
+				v664 := args.Stepping.Marks[v656].N[v5]
+				v669 := args.Stepping.Marks[v656].X[v5]
+				v674 := args.Stepping.Marks[v656].Y[v5]
+				v679 := args.Stepping.Marks[v656].E[v5]
+				v684 := args.Stepping.Marks[v656].Place[v5]
+				v685 := v654.Count
+				v686 := v685
+				if v558 {
+					v654.Marks[v656].N[v686] = v664
+					v654.Marks[v656].X[v686] = v669
+					v654.Marks[v656].Y[v686] = v674
+					v654.Marks[v656].E[v686] = v679
+					v654.Marks[v656].Place[v686] = v684
+					v686++
 				}
 			}
-			v668 := args.Stepping.Count
-			v669 := v668
-			v670 := args.Stepping.Index[v5]
-			v671 := args.Stepping.OffsetX[v5]
-			v672 := args.Stepping.OffsetY[v5]
-			v673 := args.Stepping.Place[v5]
-			if v632 {
-				args.Stepping.Index[v669] = v670
-				args.Stepping.X[v669] = v11
-				args.Stepping.Y[v669] = v13
-				args.Stepping.N[v669] = v453
-				args.Stepping.OffsetX[v669] = v671
-				args.Stepping.OffsetY[v669] = v672
-				args.Stepping.SavedX[v669] = v519
-				args.Stepping.SavedY[v669] = v521
-				args.Stepping.SavedAt[v669] = v523
-				args.Stepping.SavedE[v669] = v525
-				args.Stepping.Place[v669] = v673
-				v669++
+			v688 := v653.Count
+			v689 := v688
+			v690 := args.Stepping.Index[v5]
+			v691 := args.Stepping.OffsetX[v5]
+			v692 := args.Stepping.OffsetY[v5]
+			v693 := args.Stepping.Place[v5]
+			if v558 {
+				v653.Index[v689] = v690
+				v653.X[v689] = v11
+				v653.Y[v689] = v13
+				v653.N[v689] = v36
+				v653.OffsetX[v689] = v691
+				v653.OffsetY[v689] = v692
+				v653.SavedX[v689] = v38
+				v653.SavedY[v689] = v40
+				v653.SavedAt[v689] = v42
+				v653.SavedE[v689] = v44
+				v653.Place[v689] = v693
+				v689++
 			}
-			args.Stepping.Count = v669
+			v653.Count = v689
 		}
-		v676 := v5 + 1
-		v5 = v676
+		v696 := v5 + 1
+		v5 = v696
 	}
 }
 
@@ -6539,1228 +6761,1200 @@ func stepSloped32Portable(args *layout.Job[float32]) {
 		v31 := v27 + v29
 		v32 := v28 + v30
 		v35 := args.NearNorm
-		v37 := float32(0)
-		v39 := choose(v9, v11, float32(128))
-		v11 = v39
-		v40 := choose(args.Texture, 1, 0)
-		if v40 != 0 {
-			v42 := args.Stepping.Marks[0].N[v5]
-			v44 := v42 + float64(52)
-			v45 := args.Stepping.N[v5]
-			v46 := v44 <= v45
-			v47 := v46
-			v48 := v47 && v9
-			v49 := choose(v48, 1, 0)
-			if v49 != 0 {
-				v52 := args.Stepping.Place[v5]
-				v53 := args.Stepping.N[v5]
-				v55 := args.Stepping.Marks[0].N[v5]
-				v56 := args.Stepping.Marks[1].N[v5]
-				v57 := v48
-				v58 := choose(v57, v55, v56)
-				args.Stepping.Marks[1].N[v5] = v58
-				v59 := args.Stepping.Marks[0].N[v5]
-				v60 := v48
-				v61 := choose(v60, v53, v59)
-				args.Stepping.Marks[0].N[v5] = v61
-				v62 := args.Stepping.Marks[0].X[v5]
-				v63 := args.Stepping.Marks[1].X[v5]
-				v64 := choose(v48, v62, v63)
-				args.Stepping.Marks[1].X[v5] = v64
-				v65 := args.Stepping.Marks[0].X[v5]
-				v66 := choose(v48, v11, v65)
-				args.Stepping.Marks[0].X[v5] = v66
-				v67 := args.Stepping.Marks[0].Y[v5]
-				v68 := args.Stepping.Marks[1].Y[v5]
-				v69 := choose(v48, v67, v68)
-				args.Stepping.Marks[1].Y[v5] = v69
-				v70 := args.Stepping.Marks[0].Y[v5]
-				v71 := choose(v48, v13, v70)
-				args.Stepping.Marks[0].Y[v5] = v71
-				v72 := args.Stepping.Marks[0].E[v5]
-				v73 := args.Stepping.Marks[1].E[v5]
-				v74 := choose(v48, v72, v73)
-				args.Stepping.Marks[1].E[v5] = v74
-				v75 := args.Stepping.Marks[0].E[v5]
-				v76 := choose(v48, int32(67108864), v75)
-				args.Stepping.Marks[0].E[v5] = v76
-				v77 := args.Stepping.Marks[0].Place[v5]
-				v78 := args.Stepping.Marks[1].Place[v5]
-				v79 := choose(v48, v77, v78)
-				args.Stepping.Marks[1].Place[v5] = v79
-				v80 := args.Stepping.Marks[0].Place[v5]
-				v81 := choose(v48, v52, v80)
-				args.Stepping.Marks[0].Place[v5] = v81
-			}
+		v37 := choose(v9, v11, float32(128))
+		v11 = v37
+		v38 := v9
+		v40 := 8
+		v41 := choose(args.Sprints, 1, 0)
+		if v41 != 0 {
+			v40 = 1
 		}
-		v82 := int(args.Form)
-		if v82 < 2 {
-			if v82 < 1 {
-				v86 := 7
-				for {
-					v87 := v11 + v11
-					v88 := v13 + v13
-					v89 := v31 - v13*v13
-					v90 := v11*v11 + v89
-					v91 := v13*v87 + v32
-					v92 := v24 - v17*v88
-					v93 := v15*v88 + float32(0)
-					v94 := v15*v87 + v92
-					v95 := v17*v87 + v93
-					v96 := float32(v13 * v13)
-					v97 := v11*v11 + v96
-					v98 := float32(v91 * v91)
-					v99 := v90*v90 + v98
-					v100 := choose(v99 < v97, v99, v97)
-					v101 := v90 + v90
-					v102 := v91 + v91
-					v103 := v31 - v91*v91
-					v104 := v90*v90 + v103
-					v105 := v91*v101 + v32
-					v106 := v24 - v95*v102
-					v107 := v94*v102 + float32(0)
-					v108 := v94*v101 + v106
-					v109 := v95*v101 + v107
-					v110 := float32(v105 * v105)
-					v111 := v104*v104 + v110
-					v112 := choose(v111 < v100, v111, v100)
-					v113 := v104 + v104
-					v114 := v105 + v105
-					v115 := v31 - v105*v105
-					v116 := v104*v104 + v115
-					v117 := v105*v113 + v32
-					v118 := v24 - v109*v114
-					v119 := v108*v114 + float32(0)
-					v120 := v108*v113 + v118
-					v121 := v109*v113 + v119
-					v122 := v35 <= v112
-					v124 := v97 < float32(16384)
-					v125 := v122 && v124
-					v127 := choose(v125, v116, v11)
-					v128 := choose(v125, v117, v13)
-					v129 := choose(v125, v120, v15)
-					v130 := choose(v125, v121, v17)
-					v11 = v127
-					v13 = v128
-					v15 = v129
-					v17 = v130
-					v132 := v37 + float32(3)
-					v133 := choose(v125, v132, v37)
-					v37 = v133
-					v134 := choose(v125, 1, 0)
-					if v134 == 0 {
-						break
-					}
-					v137 := v86 - 1
-					v86 = v137
-					if v86 == 0 {
-						break
-					}
-				}
-				v140 := 3
-				for {
-					v141 := v11 + v11
-					v142 := v13 + v13
-					v143 := v31 - v13*v13
-					v144 := v11*v11 + v143
-					v145 := v13*v141 + v32
-					v146 := v24 - v17*v142
-					v147 := v15*v142 + float32(0)
-					v148 := v15*v141 + v146
-					v149 := v17*v141 + v147
-					v150 := float32(v13 * v13)
-					v151 := v11*v11 + v150
-					v152 := v35 <= v151
-					v154 := v151 < float32(16384)
-					v155 := v152 && v154
-					v157 := choose(v155, v144, v11)
-					v158 := choose(v155, v145, v13)
-					v159 := choose(v155, v148, v15)
-					v160 := choose(v155, v149, v17)
-					v11 = v157
-					v13 = v158
-					v15 = v159
-					v17 = v160
-					v162 := v37 + float32(1)
-					v163 := choose(v155, v162, v37)
-					v37 = v163
-					v165 := v140 - 1
-					v140 = v165
-					if v140 == 0 {
-						break
-					}
-				}
-			} else {
-				v168 := 7
-				for {
-					v169 := args.Formula.AbsRe
-					v170 := args.Formula.AbsIm
-					v171 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v169))
-					v172 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v170))
-					v175 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v171))
-					v176 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v172))
-					v177 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v171))
-					v178 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v172))
-					v179 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v169))
-					v180 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v170))
-					v181 := args.Formula.NegateIm
-					v182 := math.Float32frombits(math.Float32bits(v180) ^ math.Float32bits(v181))
-					v183 := math.Float32frombits(math.Float32bits(v176) ^ math.Float32bits(v181))
-					v184 := math.Float32frombits(math.Float32bits(v178) ^ math.Float32bits(v181))
-					v185 := v179 + v179
-					v186 := v182 + v182
-					v187 := v31 - v182*v182
-					v188 := v179*v179 + v187
-					v189 := v182*v185 + v32
-					v190 := v24 - v183*v186
-					v191 := v175*v186 + float32(0)
-					v192 := v175*v185 + v190
-					v193 := v183*v185 + v191
-					v194 := float32(0) - v184*v186
-					v195 := v177*v186 + v24
-					v196 := v177*v185 + v194
-					v197 := v184*v185 + v195
-					v198 := float32(v13 * v13)
-					v199 := v11*v11 + v198
-					v200 := float32(v189 * v189)
-					v201 := v188*v188 + v200
-					v202 := choose(v201 < v199, v201, v199)
-					v203 := args.Formula.AbsRe
-					v204 := args.Formula.AbsIm
-					v205 := math.Float32frombits(math.Float32bits(v188) & math.Float32bits(v203))
-					v206 := math.Float32frombits(math.Float32bits(v189) & math.Float32bits(v204))
-					v209 := math.Float32frombits(math.Float32bits(v192) ^ math.Float32bits(v205))
-					v210 := math.Float32frombits(math.Float32bits(v193) ^ math.Float32bits(v206))
-					v211 := math.Float32frombits(math.Float32bits(v196) ^ math.Float32bits(v205))
-					v212 := math.Float32frombits(math.Float32bits(v197) ^ math.Float32bits(v206))
-					v213 := math.Float32frombits(math.Float32bits(v188) &^ math.Float32bits(v203))
-					v214 := math.Float32frombits(math.Float32bits(v189) &^ math.Float32bits(v204))
-					v215 := args.Formula.NegateIm
-					v216 := math.Float32frombits(math.Float32bits(v214) ^ math.Float32bits(v215))
-					v217 := math.Float32frombits(math.Float32bits(v210) ^ math.Float32bits(v215))
-					v218 := math.Float32frombits(math.Float32bits(v212) ^ math.Float32bits(v215))
-					v219 := v213 + v213
-					v220 := v216 + v216
-					v221 := v31 - v216*v216
-					v222 := v213*v213 + v221
-					v223 := v216*v219 + v32
-					v224 := v24 - v217*v220
-					v225 := v209*v220 + float32(0)
-					v226 := v209*v219 + v224
-					v227 := v217*v219 + v225
-					v228 := float32(0) - v218*v220
-					v229 := v211*v220 + v24
-					v230 := v211*v219 + v228
-					v231 := v218*v219 + v229
-					v232 := float32(v223 * v223)
-					v233 := v222*v222 + v232
-					v234 := choose(v233 < v202, v233, v202)
-					v235 := args.Formula.AbsRe
-					v236 := args.Formula.AbsIm
-					v237 := math.Float32frombits(math.Float32bits(v222) & math.Float32bits(v235))
-					v238 := math.Float32frombits(math.Float32bits(v223) & math.Float32bits(v236))
-					v241 := math.Float32frombits(math.Float32bits(v226) ^ math.Float32bits(v237))
-					v242 := math.Float32frombits(math.Float32bits(v227) ^ math.Float32bits(v238))
-					v243 := math.Float32frombits(math.Float32bits(v230) ^ math.Float32bits(v237))
-					v244 := math.Float32frombits(math.Float32bits(v231) ^ math.Float32bits(v238))
-					v245 := math.Float32frombits(math.Float32bits(v222) &^ math.Float32bits(v235))
-					v246 := math.Float32frombits(math.Float32bits(v223) &^ math.Float32bits(v236))
-					v247 := args.Formula.NegateIm
-					v248 := math.Float32frombits(math.Float32bits(v246) ^ math.Float32bits(v247))
-					v249 := math.Float32frombits(math.Float32bits(v242) ^ math.Float32bits(v247))
-					v250 := math.Float32frombits(math.Float32bits(v244) ^ math.Float32bits(v247))
-					v251 := v245 + v245
-					v252 := v248 + v248
-					v253 := v31 - v248*v248
-					v254 := v245*v245 + v253
-					v255 := v248*v251 + v32
-					v256 := v24 - v249*v252
-					v257 := v241*v252 + float32(0)
-					v258 := v241*v251 + v256
-					v259 := v249*v251 + v257
-					v260 := float32(0) - v250*v252
-					v261 := v243*v252 + v24
-					v262 := v243*v251 + v260
-					v263 := v250*v251 + v261
-					v264 := v35 <= v234
-					v266 := v199 < float32(16384)
-					v267 := v264 && v266
-					v269 := choose(v267, v254, v11)
-					v270 := choose(v267, v255, v13)
-					v271 := choose(v267, v258, v15)
-					v272 := choose(v267, v259, v17)
-					v273 := choose(v267, v262, v19)
-					v274 := choose(v267, v263, v21)
-					v11 = v269
-					v13 = v270
-					v15 = v271
-					v17 = v272
-					v19 = v273
-					v21 = v274
-					v276 := v37 + float32(3)
-					v277 := choose(v267, v276, v37)
-					v37 = v277
-					v278 := choose(v267, 1, 0)
-					if v278 == 0 {
-						break
-					}
-					v281 := v168 - 1
-					v168 = v281
-					if v168 == 0 {
-						break
-					}
-				}
-				v284 := 3
-				for {
-					v285 := args.Formula.AbsRe
-					v286 := args.Formula.AbsIm
-					v287 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v285))
-					v288 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v286))
-					v291 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v287))
-					v292 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v288))
-					v293 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v287))
-					v294 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v288))
-					v295 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v285))
-					v296 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v286))
-					v297 := args.Formula.NegateIm
-					v298 := math.Float32frombits(math.Float32bits(v296) ^ math.Float32bits(v297))
-					v299 := math.Float32frombits(math.Float32bits(v292) ^ math.Float32bits(v297))
-					v300 := math.Float32frombits(math.Float32bits(v294) ^ math.Float32bits(v297))
-					v301 := v295 + v295
-					v302 := v298 + v298
-					v303 := v31 - v298*v298
-					v304 := v295*v295 + v303
-					v305 := v298*v301 + v32
-					v306 := v24 - v299*v302
-					v307 := v291*v302 + float32(0)
-					v308 := v291*v301 + v306
-					v309 := v299*v301 + v307
-					v310 := float32(0) - v300*v302
-					v311 := v293*v302 + v24
-					v312 := v293*v301 + v310
-					v313 := v300*v301 + v311
-					v314 := float32(v13 * v13)
-					v315 := v11*v11 + v314
-					v316 := v35 <= v315
-					v318 := v315 < float32(16384)
-					v319 := v316 && v318
-					v321 := choose(v319, v304, v11)
-					v322 := choose(v319, v305, v13)
-					v323 := choose(v319, v308, v15)
-					v324 := choose(v319, v309, v17)
-					v325 := choose(v319, v312, v19)
-					v326 := choose(v319, v313, v21)
-					v11 = v321
-					v13 = v322
-					v15 = v323
-					v17 = v324
-					v19 = v325
-					v21 = v326
-					v328 := v37 + float32(1)
-					v329 := choose(v319, v328, v37)
-					v37 = v329
-					v331 := v284 - 1
-					v284 = v331
-					if v284 == 0 {
-						break
-					}
+		v44 := args.Stepping.N[v5]
+		v45 := v44
+		v46 := args.Stepping.SavedX[v5]
+		v47 := v46
+		v48 := args.Stepping.SavedY[v5]
+		v49 := v48
+		v50 := args.Stepping.SavedAt[v5]
+		v51 := v50
+		v52 := args.Stepping.SavedE[v5]
+		v53 := v52
+		v54 := v38 != v38
+		v55 := v54
+		v56 := choose(v38, 1, 0)
+		v58 := int(v56 * 7)
+		v59 := v40
+		for {
+			v60 := choose(args.Texture, 1, 0)
+			if v60 != 0 {
+				v62 := args.Stepping.Marks[0].N[v5]
+				v64 := v62 + float64(52)
+				v65 := v64 <= v45
+				v66 := v65
+				v67 := v66 && v38
+				v68 := choose(v67, 1, 0)
+				if v68 != 0 {
+					v71 := args.Stepping.Place[v5]
+					v73 := args.Stepping.Marks[0].N[v5]
+					v74 := args.Stepping.Marks[1].N[v5]
+					v75 := v67
+					v76 := choose(v75, v73, v74)
+					args.Stepping.Marks[1].N[v5] = v76
+					v77 := args.Stepping.Marks[0].N[v5]
+					v78 := v67
+					v79 := choose(v78, v45, v77)
+					args.Stepping.Marks[0].N[v5] = v79
+					v80 := args.Stepping.Marks[0].X[v5]
+					v81 := args.Stepping.Marks[1].X[v5]
+					v82 := choose(v67, v80, v81)
+					args.Stepping.Marks[1].X[v5] = v82
+					v83 := args.Stepping.Marks[0].X[v5]
+					v84 := choose(v67, v11, v83)
+					args.Stepping.Marks[0].X[v5] = v84
+					v85 := args.Stepping.Marks[0].Y[v5]
+					v86 := args.Stepping.Marks[1].Y[v5]
+					v87 := choose(v67, v85, v86)
+					args.Stepping.Marks[1].Y[v5] = v87
+					v88 := args.Stepping.Marks[0].Y[v5]
+					v89 := choose(v67, v13, v88)
+					args.Stepping.Marks[0].Y[v5] = v89
+					v90 := args.Stepping.Marks[0].E[v5]
+					v91 := args.Stepping.Marks[1].E[v5]
+					v92 := choose(v67, v90, v91)
+					args.Stepping.Marks[1].E[v5] = v92
+					v93 := args.Stepping.Marks[0].E[v5]
+					v94 := choose(v67, int32(67108864), v93)
+					args.Stepping.Marks[0].E[v5] = v94
+					v95 := args.Stepping.Marks[0].Place[v5]
+					v96 := args.Stepping.Marks[1].Place[v5]
+					v97 := choose(v67, v95, v96)
+					args.Stepping.Marks[1].Place[v5] = v97
+					v98 := args.Stepping.Marks[0].Place[v5]
+					v99 := choose(v67, v71, v98)
+					args.Stepping.Marks[0].Place[v5] = v99
 				}
 			}
-		} else {
-			if v82 < 3 {
-				v335 := 7
-				for {
-					v336 := v11 + v11
-					v337 := v13 + v13
-					v338 := float32(v13 * v13)
-					v339 := v11*v11 - v338
-					v340 := float32(v13 * v336)
-					v341 := float32(v17 * v337)
-					v342 := v15*v336 - v341
-					v343 := float32(v15 * v337)
-					v344 := v17*v336 + v343
-					v345 := float32(v21 * v337)
-					v346 := v19*v336 - v345
-					v347 := float32(v19 * v337)
-					v348 := v21*v336 + v347
-					v349 := args.Formula.AbsReAfter
-					v350 := args.Formula.AbsImAfter
-					v351 := math.Float32frombits(math.Float32bits(v339) & math.Float32bits(v349))
-					v352 := math.Float32frombits(math.Float32bits(v340) & math.Float32bits(v350))
-					v355 := math.Float32frombits(math.Float32bits(v342) ^ math.Float32bits(v351))
-					v356 := math.Float32frombits(math.Float32bits(v344) ^ math.Float32bits(v352))
-					v357 := math.Float32frombits(math.Float32bits(v346) ^ math.Float32bits(v351))
-					v358 := math.Float32frombits(math.Float32bits(v348) ^ math.Float32bits(v352))
-					v359 := math.Float32frombits(math.Float32bits(v339) &^ math.Float32bits(v349))
-					v360 := math.Float32frombits(math.Float32bits(v340) &^ math.Float32bits(v350))
-					v361 := v359 + v31
-					v362 := v360 + v32
-					v363 := v355 + v24
-					v364 := v356 + float32(0)
-					v365 := v357 + float32(0)
-					v366 := v358 + v24
-					v367 := float32(v13 * v13)
-					v368 := v11*v11 + v367
-					v369 := float32(v362 * v362)
-					v370 := v361*v361 + v369
-					v371 := choose(v370 < v368, v370, v368)
-					v372 := v361 + v361
-					v373 := v362 + v362
-					v374 := float32(v362 * v362)
-					v375 := v361*v361 - v374
-					v376 := float32(v362 * v372)
-					v377 := float32(v364 * v373)
-					v378 := v363*v372 - v377
-					v379 := float32(v363 * v373)
-					v380 := v364*v372 + v379
-					v381 := float32(v366 * v373)
-					v382 := v365*v372 - v381
-					v383 := float32(v365 * v373)
-					v384 := v366*v372 + v383
-					v385 := args.Formula.AbsReAfter
-					v386 := args.Formula.AbsImAfter
-					v387 := math.Float32frombits(math.Float32bits(v375) & math.Float32bits(v385))
-					v388 := math.Float32frombits(math.Float32bits(v376) & math.Float32bits(v386))
-					v391 := math.Float32frombits(math.Float32bits(v378) ^ math.Float32bits(v387))
-					v392 := math.Float32frombits(math.Float32bits(v380) ^ math.Float32bits(v388))
-					v393 := math.Float32frombits(math.Float32bits(v382) ^ math.Float32bits(v387))
-					v394 := math.Float32frombits(math.Float32bits(v384) ^ math.Float32bits(v388))
-					v395 := math.Float32frombits(math.Float32bits(v375) &^ math.Float32bits(v385))
-					v396 := math.Float32frombits(math.Float32bits(v376) &^ math.Float32bits(v386))
-					v397 := v395 + v31
-					v398 := v396 + v32
-					v399 := v391 + v24
-					v400 := v392 + float32(0)
-					v401 := v393 + float32(0)
-					v402 := v394 + v24
-					v403 := float32(v398 * v398)
-					v404 := v397*v397 + v403
-					v405 := choose(v404 < v371, v404, v371)
-					v406 := v397 + v397
-					v407 := v398 + v398
-					v408 := float32(v398 * v398)
-					v409 := v397*v397 - v408
-					v410 := float32(v398 * v406)
-					v411 := float32(v400 * v407)
-					v412 := v399*v406 - v411
-					v413 := float32(v399 * v407)
-					v414 := v400*v406 + v413
-					v415 := float32(v402 * v407)
-					v416 := v401*v406 - v415
-					v417 := float32(v401 * v407)
-					v418 := v402*v406 + v417
-					v419 := args.Formula.AbsReAfter
-					v420 := args.Formula.AbsImAfter
-					v421 := math.Float32frombits(math.Float32bits(v409) & math.Float32bits(v419))
-					v422 := math.Float32frombits(math.Float32bits(v410) & math.Float32bits(v420))
-					v425 := math.Float32frombits(math.Float32bits(v412) ^ math.Float32bits(v421))
-					v426 := math.Float32frombits(math.Float32bits(v414) ^ math.Float32bits(v422))
-					v427 := math.Float32frombits(math.Float32bits(v416) ^ math.Float32bits(v421))
-					v428 := math.Float32frombits(math.Float32bits(v418) ^ math.Float32bits(v422))
-					v429 := math.Float32frombits(math.Float32bits(v409) &^ math.Float32bits(v419))
-					v430 := math.Float32frombits(math.Float32bits(v410) &^ math.Float32bits(v420))
-					v431 := v429 + v31
-					v432 := v430 + v32
-					v433 := v425 + v24
-					v434 := v426 + float32(0)
-					v435 := v427 + float32(0)
-					v436 := v428 + v24
-					v437 := v35 <= v405
-					v439 := v368 < float32(16384)
-					v440 := v437 && v439
-					v442 := choose(v440, v431, v11)
-					v443 := choose(v440, v432, v13)
-					v444 := choose(v440, v433, v15)
-					v445 := choose(v440, v434, v17)
-					v446 := choose(v440, v435, v19)
-					v447 := choose(v440, v436, v21)
-					v11 = v442
-					v13 = v443
-					v15 = v444
-					v17 = v445
-					v19 = v446
-					v21 = v447
-					v449 := v37 + float32(3)
-					v450 := choose(v440, v449, v37)
-					v37 = v450
-					v451 := choose(v440, 1, 0)
-					if v451 == 0 {
-						break
-					}
-					v454 := v335 - 1
-					v335 = v454
-					if v335 == 0 {
-						break
-					}
-				}
-				v457 := 3
-				for {
-					v458 := v11 + v11
-					v459 := v13 + v13
-					v460 := float32(v13 * v13)
-					v461 := v11*v11 - v460
-					v462 := float32(v13 * v458)
-					v463 := float32(v17 * v459)
-					v464 := v15*v458 - v463
-					v465 := float32(v15 * v459)
-					v466 := v17*v458 + v465
-					v467 := float32(v21 * v459)
-					v468 := v19*v458 - v467
-					v469 := float32(v19 * v459)
-					v470 := v21*v458 + v469
-					v471 := args.Formula.AbsReAfter
-					v472 := args.Formula.AbsImAfter
-					v473 := math.Float32frombits(math.Float32bits(v461) & math.Float32bits(v471))
-					v474 := math.Float32frombits(math.Float32bits(v462) & math.Float32bits(v472))
-					v477 := math.Float32frombits(math.Float32bits(v464) ^ math.Float32bits(v473))
-					v478 := math.Float32frombits(math.Float32bits(v466) ^ math.Float32bits(v474))
-					v479 := math.Float32frombits(math.Float32bits(v468) ^ math.Float32bits(v473))
-					v480 := math.Float32frombits(math.Float32bits(v470) ^ math.Float32bits(v474))
-					v481 := math.Float32frombits(math.Float32bits(v461) &^ math.Float32bits(v471))
-					v482 := math.Float32frombits(math.Float32bits(v462) &^ math.Float32bits(v472))
-					v483 := v481 + v31
-					v484 := v482 + v32
-					v485 := v477 + v24
-					v486 := v478 + float32(0)
-					v487 := v479 + float32(0)
-					v488 := v480 + v24
-					v489 := float32(v13 * v13)
-					v490 := v11*v11 + v489
-					v491 := v35 <= v490
-					v493 := v490 < float32(16384)
-					v494 := v491 && v493
-					v496 := choose(v494, v483, v11)
-					v497 := choose(v494, v484, v13)
-					v498 := choose(v494, v485, v15)
-					v499 := choose(v494, v486, v17)
-					v500 := choose(v494, v487, v19)
-					v501 := choose(v494, v488, v21)
-					v11 = v496
-					v13 = v497
-					v15 = v498
-					v17 = v499
-					v19 = v500
-					v21 = v501
-					v503 := v37 + float32(1)
-					v504 := choose(v494, v503, v37)
-					v37 = v504
-					v506 := v457 - 1
-					v457 = v506
-					if v457 == 0 {
-						break
-					}
-				}
-			} else {
-				if v82 < 4 {
-					v510 := 8
+			v101 := float32(0)
+			v102 := int(args.Form)
+			if v102 < 2 {
+				if v102 < 1 {
+					v106 := 7
 					for {
-						v512 := 3
-						for {
-							v514 := v11
-							v515 := v13
-							v516 := v15
-							v517 := v17
-							v518 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v518 != 0 {
-								v520 := args.Formula.AbsRe
-								v521 := args.Formula.AbsIm
-								v522 := math.Float32frombits(math.Float32bits(v514) & math.Float32bits(v520))
-								v523 := math.Float32frombits(math.Float32bits(v515) & math.Float32bits(v521))
-								v526 := math.Float32frombits(math.Float32bits(v516) ^ math.Float32bits(v522))
-								v527 := math.Float32frombits(math.Float32bits(v517) ^ math.Float32bits(v523))
-								v528 := math.Float32frombits(math.Float32bits(v514) &^ math.Float32bits(v520))
-								v529 := math.Float32frombits(math.Float32bits(v515) &^ math.Float32bits(v521))
-								v530 := args.Formula.NegateIm
-								v531 := math.Float32frombits(math.Float32bits(v529) ^ math.Float32bits(v530))
-								v532 := math.Float32frombits(math.Float32bits(v527) ^ math.Float32bits(v530))
-								v514 = v528
-								v515 = v531
-								v516 = v526
-								v517 = v532
-							}
-							v534 := v514 + v514
-							v536 := float32(v515 * v515)
-							v537 := v514*v514 - v536
-							v538 := float32(v515 * v534)
-							v540 := v537
-							v541 := v538
-							v542 := int(args.Formula.Power)
-							if v542 != 2 {
-								v544 := choose(args.Formula.Stages[0], 1, 0)
-								if v544 != 0 {
-									v546 := float32(v541 * v515)
-									v547 := v540*v514 - v546
-									v548 := float32(v540 * v515)
-									v549 := v541*v514 + v548
-									v540 = v547
-									v541 = v549
-								}
-								v551 := choose(args.Formula.Stages[1], 1, 0)
-								if v551 != 0 {
-									v553 := v540 + v540
-									v555 := float32(v541 * v541)
-									v556 := v540*v540 - v555
-									v557 := float32(v541 * v553)
-									v540 = v556
-									v541 = v557
-								}
-								v559 := choose(args.Formula.Stages[2], 1, 0)
-								if v559 != 0 {
-									v561 := float32(v541 * v515)
-									v562 := v540*v514 - v561
-									v563 := float32(v540 * v515)
-									v564 := v541*v514 + v563
-									v540 = v562
-									v541 = v564
-								}
-								v566 := choose(args.Formula.Stages[3], 1, 0)
-								if v566 != 0 {
-									v568 := v540 + v540
-									v570 := float32(v541 * v541)
-									v571 := v540*v540 - v570
-									v572 := float32(v541 * v568)
-									v540 = v571
-									v541 = v572
-								}
-							}
-							v575 := v514
-							v576 := v515
-							v577 := int(args.Formula.Power)
-							if v577 != 2 {
-								v579 := v575 + v575
-								v581 := float32(v576 * v576)
-								v582 := v575*v575 - v581
-								v583 := float32(v576 * v579)
-								v575 = v582
-								v576 = v583
-								v585 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v585 != 0 {
-									v587 := float32(v576 * v515)
-									v588 := v575*v514 - v587
-									v589 := float32(v575 * v515)
-									v590 := v576*v514 + v589
-									v575 = v588
-									v576 = v590
-								}
-								v592 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v592 != 0 {
-									v594 := v575 + v575
-									v596 := float32(v576 * v576)
-									v597 := v575*v575 - v596
-									v598 := float32(v576 * v594)
-									v575 = v597
-									v576 = v598
-								}
-								v600 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v600 != 0 {
-									v602 := float32(v576 * v515)
-									v603 := v575*v514 - v602
-									v604 := float32(v575 * v515)
-									v605 := v576*v514 + v604
-									v575 = v603
-									v576 = v605
-								}
-								v607 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v607 != 0 {
-									v609 := v575 + v575
-									v611 := float32(v576 * v576)
-									v612 := v575*v575 - v611
-									v613 := float32(v576 * v609)
-									v575 = v612
-									v576 = v613
-								}
-							}
-							v615 := args.Formula.Power
-							v616 := float32(v615)
-							v617 := float32(v575 * v616)
-							v618 := float32(v576 * v616)
-							v619 := float32(v517 * v618)
-							v620 := v516*v617 - v619
-							v621 := float32(v516 * v618)
-							v622 := v517*v617 + v621
-							v624 := v540
-							v625 := v541
-							v626 := v620
-							v627 := v622
-							v628 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v628 != 0 {
-								v630 := args.Formula.AbsReAfter
-								v631 := args.Formula.AbsImAfter
-								v632 := math.Float32frombits(math.Float32bits(v624) & math.Float32bits(v630))
-								v633 := math.Float32frombits(math.Float32bits(v625) & math.Float32bits(v631))
-								v636 := math.Float32frombits(math.Float32bits(v626) ^ math.Float32bits(v632))
-								v637 := math.Float32frombits(math.Float32bits(v627) ^ math.Float32bits(v633))
-								v638 := math.Float32frombits(math.Float32bits(v624) &^ math.Float32bits(v630))
-								v639 := math.Float32frombits(math.Float32bits(v625) &^ math.Float32bits(v631))
-								v624 = v638
-								v625 = v639
-								v626 = v636
-								v627 = v637
-							}
-							v641 := v624 + v31
-							v642 := v625 + v32
-							v643 := v626 + v24
-							v644 := v627 + float32(0)
-							v645 := float32(v13 * v13)
-							v646 := v11*v11 + v645
-							v647 := v35 <= v646
-							v649 := v646 < float32(16384)
-							v650 := v647 && v649
-							v652 := choose(v650, v641, v11)
-							v653 := choose(v650, v642, v13)
-							v654 := choose(v650, v643, v15)
-							v655 := choose(v650, v644, v17)
-							v11 = v652
-							v13 = v653
-							v15 = v654
-							v17 = v655
-							v657 := v37 + float32(1)
-							v658 := choose(v650, v657, v37)
-							v37 = v658
-							v660 := v512 - 1
-							v512 = v660
-							if v512 == 0 {
-								break
-							}
-						}
-						v662 := float32(v13 * v13)
-						v663 := v11*v11 + v662
-						v664 := float32(v13 * v13)
-						v665 := v11*v11 + v664
-						v666 := v35 <= v665
-						v668 := v663 < float32(16384)
-						v669 := v666 && v668
-						v670 := choose(v669, 1, 0)
-						if v670 == 0 {
+						v107 := v11 + v11
+						v108 := v13 + v13
+						v109 := v31 - v13*v13
+						v110 := v11*v11 + v109
+						v111 := v13*v107 + v32
+						v112 := v24 - v17*v108
+						v113 := v15*v108 + float32(0)
+						v114 := v15*v107 + v112
+						v115 := v17*v107 + v113
+						v116 := float32(v13 * v13)
+						v117 := v11*v11 + v116
+						v118 := float32(v111 * v111)
+						v119 := v110*v110 + v118
+						v120 := choose(v119 < v117, v119, v117)
+						v121 := v110 + v110
+						v122 := v111 + v111
+						v123 := v31 - v111*v111
+						v124 := v110*v110 + v123
+						v125 := v111*v121 + v32
+						v126 := v24 - v115*v122
+						v127 := v114*v122 + float32(0)
+						v128 := v114*v121 + v126
+						v129 := v115*v121 + v127
+						v130 := float32(v125 * v125)
+						v131 := v124*v124 + v130
+						v132 := choose(v131 < v120, v131, v120)
+						v133 := v124 + v124
+						v134 := v125 + v125
+						v135 := v31 - v125*v125
+						v136 := v124*v124 + v135
+						v137 := v125*v133 + v32
+						v138 := v24 - v129*v134
+						v139 := v128*v134 + float32(0)
+						v140 := v128*v133 + v138
+						v141 := v129*v133 + v139
+						v142 := v35 <= v132
+						v144 := v117 < float32(16384)
+						v145 := v142 && v144
+						v147 := choose(v145, v136, v11)
+						v148 := choose(v145, v137, v13)
+						v149 := choose(v145, v140, v15)
+						v150 := choose(v145, v141, v17)
+						v11 = v147
+						v13 = v148
+						v15 = v149
+						v17 = v150
+						v152 := v101 + float32(3)
+						v153 := choose(v145, v152, v101)
+						v101 = v153
+						v154 := choose(v145, 1, 0)
+						if v154 == 0 {
 							break
 						}
-						v673 := v510 - 1
-						v510 = v673
-						if v510 == 0 {
+						v157 := v106 - 1
+						v106 = v157
+						if v106 == 0 {
+							break
+						}
+					}
+					v160 := 3
+					for {
+						v161 := v11 + v11
+						v162 := v13 + v13
+						v163 := v31 - v13*v13
+						v164 := v11*v11 + v163
+						v165 := v13*v161 + v32
+						v166 := v24 - v17*v162
+						v167 := v15*v162 + float32(0)
+						v168 := v15*v161 + v166
+						v169 := v17*v161 + v167
+						v170 := float32(v13 * v13)
+						v171 := v11*v11 + v170
+						v172 := v35 <= v171
+						v174 := v171 < float32(16384)
+						v175 := v172 && v174
+						v177 := choose(v175, v164, v11)
+						v178 := choose(v175, v165, v13)
+						v179 := choose(v175, v168, v15)
+						v180 := choose(v175, v169, v17)
+						v11 = v177
+						v13 = v178
+						v15 = v179
+						v17 = v180
+						v182 := v101 + float32(1)
+						v183 := choose(v175, v182, v101)
+						v101 = v183
+						v185 := v160 - 1
+						v160 = v185
+						if v160 == 0 {
 							break
 						}
 					}
 				} else {
-					v676 := 8
+					v188 := 7
 					for {
-						v678 := 3
+						v189 := args.Formula.AbsRe
+						v190 := args.Formula.AbsIm
+						v191 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v189))
+						v192 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v190))
+						v195 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v191))
+						v196 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v192))
+						v197 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v191))
+						v198 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v192))
+						v199 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v189))
+						v200 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v190))
+						v201 := args.Formula.NegateIm
+						v202 := math.Float32frombits(math.Float32bits(v200) ^ math.Float32bits(v201))
+						v203 := math.Float32frombits(math.Float32bits(v196) ^ math.Float32bits(v201))
+						v204 := math.Float32frombits(math.Float32bits(v198) ^ math.Float32bits(v201))
+						v205 := v199 + v199
+						v206 := v202 + v202
+						v207 := v31 - v202*v202
+						v208 := v199*v199 + v207
+						v209 := v202*v205 + v32
+						v210 := v24 - v203*v206
+						v211 := v195*v206 + float32(0)
+						v212 := v195*v205 + v210
+						v213 := v203*v205 + v211
+						v214 := float32(0) - v204*v206
+						v215 := v197*v206 + v24
+						v216 := v197*v205 + v214
+						v217 := v204*v205 + v215
+						v218 := float32(v13 * v13)
+						v219 := v11*v11 + v218
+						v220 := float32(v209 * v209)
+						v221 := v208*v208 + v220
+						v222 := choose(v221 < v219, v221, v219)
+						v223 := args.Formula.AbsRe
+						v224 := args.Formula.AbsIm
+						v225 := math.Float32frombits(math.Float32bits(v208) & math.Float32bits(v223))
+						v226 := math.Float32frombits(math.Float32bits(v209) & math.Float32bits(v224))
+						v229 := math.Float32frombits(math.Float32bits(v212) ^ math.Float32bits(v225))
+						v230 := math.Float32frombits(math.Float32bits(v213) ^ math.Float32bits(v226))
+						v231 := math.Float32frombits(math.Float32bits(v216) ^ math.Float32bits(v225))
+						v232 := math.Float32frombits(math.Float32bits(v217) ^ math.Float32bits(v226))
+						v233 := math.Float32frombits(math.Float32bits(v208) &^ math.Float32bits(v223))
+						v234 := math.Float32frombits(math.Float32bits(v209) &^ math.Float32bits(v224))
+						v235 := args.Formula.NegateIm
+						v236 := math.Float32frombits(math.Float32bits(v234) ^ math.Float32bits(v235))
+						v237 := math.Float32frombits(math.Float32bits(v230) ^ math.Float32bits(v235))
+						v238 := math.Float32frombits(math.Float32bits(v232) ^ math.Float32bits(v235))
+						v239 := v233 + v233
+						v240 := v236 + v236
+						v241 := v31 - v236*v236
+						v242 := v233*v233 + v241
+						v243 := v236*v239 + v32
+						v244 := v24 - v237*v240
+						v245 := v229*v240 + float32(0)
+						v246 := v229*v239 + v244
+						v247 := v237*v239 + v245
+						v248 := float32(0) - v238*v240
+						v249 := v231*v240 + v24
+						v250 := v231*v239 + v248
+						v251 := v238*v239 + v249
+						v252 := float32(v243 * v243)
+						v253 := v242*v242 + v252
+						v254 := choose(v253 < v222, v253, v222)
+						v255 := args.Formula.AbsRe
+						v256 := args.Formula.AbsIm
+						v257 := math.Float32frombits(math.Float32bits(v242) & math.Float32bits(v255))
+						v258 := math.Float32frombits(math.Float32bits(v243) & math.Float32bits(v256))
+						v261 := math.Float32frombits(math.Float32bits(v246) ^ math.Float32bits(v257))
+						v262 := math.Float32frombits(math.Float32bits(v247) ^ math.Float32bits(v258))
+						v263 := math.Float32frombits(math.Float32bits(v250) ^ math.Float32bits(v257))
+						v264 := math.Float32frombits(math.Float32bits(v251) ^ math.Float32bits(v258))
+						v265 := math.Float32frombits(math.Float32bits(v242) &^ math.Float32bits(v255))
+						v266 := math.Float32frombits(math.Float32bits(v243) &^ math.Float32bits(v256))
+						v267 := args.Formula.NegateIm
+						v268 := math.Float32frombits(math.Float32bits(v266) ^ math.Float32bits(v267))
+						v269 := math.Float32frombits(math.Float32bits(v262) ^ math.Float32bits(v267))
+						v270 := math.Float32frombits(math.Float32bits(v264) ^ math.Float32bits(v267))
+						v271 := v265 + v265
+						v272 := v268 + v268
+						v273 := v31 - v268*v268
+						v274 := v265*v265 + v273
+						v275 := v268*v271 + v32
+						v276 := v24 - v269*v272
+						v277 := v261*v272 + float32(0)
+						v278 := v261*v271 + v276
+						v279 := v269*v271 + v277
+						v280 := float32(0) - v270*v272
+						v281 := v263*v272 + v24
+						v282 := v263*v271 + v280
+						v283 := v270*v271 + v281
+						v284 := v35 <= v254
+						v286 := v219 < float32(16384)
+						v287 := v284 && v286
+						v289 := choose(v287, v274, v11)
+						v290 := choose(v287, v275, v13)
+						v291 := choose(v287, v278, v15)
+						v292 := choose(v287, v279, v17)
+						v293 := choose(v287, v282, v19)
+						v294 := choose(v287, v283, v21)
+						v11 = v289
+						v13 = v290
+						v15 = v291
+						v17 = v292
+						v19 = v293
+						v21 = v294
+						v296 := v101 + float32(3)
+						v297 := choose(v287, v296, v101)
+						v101 = v297
+						v298 := choose(v287, 1, 0)
+						if v298 == 0 {
+							break
+						}
+						v301 := v188 - 1
+						v188 = v301
+						if v188 == 0 {
+							break
+						}
+					}
+					v304 := 3
+					for {
+						v305 := args.Formula.AbsRe
+						v306 := args.Formula.AbsIm
+						v307 := math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v305))
+						v308 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v306))
+						v311 := math.Float32frombits(math.Float32bits(v15) ^ math.Float32bits(v307))
+						v312 := math.Float32frombits(math.Float32bits(v17) ^ math.Float32bits(v308))
+						v313 := math.Float32frombits(math.Float32bits(v19) ^ math.Float32bits(v307))
+						v314 := math.Float32frombits(math.Float32bits(v21) ^ math.Float32bits(v308))
+						v315 := math.Float32frombits(math.Float32bits(v11) &^ math.Float32bits(v305))
+						v316 := math.Float32frombits(math.Float32bits(v13) &^ math.Float32bits(v306))
+						v317 := args.Formula.NegateIm
+						v318 := math.Float32frombits(math.Float32bits(v316) ^ math.Float32bits(v317))
+						v319 := math.Float32frombits(math.Float32bits(v312) ^ math.Float32bits(v317))
+						v320 := math.Float32frombits(math.Float32bits(v314) ^ math.Float32bits(v317))
+						v321 := v315 + v315
+						v322 := v318 + v318
+						v323 := v31 - v318*v318
+						v324 := v315*v315 + v323
+						v325 := v318*v321 + v32
+						v326 := v24 - v319*v322
+						v327 := v311*v322 + float32(0)
+						v328 := v311*v321 + v326
+						v329 := v319*v321 + v327
+						v330 := float32(0) - v320*v322
+						v331 := v313*v322 + v24
+						v332 := v313*v321 + v330
+						v333 := v320*v321 + v331
+						v334 := float32(v13 * v13)
+						v335 := v11*v11 + v334
+						v336 := v35 <= v335
+						v338 := v335 < float32(16384)
+						v339 := v336 && v338
+						v341 := choose(v339, v324, v11)
+						v342 := choose(v339, v325, v13)
+						v343 := choose(v339, v328, v15)
+						v344 := choose(v339, v329, v17)
+						v345 := choose(v339, v332, v19)
+						v346 := choose(v339, v333, v21)
+						v11 = v341
+						v13 = v342
+						v15 = v343
+						v17 = v344
+						v19 = v345
+						v21 = v346
+						v348 := v101 + float32(1)
+						v349 := choose(v339, v348, v101)
+						v101 = v349
+						v351 := v304 - 1
+						v304 = v351
+						if v304 == 0 {
+							break
+						}
+					}
+				}
+			} else {
+				if v102 < 3 {
+					v355 := 7
+					for {
+						v356 := v11 + v11
+						v357 := v13 + v13
+						v358 := float32(v13 * v13)
+						v359 := v11*v11 - v358
+						v360 := float32(v13 * v356)
+						v361 := float32(v17 * v357)
+						v362 := v15*v356 - v361
+						v363 := float32(v15 * v357)
+						v364 := v17*v356 + v363
+						v365 := float32(v21 * v357)
+						v366 := v19*v356 - v365
+						v367 := float32(v19 * v357)
+						v368 := v21*v356 + v367
+						v369 := args.Formula.AbsReAfter
+						v370 := args.Formula.AbsImAfter
+						v371 := math.Float32frombits(math.Float32bits(v359) & math.Float32bits(v369))
+						v372 := math.Float32frombits(math.Float32bits(v360) & math.Float32bits(v370))
+						v375 := math.Float32frombits(math.Float32bits(v362) ^ math.Float32bits(v371))
+						v376 := math.Float32frombits(math.Float32bits(v364) ^ math.Float32bits(v372))
+						v377 := math.Float32frombits(math.Float32bits(v366) ^ math.Float32bits(v371))
+						v378 := math.Float32frombits(math.Float32bits(v368) ^ math.Float32bits(v372))
+						v379 := math.Float32frombits(math.Float32bits(v359) &^ math.Float32bits(v369))
+						v380 := math.Float32frombits(math.Float32bits(v360) &^ math.Float32bits(v370))
+						v381 := v379 + v31
+						v382 := v380 + v32
+						v383 := v375 + v24
+						v384 := v376 + float32(0)
+						v385 := v377 + float32(0)
+						v386 := v378 + v24
+						v387 := float32(v13 * v13)
+						v388 := v11*v11 + v387
+						v389 := float32(v382 * v382)
+						v390 := v381*v381 + v389
+						v391 := choose(v390 < v388, v390, v388)
+						v392 := v381 + v381
+						v393 := v382 + v382
+						v394 := float32(v382 * v382)
+						v395 := v381*v381 - v394
+						v396 := float32(v382 * v392)
+						v397 := float32(v384 * v393)
+						v398 := v383*v392 - v397
+						v399 := float32(v383 * v393)
+						v400 := v384*v392 + v399
+						v401 := float32(v386 * v393)
+						v402 := v385*v392 - v401
+						v403 := float32(v385 * v393)
+						v404 := v386*v392 + v403
+						v405 := args.Formula.AbsReAfter
+						v406 := args.Formula.AbsImAfter
+						v407 := math.Float32frombits(math.Float32bits(v395) & math.Float32bits(v405))
+						v408 := math.Float32frombits(math.Float32bits(v396) & math.Float32bits(v406))
+						v411 := math.Float32frombits(math.Float32bits(v398) ^ math.Float32bits(v407))
+						v412 := math.Float32frombits(math.Float32bits(v400) ^ math.Float32bits(v408))
+						v413 := math.Float32frombits(math.Float32bits(v402) ^ math.Float32bits(v407))
+						v414 := math.Float32frombits(math.Float32bits(v404) ^ math.Float32bits(v408))
+						v415 := math.Float32frombits(math.Float32bits(v395) &^ math.Float32bits(v405))
+						v416 := math.Float32frombits(math.Float32bits(v396) &^ math.Float32bits(v406))
+						v417 := v415 + v31
+						v418 := v416 + v32
+						v419 := v411 + v24
+						v420 := v412 + float32(0)
+						v421 := v413 + float32(0)
+						v422 := v414 + v24
+						v423 := float32(v418 * v418)
+						v424 := v417*v417 + v423
+						v425 := choose(v424 < v391, v424, v391)
+						v426 := v417 + v417
+						v427 := v418 + v418
+						v428 := float32(v418 * v418)
+						v429 := v417*v417 - v428
+						v430 := float32(v418 * v426)
+						v431 := float32(v420 * v427)
+						v432 := v419*v426 - v431
+						v433 := float32(v419 * v427)
+						v434 := v420*v426 + v433
+						v435 := float32(v422 * v427)
+						v436 := v421*v426 - v435
+						v437 := float32(v421 * v427)
+						v438 := v422*v426 + v437
+						v439 := args.Formula.AbsReAfter
+						v440 := args.Formula.AbsImAfter
+						v441 := math.Float32frombits(math.Float32bits(v429) & math.Float32bits(v439))
+						v442 := math.Float32frombits(math.Float32bits(v430) & math.Float32bits(v440))
+						v445 := math.Float32frombits(math.Float32bits(v432) ^ math.Float32bits(v441))
+						v446 := math.Float32frombits(math.Float32bits(v434) ^ math.Float32bits(v442))
+						v447 := math.Float32frombits(math.Float32bits(v436) ^ math.Float32bits(v441))
+						v448 := math.Float32frombits(math.Float32bits(v438) ^ math.Float32bits(v442))
+						v449 := math.Float32frombits(math.Float32bits(v429) &^ math.Float32bits(v439))
+						v450 := math.Float32frombits(math.Float32bits(v430) &^ math.Float32bits(v440))
+						v451 := v449 + v31
+						v452 := v450 + v32
+						v453 := v445 + v24
+						v454 := v446 + float32(0)
+						v455 := v447 + float32(0)
+						v456 := v448 + v24
+						v457 := v35 <= v425
+						v459 := v388 < float32(16384)
+						v460 := v457 && v459
+						v462 := choose(v460, v451, v11)
+						v463 := choose(v460, v452, v13)
+						v464 := choose(v460, v453, v15)
+						v465 := choose(v460, v454, v17)
+						v466 := choose(v460, v455, v19)
+						v467 := choose(v460, v456, v21)
+						v11 = v462
+						v13 = v463
+						v15 = v464
+						v17 = v465
+						v19 = v466
+						v21 = v467
+						v469 := v101 + float32(3)
+						v470 := choose(v460, v469, v101)
+						v101 = v470
+						v471 := choose(v460, 1, 0)
+						if v471 == 0 {
+							break
+						}
+						v474 := v355 - 1
+						v355 = v474
+						if v355 == 0 {
+							break
+						}
+					}
+					v477 := 3
+					for {
+						v478 := v11 + v11
+						v479 := v13 + v13
+						v480 := float32(v13 * v13)
+						v481 := v11*v11 - v480
+						v482 := float32(v13 * v478)
+						v483 := float32(v17 * v479)
+						v484 := v15*v478 - v483
+						v485 := float32(v15 * v479)
+						v486 := v17*v478 + v485
+						v487 := float32(v21 * v479)
+						v488 := v19*v478 - v487
+						v489 := float32(v19 * v479)
+						v490 := v21*v478 + v489
+						v491 := args.Formula.AbsReAfter
+						v492 := args.Formula.AbsImAfter
+						v493 := math.Float32frombits(math.Float32bits(v481) & math.Float32bits(v491))
+						v494 := math.Float32frombits(math.Float32bits(v482) & math.Float32bits(v492))
+						v497 := math.Float32frombits(math.Float32bits(v484) ^ math.Float32bits(v493))
+						v498 := math.Float32frombits(math.Float32bits(v486) ^ math.Float32bits(v494))
+						v499 := math.Float32frombits(math.Float32bits(v488) ^ math.Float32bits(v493))
+						v500 := math.Float32frombits(math.Float32bits(v490) ^ math.Float32bits(v494))
+						v501 := math.Float32frombits(math.Float32bits(v481) &^ math.Float32bits(v491))
+						v502 := math.Float32frombits(math.Float32bits(v482) &^ math.Float32bits(v492))
+						v503 := v501 + v31
+						v504 := v502 + v32
+						v505 := v497 + v24
+						v506 := v498 + float32(0)
+						v507 := v499 + float32(0)
+						v508 := v500 + v24
+						v509 := float32(v13 * v13)
+						v510 := v11*v11 + v509
+						v511 := v35 <= v510
+						v513 := v510 < float32(16384)
+						v514 := v511 && v513
+						v516 := choose(v514, v503, v11)
+						v517 := choose(v514, v504, v13)
+						v518 := choose(v514, v505, v15)
+						v519 := choose(v514, v506, v17)
+						v520 := choose(v514, v507, v19)
+						v521 := choose(v514, v508, v21)
+						v11 = v516
+						v13 = v517
+						v15 = v518
+						v17 = v519
+						v19 = v520
+						v21 = v521
+						v523 := v101 + float32(1)
+						v524 := choose(v514, v523, v101)
+						v101 = v524
+						v526 := v477 - 1
+						v477 = v526
+						if v477 == 0 {
+							break
+						}
+					}
+				} else {
+					if v102 < 4 {
+						v530 := 8
 						for {
-							v680 := v11
-							v681 := v13
-							v682 := v15
-							v683 := v17
-							v684 := v19
-							v685 := v21
-							v686 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v686 != 0 {
-								v688 := args.Formula.AbsRe
-								v689 := args.Formula.AbsIm
-								v690 := math.Float32frombits(math.Float32bits(v680) & math.Float32bits(v688))
-								v691 := math.Float32frombits(math.Float32bits(v681) & math.Float32bits(v689))
-								v694 := math.Float32frombits(math.Float32bits(v682) ^ math.Float32bits(v690))
-								v695 := math.Float32frombits(math.Float32bits(v683) ^ math.Float32bits(v691))
-								v696 := math.Float32frombits(math.Float32bits(v684) ^ math.Float32bits(v690))
-								v697 := math.Float32frombits(math.Float32bits(v685) ^ math.Float32bits(v691))
-								v698 := math.Float32frombits(math.Float32bits(v680) &^ math.Float32bits(v688))
-								v699 := math.Float32frombits(math.Float32bits(v681) &^ math.Float32bits(v689))
-								v700 := args.Formula.NegateIm
-								v701 := math.Float32frombits(math.Float32bits(v699) ^ math.Float32bits(v700))
-								v702 := math.Float32frombits(math.Float32bits(v695) ^ math.Float32bits(v700))
-								v703 := math.Float32frombits(math.Float32bits(v697) ^ math.Float32bits(v700))
-								v680 = v698
-								v681 = v701
-								v682 = v694
-								v683 = v702
-								v684 = v696
-								v685 = v703
+							v532 := 3
+							for {
+								v534 := v11
+								v535 := v13
+								v536 := v15
+								v537 := v17
+								v538 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v538 != 0 {
+									v540 := args.Formula.AbsRe
+									v541 := args.Formula.AbsIm
+									v542 := math.Float32frombits(math.Float32bits(v534) & math.Float32bits(v540))
+									v543 := math.Float32frombits(math.Float32bits(v535) & math.Float32bits(v541))
+									v546 := math.Float32frombits(math.Float32bits(v536) ^ math.Float32bits(v542))
+									v547 := math.Float32frombits(math.Float32bits(v537) ^ math.Float32bits(v543))
+									v548 := math.Float32frombits(math.Float32bits(v534) &^ math.Float32bits(v540))
+									v549 := math.Float32frombits(math.Float32bits(v535) &^ math.Float32bits(v541))
+									v550 := args.Formula.NegateIm
+									v551 := math.Float32frombits(math.Float32bits(v549) ^ math.Float32bits(v550))
+									v552 := math.Float32frombits(math.Float32bits(v547) ^ math.Float32bits(v550))
+									v534 = v548
+									v535 = v551
+									v536 = v546
+									v537 = v552
+								}
+								v554 := v534 + v534
+								v556 := float32(v535 * v535)
+								v557 := v534*v534 - v556
+								v558 := float32(v535 * v554)
+								v560 := v557
+								v561 := v558
+								v562 := int(args.Formula.Power)
+								if v562 != 2 {
+									v564 := choose(args.Formula.Stages[0], 1, 0)
+									if v564 != 0 {
+										v566 := float32(v561 * v535)
+										v567 := v560*v534 - v566
+										v568 := float32(v560 * v535)
+										v569 := v561*v534 + v568
+										v560 = v567
+										v561 = v569
+									}
+									v571 := choose(args.Formula.Stages[1], 1, 0)
+									if v571 != 0 {
+										v573 := v560 + v560
+										v575 := float32(v561 * v561)
+										v576 := v560*v560 - v575
+										v577 := float32(v561 * v573)
+										v560 = v576
+										v561 = v577
+									}
+									v579 := choose(args.Formula.Stages[2], 1, 0)
+									if v579 != 0 {
+										v581 := float32(v561 * v535)
+										v582 := v560*v534 - v581
+										v583 := float32(v560 * v535)
+										v584 := v561*v534 + v583
+										v560 = v582
+										v561 = v584
+									}
+									v586 := choose(args.Formula.Stages[3], 1, 0)
+									if v586 != 0 {
+										v588 := v560 + v560
+										v590 := float32(v561 * v561)
+										v591 := v560*v560 - v590
+										v592 := float32(v561 * v588)
+										v560 = v591
+										v561 = v592
+									}
+								}
+								v595 := v534
+								v596 := v535
+								v597 := int(args.Formula.Power)
+								if v597 != 2 {
+									v599 := v595 + v595
+									v601 := float32(v596 * v596)
+									v602 := v595*v595 - v601
+									v603 := float32(v596 * v599)
+									v595 = v602
+									v596 = v603
+									v605 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v605 != 0 {
+										v607 := float32(v596 * v535)
+										v608 := v595*v534 - v607
+										v609 := float32(v595 * v535)
+										v610 := v596*v534 + v609
+										v595 = v608
+										v596 = v610
+									}
+									v612 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v612 != 0 {
+										v614 := v595 + v595
+										v616 := float32(v596 * v596)
+										v617 := v595*v595 - v616
+										v618 := float32(v596 * v614)
+										v595 = v617
+										v596 = v618
+									}
+									v620 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v620 != 0 {
+										v622 := float32(v596 * v535)
+										v623 := v595*v534 - v622
+										v624 := float32(v595 * v535)
+										v625 := v596*v534 + v624
+										v595 = v623
+										v596 = v625
+									}
+									v627 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v627 != 0 {
+										v629 := v595 + v595
+										v631 := float32(v596 * v596)
+										v632 := v595*v595 - v631
+										v633 := float32(v596 * v629)
+										v595 = v632
+										v596 = v633
+									}
+								}
+								v635 := args.Formula.Power
+								v636 := float32(v635)
+								v637 := float32(v595 * v636)
+								v638 := float32(v596 * v636)
+								v639 := float32(v537 * v638)
+								v640 := v536*v637 - v639
+								v641 := float32(v536 * v638)
+								v642 := v537*v637 + v641
+								v644 := v560
+								v645 := v561
+								v646 := v640
+								v647 := v642
+								v648 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v648 != 0 {
+									v650 := args.Formula.AbsReAfter
+									v651 := args.Formula.AbsImAfter
+									v652 := math.Float32frombits(math.Float32bits(v644) & math.Float32bits(v650))
+									v653 := math.Float32frombits(math.Float32bits(v645) & math.Float32bits(v651))
+									v656 := math.Float32frombits(math.Float32bits(v646) ^ math.Float32bits(v652))
+									v657 := math.Float32frombits(math.Float32bits(v647) ^ math.Float32bits(v653))
+									v658 := math.Float32frombits(math.Float32bits(v644) &^ math.Float32bits(v650))
+									v659 := math.Float32frombits(math.Float32bits(v645) &^ math.Float32bits(v651))
+									v644 = v658
+									v645 = v659
+									v646 = v656
+									v647 = v657
+								}
+								v661 := v644 + v31
+								v662 := v645 + v32
+								v663 := v646 + v24
+								v664 := v647 + float32(0)
+								v665 := float32(v13 * v13)
+								v666 := v11*v11 + v665
+								v667 := v35 <= v666
+								v669 := v666 < float32(16384)
+								v670 := v667 && v669
+								v672 := choose(v670, v661, v11)
+								v673 := choose(v670, v662, v13)
+								v674 := choose(v670, v663, v15)
+								v675 := choose(v670, v664, v17)
+								v11 = v672
+								v13 = v673
+								v15 = v674
+								v17 = v675
+								v677 := v101 + float32(1)
+								v678 := choose(v670, v677, v101)
+								v101 = v678
+								v680 := v532 - 1
+								v532 = v680
+								if v532 == 0 {
+									break
+								}
 							}
-							v705 := v680 + v680
-							v707 := float32(v681 * v681)
-							v708 := v680*v680 - v707
-							v709 := float32(v681 * v705)
-							v711 := v708
-							v712 := v709
-							v713 := int(args.Formula.Power)
-							if v713 != 2 {
-								v715 := choose(args.Formula.Stages[0], 1, 0)
-								if v715 != 0 {
-									v717 := float32(v712 * v681)
-									v718 := v711*v680 - v717
-									v719 := float32(v711 * v681)
-									v720 := v712*v680 + v719
-									v711 = v718
-									v712 = v720
-								}
-								v722 := choose(args.Formula.Stages[1], 1, 0)
-								if v722 != 0 {
-									v724 := v711 + v711
-									v726 := float32(v712 * v712)
-									v727 := v711*v711 - v726
-									v728 := float32(v712 * v724)
-									v711 = v727
-									v712 = v728
-								}
-								v730 := choose(args.Formula.Stages[2], 1, 0)
-								if v730 != 0 {
-									v732 := float32(v712 * v681)
-									v733 := v711*v680 - v732
-									v734 := float32(v711 * v681)
-									v735 := v712*v680 + v734
-									v711 = v733
-									v712 = v735
-								}
-								v737 := choose(args.Formula.Stages[3], 1, 0)
-								if v737 != 0 {
-									v739 := v711 + v711
-									v741 := float32(v712 * v712)
-									v742 := v711*v711 - v741
-									v743 := float32(v712 * v739)
-									v711 = v742
-									v712 = v743
-								}
+							v682 := float32(v13 * v13)
+							v683 := v11*v11 + v682
+							v684 := float32(v13 * v13)
+							v685 := v11*v11 + v684
+							v686 := v35 <= v685
+							v688 := v683 < float32(16384)
+							v689 := v686 && v688
+							v690 := choose(v689, 1, 0)
+							if v690 == 0 {
+								break
 							}
-							v746 := v680
-							v747 := v681
-							v748 := int(args.Formula.Power)
-							if v748 != 2 {
-								v750 := v746 + v746
-								v752 := float32(v747 * v747)
-								v753 := v746*v746 - v752
-								v754 := float32(v747 * v750)
-								v746 = v753
-								v747 = v754
-								v756 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v756 != 0 {
-									v758 := float32(v747 * v681)
-									v759 := v746*v680 - v758
-									v760 := float32(v746 * v681)
-									v761 := v747*v680 + v760
-									v746 = v759
-									v747 = v761
-								}
-								v763 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v763 != 0 {
-									v765 := v746 + v746
-									v767 := float32(v747 * v747)
-									v768 := v746*v746 - v767
-									v769 := float32(v747 * v765)
-									v746 = v768
-									v747 = v769
-								}
-								v771 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v771 != 0 {
-									v773 := float32(v747 * v681)
-									v774 := v746*v680 - v773
-									v775 := float32(v746 * v681)
-									v776 := v747*v680 + v775
-									v746 = v774
-									v747 = v776
-								}
-								v778 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v778 != 0 {
-									v780 := v746 + v746
-									v782 := float32(v747 * v747)
-									v783 := v746*v746 - v782
-									v784 := float32(v747 * v780)
-									v746 = v783
-									v747 = v784
-								}
-							}
-							v786 := args.Formula.Power
-							v787 := float32(v786)
-							v788 := float32(v746 * v787)
-							v789 := float32(v747 * v787)
-							v790 := float32(v683 * v789)
-							v791 := v682*v788 - v790
-							v792 := float32(v682 * v789)
-							v793 := v683*v788 + v792
-							v794 := float32(v685 * v789)
-							v795 := v684*v788 - v794
-							v796 := float32(v684 * v789)
-							v797 := v685*v788 + v796
-							v799 := v711
-							v800 := v712
-							v801 := v791
-							v802 := v793
-							v803 := v795
-							v804 := v797
-							v805 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v805 != 0 {
-								v807 := args.Formula.AbsReAfter
-								v808 := args.Formula.AbsImAfter
-								v809 := math.Float32frombits(math.Float32bits(v799) & math.Float32bits(v807))
-								v810 := math.Float32frombits(math.Float32bits(v800) & math.Float32bits(v808))
-								v813 := math.Float32frombits(math.Float32bits(v801) ^ math.Float32bits(v809))
-								v814 := math.Float32frombits(math.Float32bits(v802) ^ math.Float32bits(v810))
-								v815 := math.Float32frombits(math.Float32bits(v803) ^ math.Float32bits(v809))
-								v816 := math.Float32frombits(math.Float32bits(v804) ^ math.Float32bits(v810))
-								v817 := math.Float32frombits(math.Float32bits(v799) &^ math.Float32bits(v807))
-								v818 := math.Float32frombits(math.Float32bits(v800) &^ math.Float32bits(v808))
-								v799 = v817
-								v800 = v818
-								v801 = v813
-								v802 = v814
-								v803 = v815
-								v804 = v816
-							}
-							v820 := v799 + v31
-							v821 := v800 + v32
-							v822 := v801 + v24
-							v823 := v802 + float32(0)
-							v824 := v803 + float32(0)
-							v825 := v804 + v24
-							v826 := float32(v13 * v13)
-							v827 := v11*v11 + v826
-							v828 := v35 <= v827
-							v830 := v827 < float32(16384)
-							v831 := v828 && v830
-							v833 := choose(v831, v820, v11)
-							v834 := choose(v831, v821, v13)
-							v835 := choose(v831, v822, v15)
-							v836 := choose(v831, v823, v17)
-							v837 := choose(v831, v824, v19)
-							v838 := choose(v831, v825, v21)
-							v11 = v833
-							v13 = v834
-							v15 = v835
-							v17 = v836
-							v19 = v837
-							v21 = v838
-							v840 := v37 + float32(1)
-							v841 := choose(v831, v840, v37)
-							v37 = v841
-							v843 := v678 - 1
-							v678 = v843
-							if v678 == 0 {
+							v693 := v530 - 1
+							v530 = v693
+							if v530 == 0 {
 								break
 							}
 						}
-						v845 := float32(v13 * v13)
-						v846 := v11*v11 + v845
-						v847 := float32(v13 * v13)
-						v848 := v11*v11 + v847
-						v849 := v35 <= v848
-						v851 := v846 < float32(16384)
-						v852 := v849 && v851
-						v853 := choose(v852, 1, 0)
-						if v853 == 0 {
-							break
-						}
-						v856 := v676 - 1
-						v676 = v856
-						if v676 == 0 {
-							break
+					} else {
+						v696 := 8
+						for {
+							v698 := 3
+							for {
+								v700 := v11
+								v701 := v13
+								v702 := v15
+								v703 := v17
+								v704 := v19
+								v705 := v21
+								v706 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v706 != 0 {
+									v708 := args.Formula.AbsRe
+									v709 := args.Formula.AbsIm
+									v710 := math.Float32frombits(math.Float32bits(v700) & math.Float32bits(v708))
+									v711 := math.Float32frombits(math.Float32bits(v701) & math.Float32bits(v709))
+									v714 := math.Float32frombits(math.Float32bits(v702) ^ math.Float32bits(v710))
+									v715 := math.Float32frombits(math.Float32bits(v703) ^ math.Float32bits(v711))
+									v716 := math.Float32frombits(math.Float32bits(v704) ^ math.Float32bits(v710))
+									v717 := math.Float32frombits(math.Float32bits(v705) ^ math.Float32bits(v711))
+									v718 := math.Float32frombits(math.Float32bits(v700) &^ math.Float32bits(v708))
+									v719 := math.Float32frombits(math.Float32bits(v701) &^ math.Float32bits(v709))
+									v720 := args.Formula.NegateIm
+									v721 := math.Float32frombits(math.Float32bits(v719) ^ math.Float32bits(v720))
+									v722 := math.Float32frombits(math.Float32bits(v715) ^ math.Float32bits(v720))
+									v723 := math.Float32frombits(math.Float32bits(v717) ^ math.Float32bits(v720))
+									v700 = v718
+									v701 = v721
+									v702 = v714
+									v703 = v722
+									v704 = v716
+									v705 = v723
+								}
+								v725 := v700 + v700
+								v727 := float32(v701 * v701)
+								v728 := v700*v700 - v727
+								v729 := float32(v701 * v725)
+								v731 := v728
+								v732 := v729
+								v733 := int(args.Formula.Power)
+								if v733 != 2 {
+									v735 := choose(args.Formula.Stages[0], 1, 0)
+									if v735 != 0 {
+										v737 := float32(v732 * v701)
+										v738 := v731*v700 - v737
+										v739 := float32(v731 * v701)
+										v740 := v732*v700 + v739
+										v731 = v738
+										v732 = v740
+									}
+									v742 := choose(args.Formula.Stages[1], 1, 0)
+									if v742 != 0 {
+										v744 := v731 + v731
+										v746 := float32(v732 * v732)
+										v747 := v731*v731 - v746
+										v748 := float32(v732 * v744)
+										v731 = v747
+										v732 = v748
+									}
+									v750 := choose(args.Formula.Stages[2], 1, 0)
+									if v750 != 0 {
+										v752 := float32(v732 * v701)
+										v753 := v731*v700 - v752
+										v754 := float32(v731 * v701)
+										v755 := v732*v700 + v754
+										v731 = v753
+										v732 = v755
+									}
+									v757 := choose(args.Formula.Stages[3], 1, 0)
+									if v757 != 0 {
+										v759 := v731 + v731
+										v761 := float32(v732 * v732)
+										v762 := v731*v731 - v761
+										v763 := float32(v732 * v759)
+										v731 = v762
+										v732 = v763
+									}
+								}
+								v766 := v700
+								v767 := v701
+								v768 := int(args.Formula.Power)
+								if v768 != 2 {
+									v770 := v766 + v766
+									v772 := float32(v767 * v767)
+									v773 := v766*v766 - v772
+									v774 := float32(v767 * v770)
+									v766 = v773
+									v767 = v774
+									v776 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v776 != 0 {
+										v778 := float32(v767 * v701)
+										v779 := v766*v700 - v778
+										v780 := float32(v766 * v701)
+										v781 := v767*v700 + v780
+										v766 = v779
+										v767 = v781
+									}
+									v783 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v783 != 0 {
+										v785 := v766 + v766
+										v787 := float32(v767 * v767)
+										v788 := v766*v766 - v787
+										v789 := float32(v767 * v785)
+										v766 = v788
+										v767 = v789
+									}
+									v791 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v791 != 0 {
+										v793 := float32(v767 * v701)
+										v794 := v766*v700 - v793
+										v795 := float32(v766 * v701)
+										v796 := v767*v700 + v795
+										v766 = v794
+										v767 = v796
+									}
+									v798 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v798 != 0 {
+										v800 := v766 + v766
+										v802 := float32(v767 * v767)
+										v803 := v766*v766 - v802
+										v804 := float32(v767 * v800)
+										v766 = v803
+										v767 = v804
+									}
+								}
+								v806 := args.Formula.Power
+								v807 := float32(v806)
+								v808 := float32(v766 * v807)
+								v809 := float32(v767 * v807)
+								v810 := float32(v703 * v809)
+								v811 := v702*v808 - v810
+								v812 := float32(v702 * v809)
+								v813 := v703*v808 + v812
+								v814 := float32(v705 * v809)
+								v815 := v704*v808 - v814
+								v816 := float32(v704 * v809)
+								v817 := v705*v808 + v816
+								v819 := v731
+								v820 := v732
+								v821 := v811
+								v822 := v813
+								v823 := v815
+								v824 := v817
+								v825 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v825 != 0 {
+									v827 := args.Formula.AbsReAfter
+									v828 := args.Formula.AbsImAfter
+									v829 := math.Float32frombits(math.Float32bits(v819) & math.Float32bits(v827))
+									v830 := math.Float32frombits(math.Float32bits(v820) & math.Float32bits(v828))
+									v833 := math.Float32frombits(math.Float32bits(v821) ^ math.Float32bits(v829))
+									v834 := math.Float32frombits(math.Float32bits(v822) ^ math.Float32bits(v830))
+									v835 := math.Float32frombits(math.Float32bits(v823) ^ math.Float32bits(v829))
+									v836 := math.Float32frombits(math.Float32bits(v824) ^ math.Float32bits(v830))
+									v837 := math.Float32frombits(math.Float32bits(v819) &^ math.Float32bits(v827))
+									v838 := math.Float32frombits(math.Float32bits(v820) &^ math.Float32bits(v828))
+									v819 = v837
+									v820 = v838
+									v821 = v833
+									v822 = v834
+									v823 = v835
+									v824 = v836
+								}
+								v840 := v819 + v31
+								v841 := v820 + v32
+								v842 := v821 + v24
+								v843 := v822 + float32(0)
+								v844 := v823 + float32(0)
+								v845 := v824 + v24
+								v846 := float32(v13 * v13)
+								v847 := v11*v11 + v846
+								v848 := v35 <= v847
+								v850 := v847 < float32(16384)
+								v851 := v848 && v850
+								v853 := choose(v851, v840, v11)
+								v854 := choose(v851, v841, v13)
+								v855 := choose(v851, v842, v15)
+								v856 := choose(v851, v843, v17)
+								v857 := choose(v851, v844, v19)
+								v858 := choose(v851, v845, v21)
+								v11 = v853
+								v13 = v854
+								v15 = v855
+								v17 = v856
+								v19 = v857
+								v21 = v858
+								v860 := v101 + float32(1)
+								v861 := choose(v851, v860, v101)
+								v101 = v861
+								v863 := v698 - 1
+								v698 = v863
+								if v698 == 0 {
+									break
+								}
+							}
+							v865 := float32(v13 * v13)
+							v866 := v11*v11 + v865
+							v867 := float32(v13 * v13)
+							v868 := v11*v11 + v867
+							v869 := v35 <= v868
+							v871 := v866 < float32(16384)
+							v872 := v869 && v871
+							v873 := choose(v872, 1, 0)
+							if v873 == 0 {
+								break
+							}
+							v876 := v696 - 1
+							v696 = v876
+							if v696 == 0 {
+								break
+							}
 						}
 					}
 				}
 			}
+			v878 := float32(v13 * v13)
+			v879 := v11*v11 + v878
+			v880 := float32(v13 * v13)
+			v881 := v11*v11 + v880
+			v882 := v35 <= v881
+			v884 := v879 < float32(16384)
+			v885 := v882 && v884
+			v38 = v885
+			v886 := float64(v101)
+			v887 := v45 + v886
+			v45 = v887
+			v888 := choose(v38, 1, 0)
+			if v888 == 0 {
+				break
+			}
+			v891 := v11 - v47
+			v892 := v13 - v49
+			v893 := float32(math.Abs(float64(v891)))
+			v894 := float32(math.Abs(float64(v892)))
+			v895 := v893 + v894
+			v896 := args.Tolerance
+			v897 := v895 < v896
+			v899 := float64(v51 * float64(1.2))
+			v900 := v899 <= v45
+			v901 := v900
+			v902 := v38 && v901
+			v903 := v902 && v897
+			v904 := int32(0) == v53
+			v905 := v904 && v903
+			v906 := v38 && !v905
+			v907 := args.LastStep
+			v908 := v45 < v907
+			v909 := v908
+			v910 := v906 && !v909
+			v912 := float64(v51 * float64(1.5))
+			v913 := v912 < v45
+			v914 := v913
+			v915 := v906 && v914
+			v917 := choose(v915, v11, v47)
+			v918 := choose(v915, v13, v49)
+			v47 = v917
+			v49 = v918
+			v919 := v915
+			v920 := choose(v919, v45, v51)
+			v51 = v920
+			v921 := choose(v915, int32(0), v53)
+			v53 = v921
+			v922 := v905 || v910
+			v923 := choose(v922, 1, 0)
+			if v923 != 0 {
+				v925 := choose(args.Periodic, 1, 0)
+				if v925 != 0 {
+					v928 := args.Stepping.Place[v5]
+					v930 := v45 - v51
+					v931 := args.Stepping.Marks[0].N[v5]
+					v932 := v905
+					v933 := choose(v932, v930, v931)
+					args.Stepping.Marks[0].N[v5] = v933
+					v934 := args.Stepping.Marks[0].X[v5]
+					v935 := choose(v905, v11, v934)
+					args.Stepping.Marks[0].X[v5] = v935
+					v936 := args.Stepping.Marks[0].Y[v5]
+					v937 := choose(v905, v13, v936)
+					args.Stepping.Marks[0].Y[v5] = v937
+					v938 := args.Stepping.Marks[0].E[v5]
+					v939 := choose(v905, int32(67108864), v938)
+					args.Stepping.Marks[0].E[v5] = v939
+					v940 := args.Stepping.Marks[0].Place[v5]
+					v941 := choose(v905, v928, v940)
+					args.Stepping.Marks[0].Place[v5] = v941
+				}
+				v942 := v910
+				v944 := choose(v942, float64(1.7976931348623157e+308), v45)
+				v45 = v944
+				v945 := v905
+				v947 := choose(v945, math.Float64frombits(0x7ff0000000000000), v45)
+				v45 = v947
+			}
+			v55 = v922
+			v948 := choose(v55, 1, 0)
+			if v948 != 0 {
+				break
+			}
+			v950 := choose(v38, 1, 0)
+			v952 := int(v950 * 8)
+			if v952 < v58 {
+				break
+			}
+			v954 := v59 - 1
+			v59 = v954
+			if v59 == 0 {
+				break
+			}
 		}
-		v858 := args.Stepping.N[v5]
-		v859 := v858
-		v860 := float64(v37)
-		v861 := v859 + v860
-		v859 = v861
-		v862 := float32(v13 * v13)
-		v863 := v11*v11 + v862
-		v864 := v35 <= v863
-		v866 := v863 < float32(16384)
-		v867 := v864 && v866
-		v869 := v863 < float32(16384)
-		v870 := v9 && !v869
-		v871 := v870
-		v872 := v863 < v35
-		v873 := choose(v872, 1, 0)
-		if v873 != 0 {
-			v875 := args.Near
-			v876 := args.Near
-			v877 := int(args.MarksKept)
-			v878 := v877
+		v956 := float32(v13 * v13)
+		v957 := v11*v11 + v956
+		v958 := v38 && !v55
+		v959 := v957 < v35
+		v960 := choose(v959, 1, 0)
+		if v960 != 0 {
+			v962 := args.Near
+			v963 := args.Near
+			v964 := int(args.MarksKept)
+			v965 := v964
 			for {
-				if v878 == 0 {
+				if v965 == 0 {
 					break
 				}
-				v881 := v878 - 1
-				v878 = v881
-				v886 := args.Stepping.Marks[v878].N[v5]
-				v891 := args.Stepping.Marks[v878].X[v5]
-				v896 := args.Stepping.Marks[v878].Y[v5]
-				v901 := args.Stepping.Marks[v878].E[v5]
-				v906 := args.Stepping.Marks[v878].Place[v5]
-				v907 := v876.Count
-				v908 := v907
-				if v872 {
-					v876.Marks[v878].N[v908] = v886
-					v876.Marks[v878].X[v908] = v891
-					v876.Marks[v878].Y[v908] = v896
-					v876.Marks[v878].E[v908] = v901
-					v876.Marks[v878].Place[v908] = v906
-					v908++
+				v968 := v965 - 1
+				v965 = v968
+				v973 := args.Stepping.Marks[v965].N[v5]
+				v978 := args.Stepping.Marks[v965].X[v5]
+				v983 := args.Stepping.Marks[v965].Y[v5]
+				v988 := args.Stepping.Marks[v965].E[v5]
+				v993 := args.Stepping.Marks[v965].Place[v5]
+				v994 := v963.Count
+				v995 := v994
+				if v959 {
+					v963.Marks[v965].N[v995] = v973
+					v963.Marks[v965].X[v995] = v978
+					v963.Marks[v965].Y[v995] = v983
+					v963.Marks[v965].E[v995] = v988
+					v963.Marks[v965].Place[v995] = v993
+					v995++
 				}
 			}
-			v910 := v875.Count
-			v911 := v910
-			v912 := args.Stepping.Index[v5]
-			v913 := args.Stepping.OffsetX[v5]
-			v914 := args.Stepping.OffsetY[v5]
-			v915 := args.Stepping.SavedX[v5]
-			v916 := args.Stepping.SavedY[v5]
-			v917 := args.Stepping.SavedAt[v5]
-			v918 := args.Stepping.SavedE[v5]
-			v919 := args.Stepping.Place[v5]
-			if v872 {
-				v875.Index[v911] = v912
-				v875.X[v911] = v11
-				v875.Y[v911] = v13
-				v875.N[v911] = v859
-				v875.XByX[v911] = v15
-				v875.YByX[v911] = v17
-				v875.XByY[v911] = v19
-				v875.YByY[v911] = v21
-				v875.OffsetX[v911] = v913
-				v875.OffsetY[v911] = v914
-				v875.SavedX[v911] = v915
-				v875.SavedY[v911] = v916
-				v875.SavedAt[v911] = v917
-				v875.SavedE[v911] = v918
-				v875.Place[v911] = v919
-				v875.E[v911] = int32(0)
-				v911++
+			v997 := v962.Count
+			v998 := v997
+			v999 := args.Stepping.Index[v5]
+			v1000 := args.Stepping.OffsetX[v5]
+			v1001 := args.Stepping.OffsetY[v5]
+			v1002 := args.Stepping.Place[v5]
+			if v959 {
+				v962.Index[v998] = v999
+				v962.X[v998] = v11
+				v962.Y[v998] = v13
+				v962.N[v998] = v45
+				v962.XByX[v998] = v15
+				v962.YByX[v998] = v17
+				v962.XByY[v998] = v19
+				v962.YByY[v998] = v21
+				v962.OffsetX[v998] = v1000
+				v962.OffsetY[v998] = v1001
+				v962.SavedX[v998] = v47
+				v962.SavedY[v998] = v49
+				v962.SavedAt[v998] = v51
+				v962.SavedE[v998] = v53
+				v962.Place[v998] = v1002
+				v962.E[v998] = int32(0)
+				v998++
 			}
-			v875.Count = v911
+			v962.Count = v998
 		}
-		v922 := args.Stepping.SavedX[v5]
-		v923 := v922
-		v924 := args.Stepping.SavedY[v5]
-		v925 := v924
-		v926 := args.Stepping.SavedAt[v5]
-		v927 := v926
-		v928 := args.Stepping.SavedE[v5]
-		v929 := v928
-		v930 := choose(v867, 1, 0)
-		if v930 != 0 {
-			v933 := v11 - v923
-			v934 := v13 - v925
-			v935 := float32(math.Abs(float64(v933)))
-			v936 := float32(math.Abs(float64(v934)))
-			v937 := v935 + v936
-			v938 := args.Tolerance
-			v939 := v937 < v938
-			v941 := float64(v927 * float64(1.2))
-			v942 := v941 <= v859
-			v943 := v942
-			v944 := v867 && v943
-			v945 := v944 && v939
-			v946 := int32(0) == v929
-			v947 := v946 && v945
-			v948 := v867 && !v947
-			v949 := args.LastStep
-			v950 := v859 < v949
-			v951 := v950
-			v952 := v948 && !v951
-			v954 := float64(v927 * float64(1.5))
-			v955 := v954 < v859
-			v956 := v955
-			v957 := v948 && v956
-			v959 := choose(v957, v11, v923)
-			v960 := choose(v957, v13, v925)
-			v923 = v959
-			v925 = v960
-			v961 := v957
-			v962 := choose(v961, v859, v927)
-			v927 = v962
-			v963 := choose(v957, int32(0), v929)
-			v929 = v963
-			v964 := v947 || v952
-			v965 := choose(v964, 1, 0)
-			if v965 != 0 {
-				v967 := choose(args.Periodic, 1, 0)
-				if v967 != 0 {
-					v970 := args.Stepping.Place[v5]
-					v972 := v859 - v927
-					v973 := args.Stepping.Marks[0].N[v5]
-					v974 := v947
-					v975 := choose(v974, v972, v973)
-					args.Stepping.Marks[0].N[v5] = v975
-					v976 := args.Stepping.Marks[0].X[v5]
-					v977 := choose(v947, v11, v976)
-					args.Stepping.Marks[0].X[v5] = v977
-					v978 := args.Stepping.Marks[0].Y[v5]
-					v979 := choose(v947, v13, v978)
-					args.Stepping.Marks[0].Y[v5] = v979
-					v980 := args.Stepping.Marks[0].E[v5]
-					v981 := choose(v947, int32(67108864), v980)
-					args.Stepping.Marks[0].E[v5] = v981
-					v982 := args.Stepping.Marks[0].Place[v5]
-					v983 := choose(v947, v970, v982)
-					args.Stepping.Marks[0].Place[v5] = v983
-				}
-				v984 := v952
-				v986 := choose(v984, float64(1.7976931348623157e+308), v859)
-				v859 = v986
-				v987 := v947
-				v989 := choose(v987, math.Float64frombits(0x7ff0000000000000), v859)
-				v859 = v989
-			}
-			v990 := v871 || v964
-			v871 = v990
-		}
-		v991 := choose(v871, 1, 0)
-		if v991 != 0 {
-			v993 := int(args.MarksLeft)
-			v994 := v993
+		v1006 := v957 < float32(16384)
+		v1007 := v9 && !v1006
+		v1008 := v55 || v1007
+		v1009 := choose(v1008, 1, 0)
+		if v1009 != 0 {
+			v1011 := int(args.MarksLeft)
+			v1012 := v1011
 			for {
-				if v994 == 0 {
+				if v1012 == 0 {
 					break
 				}
-				v997 := v994 - 1
-				v994 = v997
-				v1002 := args.Stepping.Marks[v994].N[v5]
-				v1007 := args.Stepping.Marks[v994].X[v5]
-				v1012 := args.Stepping.Marks[v994].Y[v5]
-				v1017 := args.Stepping.Marks[v994].E[v5]
-				v1022 := args.Stepping.Marks[v994].Place[v5]
-				v1023 := args.Stepping.OffsetX[v5]
-				v1024 := args.Stepping.OffsetY[v5]
-				v1025 := args.Ended.Count
-				v1026 := v1025
-				if v871 {
-					args.Ended.Marks[v994].N[v1026] = v1002
-					args.Ended.Marks[v994].X[v1026] = v1007
-					args.Ended.Marks[v994].Y[v1026] = v1012
-					args.Ended.Marks[v994].E[v1026] = v1017
-					args.Ended.Marks[v994].Place[v1026] = v1022
-					args.Ended.OffsetX[v1026] = v1023
-					args.Ended.OffsetY[v1026] = v1024
-					v1026++
+				v1015 := v1012 - 1
+				v1012 = v1015
+				v1020 := args.Stepping.Marks[v1012].N[v5]
+				v1025 := args.Stepping.Marks[v1012].X[v5]
+				v1030 := args.Stepping.Marks[v1012].Y[v5]
+				v1035 := args.Stepping.Marks[v1012].E[v5]
+				v1040 := args.Stepping.Marks[v1012].Place[v5]
+				v1041 := args.Stepping.OffsetX[v5]
+				v1042 := args.Stepping.OffsetY[v5]
+				v1043 := args.Ended.Count
+				v1044 := v1043
+				if v1008 {
+					args.Ended.Marks[v1012].N[v1044] = v1020
+					args.Ended.Marks[v1012].X[v1044] = v1025
+					args.Ended.Marks[v1012].Y[v1044] = v1030
+					args.Ended.Marks[v1012].E[v1044] = v1035
+					args.Ended.Marks[v1012].Place[v1044] = v1040
+					args.Ended.OffsetX[v1044] = v1041
+					args.Ended.OffsetY[v1044] = v1042
+					v1044++
 				}
 			}
-			v1028 := args.Ended.Count
-			v1029 := v1028
-			v1030 := args.Stepping.Index[v5]
-			if v871 {
-				args.Ended.Index[v1029] = v1030
-				args.Ended.X[v1029] = v11
-				args.Ended.Y[v1029] = v13
-				args.Ended.N[v1029] = v859
-				args.Ended.XByX[v1029] = v15
-				args.Ended.YByX[v1029] = v17
-				args.Ended.XByY[v1029] = v19
-				args.Ended.YByY[v1029] = v21
-				v1029++
+			v1046 := args.Ended.Count
+			v1047 := v1046
+			v1048 := args.Stepping.Index[v5]
+			if v1008 {
+				args.Ended.Index[v1047] = v1048
+				args.Ended.X[v1047] = v11
+				args.Ended.Y[v1047] = v13
+				args.Ended.N[v1047] = v45
+				args.Ended.XByX[v1047] = v15
+				args.Ended.YByX[v1047] = v17
+				args.Ended.XByY[v1047] = v19
+				args.Ended.YByY[v1047] = v21
+				v1047++
 			}
-			args.Ended.Count = v1029
+			args.Ended.Count = v1047
 		}
-		v1032 := v867 && !v871
-		v1033 := choose(args.Sprints, 1, 0)
-		if v1033 != 0 {
-			v1035 := choose(v1032, 1, 0)
-			if v1035 != 0 {
-				v1037 := int(args.MarksKept)
-				v1038 := v1037
-				for {
-					if v1038 == 0 {
-						break
-					}
-					v1041 := v1038 - 1
-					v1038 = v1041
-					v1046 := args.Stepping.Marks[v1038].N[v5]
-					v1051 := args.Stepping.Marks[v1038].X[v5]
-					v1056 := args.Stepping.Marks[v1038].Y[v5]
-					v1061 := args.Stepping.Marks[v1038].E[v5]
-					v1066 := args.Stepping.Marks[v1038].Place[v5]
-					v1067 := args.Sprinting.Count
-					v1068 := v1067
-					if v1032 {
-						args.Sprinting.Marks[v1038].N[v1068] = v1046
-						args.Sprinting.Marks[v1038].X[v1068] = v1051
-						args.Sprinting.Marks[v1038].Y[v1068] = v1056
-						args.Sprinting.Marks[v1038].E[v1068] = v1061
-						args.Sprinting.Marks[v1038].Place[v1068] = v1066
-						v1068++
-					}
+		v1050 := choose(v958, 1, 0)
+		if v1050 != 0 {
+			v1052 := args.Onward
+			v1053 := args.Onward
+			v1054 := int(args.MarksKept)
+			v1055 := v1054
+			for {
+				if v1055 == 0 {
+					break
 				}
-				v1070 := args.Sprinting.Count
-				v1071 := v1070
-				v1072 := args.Stepping.Index[v5]
-				v1073 := args.Stepping.OffsetX[v5]
-				v1074 := args.Stepping.OffsetY[v5]
-				v1075 := args.Stepping.Place[v5]
-				if v1032 {
-					args.Sprinting.Index[v1071] = v1072
-					args.Sprinting.X[v1071] = v11
-					args.Sprinting.Y[v1071] = v13
-					args.Sprinting.N[v1071] = v859
-					args.Sprinting.XByX[v1071] = v15
-					args.Sprinting.YByX[v1071] = v17
-					args.Sprinting.XByY[v1071] = v19
-					args.Sprinting.YByY[v1071] = v21
-					args.Sprinting.OffsetX[v1071] = v1073
-					args.Sprinting.OffsetY[v1071] = v1074
-					args.Sprinting.SavedX[v1071] = v923
-					args.Sprinting.SavedY[v1071] = v925
-					args.Sprinting.SavedAt[v1071] = v927
-					args.Sprinting.SavedE[v1071] = v929
-					args.Sprinting.Place[v1071] = v1075
-					v1071++
+				v1058 := v1055 - 1
+				v1055 = v1058
+				v1063 := args.Stepping.Marks[v1055].N[v5]
+				v1068 := args.Stepping.Marks[v1055].X[v5]
+				v1073 := args.Stepping.Marks[v1055].Y[v5]
+				v1078 := args.Stepping.Marks[v1055].E[v5]
+				v1083 := args.Stepping.Marks[v1055].Place[v5]
+				v1084 := v1053.Count
+				v1085 := v1084
+				if v958 {
+					v1053.Marks[v1055].N[v1085] = v1063
+					v1053.Marks[v1055].X[v1085] = v1068
+					v1053.Marks[v1055].Y[v1085] = v1073
+					v1053.Marks[v1055].E[v1085] = v1078
+					v1053.Marks[v1055].Place[v1085] = v1083
+					v1085++
 				}
-				args.Sprinting.Count = v1071
 			}
-		} else {
-			v1077 := choose(v1032, 1, 0)
-			if v1077 != 0 {
-				v1079 := int(args.MarksKept)
-				v1080 := v1079
-				for {
-					if v1080 == 0 {
-						break
-					}
-					v1083 := v1080 - 1
-					v1080 = v1083
-					v1088 := args.Stepping.Marks[v1080].N[v5]
-					v1093 := args.Stepping.Marks[v1080].X[v5]
-					v1098 := args.Stepping.Marks[v1080].Y[v5]
-					v1103 := args.Stepping.Marks[v1080].E[v5]
-					v1108 := args.Stepping.Marks[v1080].Place[v5]
-					v1109 := args.Stepping.Count
-					v1110 := v1109
-					if v1032 {
-						args.Stepping.Marks[v1080].N[v1110] = v1088
-						args.Stepping.Marks[v1080].X[v1110] = v1093
-						args.Stepping.Marks[v1080].Y[v1110] = v1098
-						args.Stepping.Marks[v1080].E[v1110] = v1103
-						args.Stepping.Marks[v1080].Place[v1110] = v1108
-						v1110++
-					}
-				}
-				v1112 := args.Stepping.Count
-				v1113 := v1112
-				v1114 := args.Stepping.Index[v5]
-				v1115 := args.Stepping.OffsetX[v5]
-				v1116 := args.Stepping.OffsetY[v5]
-				v1117 := args.Stepping.Place[v5]
-				if v1032 {
-					args.Stepping.Index[v1113] = v1114
-					args.Stepping.X[v1113] = v11
-					args.Stepping.Y[v1113] = v13
-					args.Stepping.N[v1113] = v859
-					args.Stepping.XByX[v1113] = v15
-					args.Stepping.YByX[v1113] = v17
-					args.Stepping.XByY[v1113] = v19
-					args.Stepping.YByY[v1113] = v21
-					args.Stepping.OffsetX[v1113] = v1115
-					args.Stepping.OffsetY[v1113] = v1116
-					args.Stepping.SavedX[v1113] = v923
-					args.Stepping.SavedY[v1113] = v925
-					args.Stepping.SavedAt[v1113] = v927
-					args.Stepping.SavedE[v1113] = v929
-					args.Stepping.Place[v1113] = v1117
-					v1113++
-				}
-				args.Stepping.Count = v1113
+			v1087 := v1052.Count
+			v1088 := v1087
+			v1089 := args.Stepping.Index[v5]
+			v1090 := args.Stepping.OffsetX[v5]
+			v1091 := args.Stepping.OffsetY[v5]
+			v1092 := args.Stepping.Place[v5]
+			if v958 {
+				v1052.Index[v1088] = v1089
+				v1052.X[v1088] = v11
+				v1052.Y[v1088] = v13
+				v1052.N[v1088] = v45
+				v1052.XByX[v1088] = v15
+				v1052.YByX[v1088] = v17
+				v1052.XByY[v1088] = v19
+				v1052.YByY[v1088] = v21
+				v1052.OffsetX[v1088] = v1090
+				v1052.OffsetY[v1088] = v1091
+				v1052.SavedX[v1088] = v47
+				v1052.SavedY[v1088] = v49
+				v1052.SavedAt[v1088] = v51
+				v1052.SavedE[v1088] = v53
+				v1052.Place[v1088] = v1092
+				v1088++
 			}
+			v1052.Count = v1088
 		}
-		v1120 := v5 + 1
-		v5 = v1120
+		v1095 := v5 + 1
+		v5 = v1095
 	}
 }
 
@@ -7803,1239 +7997,1212 @@ func stepSloped64Portable(args *layout.Job[float64]) {
 		v31 := v27 + v29
 		v32 := v28 + v30
 		v35 := args.NearNorm
-		v37 := float64(0)
-		v38 := v9
-		v40 := choose(v38, v11, float64(128))
-		v11 = v40
-		v41 := choose(args.Texture, 1, 0)
-		if v41 != 0 {
-			v43 := args.Stepping.Marks[0].N[v5]
-			v45 := v43 + float64(52)
-			v46 := args.Stepping.N[v5]
-			v47 := v45 <= v46
-			v48 := v47
-			v49 := v38
-			v50 := v48 && v49
-			v51 := choose(v50, 1, 0)
-			if v51 != 0 {
-				v54 := args.Stepping.Place[v5]
-				v55 := args.Stepping.N[v5]
-				v57 := args.Stepping.Marks[0].N[v5]
-				v58 := args.Stepping.Marks[1].N[v5]
-				v59 := v50
-				v60 := choose(v59, v57, v58)
-				args.Stepping.Marks[1].N[v5] = v60
-				v61 := args.Stepping.Marks[0].N[v5]
-				v62 := v50
-				v63 := choose(v62, v55, v61)
-				args.Stepping.Marks[0].N[v5] = v63
-				v64 := args.Stepping.Marks[0].X[v5]
-				v65 := args.Stepping.Marks[1].X[v5]
-				v66 := v50
-				v67 := choose(v66, v64, v65)
-				args.Stepping.Marks[1].X[v5] = v67
-				v68 := args.Stepping.Marks[0].X[v5]
-				v69 := v50
-				v70 := choose(v69, v11, v68)
-				args.Stepping.Marks[0].X[v5] = v70
-				v71 := args.Stepping.Marks[0].Y[v5]
-				v72 := args.Stepping.Marks[1].Y[v5]
-				v73 := v50
-				v74 := choose(v73, v71, v72)
-				args.Stepping.Marks[1].Y[v5] = v74
-				v75 := args.Stepping.Marks[0].Y[v5]
-				v76 := v50
-				v77 := choose(v76, v13, v75)
-				args.Stepping.Marks[0].Y[v5] = v77
-				v78 := args.Stepping.Marks[0].E[v5]
-				v79 := args.Stepping.Marks[1].E[v5]
-				v80 := choose(v50, v78, v79)
-				args.Stepping.Marks[1].E[v5] = v80
-				v81 := args.Stepping.Marks[0].E[v5]
-				v82 := choose(v50, int32(67108864), v81)
-				args.Stepping.Marks[0].E[v5] = v82
-				v83 := args.Stepping.Marks[0].Place[v5]
-				v84 := args.Stepping.Marks[1].Place[v5]
-				v85 := choose(v50, v83, v84)
-				args.Stepping.Marks[1].Place[v5] = v85
-				v86 := args.Stepping.Marks[0].Place[v5]
-				v87 := choose(v50, v54, v86)
-				args.Stepping.Marks[0].Place[v5] = v87
-			}
+		v36 := v9
+		v38 := choose(v36, v11, float64(128))
+		v11 = v38
+		v39 := v36
+		v41 := 8
+		v42 := choose(args.Sprints, 1, 0)
+		if v42 != 0 {
+			v41 = 1
 		}
-		v88 := int(args.Form)
-		if v88 < 2 {
-			if v88 < 1 {
-				v92 := 7
-				for {
-					v93 := v11 + v11
-					v94 := v13 + v13
-					v95 := v31 - v13*v13
-					v96 := v11*v11 + v95
-					v97 := v13*v93 + v32
-					v98 := v24 - v17*v94
-					v99 := v15*v94 + float64(0)
-					v100 := v15*v93 + v98
-					v101 := v17*v93 + v99
-					v102 := float64(v13 * v13)
-					v103 := v11*v11 + v102
-					v104 := float64(v97 * v97)
-					v105 := v96*v96 + v104
-					v106 := choose(v105 < v103, v105, v103)
-					v107 := v96 + v96
-					v108 := v97 + v97
-					v109 := v31 - v97*v97
-					v110 := v96*v96 + v109
-					v111 := v97*v107 + v32
-					v112 := v24 - v101*v108
-					v113 := v100*v108 + float64(0)
-					v114 := v100*v107 + v112
-					v115 := v101*v107 + v113
-					v116 := float64(v111 * v111)
-					v117 := v110*v110 + v116
-					v118 := choose(v117 < v106, v117, v106)
-					v119 := v110 + v110
-					v120 := v111 + v111
-					v121 := v31 - v111*v111
-					v122 := v110*v110 + v121
-					v123 := v111*v119 + v32
-					v124 := v24 - v115*v120
-					v125 := v114*v120 + float64(0)
-					v126 := v114*v119 + v124
-					v127 := v115*v119 + v125
-					v128 := v35 <= v118
-					v130 := v103 < float64(16384)
-					v131 := v128 && v130
-					v133 := choose(v131, v122, v11)
-					v134 := choose(v131, v123, v13)
-					v135 := choose(v131, v126, v15)
-					v136 := choose(v131, v127, v17)
-					v11 = v133
-					v13 = v134
-					v15 = v135
-					v17 = v136
-					v138 := v37 + float64(3)
-					v139 := choose(v131, v138, v37)
-					v37 = v139
-					v140 := choose(v131, 1, 0)
-					if v140 == 0 {
-						break
-					}
-					v143 := v92 - 1
-					v92 = v143
-					if v92 == 0 {
-						break
-					}
-				}
-				v146 := 3
-				for {
-					v147 := v11 + v11
-					v148 := v13 + v13
-					v149 := v31 - v13*v13
-					v150 := v11*v11 + v149
-					v151 := v13*v147 + v32
-					v152 := v24 - v17*v148
-					v153 := v15*v148 + float64(0)
-					v154 := v15*v147 + v152
-					v155 := v17*v147 + v153
-					v156 := float64(v13 * v13)
-					v157 := v11*v11 + v156
-					v158 := v35 <= v157
-					v160 := v157 < float64(16384)
-					v161 := v158 && v160
-					v163 := choose(v161, v150, v11)
-					v164 := choose(v161, v151, v13)
-					v165 := choose(v161, v154, v15)
-					v166 := choose(v161, v155, v17)
-					v11 = v163
-					v13 = v164
-					v15 = v165
-					v17 = v166
-					v168 := v37 + float64(1)
-					v169 := choose(v161, v168, v37)
-					v37 = v169
-					v171 := v146 - 1
-					v146 = v171
-					if v146 == 0 {
-						break
-					}
-				}
-			} else {
-				v174 := 7
-				for {
-					v175 := args.Formula.AbsRe
-					v176 := args.Formula.AbsIm
-					v177 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v175))
-					v178 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v176))
-					v181 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v177))
-					v182 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v178))
-					v183 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v177))
-					v184 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v178))
-					v185 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v175))
-					v186 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v176))
-					v187 := args.Formula.NegateIm
-					v188 := math.Float64frombits(math.Float64bits(v186) ^ math.Float64bits(v187))
-					v189 := math.Float64frombits(math.Float64bits(v182) ^ math.Float64bits(v187))
-					v190 := math.Float64frombits(math.Float64bits(v184) ^ math.Float64bits(v187))
-					v191 := v185 + v185
-					v192 := v188 + v188
-					v193 := v31 - v188*v188
-					v194 := v185*v185 + v193
-					v195 := v188*v191 + v32
-					v196 := v24 - v189*v192
-					v197 := v181*v192 + float64(0)
-					v198 := v181*v191 + v196
-					v199 := v189*v191 + v197
-					v200 := float64(0) - v190*v192
-					v201 := v183*v192 + v24
-					v202 := v183*v191 + v200
-					v203 := v190*v191 + v201
-					v204 := float64(v13 * v13)
-					v205 := v11*v11 + v204
-					v206 := float64(v195 * v195)
-					v207 := v194*v194 + v206
-					v208 := choose(v207 < v205, v207, v205)
-					v209 := args.Formula.AbsRe
-					v210 := args.Formula.AbsIm
-					v211 := math.Float64frombits(math.Float64bits(v194) & math.Float64bits(v209))
-					v212 := math.Float64frombits(math.Float64bits(v195) & math.Float64bits(v210))
-					v215 := math.Float64frombits(math.Float64bits(v198) ^ math.Float64bits(v211))
-					v216 := math.Float64frombits(math.Float64bits(v199) ^ math.Float64bits(v212))
-					v217 := math.Float64frombits(math.Float64bits(v202) ^ math.Float64bits(v211))
-					v218 := math.Float64frombits(math.Float64bits(v203) ^ math.Float64bits(v212))
-					v219 := math.Float64frombits(math.Float64bits(v194) &^ math.Float64bits(v209))
-					v220 := math.Float64frombits(math.Float64bits(v195) &^ math.Float64bits(v210))
-					v221 := args.Formula.NegateIm
-					v222 := math.Float64frombits(math.Float64bits(v220) ^ math.Float64bits(v221))
-					v223 := math.Float64frombits(math.Float64bits(v216) ^ math.Float64bits(v221))
-					v224 := math.Float64frombits(math.Float64bits(v218) ^ math.Float64bits(v221))
-					v225 := v219 + v219
-					v226 := v222 + v222
-					v227 := v31 - v222*v222
-					v228 := v219*v219 + v227
-					v229 := v222*v225 + v32
-					v230 := v24 - v223*v226
-					v231 := v215*v226 + float64(0)
-					v232 := v215*v225 + v230
-					v233 := v223*v225 + v231
-					v234 := float64(0) - v224*v226
-					v235 := v217*v226 + v24
-					v236 := v217*v225 + v234
-					v237 := v224*v225 + v235
-					v238 := float64(v229 * v229)
-					v239 := v228*v228 + v238
-					v240 := choose(v239 < v208, v239, v208)
-					v241 := args.Formula.AbsRe
-					v242 := args.Formula.AbsIm
-					v243 := math.Float64frombits(math.Float64bits(v228) & math.Float64bits(v241))
-					v244 := math.Float64frombits(math.Float64bits(v229) & math.Float64bits(v242))
-					v247 := math.Float64frombits(math.Float64bits(v232) ^ math.Float64bits(v243))
-					v248 := math.Float64frombits(math.Float64bits(v233) ^ math.Float64bits(v244))
-					v249 := math.Float64frombits(math.Float64bits(v236) ^ math.Float64bits(v243))
-					v250 := math.Float64frombits(math.Float64bits(v237) ^ math.Float64bits(v244))
-					v251 := math.Float64frombits(math.Float64bits(v228) &^ math.Float64bits(v241))
-					v252 := math.Float64frombits(math.Float64bits(v229) &^ math.Float64bits(v242))
-					v253 := args.Formula.NegateIm
-					v254 := math.Float64frombits(math.Float64bits(v252) ^ math.Float64bits(v253))
-					v255 := math.Float64frombits(math.Float64bits(v248) ^ math.Float64bits(v253))
-					v256 := math.Float64frombits(math.Float64bits(v250) ^ math.Float64bits(v253))
-					v257 := v251 + v251
-					v258 := v254 + v254
-					v259 := v31 - v254*v254
-					v260 := v251*v251 + v259
-					v261 := v254*v257 + v32
-					v262 := v24 - v255*v258
-					v263 := v247*v258 + float64(0)
-					v264 := v247*v257 + v262
-					v265 := v255*v257 + v263
-					v266 := float64(0) - v256*v258
-					v267 := v249*v258 + v24
-					v268 := v249*v257 + v266
-					v269 := v256*v257 + v267
-					v270 := v35 <= v240
-					v272 := v205 < float64(16384)
-					v273 := v270 && v272
-					v275 := choose(v273, v260, v11)
-					v276 := choose(v273, v261, v13)
-					v277 := choose(v273, v264, v15)
-					v278 := choose(v273, v265, v17)
-					v279 := choose(v273, v268, v19)
-					v280 := choose(v273, v269, v21)
-					v11 = v275
-					v13 = v276
-					v15 = v277
-					v17 = v278
-					v19 = v279
-					v21 = v280
-					v282 := v37 + float64(3)
-					v283 := choose(v273, v282, v37)
-					v37 = v283
-					v284 := choose(v273, 1, 0)
-					if v284 == 0 {
-						break
-					}
-					v287 := v174 - 1
-					v174 = v287
-					if v174 == 0 {
-						break
-					}
-				}
-				v290 := 3
-				for {
-					v291 := args.Formula.AbsRe
-					v292 := args.Formula.AbsIm
-					v293 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v291))
-					v294 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v292))
-					v297 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v293))
-					v298 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v294))
-					v299 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v293))
-					v300 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v294))
-					v301 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v291))
-					v302 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v292))
-					v303 := args.Formula.NegateIm
-					v304 := math.Float64frombits(math.Float64bits(v302) ^ math.Float64bits(v303))
-					v305 := math.Float64frombits(math.Float64bits(v298) ^ math.Float64bits(v303))
-					v306 := math.Float64frombits(math.Float64bits(v300) ^ math.Float64bits(v303))
-					v307 := v301 + v301
-					v308 := v304 + v304
-					v309 := v31 - v304*v304
-					v310 := v301*v301 + v309
-					v311 := v304*v307 + v32
-					v312 := v24 - v305*v308
-					v313 := v297*v308 + float64(0)
-					v314 := v297*v307 + v312
-					v315 := v305*v307 + v313
-					v316 := float64(0) - v306*v308
-					v317 := v299*v308 + v24
-					v318 := v299*v307 + v316
-					v319 := v306*v307 + v317
-					v320 := float64(v13 * v13)
-					v321 := v11*v11 + v320
-					v322 := v35 <= v321
-					v324 := v321 < float64(16384)
-					v325 := v322 && v324
-					v327 := choose(v325, v310, v11)
-					v328 := choose(v325, v311, v13)
-					v329 := choose(v325, v314, v15)
-					v330 := choose(v325, v315, v17)
-					v331 := choose(v325, v318, v19)
-					v332 := choose(v325, v319, v21)
-					v11 = v327
-					v13 = v328
-					v15 = v329
-					v17 = v330
-					v19 = v331
-					v21 = v332
-					v334 := v37 + float64(1)
-					v335 := choose(v325, v334, v37)
-					v37 = v335
-					v337 := v290 - 1
-					v290 = v337
-					if v290 == 0 {
-						break
-					}
+		v45 := args.Stepping.N[v5]
+		v46 := v45
+		v47 := args.Stepping.SavedX[v5]
+		v48 := v47
+		v49 := args.Stepping.SavedY[v5]
+		v50 := v49
+		v51 := args.Stepping.SavedAt[v5]
+		v52 := v51
+		v53 := args.Stepping.SavedE[v5]
+		v54 := v53
+		v55 := v39 != v39
+		v56 := v55
+		v57 := v56
+		v58 := choose(v39, 1, 0)
+		v60 := int(v58 * 7)
+		v61 := v41
+		for {
+			v62 := choose(args.Texture, 1, 0)
+			if v62 != 0 {
+				v64 := args.Stepping.Marks[0].N[v5]
+				v66 := v64 + float64(52)
+				v67 := v66 <= v46
+				v68 := v67
+				v69 := v39
+				v70 := v68 && v69
+				v71 := choose(v70, 1, 0)
+				if v71 != 0 {
+					v74 := args.Stepping.Place[v5]
+					v76 := args.Stepping.Marks[0].N[v5]
+					v77 := args.Stepping.Marks[1].N[v5]
+					v78 := v70
+					v79 := choose(v78, v76, v77)
+					args.Stepping.Marks[1].N[v5] = v79
+					v80 := args.Stepping.Marks[0].N[v5]
+					v81 := v70
+					v82 := choose(v81, v46, v80)
+					args.Stepping.Marks[0].N[v5] = v82
+					v83 := args.Stepping.Marks[0].X[v5]
+					v84 := args.Stepping.Marks[1].X[v5]
+					v85 := v70
+					v86 := choose(v85, v83, v84)
+					args.Stepping.Marks[1].X[v5] = v86
+					v87 := args.Stepping.Marks[0].X[v5]
+					v88 := v70
+					v89 := choose(v88, v11, v87)
+					args.Stepping.Marks[0].X[v5] = v89
+					v90 := args.Stepping.Marks[0].Y[v5]
+					v91 := args.Stepping.Marks[1].Y[v5]
+					v92 := v70
+					v93 := choose(v92, v90, v91)
+					args.Stepping.Marks[1].Y[v5] = v93
+					v94 := args.Stepping.Marks[0].Y[v5]
+					v95 := v70
+					v96 := choose(v95, v13, v94)
+					args.Stepping.Marks[0].Y[v5] = v96
+					v97 := args.Stepping.Marks[0].E[v5]
+					v98 := args.Stepping.Marks[1].E[v5]
+					v99 := choose(v70, v97, v98)
+					args.Stepping.Marks[1].E[v5] = v99
+					v100 := args.Stepping.Marks[0].E[v5]
+					v101 := choose(v70, int32(67108864), v100)
+					args.Stepping.Marks[0].E[v5] = v101
+					v102 := args.Stepping.Marks[0].Place[v5]
+					v103 := args.Stepping.Marks[1].Place[v5]
+					v104 := choose(v70, v102, v103)
+					args.Stepping.Marks[1].Place[v5] = v104
+					v105 := args.Stepping.Marks[0].Place[v5]
+					v106 := choose(v70, v74, v105)
+					args.Stepping.Marks[0].Place[v5] = v106
 				}
 			}
-		} else {
-			if v88 < 3 {
-				v341 := 7
-				for {
-					v342 := v11 + v11
-					v343 := v13 + v13
-					v344 := float64(v13 * v13)
-					v345 := v11*v11 - v344
-					v346 := float64(v13 * v342)
-					v347 := float64(v17 * v343)
-					v348 := v15*v342 - v347
-					v349 := float64(v15 * v343)
-					v350 := v17*v342 + v349
-					v351 := float64(v21 * v343)
-					v352 := v19*v342 - v351
-					v353 := float64(v19 * v343)
-					v354 := v21*v342 + v353
-					v355 := args.Formula.AbsReAfter
-					v356 := args.Formula.AbsImAfter
-					v357 := math.Float64frombits(math.Float64bits(v345) & math.Float64bits(v355))
-					v358 := math.Float64frombits(math.Float64bits(v346) & math.Float64bits(v356))
-					v361 := math.Float64frombits(math.Float64bits(v348) ^ math.Float64bits(v357))
-					v362 := math.Float64frombits(math.Float64bits(v350) ^ math.Float64bits(v358))
-					v363 := math.Float64frombits(math.Float64bits(v352) ^ math.Float64bits(v357))
-					v364 := math.Float64frombits(math.Float64bits(v354) ^ math.Float64bits(v358))
-					v365 := math.Float64frombits(math.Float64bits(v345) &^ math.Float64bits(v355))
-					v366 := math.Float64frombits(math.Float64bits(v346) &^ math.Float64bits(v356))
-					v367 := v365 + v31
-					v368 := v366 + v32
-					v369 := v361 + v24
-					v370 := v362 + float64(0)
-					v371 := v363 + float64(0)
-					v372 := v364 + v24
-					v373 := float64(v13 * v13)
-					v374 := v11*v11 + v373
-					v375 := float64(v368 * v368)
-					v376 := v367*v367 + v375
-					v377 := choose(v376 < v374, v376, v374)
-					v378 := v367 + v367
-					v379 := v368 + v368
-					v380 := float64(v368 * v368)
-					v381 := v367*v367 - v380
-					v382 := float64(v368 * v378)
-					v383 := float64(v370 * v379)
-					v384 := v369*v378 - v383
-					v385 := float64(v369 * v379)
-					v386 := v370*v378 + v385
-					v387 := float64(v372 * v379)
-					v388 := v371*v378 - v387
-					v389 := float64(v371 * v379)
-					v390 := v372*v378 + v389
-					v391 := args.Formula.AbsReAfter
-					v392 := args.Formula.AbsImAfter
-					v393 := math.Float64frombits(math.Float64bits(v381) & math.Float64bits(v391))
-					v394 := math.Float64frombits(math.Float64bits(v382) & math.Float64bits(v392))
-					v397 := math.Float64frombits(math.Float64bits(v384) ^ math.Float64bits(v393))
-					v398 := math.Float64frombits(math.Float64bits(v386) ^ math.Float64bits(v394))
-					v399 := math.Float64frombits(math.Float64bits(v388) ^ math.Float64bits(v393))
-					v400 := math.Float64frombits(math.Float64bits(v390) ^ math.Float64bits(v394))
-					v401 := math.Float64frombits(math.Float64bits(v381) &^ math.Float64bits(v391))
-					v402 := math.Float64frombits(math.Float64bits(v382) &^ math.Float64bits(v392))
-					v403 := v401 + v31
-					v404 := v402 + v32
-					v405 := v397 + v24
-					v406 := v398 + float64(0)
-					v407 := v399 + float64(0)
-					v408 := v400 + v24
-					v409 := float64(v404 * v404)
-					v410 := v403*v403 + v409
-					v411 := choose(v410 < v377, v410, v377)
-					v412 := v403 + v403
-					v413 := v404 + v404
-					v414 := float64(v404 * v404)
-					v415 := v403*v403 - v414
-					v416 := float64(v404 * v412)
-					v417 := float64(v406 * v413)
-					v418 := v405*v412 - v417
-					v419 := float64(v405 * v413)
-					v420 := v406*v412 + v419
-					v421 := float64(v408 * v413)
-					v422 := v407*v412 - v421
-					v423 := float64(v407 * v413)
-					v424 := v408*v412 + v423
-					v425 := args.Formula.AbsReAfter
-					v426 := args.Formula.AbsImAfter
-					v427 := math.Float64frombits(math.Float64bits(v415) & math.Float64bits(v425))
-					v428 := math.Float64frombits(math.Float64bits(v416) & math.Float64bits(v426))
-					v431 := math.Float64frombits(math.Float64bits(v418) ^ math.Float64bits(v427))
-					v432 := math.Float64frombits(math.Float64bits(v420) ^ math.Float64bits(v428))
-					v433 := math.Float64frombits(math.Float64bits(v422) ^ math.Float64bits(v427))
-					v434 := math.Float64frombits(math.Float64bits(v424) ^ math.Float64bits(v428))
-					v435 := math.Float64frombits(math.Float64bits(v415) &^ math.Float64bits(v425))
-					v436 := math.Float64frombits(math.Float64bits(v416) &^ math.Float64bits(v426))
-					v437 := v435 + v31
-					v438 := v436 + v32
-					v439 := v431 + v24
-					v440 := v432 + float64(0)
-					v441 := v433 + float64(0)
-					v442 := v434 + v24
-					v443 := v35 <= v411
-					v445 := v374 < float64(16384)
-					v446 := v443 && v445
-					v448 := choose(v446, v437, v11)
-					v449 := choose(v446, v438, v13)
-					v450 := choose(v446, v439, v15)
-					v451 := choose(v446, v440, v17)
-					v452 := choose(v446, v441, v19)
-					v453 := choose(v446, v442, v21)
-					v11 = v448
-					v13 = v449
-					v15 = v450
-					v17 = v451
-					v19 = v452
-					v21 = v453
-					v455 := v37 + float64(3)
-					v456 := choose(v446, v455, v37)
-					v37 = v456
-					v457 := choose(v446, 1, 0)
-					if v457 == 0 {
-						break
-					}
-					v460 := v341 - 1
-					v341 = v460
-					if v341 == 0 {
-						break
-					}
-				}
-				v463 := 3
-				for {
-					v464 := v11 + v11
-					v465 := v13 + v13
-					v466 := float64(v13 * v13)
-					v467 := v11*v11 - v466
-					v468 := float64(v13 * v464)
-					v469 := float64(v17 * v465)
-					v470 := v15*v464 - v469
-					v471 := float64(v15 * v465)
-					v472 := v17*v464 + v471
-					v473 := float64(v21 * v465)
-					v474 := v19*v464 - v473
-					v475 := float64(v19 * v465)
-					v476 := v21*v464 + v475
-					v477 := args.Formula.AbsReAfter
-					v478 := args.Formula.AbsImAfter
-					v479 := math.Float64frombits(math.Float64bits(v467) & math.Float64bits(v477))
-					v480 := math.Float64frombits(math.Float64bits(v468) & math.Float64bits(v478))
-					v483 := math.Float64frombits(math.Float64bits(v470) ^ math.Float64bits(v479))
-					v484 := math.Float64frombits(math.Float64bits(v472) ^ math.Float64bits(v480))
-					v485 := math.Float64frombits(math.Float64bits(v474) ^ math.Float64bits(v479))
-					v486 := math.Float64frombits(math.Float64bits(v476) ^ math.Float64bits(v480))
-					v487 := math.Float64frombits(math.Float64bits(v467) &^ math.Float64bits(v477))
-					v488 := math.Float64frombits(math.Float64bits(v468) &^ math.Float64bits(v478))
-					v489 := v487 + v31
-					v490 := v488 + v32
-					v491 := v483 + v24
-					v492 := v484 + float64(0)
-					v493 := v485 + float64(0)
-					v494 := v486 + v24
-					v495 := float64(v13 * v13)
-					v496 := v11*v11 + v495
-					v497 := v35 <= v496
-					v499 := v496 < float64(16384)
-					v500 := v497 && v499
-					v502 := choose(v500, v489, v11)
-					v503 := choose(v500, v490, v13)
-					v504 := choose(v500, v491, v15)
-					v505 := choose(v500, v492, v17)
-					v506 := choose(v500, v493, v19)
-					v507 := choose(v500, v494, v21)
-					v11 = v502
-					v13 = v503
-					v15 = v504
-					v17 = v505
-					v19 = v506
-					v21 = v507
-					v509 := v37 + float64(1)
-					v510 := choose(v500, v509, v37)
-					v37 = v510
-					v512 := v463 - 1
-					v463 = v512
-					if v463 == 0 {
-						break
-					}
-				}
-			} else {
-				if v88 < 4 {
-					v516 := 8
+			v108 := float64(0)
+			v109 := int(args.Form)
+			if v109 < 2 {
+				if v109 < 1 {
+					v113 := 7
 					for {
-						v518 := 3
-						for {
-							v520 := v11
-							v521 := v13
-							v522 := v15
-							v523 := v17
-							v524 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v524 != 0 {
-								v526 := args.Formula.AbsRe
-								v527 := args.Formula.AbsIm
-								v528 := math.Float64frombits(math.Float64bits(v520) & math.Float64bits(v526))
-								v529 := math.Float64frombits(math.Float64bits(v521) & math.Float64bits(v527))
-								v532 := math.Float64frombits(math.Float64bits(v522) ^ math.Float64bits(v528))
-								v533 := math.Float64frombits(math.Float64bits(v523) ^ math.Float64bits(v529))
-								v534 := math.Float64frombits(math.Float64bits(v520) &^ math.Float64bits(v526))
-								v535 := math.Float64frombits(math.Float64bits(v521) &^ math.Float64bits(v527))
-								v536 := args.Formula.NegateIm
-								v537 := math.Float64frombits(math.Float64bits(v535) ^ math.Float64bits(v536))
-								v538 := math.Float64frombits(math.Float64bits(v533) ^ math.Float64bits(v536))
-								v520 = v534
-								v521 = v537
-								v522 = v532
-								v523 = v538
-							}
-							v540 := v520 + v520
-							v542 := float64(v521 * v521)
-							v543 := v520*v520 - v542
-							v544 := float64(v521 * v540)
-							v546 := v543
-							v547 := v544
-							v548 := int(args.Formula.Power)
-							if v548 != 2 {
-								v550 := choose(args.Formula.Stages[0], 1, 0)
-								if v550 != 0 {
-									v552 := float64(v547 * v521)
-									v553 := v546*v520 - v552
-									v554 := float64(v546 * v521)
-									v555 := v547*v520 + v554
-									v546 = v553
-									v547 = v555
-								}
-								v557 := choose(args.Formula.Stages[1], 1, 0)
-								if v557 != 0 {
-									v559 := v546 + v546
-									v561 := float64(v547 * v547)
-									v562 := v546*v546 - v561
-									v563 := float64(v547 * v559)
-									v546 = v562
-									v547 = v563
-								}
-								v565 := choose(args.Formula.Stages[2], 1, 0)
-								if v565 != 0 {
-									v567 := float64(v547 * v521)
-									v568 := v546*v520 - v567
-									v569 := float64(v546 * v521)
-									v570 := v547*v520 + v569
-									v546 = v568
-									v547 = v570
-								}
-								v572 := choose(args.Formula.Stages[3], 1, 0)
-								if v572 != 0 {
-									v574 := v546 + v546
-									v576 := float64(v547 * v547)
-									v577 := v546*v546 - v576
-									v578 := float64(v547 * v574)
-									v546 = v577
-									v547 = v578
-								}
-							}
-							v581 := v520
-							v582 := v521
-							v583 := int(args.Formula.Power)
-							if v583 != 2 {
-								v585 := v581 + v581
-								v587 := float64(v582 * v582)
-								v588 := v581*v581 - v587
-								v589 := float64(v582 * v585)
-								v581 = v588
-								v582 = v589
-								v591 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v591 != 0 {
-									v593 := float64(v582 * v521)
-									v594 := v581*v520 - v593
-									v595 := float64(v581 * v521)
-									v596 := v582*v520 + v595
-									v581 = v594
-									v582 = v596
-								}
-								v598 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v598 != 0 {
-									v600 := v581 + v581
-									v602 := float64(v582 * v582)
-									v603 := v581*v581 - v602
-									v604 := float64(v582 * v600)
-									v581 = v603
-									v582 = v604
-								}
-								v606 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v606 != 0 {
-									v608 := float64(v582 * v521)
-									v609 := v581*v520 - v608
-									v610 := float64(v581 * v521)
-									v611 := v582*v520 + v610
-									v581 = v609
-									v582 = v611
-								}
-								v613 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v613 != 0 {
-									v615 := v581 + v581
-									v617 := float64(v582 * v582)
-									v618 := v581*v581 - v617
-									v619 := float64(v582 * v615)
-									v581 = v618
-									v582 = v619
-								}
-							}
-							v621 := args.Formula.Power
-							v622 := float64(v621)
-							v623 := float64(v581 * v622)
-							v624 := float64(v582 * v622)
-							v625 := float64(v523 * v624)
-							v626 := v522*v623 - v625
-							v627 := float64(v522 * v624)
-							v628 := v523*v623 + v627
-							v630 := v546
-							v631 := v547
-							v632 := v626
-							v633 := v628
-							v634 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v634 != 0 {
-								v636 := args.Formula.AbsReAfter
-								v637 := args.Formula.AbsImAfter
-								v638 := math.Float64frombits(math.Float64bits(v630) & math.Float64bits(v636))
-								v639 := math.Float64frombits(math.Float64bits(v631) & math.Float64bits(v637))
-								v642 := math.Float64frombits(math.Float64bits(v632) ^ math.Float64bits(v638))
-								v643 := math.Float64frombits(math.Float64bits(v633) ^ math.Float64bits(v639))
-								v644 := math.Float64frombits(math.Float64bits(v630) &^ math.Float64bits(v636))
-								v645 := math.Float64frombits(math.Float64bits(v631) &^ math.Float64bits(v637))
-								v630 = v644
-								v631 = v645
-								v632 = v642
-								v633 = v643
-							}
-							v647 := v630 + v31
-							v648 := v631 + v32
-							v649 := v632 + v24
-							v650 := v633 + float64(0)
-							v651 := float64(v13 * v13)
-							v652 := v11*v11 + v651
-							v653 := v35 <= v652
-							v655 := v652 < float64(16384)
-							v656 := v653 && v655
-							v658 := choose(v656, v647, v11)
-							v659 := choose(v656, v648, v13)
-							v660 := choose(v656, v649, v15)
-							v661 := choose(v656, v650, v17)
-							v11 = v658
-							v13 = v659
-							v15 = v660
-							v17 = v661
-							v663 := v37 + float64(1)
-							v664 := choose(v656, v663, v37)
-							v37 = v664
-							v666 := v518 - 1
-							v518 = v666
-							if v518 == 0 {
-								break
-							}
-						}
-						v668 := float64(v13 * v13)
-						v669 := v11*v11 + v668
-						v670 := float64(v13 * v13)
-						v671 := v11*v11 + v670
-						v672 := v35 <= v671
-						v674 := v669 < float64(16384)
-						v675 := v672 && v674
-						v676 := choose(v675, 1, 0)
-						if v676 == 0 {
+						v114 := v11 + v11
+						v115 := v13 + v13
+						v116 := v31 - v13*v13
+						v117 := v11*v11 + v116
+						v118 := v13*v114 + v32
+						v119 := v24 - v17*v115
+						v120 := v15*v115 + float64(0)
+						v121 := v15*v114 + v119
+						v122 := v17*v114 + v120
+						v123 := float64(v13 * v13)
+						v124 := v11*v11 + v123
+						v125 := float64(v118 * v118)
+						v126 := v117*v117 + v125
+						v127 := choose(v126 < v124, v126, v124)
+						v128 := v117 + v117
+						v129 := v118 + v118
+						v130 := v31 - v118*v118
+						v131 := v117*v117 + v130
+						v132 := v118*v128 + v32
+						v133 := v24 - v122*v129
+						v134 := v121*v129 + float64(0)
+						v135 := v121*v128 + v133
+						v136 := v122*v128 + v134
+						v137 := float64(v132 * v132)
+						v138 := v131*v131 + v137
+						v139 := choose(v138 < v127, v138, v127)
+						v140 := v131 + v131
+						v141 := v132 + v132
+						v142 := v31 - v132*v132
+						v143 := v131*v131 + v142
+						v144 := v132*v140 + v32
+						v145 := v24 - v136*v141
+						v146 := v135*v141 + float64(0)
+						v147 := v135*v140 + v145
+						v148 := v136*v140 + v146
+						v149 := v35 <= v139
+						v151 := v124 < float64(16384)
+						v152 := v149 && v151
+						v154 := choose(v152, v143, v11)
+						v155 := choose(v152, v144, v13)
+						v156 := choose(v152, v147, v15)
+						v157 := choose(v152, v148, v17)
+						v11 = v154
+						v13 = v155
+						v15 = v156
+						v17 = v157
+						v159 := v108 + float64(3)
+						v160 := choose(v152, v159, v108)
+						v108 = v160
+						v161 := choose(v152, 1, 0)
+						if v161 == 0 {
 							break
 						}
-						v679 := v516 - 1
-						v516 = v679
-						if v516 == 0 {
+						v164 := v113 - 1
+						v113 = v164
+						if v113 == 0 {
+							break
+						}
+					}
+					v167 := 3
+					for {
+						v168 := v11 + v11
+						v169 := v13 + v13
+						v170 := v31 - v13*v13
+						v171 := v11*v11 + v170
+						v172 := v13*v168 + v32
+						v173 := v24 - v17*v169
+						v174 := v15*v169 + float64(0)
+						v175 := v15*v168 + v173
+						v176 := v17*v168 + v174
+						v177 := float64(v13 * v13)
+						v178 := v11*v11 + v177
+						v179 := v35 <= v178
+						v181 := v178 < float64(16384)
+						v182 := v179 && v181
+						v184 := choose(v182, v171, v11)
+						v185 := choose(v182, v172, v13)
+						v186 := choose(v182, v175, v15)
+						v187 := choose(v182, v176, v17)
+						v11 = v184
+						v13 = v185
+						v15 = v186
+						v17 = v187
+						v189 := v108 + float64(1)
+						v190 := choose(v182, v189, v108)
+						v108 = v190
+						v192 := v167 - 1
+						v167 = v192
+						if v167 == 0 {
 							break
 						}
 					}
 				} else {
-					v682 := 8
+					v195 := 7
 					for {
-						v684 := 3
+						v196 := args.Formula.AbsRe
+						v197 := args.Formula.AbsIm
+						v198 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v196))
+						v199 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v197))
+						v202 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v198))
+						v203 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v199))
+						v204 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v198))
+						v205 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v199))
+						v206 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v196))
+						v207 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v197))
+						v208 := args.Formula.NegateIm
+						v209 := math.Float64frombits(math.Float64bits(v207) ^ math.Float64bits(v208))
+						v210 := math.Float64frombits(math.Float64bits(v203) ^ math.Float64bits(v208))
+						v211 := math.Float64frombits(math.Float64bits(v205) ^ math.Float64bits(v208))
+						v212 := v206 + v206
+						v213 := v209 + v209
+						v214 := v31 - v209*v209
+						v215 := v206*v206 + v214
+						v216 := v209*v212 + v32
+						v217 := v24 - v210*v213
+						v218 := v202*v213 + float64(0)
+						v219 := v202*v212 + v217
+						v220 := v210*v212 + v218
+						v221 := float64(0) - v211*v213
+						v222 := v204*v213 + v24
+						v223 := v204*v212 + v221
+						v224 := v211*v212 + v222
+						v225 := float64(v13 * v13)
+						v226 := v11*v11 + v225
+						v227 := float64(v216 * v216)
+						v228 := v215*v215 + v227
+						v229 := choose(v228 < v226, v228, v226)
+						v230 := args.Formula.AbsRe
+						v231 := args.Formula.AbsIm
+						v232 := math.Float64frombits(math.Float64bits(v215) & math.Float64bits(v230))
+						v233 := math.Float64frombits(math.Float64bits(v216) & math.Float64bits(v231))
+						v236 := math.Float64frombits(math.Float64bits(v219) ^ math.Float64bits(v232))
+						v237 := math.Float64frombits(math.Float64bits(v220) ^ math.Float64bits(v233))
+						v238 := math.Float64frombits(math.Float64bits(v223) ^ math.Float64bits(v232))
+						v239 := math.Float64frombits(math.Float64bits(v224) ^ math.Float64bits(v233))
+						v240 := math.Float64frombits(math.Float64bits(v215) &^ math.Float64bits(v230))
+						v241 := math.Float64frombits(math.Float64bits(v216) &^ math.Float64bits(v231))
+						v242 := args.Formula.NegateIm
+						v243 := math.Float64frombits(math.Float64bits(v241) ^ math.Float64bits(v242))
+						v244 := math.Float64frombits(math.Float64bits(v237) ^ math.Float64bits(v242))
+						v245 := math.Float64frombits(math.Float64bits(v239) ^ math.Float64bits(v242))
+						v246 := v240 + v240
+						v247 := v243 + v243
+						v248 := v31 - v243*v243
+						v249 := v240*v240 + v248
+						v250 := v243*v246 + v32
+						v251 := v24 - v244*v247
+						v252 := v236*v247 + float64(0)
+						v253 := v236*v246 + v251
+						v254 := v244*v246 + v252
+						v255 := float64(0) - v245*v247
+						v256 := v238*v247 + v24
+						v257 := v238*v246 + v255
+						v258 := v245*v246 + v256
+						v259 := float64(v250 * v250)
+						v260 := v249*v249 + v259
+						v261 := choose(v260 < v229, v260, v229)
+						v262 := args.Formula.AbsRe
+						v263 := args.Formula.AbsIm
+						v264 := math.Float64frombits(math.Float64bits(v249) & math.Float64bits(v262))
+						v265 := math.Float64frombits(math.Float64bits(v250) & math.Float64bits(v263))
+						v268 := math.Float64frombits(math.Float64bits(v253) ^ math.Float64bits(v264))
+						v269 := math.Float64frombits(math.Float64bits(v254) ^ math.Float64bits(v265))
+						v270 := math.Float64frombits(math.Float64bits(v257) ^ math.Float64bits(v264))
+						v271 := math.Float64frombits(math.Float64bits(v258) ^ math.Float64bits(v265))
+						v272 := math.Float64frombits(math.Float64bits(v249) &^ math.Float64bits(v262))
+						v273 := math.Float64frombits(math.Float64bits(v250) &^ math.Float64bits(v263))
+						v274 := args.Formula.NegateIm
+						v275 := math.Float64frombits(math.Float64bits(v273) ^ math.Float64bits(v274))
+						v276 := math.Float64frombits(math.Float64bits(v269) ^ math.Float64bits(v274))
+						v277 := math.Float64frombits(math.Float64bits(v271) ^ math.Float64bits(v274))
+						v278 := v272 + v272
+						v279 := v275 + v275
+						v280 := v31 - v275*v275
+						v281 := v272*v272 + v280
+						v282 := v275*v278 + v32
+						v283 := v24 - v276*v279
+						v284 := v268*v279 + float64(0)
+						v285 := v268*v278 + v283
+						v286 := v276*v278 + v284
+						v287 := float64(0) - v277*v279
+						v288 := v270*v279 + v24
+						v289 := v270*v278 + v287
+						v290 := v277*v278 + v288
+						v291 := v35 <= v261
+						v293 := v226 < float64(16384)
+						v294 := v291 && v293
+						v296 := choose(v294, v281, v11)
+						v297 := choose(v294, v282, v13)
+						v298 := choose(v294, v285, v15)
+						v299 := choose(v294, v286, v17)
+						v300 := choose(v294, v289, v19)
+						v301 := choose(v294, v290, v21)
+						v11 = v296
+						v13 = v297
+						v15 = v298
+						v17 = v299
+						v19 = v300
+						v21 = v301
+						v303 := v108 + float64(3)
+						v304 := choose(v294, v303, v108)
+						v108 = v304
+						v305 := choose(v294, 1, 0)
+						if v305 == 0 {
+							break
+						}
+						v308 := v195 - 1
+						v195 = v308
+						if v195 == 0 {
+							break
+						}
+					}
+					v311 := 3
+					for {
+						v312 := args.Formula.AbsRe
+						v313 := args.Formula.AbsIm
+						v314 := math.Float64frombits(math.Float64bits(v11) & math.Float64bits(v312))
+						v315 := math.Float64frombits(math.Float64bits(v13) & math.Float64bits(v313))
+						v318 := math.Float64frombits(math.Float64bits(v15) ^ math.Float64bits(v314))
+						v319 := math.Float64frombits(math.Float64bits(v17) ^ math.Float64bits(v315))
+						v320 := math.Float64frombits(math.Float64bits(v19) ^ math.Float64bits(v314))
+						v321 := math.Float64frombits(math.Float64bits(v21) ^ math.Float64bits(v315))
+						v322 := math.Float64frombits(math.Float64bits(v11) &^ math.Float64bits(v312))
+						v323 := math.Float64frombits(math.Float64bits(v13) &^ math.Float64bits(v313))
+						v324 := args.Formula.NegateIm
+						v325 := math.Float64frombits(math.Float64bits(v323) ^ math.Float64bits(v324))
+						v326 := math.Float64frombits(math.Float64bits(v319) ^ math.Float64bits(v324))
+						v327 := math.Float64frombits(math.Float64bits(v321) ^ math.Float64bits(v324))
+						v328 := v322 + v322
+						v329 := v325 + v325
+						v330 := v31 - v325*v325
+						v331 := v322*v322 + v330
+						v332 := v325*v328 + v32
+						v333 := v24 - v326*v329
+						v334 := v318*v329 + float64(0)
+						v335 := v318*v328 + v333
+						v336 := v326*v328 + v334
+						v337 := float64(0) - v327*v329
+						v338 := v320*v329 + v24
+						v339 := v320*v328 + v337
+						v340 := v327*v328 + v338
+						v341 := float64(v13 * v13)
+						v342 := v11*v11 + v341
+						v343 := v35 <= v342
+						v345 := v342 < float64(16384)
+						v346 := v343 && v345
+						v348 := choose(v346, v331, v11)
+						v349 := choose(v346, v332, v13)
+						v350 := choose(v346, v335, v15)
+						v351 := choose(v346, v336, v17)
+						v352 := choose(v346, v339, v19)
+						v353 := choose(v346, v340, v21)
+						v11 = v348
+						v13 = v349
+						v15 = v350
+						v17 = v351
+						v19 = v352
+						v21 = v353
+						v355 := v108 + float64(1)
+						v356 := choose(v346, v355, v108)
+						v108 = v356
+						v358 := v311 - 1
+						v311 = v358
+						if v311 == 0 {
+							break
+						}
+					}
+				}
+			} else {
+				if v109 < 3 {
+					v362 := 7
+					for {
+						v363 := v11 + v11
+						v364 := v13 + v13
+						v365 := float64(v13 * v13)
+						v366 := v11*v11 - v365
+						v367 := float64(v13 * v363)
+						v368 := float64(v17 * v364)
+						v369 := v15*v363 - v368
+						v370 := float64(v15 * v364)
+						v371 := v17*v363 + v370
+						v372 := float64(v21 * v364)
+						v373 := v19*v363 - v372
+						v374 := float64(v19 * v364)
+						v375 := v21*v363 + v374
+						v376 := args.Formula.AbsReAfter
+						v377 := args.Formula.AbsImAfter
+						v378 := math.Float64frombits(math.Float64bits(v366) & math.Float64bits(v376))
+						v379 := math.Float64frombits(math.Float64bits(v367) & math.Float64bits(v377))
+						v382 := math.Float64frombits(math.Float64bits(v369) ^ math.Float64bits(v378))
+						v383 := math.Float64frombits(math.Float64bits(v371) ^ math.Float64bits(v379))
+						v384 := math.Float64frombits(math.Float64bits(v373) ^ math.Float64bits(v378))
+						v385 := math.Float64frombits(math.Float64bits(v375) ^ math.Float64bits(v379))
+						v386 := math.Float64frombits(math.Float64bits(v366) &^ math.Float64bits(v376))
+						v387 := math.Float64frombits(math.Float64bits(v367) &^ math.Float64bits(v377))
+						v388 := v386 + v31
+						v389 := v387 + v32
+						v390 := v382 + v24
+						v391 := v383 + float64(0)
+						v392 := v384 + float64(0)
+						v393 := v385 + v24
+						v394 := float64(v13 * v13)
+						v395 := v11*v11 + v394
+						v396 := float64(v389 * v389)
+						v397 := v388*v388 + v396
+						v398 := choose(v397 < v395, v397, v395)
+						v399 := v388 + v388
+						v400 := v389 + v389
+						v401 := float64(v389 * v389)
+						v402 := v388*v388 - v401
+						v403 := float64(v389 * v399)
+						v404 := float64(v391 * v400)
+						v405 := v390*v399 - v404
+						v406 := float64(v390 * v400)
+						v407 := v391*v399 + v406
+						v408 := float64(v393 * v400)
+						v409 := v392*v399 - v408
+						v410 := float64(v392 * v400)
+						v411 := v393*v399 + v410
+						v412 := args.Formula.AbsReAfter
+						v413 := args.Formula.AbsImAfter
+						v414 := math.Float64frombits(math.Float64bits(v402) & math.Float64bits(v412))
+						v415 := math.Float64frombits(math.Float64bits(v403) & math.Float64bits(v413))
+						v418 := math.Float64frombits(math.Float64bits(v405) ^ math.Float64bits(v414))
+						v419 := math.Float64frombits(math.Float64bits(v407) ^ math.Float64bits(v415))
+						v420 := math.Float64frombits(math.Float64bits(v409) ^ math.Float64bits(v414))
+						v421 := math.Float64frombits(math.Float64bits(v411) ^ math.Float64bits(v415))
+						v422 := math.Float64frombits(math.Float64bits(v402) &^ math.Float64bits(v412))
+						v423 := math.Float64frombits(math.Float64bits(v403) &^ math.Float64bits(v413))
+						v424 := v422 + v31
+						v425 := v423 + v32
+						v426 := v418 + v24
+						v427 := v419 + float64(0)
+						v428 := v420 + float64(0)
+						v429 := v421 + v24
+						v430 := float64(v425 * v425)
+						v431 := v424*v424 + v430
+						v432 := choose(v431 < v398, v431, v398)
+						v433 := v424 + v424
+						v434 := v425 + v425
+						v435 := float64(v425 * v425)
+						v436 := v424*v424 - v435
+						v437 := float64(v425 * v433)
+						v438 := float64(v427 * v434)
+						v439 := v426*v433 - v438
+						v440 := float64(v426 * v434)
+						v441 := v427*v433 + v440
+						v442 := float64(v429 * v434)
+						v443 := v428*v433 - v442
+						v444 := float64(v428 * v434)
+						v445 := v429*v433 + v444
+						v446 := args.Formula.AbsReAfter
+						v447 := args.Formula.AbsImAfter
+						v448 := math.Float64frombits(math.Float64bits(v436) & math.Float64bits(v446))
+						v449 := math.Float64frombits(math.Float64bits(v437) & math.Float64bits(v447))
+						v452 := math.Float64frombits(math.Float64bits(v439) ^ math.Float64bits(v448))
+						v453 := math.Float64frombits(math.Float64bits(v441) ^ math.Float64bits(v449))
+						v454 := math.Float64frombits(math.Float64bits(v443) ^ math.Float64bits(v448))
+						v455 := math.Float64frombits(math.Float64bits(v445) ^ math.Float64bits(v449))
+						v456 := math.Float64frombits(math.Float64bits(v436) &^ math.Float64bits(v446))
+						v457 := math.Float64frombits(math.Float64bits(v437) &^ math.Float64bits(v447))
+						v458 := v456 + v31
+						v459 := v457 + v32
+						v460 := v452 + v24
+						v461 := v453 + float64(0)
+						v462 := v454 + float64(0)
+						v463 := v455 + v24
+						v464 := v35 <= v432
+						v466 := v395 < float64(16384)
+						v467 := v464 && v466
+						v469 := choose(v467, v458, v11)
+						v470 := choose(v467, v459, v13)
+						v471 := choose(v467, v460, v15)
+						v472 := choose(v467, v461, v17)
+						v473 := choose(v467, v462, v19)
+						v474 := choose(v467, v463, v21)
+						v11 = v469
+						v13 = v470
+						v15 = v471
+						v17 = v472
+						v19 = v473
+						v21 = v474
+						v476 := v108 + float64(3)
+						v477 := choose(v467, v476, v108)
+						v108 = v477
+						v478 := choose(v467, 1, 0)
+						if v478 == 0 {
+							break
+						}
+						v481 := v362 - 1
+						v362 = v481
+						if v362 == 0 {
+							break
+						}
+					}
+					v484 := 3
+					for {
+						v485 := v11 + v11
+						v486 := v13 + v13
+						v487 := float64(v13 * v13)
+						v488 := v11*v11 - v487
+						v489 := float64(v13 * v485)
+						v490 := float64(v17 * v486)
+						v491 := v15*v485 - v490
+						v492 := float64(v15 * v486)
+						v493 := v17*v485 + v492
+						v494 := float64(v21 * v486)
+						v495 := v19*v485 - v494
+						v496 := float64(v19 * v486)
+						v497 := v21*v485 + v496
+						v498 := args.Formula.AbsReAfter
+						v499 := args.Formula.AbsImAfter
+						v500 := math.Float64frombits(math.Float64bits(v488) & math.Float64bits(v498))
+						v501 := math.Float64frombits(math.Float64bits(v489) & math.Float64bits(v499))
+						v504 := math.Float64frombits(math.Float64bits(v491) ^ math.Float64bits(v500))
+						v505 := math.Float64frombits(math.Float64bits(v493) ^ math.Float64bits(v501))
+						v506 := math.Float64frombits(math.Float64bits(v495) ^ math.Float64bits(v500))
+						v507 := math.Float64frombits(math.Float64bits(v497) ^ math.Float64bits(v501))
+						v508 := math.Float64frombits(math.Float64bits(v488) &^ math.Float64bits(v498))
+						v509 := math.Float64frombits(math.Float64bits(v489) &^ math.Float64bits(v499))
+						v510 := v508 + v31
+						v511 := v509 + v32
+						v512 := v504 + v24
+						v513 := v505 + float64(0)
+						v514 := v506 + float64(0)
+						v515 := v507 + v24
+						v516 := float64(v13 * v13)
+						v517 := v11*v11 + v516
+						v518 := v35 <= v517
+						v520 := v517 < float64(16384)
+						v521 := v518 && v520
+						v523 := choose(v521, v510, v11)
+						v524 := choose(v521, v511, v13)
+						v525 := choose(v521, v512, v15)
+						v526 := choose(v521, v513, v17)
+						v527 := choose(v521, v514, v19)
+						v528 := choose(v521, v515, v21)
+						v11 = v523
+						v13 = v524
+						v15 = v525
+						v17 = v526
+						v19 = v527
+						v21 = v528
+						v530 := v108 + float64(1)
+						v531 := choose(v521, v530, v108)
+						v108 = v531
+						v533 := v484 - 1
+						v484 = v533
+						if v484 == 0 {
+							break
+						}
+					}
+				} else {
+					if v109 < 4 {
+						v537 := 8
 						for {
-							v686 := v11
-							v687 := v13
-							v688 := v15
-							v689 := v17
-							v690 := v19
-							v691 := v21
-							v692 := choose(args.Formula.FoldedBefore, 1, 0)
-							if v692 != 0 {
-								v694 := args.Formula.AbsRe
-								v695 := args.Formula.AbsIm
-								v696 := math.Float64frombits(math.Float64bits(v686) & math.Float64bits(v694))
-								v697 := math.Float64frombits(math.Float64bits(v687) & math.Float64bits(v695))
-								v700 := math.Float64frombits(math.Float64bits(v688) ^ math.Float64bits(v696))
-								v701 := math.Float64frombits(math.Float64bits(v689) ^ math.Float64bits(v697))
-								v702 := math.Float64frombits(math.Float64bits(v690) ^ math.Float64bits(v696))
-								v703 := math.Float64frombits(math.Float64bits(v691) ^ math.Float64bits(v697))
-								v704 := math.Float64frombits(math.Float64bits(v686) &^ math.Float64bits(v694))
-								v705 := math.Float64frombits(math.Float64bits(v687) &^ math.Float64bits(v695))
-								v706 := args.Formula.NegateIm
-								v707 := math.Float64frombits(math.Float64bits(v705) ^ math.Float64bits(v706))
-								v708 := math.Float64frombits(math.Float64bits(v701) ^ math.Float64bits(v706))
-								v709 := math.Float64frombits(math.Float64bits(v703) ^ math.Float64bits(v706))
-								v686 = v704
-								v687 = v707
-								v688 = v700
-								v689 = v708
-								v690 = v702
-								v691 = v709
+							v539 := 3
+							for {
+								v541 := v11
+								v542 := v13
+								v543 := v15
+								v544 := v17
+								v545 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v545 != 0 {
+									v547 := args.Formula.AbsRe
+									v548 := args.Formula.AbsIm
+									v549 := math.Float64frombits(math.Float64bits(v541) & math.Float64bits(v547))
+									v550 := math.Float64frombits(math.Float64bits(v542) & math.Float64bits(v548))
+									v553 := math.Float64frombits(math.Float64bits(v543) ^ math.Float64bits(v549))
+									v554 := math.Float64frombits(math.Float64bits(v544) ^ math.Float64bits(v550))
+									v555 := math.Float64frombits(math.Float64bits(v541) &^ math.Float64bits(v547))
+									v556 := math.Float64frombits(math.Float64bits(v542) &^ math.Float64bits(v548))
+									v557 := args.Formula.NegateIm
+									v558 := math.Float64frombits(math.Float64bits(v556) ^ math.Float64bits(v557))
+									v559 := math.Float64frombits(math.Float64bits(v554) ^ math.Float64bits(v557))
+									v541 = v555
+									v542 = v558
+									v543 = v553
+									v544 = v559
+								}
+								v561 := v541 + v541
+								v563 := float64(v542 * v542)
+								v564 := v541*v541 - v563
+								v565 := float64(v542 * v561)
+								v567 := v564
+								v568 := v565
+								v569 := int(args.Formula.Power)
+								if v569 != 2 {
+									v571 := choose(args.Formula.Stages[0], 1, 0)
+									if v571 != 0 {
+										v573 := float64(v568 * v542)
+										v574 := v567*v541 - v573
+										v575 := float64(v567 * v542)
+										v576 := v568*v541 + v575
+										v567 = v574
+										v568 = v576
+									}
+									v578 := choose(args.Formula.Stages[1], 1, 0)
+									if v578 != 0 {
+										v580 := v567 + v567
+										v582 := float64(v568 * v568)
+										v583 := v567*v567 - v582
+										v584 := float64(v568 * v580)
+										v567 = v583
+										v568 = v584
+									}
+									v586 := choose(args.Formula.Stages[2], 1, 0)
+									if v586 != 0 {
+										v588 := float64(v568 * v542)
+										v589 := v567*v541 - v588
+										v590 := float64(v567 * v542)
+										v591 := v568*v541 + v590
+										v567 = v589
+										v568 = v591
+									}
+									v593 := choose(args.Formula.Stages[3], 1, 0)
+									if v593 != 0 {
+										v595 := v567 + v567
+										v597 := float64(v568 * v568)
+										v598 := v567*v567 - v597
+										v599 := float64(v568 * v595)
+										v567 = v598
+										v568 = v599
+									}
+								}
+								v602 := v541
+								v603 := v542
+								v604 := int(args.Formula.Power)
+								if v604 != 2 {
+									v606 := v602 + v602
+									v608 := float64(v603 * v603)
+									v609 := v602*v602 - v608
+									v610 := float64(v603 * v606)
+									v602 = v609
+									v603 = v610
+									v612 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v612 != 0 {
+										v614 := float64(v603 * v542)
+										v615 := v602*v541 - v614
+										v616 := float64(v602 * v542)
+										v617 := v603*v541 + v616
+										v602 = v615
+										v603 = v617
+									}
+									v619 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v619 != 0 {
+										v621 := v602 + v602
+										v623 := float64(v603 * v603)
+										v624 := v602*v602 - v623
+										v625 := float64(v603 * v621)
+										v602 = v624
+										v603 = v625
+									}
+									v627 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v627 != 0 {
+										v629 := float64(v603 * v542)
+										v630 := v602*v541 - v629
+										v631 := float64(v602 * v542)
+										v632 := v603*v541 + v631
+										v602 = v630
+										v603 = v632
+									}
+									v634 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v634 != 0 {
+										v636 := v602 + v602
+										v638 := float64(v603 * v603)
+										v639 := v602*v602 - v638
+										v640 := float64(v603 * v636)
+										v602 = v639
+										v603 = v640
+									}
+								}
+								v642 := args.Formula.Power
+								v643 := float64(v642)
+								v644 := float64(v602 * v643)
+								v645 := float64(v603 * v643)
+								v646 := float64(v544 * v645)
+								v647 := v543*v644 - v646
+								v648 := float64(v543 * v645)
+								v649 := v544*v644 + v648
+								v651 := v567
+								v652 := v568
+								v653 := v647
+								v654 := v649
+								v655 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v655 != 0 {
+									v657 := args.Formula.AbsReAfter
+									v658 := args.Formula.AbsImAfter
+									v659 := math.Float64frombits(math.Float64bits(v651) & math.Float64bits(v657))
+									v660 := math.Float64frombits(math.Float64bits(v652) & math.Float64bits(v658))
+									v663 := math.Float64frombits(math.Float64bits(v653) ^ math.Float64bits(v659))
+									v664 := math.Float64frombits(math.Float64bits(v654) ^ math.Float64bits(v660))
+									v665 := math.Float64frombits(math.Float64bits(v651) &^ math.Float64bits(v657))
+									v666 := math.Float64frombits(math.Float64bits(v652) &^ math.Float64bits(v658))
+									v651 = v665
+									v652 = v666
+									v653 = v663
+									v654 = v664
+								}
+								v668 := v651 + v31
+								v669 := v652 + v32
+								v670 := v653 + v24
+								v671 := v654 + float64(0)
+								v672 := float64(v13 * v13)
+								v673 := v11*v11 + v672
+								v674 := v35 <= v673
+								v676 := v673 < float64(16384)
+								v677 := v674 && v676
+								v679 := choose(v677, v668, v11)
+								v680 := choose(v677, v669, v13)
+								v681 := choose(v677, v670, v15)
+								v682 := choose(v677, v671, v17)
+								v11 = v679
+								v13 = v680
+								v15 = v681
+								v17 = v682
+								v684 := v108 + float64(1)
+								v685 := choose(v677, v684, v108)
+								v108 = v685
+								v687 := v539 - 1
+								v539 = v687
+								if v539 == 0 {
+									break
+								}
 							}
-							v711 := v686 + v686
-							v713 := float64(v687 * v687)
-							v714 := v686*v686 - v713
-							v715 := float64(v687 * v711)
-							v717 := v714
-							v718 := v715
-							v719 := int(args.Formula.Power)
-							if v719 != 2 {
-								v721 := choose(args.Formula.Stages[0], 1, 0)
-								if v721 != 0 {
-									v723 := float64(v718 * v687)
-									v724 := v717*v686 - v723
-									v725 := float64(v717 * v687)
-									v726 := v718*v686 + v725
-									v717 = v724
-									v718 = v726
-								}
-								v728 := choose(args.Formula.Stages[1], 1, 0)
-								if v728 != 0 {
-									v730 := v717 + v717
-									v732 := float64(v718 * v718)
-									v733 := v717*v717 - v732
-									v734 := float64(v718 * v730)
-									v717 = v733
-									v718 = v734
-								}
-								v736 := choose(args.Formula.Stages[2], 1, 0)
-								if v736 != 0 {
-									v738 := float64(v718 * v687)
-									v739 := v717*v686 - v738
-									v740 := float64(v717 * v687)
-									v741 := v718*v686 + v740
-									v717 = v739
-									v718 = v741
-								}
-								v743 := choose(args.Formula.Stages[3], 1, 0)
-								if v743 != 0 {
-									v745 := v717 + v717
-									v747 := float64(v718 * v718)
-									v748 := v717*v717 - v747
-									v749 := float64(v718 * v745)
-									v717 = v748
-									v718 = v749
-								}
+							v689 := float64(v13 * v13)
+							v690 := v11*v11 + v689
+							v691 := float64(v13 * v13)
+							v692 := v11*v11 + v691
+							v693 := v35 <= v692
+							v695 := v690 < float64(16384)
+							v696 := v693 && v695
+							v697 := choose(v696, 1, 0)
+							if v697 == 0 {
+								break
 							}
-							v752 := v686
-							v753 := v687
-							v754 := int(args.Formula.Power)
-							if v754 != 2 {
-								v756 := v752 + v752
-								v758 := float64(v753 * v753)
-								v759 := v752*v752 - v758
-								v760 := float64(v753 * v756)
-								v752 = v759
-								v753 = v760
-								v762 := choose(args.Formula.LowerStages[0], 1, 0)
-								if v762 != 0 {
-									v764 := float64(v753 * v687)
-									v765 := v752*v686 - v764
-									v766 := float64(v752 * v687)
-									v767 := v753*v686 + v766
-									v752 = v765
-									v753 = v767
-								}
-								v769 := choose(args.Formula.LowerStages[1], 1, 0)
-								if v769 != 0 {
-									v771 := v752 + v752
-									v773 := float64(v753 * v753)
-									v774 := v752*v752 - v773
-									v775 := float64(v753 * v771)
-									v752 = v774
-									v753 = v775
-								}
-								v777 := choose(args.Formula.LowerStages[2], 1, 0)
-								if v777 != 0 {
-									v779 := float64(v753 * v687)
-									v780 := v752*v686 - v779
-									v781 := float64(v752 * v687)
-									v782 := v753*v686 + v781
-									v752 = v780
-									v753 = v782
-								}
-								v784 := choose(args.Formula.LowerStages[3], 1, 0)
-								if v784 != 0 {
-									v786 := v752 + v752
-									v788 := float64(v753 * v753)
-									v789 := v752*v752 - v788
-									v790 := float64(v753 * v786)
-									v752 = v789
-									v753 = v790
-								}
-							}
-							v792 := args.Formula.Power
-							v793 := float64(v792)
-							v794 := float64(v752 * v793)
-							v795 := float64(v753 * v793)
-							v796 := float64(v689 * v795)
-							v797 := v688*v794 - v796
-							v798 := float64(v688 * v795)
-							v799 := v689*v794 + v798
-							v800 := float64(v691 * v795)
-							v801 := v690*v794 - v800
-							v802 := float64(v690 * v795)
-							v803 := v691*v794 + v802
-							v805 := v717
-							v806 := v718
-							v807 := v797
-							v808 := v799
-							v809 := v801
-							v810 := v803
-							v811 := choose(args.Formula.FoldedAfter, 1, 0)
-							if v811 != 0 {
-								v813 := args.Formula.AbsReAfter
-								v814 := args.Formula.AbsImAfter
-								v815 := math.Float64frombits(math.Float64bits(v805) & math.Float64bits(v813))
-								v816 := math.Float64frombits(math.Float64bits(v806) & math.Float64bits(v814))
-								v819 := math.Float64frombits(math.Float64bits(v807) ^ math.Float64bits(v815))
-								v820 := math.Float64frombits(math.Float64bits(v808) ^ math.Float64bits(v816))
-								v821 := math.Float64frombits(math.Float64bits(v809) ^ math.Float64bits(v815))
-								v822 := math.Float64frombits(math.Float64bits(v810) ^ math.Float64bits(v816))
-								v823 := math.Float64frombits(math.Float64bits(v805) &^ math.Float64bits(v813))
-								v824 := math.Float64frombits(math.Float64bits(v806) &^ math.Float64bits(v814))
-								v805 = v823
-								v806 = v824
-								v807 = v819
-								v808 = v820
-								v809 = v821
-								v810 = v822
-							}
-							v826 := v805 + v31
-							v827 := v806 + v32
-							v828 := v807 + v24
-							v829 := v808 + float64(0)
-							v830 := v809 + float64(0)
-							v831 := v810 + v24
-							v832 := float64(v13 * v13)
-							v833 := v11*v11 + v832
-							v834 := v35 <= v833
-							v836 := v833 < float64(16384)
-							v837 := v834 && v836
-							v839 := choose(v837, v826, v11)
-							v840 := choose(v837, v827, v13)
-							v841 := choose(v837, v828, v15)
-							v842 := choose(v837, v829, v17)
-							v843 := choose(v837, v830, v19)
-							v844 := choose(v837, v831, v21)
-							v11 = v839
-							v13 = v840
-							v15 = v841
-							v17 = v842
-							v19 = v843
-							v21 = v844
-							v846 := v37 + float64(1)
-							v847 := choose(v837, v846, v37)
-							v37 = v847
-							v849 := v684 - 1
-							v684 = v849
-							if v684 == 0 {
+							v700 := v537 - 1
+							v537 = v700
+							if v537 == 0 {
 								break
 							}
 						}
-						v851 := float64(v13 * v13)
-						v852 := v11*v11 + v851
-						v853 := float64(v13 * v13)
-						v854 := v11*v11 + v853
-						v855 := v35 <= v854
-						v857 := v852 < float64(16384)
-						v858 := v855 && v857
-						v859 := choose(v858, 1, 0)
-						if v859 == 0 {
-							break
-						}
-						v862 := v682 - 1
-						v682 = v862
-						if v682 == 0 {
-							break
+					} else {
+						v703 := 8
+						for {
+							v705 := 3
+							for {
+								v707 := v11
+								v708 := v13
+								v709 := v15
+								v710 := v17
+								v711 := v19
+								v712 := v21
+								v713 := choose(args.Formula.FoldedBefore, 1, 0)
+								if v713 != 0 {
+									v715 := args.Formula.AbsRe
+									v716 := args.Formula.AbsIm
+									v717 := math.Float64frombits(math.Float64bits(v707) & math.Float64bits(v715))
+									v718 := math.Float64frombits(math.Float64bits(v708) & math.Float64bits(v716))
+									v721 := math.Float64frombits(math.Float64bits(v709) ^ math.Float64bits(v717))
+									v722 := math.Float64frombits(math.Float64bits(v710) ^ math.Float64bits(v718))
+									v723 := math.Float64frombits(math.Float64bits(v711) ^ math.Float64bits(v717))
+									v724 := math.Float64frombits(math.Float64bits(v712) ^ math.Float64bits(v718))
+									v725 := math.Float64frombits(math.Float64bits(v707) &^ math.Float64bits(v715))
+									v726 := math.Float64frombits(math.Float64bits(v708) &^ math.Float64bits(v716))
+									v727 := args.Formula.NegateIm
+									v728 := math.Float64frombits(math.Float64bits(v726) ^ math.Float64bits(v727))
+									v729 := math.Float64frombits(math.Float64bits(v722) ^ math.Float64bits(v727))
+									v730 := math.Float64frombits(math.Float64bits(v724) ^ math.Float64bits(v727))
+									v707 = v725
+									v708 = v728
+									v709 = v721
+									v710 = v729
+									v711 = v723
+									v712 = v730
+								}
+								v732 := v707 + v707
+								v734 := float64(v708 * v708)
+								v735 := v707*v707 - v734
+								v736 := float64(v708 * v732)
+								v738 := v735
+								v739 := v736
+								v740 := int(args.Formula.Power)
+								if v740 != 2 {
+									v742 := choose(args.Formula.Stages[0], 1, 0)
+									if v742 != 0 {
+										v744 := float64(v739 * v708)
+										v745 := v738*v707 - v744
+										v746 := float64(v738 * v708)
+										v747 := v739*v707 + v746
+										v738 = v745
+										v739 = v747
+									}
+									v749 := choose(args.Formula.Stages[1], 1, 0)
+									if v749 != 0 {
+										v751 := v738 + v738
+										v753 := float64(v739 * v739)
+										v754 := v738*v738 - v753
+										v755 := float64(v739 * v751)
+										v738 = v754
+										v739 = v755
+									}
+									v757 := choose(args.Formula.Stages[2], 1, 0)
+									if v757 != 0 {
+										v759 := float64(v739 * v708)
+										v760 := v738*v707 - v759
+										v761 := float64(v738 * v708)
+										v762 := v739*v707 + v761
+										v738 = v760
+										v739 = v762
+									}
+									v764 := choose(args.Formula.Stages[3], 1, 0)
+									if v764 != 0 {
+										v766 := v738 + v738
+										v768 := float64(v739 * v739)
+										v769 := v738*v738 - v768
+										v770 := float64(v739 * v766)
+										v738 = v769
+										v739 = v770
+									}
+								}
+								v773 := v707
+								v774 := v708
+								v775 := int(args.Formula.Power)
+								if v775 != 2 {
+									v777 := v773 + v773
+									v779 := float64(v774 * v774)
+									v780 := v773*v773 - v779
+									v781 := float64(v774 * v777)
+									v773 = v780
+									v774 = v781
+									v783 := choose(args.Formula.LowerStages[0], 1, 0)
+									if v783 != 0 {
+										v785 := float64(v774 * v708)
+										v786 := v773*v707 - v785
+										v787 := float64(v773 * v708)
+										v788 := v774*v707 + v787
+										v773 = v786
+										v774 = v788
+									}
+									v790 := choose(args.Formula.LowerStages[1], 1, 0)
+									if v790 != 0 {
+										v792 := v773 + v773
+										v794 := float64(v774 * v774)
+										v795 := v773*v773 - v794
+										v796 := float64(v774 * v792)
+										v773 = v795
+										v774 = v796
+									}
+									v798 := choose(args.Formula.LowerStages[2], 1, 0)
+									if v798 != 0 {
+										v800 := float64(v774 * v708)
+										v801 := v773*v707 - v800
+										v802 := float64(v773 * v708)
+										v803 := v774*v707 + v802
+										v773 = v801
+										v774 = v803
+									}
+									v805 := choose(args.Formula.LowerStages[3], 1, 0)
+									if v805 != 0 {
+										v807 := v773 + v773
+										v809 := float64(v774 * v774)
+										v810 := v773*v773 - v809
+										v811 := float64(v774 * v807)
+										v773 = v810
+										v774 = v811
+									}
+								}
+								v813 := args.Formula.Power
+								v814 := float64(v813)
+								v815 := float64(v773 * v814)
+								v816 := float64(v774 * v814)
+								v817 := float64(v710 * v816)
+								v818 := v709*v815 - v817
+								v819 := float64(v709 * v816)
+								v820 := v710*v815 + v819
+								v821 := float64(v712 * v816)
+								v822 := v711*v815 - v821
+								v823 := float64(v711 * v816)
+								v824 := v712*v815 + v823
+								v826 := v738
+								v827 := v739
+								v828 := v818
+								v829 := v820
+								v830 := v822
+								v831 := v824
+								v832 := choose(args.Formula.FoldedAfter, 1, 0)
+								if v832 != 0 {
+									v834 := args.Formula.AbsReAfter
+									v835 := args.Formula.AbsImAfter
+									v836 := math.Float64frombits(math.Float64bits(v826) & math.Float64bits(v834))
+									v837 := math.Float64frombits(math.Float64bits(v827) & math.Float64bits(v835))
+									v840 := math.Float64frombits(math.Float64bits(v828) ^ math.Float64bits(v836))
+									v841 := math.Float64frombits(math.Float64bits(v829) ^ math.Float64bits(v837))
+									v842 := math.Float64frombits(math.Float64bits(v830) ^ math.Float64bits(v836))
+									v843 := math.Float64frombits(math.Float64bits(v831) ^ math.Float64bits(v837))
+									v844 := math.Float64frombits(math.Float64bits(v826) &^ math.Float64bits(v834))
+									v845 := math.Float64frombits(math.Float64bits(v827) &^ math.Float64bits(v835))
+									v826 = v844
+									v827 = v845
+									v828 = v840
+									v829 = v841
+									v830 = v842
+									v831 = v843
+								}
+								v847 := v826 + v31
+								v848 := v827 + v32
+								v849 := v828 + v24
+								v850 := v829 + float64(0)
+								v851 := v830 + float64(0)
+								v852 := v831 + v24
+								v853 := float64(v13 * v13)
+								v854 := v11*v11 + v853
+								v855 := v35 <= v854
+								v857 := v854 < float64(16384)
+								v858 := v855 && v857
+								v860 := choose(v858, v847, v11)
+								v861 := choose(v858, v848, v13)
+								v862 := choose(v858, v849, v15)
+								v863 := choose(v858, v850, v17)
+								v864 := choose(v858, v851, v19)
+								v865 := choose(v858, v852, v21)
+								v11 = v860
+								v13 = v861
+								v15 = v862
+								v17 = v863
+								v19 = v864
+								v21 = v865
+								v867 := v108 + float64(1)
+								v868 := choose(v858, v867, v108)
+								v108 = v868
+								v870 := v705 - 1
+								v705 = v870
+								if v705 == 0 {
+									break
+								}
+							}
+							v872 := float64(v13 * v13)
+							v873 := v11*v11 + v872
+							v874 := float64(v13 * v13)
+							v875 := v11*v11 + v874
+							v876 := v35 <= v875
+							v878 := v873 < float64(16384)
+							v879 := v876 && v878
+							v880 := choose(v879, 1, 0)
+							if v880 == 0 {
+								break
+							}
+							v883 := v703 - 1
+							v703 = v883
+							if v703 == 0 {
+								break
+							}
 						}
 					}
 				}
 			}
+			v885 := float64(v13 * v13)
+			v886 := v11*v11 + v885
+			v887 := float64(v13 * v13)
+			v888 := v11*v11 + v887
+			v889 := v35 <= v888
+			v891 := v886 < float64(16384)
+			v892 := v889 && v891
+			v39 = v892
+			v893 := v46 + v108
+			v46 = v893
+			v894 := choose(v39, 1, 0)
+			if v894 == 0 {
+				break
+			}
+			v897 := v39
+			v898 := v11 - v48
+			v899 := v13 - v50
+			v900 := float64(math.Abs(float64(v898)))
+			v901 := float64(math.Abs(float64(v899)))
+			v902 := v900 + v901
+			v903 := args.Tolerance
+			v904 := v902 < v903
+			v906 := float64(v52 * float64(1.2))
+			v907 := v906 <= v46
+			v908 := v907
+			v909 := v897 && v908
+			v910 := v904
+			v911 := v909 && v910
+			v912 := int32(0) == v54
+			v913 := v912 && v911
+			v914 := v897 && !v913
+			v915 := args.LastStep
+			v916 := v46 < v915
+			v917 := v916
+			v918 := v914 && !v917
+			v920 := float64(v52 * float64(1.5))
+			v921 := v920 < v46
+			v922 := v921
+			v923 := v914 && v922
+			v924 := v923
+			v926 := choose(v924, v11, v48)
+			v927 := choose(v924, v13, v50)
+			v48 = v926
+			v50 = v927
+			v928 := v923
+			v929 := choose(v928, v46, v52)
+			v52 = v929
+			v930 := choose(v923, int32(0), v54)
+			v54 = v930
+			v931 := v913 || v918
+			v932 := choose(v931, 1, 0)
+			if v932 != 0 {
+				v934 := choose(args.Periodic, 1, 0)
+				if v934 != 0 {
+					v937 := args.Stepping.Place[v5]
+					v939 := v46 - v52
+					v940 := args.Stepping.Marks[0].N[v5]
+					v941 := v913
+					v942 := choose(v941, v939, v940)
+					args.Stepping.Marks[0].N[v5] = v942
+					v943 := args.Stepping.Marks[0].X[v5]
+					v944 := v913
+					v945 := choose(v944, v11, v943)
+					args.Stepping.Marks[0].X[v5] = v945
+					v946 := args.Stepping.Marks[0].Y[v5]
+					v947 := v913
+					v948 := choose(v947, v13, v946)
+					args.Stepping.Marks[0].Y[v5] = v948
+					v949 := args.Stepping.Marks[0].E[v5]
+					v950 := choose(v913, int32(67108864), v949)
+					args.Stepping.Marks[0].E[v5] = v950
+					v951 := args.Stepping.Marks[0].Place[v5]
+					v952 := choose(v913, v937, v951)
+					args.Stepping.Marks[0].Place[v5] = v952
+				}
+				v953 := v918
+				v955 := choose(v953, float64(1.7976931348623157e+308), v46)
+				v46 = v955
+				v956 := v913
+				v958 := choose(v956, math.Float64frombits(0x7ff0000000000000), v46)
+				v46 = v958
+			}
+			v57 = v931
+			v959 := choose(v57, 1, 0)
+			if v959 != 0 {
+				break
+			}
+			v961 := choose(v39, 1, 0)
+			v963 := int(v961 * 8)
+			if v963 < v60 {
+				break
+			}
+			v965 := v61 - 1
+			v61 = v965
+			if v61 == 0 {
+				break
+			}
 		}
-		v864 := args.Stepping.N[v5]
-		v865 := v864
-		v866 := v865 + v37
-		v865 = v866
-		v867 := float64(v13 * v13)
-		v868 := v11*v11 + v867
-		v869 := v35 <= v868
-		v871 := v868 < float64(16384)
-		v872 := v869 && v871
-		v873 := v872
-		v875 := v868 < float64(16384)
-		v876 := v38 && !v875
-		v877 := v876
-		v878 := v877
-		v879 := v868 < v35
-		v880 := v879
-		v881 := choose(v880, 1, 0)
-		if v881 != 0 {
-			v883 := args.Near
-			v884 := args.Near
-			v885 := int(args.MarksKept)
-			v886 := v885
+		v967 := float64(v13 * v13)
+		v968 := v11*v11 + v967
+		v969 := v39
+		v970 := v969 && !v57
+		v971 := v968 < v35
+		v972 := choose(v971, 1, 0)
+		if v972 != 0 {
+			v974 := args.Near
+			v975 := args.Near
+			v976 := int(args.MarksKept)
+			v977 := v976
 			for {
-				if v886 == 0 {
+				if v977 == 0 {
 					break
 				}
-				v889 := v886 - 1
-				v886 = v889
-				v894 := args.Stepping.Marks[v886].N[v5]
-				v899 := args.Stepping.Marks[v886].X[v5]
-				v904 := args.Stepping.Marks[v886].Y[v5]
-				v909 := args.Stepping.Marks[v886].E[v5]
-				v914 := args.Stepping.Marks[v886].Place[v5]
-				v915 := v884.Count
-				v916 := v915
-				if v880 {
-					v884.Marks[v886].N[v916] = v894
-					v884.Marks[v886].X[v916] = v899
-					v884.Marks[v886].Y[v916] = v904
-					v884.Marks[v886].E[v916] = v909
-					v884.Marks[v886].Place[v916] = v914
-					v916++
+				v980 := v977 - 1
+				v977 = v980
+				v985 := args.Stepping.Marks[v977].N[v5]
+				v990 := args.Stepping.Marks[v977].X[v5]
+				v995 := args.Stepping.Marks[v977].Y[v5]
+				v1000 := args.Stepping.Marks[v977].E[v5]
+				v1005 := args.Stepping.Marks[v977].Place[v5]
+				v1006 := v975.Count
+				v1007 := v1006
+				if v971 {
+					v975.Marks[v977].N[v1007] = v985
+					v975.Marks[v977].X[v1007] = v990
+					v975.Marks[v977].Y[v1007] = v995
+					v975.Marks[v977].E[v1007] = v1000
+					v975.Marks[v977].Place[v1007] = v1005
+					v1007++
 				}
 			}
-			v918 := v883.Count
-			v919 := v918
-			v920 := args.Stepping.Index[v5]
-			v921 := args.Stepping.OffsetX[v5]
-			v922 := args.Stepping.OffsetY[v5]
-			v923 := args.Stepping.SavedX[v5]
-			v924 := args.Stepping.SavedY[v5]
-			v925 := args.Stepping.SavedAt[v5]
-			v926 := args.Stepping.SavedE[v5]
-			v927 := args.Stepping.Place[v5]
-			if v880 {
-				v883.Index[v919] = v920
-				v883.X[v919] = v11
-				v883.Y[v919] = v13
-				v883.N[v919] = v865
-				v883.XByX[v919] = v15
-				v883.YByX[v919] = v17
-				v883.XByY[v919] = v19
-				v883.YByY[v919] = v21
-				v883.OffsetX[v919] = v921
-				v883.OffsetY[v919] = v922
-				v883.SavedX[v919] = v923
-				v883.SavedY[v919] = v924
-				v883.SavedAt[v919] = v925
-				v883.SavedE[v919] = v926
-				v883.Place[v919] = v927
-				v883.E[v919] = int32(0)
-				v919++
+			v1009 := v974.Count
+			v1010 := v1009
+			v1011 := args.Stepping.Index[v5]
+			v1012 := args.Stepping.OffsetX[v5]
+			v1013 := args.Stepping.OffsetY[v5]
+			v1014 := args.Stepping.Place[v5]
+			if v971 {
+				v974.Index[v1010] = v1011
+				v974.X[v1010] = v11
+				v974.Y[v1010] = v13
+				v974.N[v1010] = v46
+				v974.XByX[v1010] = v15
+				v974.YByX[v1010] = v17
+				v974.XByY[v1010] = v19
+				v974.YByY[v1010] = v21
+				v974.OffsetX[v1010] = v1012
+				v974.OffsetY[v1010] = v1013
+				v974.SavedX[v1010] = v48
+				v974.SavedY[v1010] = v50
+				v974.SavedAt[v1010] = v52
+				v974.SavedE[v1010] = v54
+				v974.Place[v1010] = v1014
+				v974.E[v1010] = int32(0)
+				v1010++
 			}
-			v883.Count = v919
+			v974.Count = v1010
 		}
-		v930 := args.Stepping.SavedX[v5]
-		v931 := v930
-		v932 := args.Stepping.SavedY[v5]
-		v933 := v932
-		v934 := args.Stepping.SavedAt[v5]
-		v935 := v934
-		v936 := args.Stepping.SavedE[v5]
-		v937 := v936
-		v938 := choose(v873, 1, 0)
-		if v938 != 0 {
-			v941 := v11 - v931
-			v942 := v13 - v933
-			v943 := float64(math.Abs(float64(v941)))
-			v944 := float64(math.Abs(float64(v942)))
-			v945 := v943 + v944
-			v946 := args.Tolerance
-			v947 := v945 < v946
-			v949 := float64(v935 * float64(1.2))
-			v950 := v949 <= v865
-			v951 := v950
-			v952 := v873 && v951
-			v953 := v947
-			v954 := v952 && v953
-			v955 := int32(0) == v937
-			v956 := v955 && v954
-			v957 := v873 && !v956
-			v958 := args.LastStep
-			v959 := v865 < v958
-			v960 := v959
-			v961 := v957 && !v960
-			v963 := float64(v935 * float64(1.5))
-			v964 := v963 < v865
-			v965 := v964
-			v966 := v957 && v965
-			v967 := v966
-			v969 := choose(v967, v11, v931)
-			v970 := choose(v967, v13, v933)
-			v931 = v969
-			v933 = v970
-			v971 := v966
-			v972 := choose(v971, v865, v935)
-			v935 = v972
-			v973 := choose(v966, int32(0), v937)
-			v937 = v973
-			v974 := v956 || v961
-			v975 := choose(v974, 1, 0)
-			if v975 != 0 {
-				v977 := choose(args.Periodic, 1, 0)
-				if v977 != 0 {
-					v980 := args.Stepping.Place[v5]
-					v982 := v865 - v935
-					v983 := args.Stepping.Marks[0].N[v5]
-					v984 := v956
-					v985 := choose(v984, v982, v983)
-					args.Stepping.Marks[0].N[v5] = v985
-					v986 := args.Stepping.Marks[0].X[v5]
-					v987 := v956
-					v988 := choose(v987, v11, v986)
-					args.Stepping.Marks[0].X[v5] = v988
-					v989 := args.Stepping.Marks[0].Y[v5]
-					v990 := v956
-					v991 := choose(v990, v13, v989)
-					args.Stepping.Marks[0].Y[v5] = v991
-					v992 := args.Stepping.Marks[0].E[v5]
-					v993 := choose(v956, int32(67108864), v992)
-					args.Stepping.Marks[0].E[v5] = v993
-					v994 := args.Stepping.Marks[0].Place[v5]
-					v995 := choose(v956, v980, v994)
-					args.Stepping.Marks[0].Place[v5] = v995
-				}
-				v996 := v961
-				v998 := choose(v996, float64(1.7976931348623157e+308), v865)
-				v865 = v998
-				v999 := v956
-				v1001 := choose(v999, math.Float64frombits(0x7ff0000000000000), v865)
-				v865 = v1001
-			}
-			v1002 := v878 || v974
-			v878 = v1002
-		}
-		v1003 := choose(v878, 1, 0)
-		if v1003 != 0 {
-			v1005 := int(args.MarksLeft)
-			v1006 := v1005
+		v1018 := v968 < float64(16384)
+		v1019 := v36 && !v1018
+		v1020 := v1019
+		v1021 := v57 || v1020
+		v1022 := choose(v1021, 1, 0)
+		if v1022 != 0 {
+			v1024 := int(args.MarksLeft)
+			v1025 := v1024
 			for {
-				if v1006 == 0 {
+				if v1025 == 0 {
 					break
 				}
-				v1009 := v1006 - 1
-				v1006 = v1009
-				v1014 := args.Stepping.Marks[v1006].N[v5]
-				v1019 := args.Stepping.Marks[v1006].X[v5]
-				v1024 := args.Stepping.Marks[v1006].Y[v5]
-				v1029 := args.Stepping.Marks[v1006].E[v5]
-				v1034 := args.Stepping.Marks[v1006].Place[v5]
-				v1035 := args.Stepping.OffsetX[v5]
-				v1036 := args.Stepping.OffsetY[v5]
-				v1037 := args.Ended.Count
-				v1038 := v1037
-				if v878 {
-					args.Ended.Marks[v1006].N[v1038] = v1014
-					args.Ended.Marks[v1006].X[v1038] = v1019
-					args.Ended.Marks[v1006].Y[v1038] = v1024
-					args.Ended.Marks[v1006].E[v1038] = v1029
-					args.Ended.Marks[v1006].Place[v1038] = v1034
-					args.Ended.OffsetX[v1038] = v1035
-					args.Ended.OffsetY[v1038] = v1036
-					v1038++
+				v1028 := v1025 - 1
+				v1025 = v1028
+				v1033 := args.Stepping.Marks[v1025].N[v5]
+				v1038 := args.Stepping.Marks[v1025].X[v5]
+				v1043 := args.Stepping.Marks[v1025].Y[v5]
+				v1048 := args.Stepping.Marks[v1025].E[v5]
+				v1053 := args.Stepping.Marks[v1025].Place[v5]
+				v1054 := args.Stepping.OffsetX[v5]
+				v1055 := args.Stepping.OffsetY[v5]
+				v1056 := args.Ended.Count
+				v1057 := v1056
+				if v1021 {
+					args.Ended.Marks[v1025].N[v1057] = v1033
+					args.Ended.Marks[v1025].X[v1057] = v1038
+					args.Ended.Marks[v1025].Y[v1057] = v1043
+					args.Ended.Marks[v1025].E[v1057] = v1048
+					args.Ended.Marks[v1025].Place[v1057] = v1053
+					args.Ended.OffsetX[v1057] = v1054
+					args.Ended.OffsetY[v1057] = v1055
+					v1057++
 				}
 			}
-			v1040 := args.Ended.Count
-			v1041 := v1040
-			v1042 := args.Stepping.Index[v5]
-			if v878 {
-				args.Ended.Index[v1041] = v1042
-				args.Ended.X[v1041] = v11
-				args.Ended.Y[v1041] = v13
-				args.Ended.N[v1041] = v865
-				args.Ended.XByX[v1041] = v15
-				args.Ended.YByX[v1041] = v17
-				args.Ended.XByY[v1041] = v19
-				args.Ended.YByY[v1041] = v21
-				v1041++
+			v1059 := args.Ended.Count
+			v1060 := v1059
+			v1061 := args.Stepping.Index[v5]
+			if v1021 {
+				args.Ended.Index[v1060] = v1061
+				args.Ended.X[v1060] = v11
+				args.Ended.Y[v1060] = v13
+				args.Ended.N[v1060] = v46
+				args.Ended.XByX[v1060] = v15
+				args.Ended.YByX[v1060] = v17
+				args.Ended.XByY[v1060] = v19
+				args.Ended.YByY[v1060] = v21
+				v1060++
 			}
-			args.Ended.Count = v1041
+			args.Ended.Count = v1060
 		}
-		v1044 := v873 && !v878
-		v1045 := choose(args.Sprints, 1, 0)
-		if v1045 != 0 {
-			v1047 := choose(v1044, 1, 0)
-			if v1047 != 0 {
-				v1049 := int(args.MarksKept)
-				v1050 := v1049
-				for {
-					if v1050 == 0 {
-						break
-					}
-					v1053 := v1050 - 1
-					v1050 = v1053
-					v1058 := args.Stepping.Marks[v1050].N[v5]
-					v1063 := args.Stepping.Marks[v1050].X[v5]
-					v1068 := args.Stepping.Marks[v1050].Y[v5]
-					v1073 := args.Stepping.Marks[v1050].E[v5]
-					v1078 := args.Stepping.Marks[v1050].Place[v5]
-					v1079 := args.Sprinting.Count
-					v1080 := v1079
-					if v1044 {
-						args.Sprinting.Marks[v1050].N[v1080] = v1058
-						args.Sprinting.Marks[v1050].X[v1080] = v1063
-						args.Sprinting.Marks[v1050].Y[v1080] = v1068
-						args.Sprinting.Marks[v1050].E[v1080] = v1073
-						args.Sprinting.Marks[v1050].Place[v1080] = v1078
-						v1080++
-					}
+		v1063 := choose(v970, 1, 0)
+		if v1063 != 0 {
+			v1065 := args.Onward
+			v1066 := args.Onward
+			v1067 := int(args.MarksKept)
+			v1068 := v1067
+			for {
+				if v1068 == 0 {
+					break
 				}
-				v1082 := args.Sprinting.Count
-				v1083 := v1082
-				v1084 := args.Stepping.Index[v5]
-				v1085 := args.Stepping.OffsetX[v5]
-				v1086 := args.Stepping.OffsetY[v5]
-				v1087 := args.Stepping.Place[v5]
-				if v1044 {
-					args.Sprinting.Index[v1083] = v1084
-					args.Sprinting.X[v1083] = v11
-					args.Sprinting.Y[v1083] = v13
-					args.Sprinting.N[v1083] = v865
-					args.Sprinting.XByX[v1083] = v15
-					args.Sprinting.YByX[v1083] = v17
-					args.Sprinting.XByY[v1083] = v19
-					args.Sprinting.YByY[v1083] = v21
-					args.Sprinting.OffsetX[v1083] = v1085
-					args.Sprinting.OffsetY[v1083] = v1086
-					args.Sprinting.SavedX[v1083] = v931
-					args.Sprinting.SavedY[v1083] = v933
-					args.Sprinting.SavedAt[v1083] = v935
-					args.Sprinting.SavedE[v1083] = v937
-					args.Sprinting.Place[v1083] = v1087
-					v1083++
+				v1071 := v1068 - 1
+				v1068 = v1071
+				v1076 := args.Stepping.Marks[v1068].N[v5]
+				v1081 := args.Stepping.Marks[v1068].X[v5]
+				v1086 := args.Stepping.Marks[v1068].Y[v5]
+				v1091 := args.Stepping.Marks[v1068].E[v5]
+				v1096 := args.Stepping.Marks[v1068].Place[v5]
+				v1097 := v1066.Count
+				v1098 := v1097
+				if v970 {
+					v1066.Marks[v1068].N[v1098] = v1076
+					v1066.Marks[v1068].X[v1098] = v1081
+					v1066.Marks[v1068].Y[v1098] = v1086
+					v1066.Marks[v1068].E[v1098] = v1091
+					v1066.Marks[v1068].Place[v1098] = v1096
+					v1098++
 				}
-				args.Sprinting.Count = v1083
 			}
-		} else {
-			v1089 := choose(v1044, 1, 0)
-			if v1089 != 0 {
-				v1091 := int(args.MarksKept)
-				v1092 := v1091
-				for {
-					if v1092 == 0 {
-						break
-					}
-					v1095 := v1092 - 1
-					v1092 = v1095
-					v1100 := args.Stepping.Marks[v1092].N[v5]
-					v1105 := args.Stepping.Marks[v1092].X[v5]
-					v1110 := args.Stepping.Marks[v1092].Y[v5]
-					v1115 := args.Stepping.Marks[v1092].E[v5]
-					v1120 := args.Stepping.Marks[v1092].Place[v5]
-					v1121 := args.Stepping.Count
-					v1122 := v1121
-					if v1044 {
-						args.Stepping.Marks[v1092].N[v1122] = v1100
-						args.Stepping.Marks[v1092].X[v1122] = v1105
-						args.Stepping.Marks[v1092].Y[v1122] = v1110
-						args.Stepping.Marks[v1092].E[v1122] = v1115
-						args.Stepping.Marks[v1092].Place[v1122] = v1120
-						v1122++
-					}
-				}
-				v1124 := args.Stepping.Count
-				v1125 := v1124
-				v1126 := args.Stepping.Index[v5]
-				v1127 := args.Stepping.OffsetX[v5]
-				v1128 := args.Stepping.OffsetY[v5]
-				v1129 := args.Stepping.Place[v5]
-				if v1044 {
-					args.Stepping.Index[v1125] = v1126
-					args.Stepping.X[v1125] = v11
-					args.Stepping.Y[v1125] = v13
-					args.Stepping.N[v1125] = v865
-					args.Stepping.XByX[v1125] = v15
-					args.Stepping.YByX[v1125] = v17
-					args.Stepping.XByY[v1125] = v19
-					args.Stepping.YByY[v1125] = v21
-					args.Stepping.OffsetX[v1125] = v1127
-					args.Stepping.OffsetY[v1125] = v1128
-					args.Stepping.SavedX[v1125] = v931
-					args.Stepping.SavedY[v1125] = v933
-					args.Stepping.SavedAt[v1125] = v935
-					args.Stepping.SavedE[v1125] = v937
-					args.Stepping.Place[v1125] = v1129
-					v1125++
-				}
-				args.Stepping.Count = v1125
+			v1100 := v1065.Count
+			v1101 := v1100
+			v1102 := args.Stepping.Index[v5]
+			v1103 := args.Stepping.OffsetX[v5]
+			v1104 := args.Stepping.OffsetY[v5]
+			v1105 := args.Stepping.Place[v5]
+			if v970 {
+				v1065.Index[v1101] = v1102
+				v1065.X[v1101] = v11
+				v1065.Y[v1101] = v13
+				v1065.N[v1101] = v46
+				v1065.XByX[v1101] = v15
+				v1065.YByX[v1101] = v17
+				v1065.XByY[v1101] = v19
+				v1065.YByY[v1101] = v21
+				v1065.OffsetX[v1101] = v1103
+				v1065.OffsetY[v1101] = v1104
+				v1065.SavedX[v1101] = v48
+				v1065.SavedY[v1101] = v50
+				v1065.SavedAt[v1101] = v52
+				v1065.SavedE[v1101] = v54
+				v1065.Place[v1101] = v1105
+				v1101++
 			}
+			v1065.Count = v1101
 		}
-		v1132 := v5 + 1
-		v5 = v1132
+		v1108 := v5 + 1
+		v5 = v1108
 	}
 }

@@ -791,167 +791,220 @@ func pass32Portable(args *layout.Job[float32]) {
 		v558 := v546*v546 + v557
 		v559 := args.NearNorm
 		v560 := v558 < v559
-		v561 := v541 && !v560
-		v562 := choose(v125, 1, 0)
-		if v562 != 0 {
-			v564 := int(args.MarksLeft)
-			v565 := v564
+		v561 := choose(v125, 1, 0)
+		if v561 != 0 {
+			v563 := int(args.MarksLeft)
+			v564 := v563
 			for {
-				if v565 == 0 {
+				if v564 == 0 {
 					break
 				}
-				v568 := v565 - 1
-				v565 = v568
-				v573 := args.Passing.Marks[v565].N[v5]
-				v578 := args.Passing.Marks[v565].X[v5]
-				v583 := args.Passing.Marks[v565].Y[v5]
-				v588 := args.Passing.Marks[v565].E[v5]
-				v593 := args.Passing.Marks[v565].Place[v5]
-				v594 := args.Passing.OffsetX[v5]
-				v595 := args.Passing.OffsetY[v5]
-				v596 := args.Ended.Count
-				v597 := v596
+				v567 := v564 - 1
+				v564 = v567
+				v572 := args.Passing.Marks[v564].N[v5]
+				v577 := args.Passing.Marks[v564].X[v5]
+				v582 := args.Passing.Marks[v564].Y[v5]
+				v587 := args.Passing.Marks[v564].E[v5]
+				v592 := args.Passing.Marks[v564].Place[v5]
+				v593 := args.Passing.OffsetX[v5]
+				v594 := args.Passing.OffsetY[v5]
+				v595 := args.Ended.Count
+				v596 := v595
 				if v125 {
-					args.Ended.Marks[v565].N[v597] = v573
-					args.Ended.Marks[v565].X[v597] = v578
-					args.Ended.Marks[v565].Y[v597] = v583
-					args.Ended.Marks[v565].E[v597] = v588
-					args.Ended.Marks[v565].Place[v597] = v593
-					args.Ended.OffsetX[v597] = v594
-					args.Ended.OffsetY[v597] = v595
-					v597++
+					args.Ended.Marks[v564].N[v596] = v572
+					args.Ended.Marks[v564].X[v596] = v577
+					args.Ended.Marks[v564].Y[v596] = v582
+					args.Ended.Marks[v564].E[v596] = v587
+					args.Ended.Marks[v564].Place[v596] = v592
+					args.Ended.OffsetX[v596] = v593
+					args.Ended.OffsetY[v596] = v594
+					v596++
 				}
 			}
-			v599 := args.Ended.Count
-			v600 := v599
-			v601 := args.Passing.Index[v5]
+			v598 := args.Ended.Count
+			v599 := v598
+			v600 := args.Passing.Index[v5]
 			if v125 {
-				args.Ended.Index[v600] = v601
-				args.Ended.X[v600] = v15
-				args.Ended.Y[v600] = v17
-				args.Ended.N[v600] = v19
-				v600++
+				args.Ended.Index[v599] = v600
+				args.Ended.X[v599] = v15
+				args.Ended.Y[v599] = v17
+				args.Ended.N[v599] = v19
+				v599++
 			}
-			args.Ended.Count = v600
+			args.Ended.Count = v599
 		}
-		v603 := int(args.MarksKept)
-		v604 := v603
-		for {
-			if v604 == 0 {
-				break
-			}
-			v607 := v604 - 1
-			v604 = v607
-			v612 := args.Passing.Marks[v604].N[v5]
-			v617 := args.Passing.Marks[v604].X[v5]
-			v622 := args.Passing.Marks[v604].Y[v5]
-			v627 := args.Passing.Marks[v604].E[v5]
-			v632 := args.Passing.Marks[v604].Place[v5]
-			v633 := args.Stepping.Count
-			v634 := v633
-			if v561 {
-				args.Stepping.Marks[v604].N[v634] = v612
-				args.Stepping.Marks[v604].X[v634] = v617
-				args.Stepping.Marks[v604].Y[v634] = v622
-				args.Stepping.Marks[v604].E[v634] = v627
-				args.Stepping.Marks[v604].Place[v634] = v632
-				v634++
-			}
-		}
-		v636 := args.Stepping.Count
-		v637 := v636
-		v638 := args.Passing.Index[v5]
-		v639 := args.Passing.OffsetX[v5]
-		v640 := args.Passing.OffsetY[v5]
-		if v561 {
-			args.Stepping.Index[v637] = v638
-			args.Stepping.X[v637] = v15
-			args.Stepping.Y[v637] = v17
-			args.Stepping.N[v637] = v19
-			args.Stepping.OffsetX[v637] = v639
-			args.Stepping.OffsetY[v637] = v640
-			args.Stepping.SavedX[v637] = v21
-			args.Stepping.SavedY[v637] = v23
-			args.Stepping.SavedAt[v637] = v25
-			args.Stepping.SavedE[v637] = v27
-			args.Stepping.Place[v637] = v13
-			v637++
-		}
-		args.Stepping.Count = v637
-		v642 := v561 || v125
-		v643 := v9 && !v642
-		v644 := choose(v643, 1, 0)
-		if v644 != 0 {
-			v646 := float32(math.Abs(float64(v15)))
-			v647 := float32(math.Abs(float64(v17)))
-			v648 := choose(v646 > v647, v646, v647)
-			v649 := int32(math.Float32bits(v648))
-			v651 := v649 >> int32(23)
-			v653 := v651 - int32(127)
-			v655 := v653 == int32(-127)
-			v657 := int32(127) - v653
-			v659 := v657 << int32(23)
-			v660 := math.Float32frombits(uint32(v659))
-			v661 := float32(v15 * v660)
-			v662 := float32(v17 * v660)
-			v663 := v11 + v653
-			v665 := choose(v663 > int32(-67108864), v663, int32(-67108864))
-			v667 := choose(v655, int32(-67108864), v665)
-			v15 = v661
-			v17 = v662
-			v11 = v667
-			v669 := v150 && !v541
-			v670 := int32(v183)
-			v671 := choose(v669, v670, v13)
-			v13 = v671
-			v672 := int(args.MarksKept)
-			v673 := v672
+		v602 := v541 && !v560
+		v603 := choose(v602, 1, 0)
+		if v603 != 0 {
+			v605 := int(args.MarksKept)
+			v606 := v605
 			for {
-				if v673 == 0 {
+				if v606 == 0 {
 					break
 				}
-				v676 := v673 - 1
-				v673 = v676
-				v681 := args.Passing.Marks[v673].N[v5]
-				v686 := args.Passing.Marks[v673].X[v5]
-				v691 := args.Passing.Marks[v673].Y[v5]
-				v696 := args.Passing.Marks[v673].E[v5]
-				v701 := args.Passing.Marks[v673].Place[v5]
-				v702 := args.Leaping.Count
-				v703 := v702
-				if v643 {
-					args.Leaping.Marks[v673].N[v703] = v681
-					args.Leaping.Marks[v673].X[v703] = v686
-					args.Leaping.Marks[v673].Y[v703] = v691
-					args.Leaping.Marks[v673].E[v703] = v696
-					args.Leaping.Marks[v673].Place[v703] = v701
-					v703++
+				v609 := v606 - 1
+				v606 = v609
+				v614 := args.Passing.Marks[v606].N[v5]
+				v619 := args.Passing.Marks[v606].X[v5]
+				v624 := args.Passing.Marks[v606].Y[v5]
+				v629 := args.Passing.Marks[v606].E[v5]
+				v634 := args.Passing.Marks[v606].Place[v5]
+				v635 := args.Stepping.Count
+				v636 := v635
+				if v602 {
+					args.Stepping.Marks[v606].N[v636] = v614
+					args.Stepping.Marks[v606].X[v636] = v619
+					args.Stepping.Marks[v606].Y[v636] = v624
+					args.Stepping.Marks[v606].E[v636] = v629
+					args.Stepping.Marks[v606].Place[v636] = v634
+					v636++
 				}
 			}
-			v705 := args.Leaping.Count
-			v706 := v705
-			v707 := args.Passing.Index[v5]
-			v708 := args.Passing.OffsetX[v5]
-			v709 := args.Passing.OffsetY[v5]
-			if v643 {
-				args.Leaping.Index[v706] = v707
-				args.Leaping.X[v706] = v15
-				args.Leaping.Y[v706] = v17
-				args.Leaping.N[v706] = v19
-				args.Leaping.OffsetX[v706] = v708
-				args.Leaping.OffsetY[v706] = v709
-				args.Leaping.SavedX[v706] = v21
-				args.Leaping.SavedY[v706] = v23
-				args.Leaping.SavedAt[v706] = v25
-				args.Leaping.SavedE[v706] = v27
-				args.Leaping.Place[v706] = v13
-				args.Leaping.E[v706] = v11
-				v706++
+			v638 := args.Stepping.Count
+			v639 := v638
+			v640 := args.Passing.Index[v5]
+			v641 := args.Passing.OffsetX[v5]
+			v642 := args.Passing.OffsetY[v5]
+			if v602 {
+				args.Stepping.Index[v639] = v640
+				args.Stepping.X[v639] = v15
+				args.Stepping.Y[v639] = v17
+				args.Stepping.N[v639] = v19
+				args.Stepping.OffsetX[v639] = v641
+				args.Stepping.OffsetY[v639] = v642
+				args.Stepping.SavedX[v639] = v21
+				args.Stepping.SavedY[v639] = v23
+				args.Stepping.SavedAt[v639] = v25
+				args.Stepping.SavedE[v639] = v27
+				args.Stepping.Place[v639] = v13
+				v639++
 			}
-			args.Leaping.Count = v706
+			args.Stepping.Count = v639
 		}
-		v712 := v5 + 1
-		v5 = v712
+		v644 := v541 || v125
+		v645 := v9 && !v644
+		v646 := choose(v645, 1, 0)
+		if v646 != 0 {
+			v648 := float32(math.Abs(float64(v15)))
+			v649 := float32(math.Abs(float64(v17)))
+			v650 := choose(v648 > v649, v648, v649)
+			v651 := int32(math.Float32bits(v650))
+			v653 := v651 >> int32(23)
+			v655 := v653 - int32(127)
+			v657 := v655 == int32(-127)
+			v659 := int32(127) - v655
+			v661 := v659 << int32(23)
+			v662 := math.Float32frombits(uint32(v661))
+			v663 := float32(v15 * v662)
+			v664 := float32(v17 * v662)
+			v665 := v11 + v655
+			v667 := choose(v665 > int32(-67108864), v665, int32(-67108864))
+			v669 := choose(v657, int32(-67108864), v667)
+			v671 := choose(v645, v663, v15)
+			v672 := choose(v645, v664, v17)
+			v15 = v671
+			v17 = v672
+			v11 = v669
+			v673 := v150 && v645
+			v674 := int32(v183)
+			v675 := choose(v673, v674, v13)
+			v13 = v675
+			v676 := int(args.MarksKept)
+			v677 := v676
+			for {
+				if v677 == 0 {
+					break
+				}
+				v680 := v677 - 1
+				v677 = v680
+				v685 := args.Passing.Marks[v677].N[v5]
+				v690 := args.Passing.Marks[v677].X[v5]
+				v695 := args.Passing.Marks[v677].Y[v5]
+				v700 := args.Passing.Marks[v677].E[v5]
+				v705 := args.Passing.Marks[v677].Place[v5]
+				v706 := args.Leaping.Count
+				v707 := v706
+				if v645 {
+					args.Leaping.Marks[v677].N[v707] = v685
+					args.Leaping.Marks[v677].X[v707] = v690
+					args.Leaping.Marks[v677].Y[v707] = v695
+					args.Leaping.Marks[v677].E[v707] = v700
+					args.Leaping.Marks[v677].Place[v707] = v705
+					v707++
+				}
+			}
+			v709 := args.Leaping.Count
+			v710 := v709
+			v711 := args.Passing.Index[v5]
+			v712 := args.Passing.OffsetX[v5]
+			v713 := args.Passing.OffsetY[v5]
+			if v645 {
+				args.Leaping.Index[v710] = v711
+				args.Leaping.X[v710] = v15
+				args.Leaping.Y[v710] = v17
+				args.Leaping.N[v710] = v19
+				args.Leaping.OffsetX[v710] = v712
+				args.Leaping.OffsetY[v710] = v713
+				args.Leaping.SavedX[v710] = v21
+				args.Leaping.SavedY[v710] = v23
+				args.Leaping.SavedAt[v710] = v25
+				args.Leaping.SavedE[v710] = v27
+				args.Leaping.Place[v710] = v13
+				args.Leaping.E[v710] = v11
+				v710++
+			}
+			args.Leaping.Count = v710
+		}
+		v715 := v541 && v560
+		v716 := choose(v715, 1, 0)
+		if v716 != 0 {
+			v718 := int(args.MarksKept)
+			v719 := v718
+			for {
+				if v719 == 0 {
+					break
+				}
+				v722 := v719 - 1
+				v719 = v722
+				v727 := args.Passing.Marks[v719].N[v5]
+				v732 := args.Passing.Marks[v719].X[v5]
+				v737 := args.Passing.Marks[v719].Y[v5]
+				v742 := args.Passing.Marks[v719].E[v5]
+				v747 := args.Passing.Marks[v719].Place[v5]
+				v748 := args.Passing.Count
+				v749 := v748
+				if v715 {
+					args.Passing.Marks[v719].N[v749] = v727
+					args.Passing.Marks[v719].X[v749] = v732
+					args.Passing.Marks[v719].Y[v749] = v737
+					args.Passing.Marks[v719].E[v749] = v742
+					args.Passing.Marks[v719].Place[v749] = v747
+					v749++
+				}
+			}
+			v751 := args.Passing.Count
+			v752 := v751
+			v753 := args.Passing.Index[v5]
+			v754 := args.Passing.OffsetX[v5]
+			v755 := args.Passing.OffsetY[v5]
+			if v715 {
+				args.Passing.Index[v752] = v753
+				args.Passing.X[v752] = v15
+				args.Passing.Y[v752] = v17
+				args.Passing.N[v752] = v19
+				args.Passing.OffsetX[v752] = v754
+				args.Passing.OffsetY[v752] = v755
+				args.Passing.SavedX[v752] = v21
+				args.Passing.SavedY[v752] = v23
+				args.Passing.SavedAt[v752] = v25
+				args.Passing.SavedE[v752] = v27
+				args.Passing.Place[v752] = v13
+				v752++
+			}
+			args.Passing.Count = v752
+		}
+		v758 := v5 + 1
+		v5 = v758
 	}
 }
 
@@ -1516,168 +1569,223 @@ func pass64Portable(args *layout.Job[float64]) {
 		v569 := v557*v557 + v568
 		v570 := args.NearNorm
 		v571 := v569 < v570
-		v572 := v571
-		v573 := v551 && !v572
-		v574 := choose(v131, 1, 0)
-		if v574 != 0 {
-			v576 := int(args.MarksLeft)
-			v577 := v576
+		v572 := choose(v131, 1, 0)
+		if v572 != 0 {
+			v574 := int(args.MarksLeft)
+			v575 := v574
 			for {
-				if v577 == 0 {
+				if v575 == 0 {
 					break
 				}
-				v580 := v577 - 1
-				v577 = v580
-				v585 := args.Passing.Marks[v577].N[v5]
-				v590 := args.Passing.Marks[v577].X[v5]
-				v595 := args.Passing.Marks[v577].Y[v5]
-				v600 := args.Passing.Marks[v577].E[v5]
-				v605 := args.Passing.Marks[v577].Place[v5]
-				v606 := args.Passing.OffsetX[v5]
-				v607 := args.Passing.OffsetY[v5]
-				v608 := args.Ended.Count
-				v609 := v608
+				v578 := v575 - 1
+				v575 = v578
+				v583 := args.Passing.Marks[v575].N[v5]
+				v588 := args.Passing.Marks[v575].X[v5]
+				v593 := args.Passing.Marks[v575].Y[v5]
+				v598 := args.Passing.Marks[v575].E[v5]
+				v603 := args.Passing.Marks[v575].Place[v5]
+				v604 := args.Passing.OffsetX[v5]
+				v605 := args.Passing.OffsetY[v5]
+				v606 := args.Ended.Count
+				v607 := v606
 				if v131 {
-					args.Ended.Marks[v577].N[v609] = v585
-					args.Ended.Marks[v577].X[v609] = v590
-					args.Ended.Marks[v577].Y[v609] = v595
-					args.Ended.Marks[v577].E[v609] = v600
-					args.Ended.Marks[v577].Place[v609] = v605
-					args.Ended.OffsetX[v609] = v606
-					args.Ended.OffsetY[v609] = v607
-					v609++
+					args.Ended.Marks[v575].N[v607] = v583
+					args.Ended.Marks[v575].X[v607] = v588
+					args.Ended.Marks[v575].Y[v607] = v593
+					args.Ended.Marks[v575].E[v607] = v598
+					args.Ended.Marks[v575].Place[v607] = v603
+					args.Ended.OffsetX[v607] = v604
+					args.Ended.OffsetY[v607] = v605
+					v607++
 				}
 			}
-			v611 := args.Ended.Count
-			v612 := v611
-			v613 := args.Passing.Index[v5]
+			v609 := args.Ended.Count
+			v610 := v609
+			v611 := args.Passing.Index[v5]
 			if v131 {
-				args.Ended.Index[v612] = v613
-				args.Ended.X[v612] = v15
-				args.Ended.Y[v612] = v17
-				args.Ended.N[v612] = v19
-				v612++
+				args.Ended.Index[v610] = v611
+				args.Ended.X[v610] = v15
+				args.Ended.Y[v610] = v17
+				args.Ended.N[v610] = v19
+				v610++
 			}
-			args.Ended.Count = v612
+			args.Ended.Count = v610
 		}
-		v615 := int(args.MarksKept)
-		v616 := v615
-		for {
-			if v616 == 0 {
-				break
-			}
-			v619 := v616 - 1
-			v616 = v619
-			v624 := args.Passing.Marks[v616].N[v5]
-			v629 := args.Passing.Marks[v616].X[v5]
-			v634 := args.Passing.Marks[v616].Y[v5]
-			v639 := args.Passing.Marks[v616].E[v5]
-			v644 := args.Passing.Marks[v616].Place[v5]
-			v645 := args.Stepping.Count
-			v646 := v645
-			if v573 {
-				args.Stepping.Marks[v616].N[v646] = v624
-				args.Stepping.Marks[v616].X[v646] = v629
-				args.Stepping.Marks[v616].Y[v646] = v634
-				args.Stepping.Marks[v616].E[v646] = v639
-				args.Stepping.Marks[v616].Place[v646] = v644
-				v646++
-			}
-		}
-		v648 := args.Stepping.Count
-		v649 := v648
-		v650 := args.Passing.Index[v5]
-		v651 := args.Passing.OffsetX[v5]
-		v652 := args.Passing.OffsetY[v5]
-		if v573 {
-			args.Stepping.Index[v649] = v650
-			args.Stepping.X[v649] = v15
-			args.Stepping.Y[v649] = v17
-			args.Stepping.N[v649] = v19
-			args.Stepping.OffsetX[v649] = v651
-			args.Stepping.OffsetY[v649] = v652
-			args.Stepping.SavedX[v649] = v21
-			args.Stepping.SavedY[v649] = v23
-			args.Stepping.SavedAt[v649] = v25
-			args.Stepping.SavedE[v649] = v27
-			args.Stepping.Place[v649] = v13
-			v649++
-		}
-		args.Stepping.Count = v649
-		v654 := v573 || v131
-		v655 := v9 && !v654
-		v656 := choose(v655, 1, 0)
-		if v656 != 0 {
-			v658 := float64(math.Abs(float64(v15)))
-			v659 := float64(math.Abs(float64(v17)))
-			v660 := choose(v658 > v659, v658, v659)
-			v661 := int32(math.Float64bits(v660) >> 32)
-			v663 := v661 >> int32(20)
-			v665 := v663 - int32(1023)
-			v667 := v665 == int32(-1023)
-			v669 := int32(1023) - v665
-			v671 := v669 << int32(20)
-			v672 := math.Float64frombits(uint64(v671) << 32)
-			v673 := float64(v15 * v672)
-			v674 := float64(v17 * v672)
-			v675 := v11 + v665
-			v677 := choose(v675 > int32(-67108864), v675, int32(-67108864))
-			v679 := choose(v667, int32(-67108864), v677)
-			v15 = v673
-			v17 = v674
-			v11 = v679
-			v681 := v158 && !v551
-			v682 := int32(v192)
-			v683 := choose(v681, v682, v13)
-			v13 = v683
-			v684 := int(args.MarksKept)
-			v685 := v684
+		v613 := v571
+		v614 := v551 && !v613
+		v615 := choose(v614, 1, 0)
+		if v615 != 0 {
+			v617 := int(args.MarksKept)
+			v618 := v617
 			for {
-				if v685 == 0 {
+				if v618 == 0 {
 					break
 				}
-				v688 := v685 - 1
-				v685 = v688
-				v693 := args.Passing.Marks[v685].N[v5]
-				v698 := args.Passing.Marks[v685].X[v5]
-				v703 := args.Passing.Marks[v685].Y[v5]
-				v708 := args.Passing.Marks[v685].E[v5]
-				v713 := args.Passing.Marks[v685].Place[v5]
-				v714 := args.Leaping.Count
-				v715 := v714
-				if v655 {
-					args.Leaping.Marks[v685].N[v715] = v693
-					args.Leaping.Marks[v685].X[v715] = v698
-					args.Leaping.Marks[v685].Y[v715] = v703
-					args.Leaping.Marks[v685].E[v715] = v708
-					args.Leaping.Marks[v685].Place[v715] = v713
-					v715++
+				v621 := v618 - 1
+				v618 = v621
+				v626 := args.Passing.Marks[v618].N[v5]
+				v631 := args.Passing.Marks[v618].X[v5]
+				v636 := args.Passing.Marks[v618].Y[v5]
+				v641 := args.Passing.Marks[v618].E[v5]
+				v646 := args.Passing.Marks[v618].Place[v5]
+				v647 := args.Stepping.Count
+				v648 := v647
+				if v614 {
+					args.Stepping.Marks[v618].N[v648] = v626
+					args.Stepping.Marks[v618].X[v648] = v631
+					args.Stepping.Marks[v618].Y[v648] = v636
+					args.Stepping.Marks[v618].E[v648] = v641
+					args.Stepping.Marks[v618].Place[v648] = v646
+					v648++
 				}
 			}
-			v717 := args.Leaping.Count
-			v718 := v717
-			v719 := args.Passing.Index[v5]
-			v720 := args.Passing.OffsetX[v5]
-			v721 := args.Passing.OffsetY[v5]
-			if v655 {
-				args.Leaping.Index[v718] = v719
-				args.Leaping.X[v718] = v15
-				args.Leaping.Y[v718] = v17
-				args.Leaping.N[v718] = v19
-				args.Leaping.OffsetX[v718] = v720
-				args.Leaping.OffsetY[v718] = v721
-				args.Leaping.SavedX[v718] = v21
-				args.Leaping.SavedY[v718] = v23
-				args.Leaping.SavedAt[v718] = v25
-				args.Leaping.SavedE[v718] = v27
-				args.Leaping.Place[v718] = v13
-				args.Leaping.E[v718] = v11
-				v718++
+			v650 := args.Stepping.Count
+			v651 := v650
+			v652 := args.Passing.Index[v5]
+			v653 := args.Passing.OffsetX[v5]
+			v654 := args.Passing.OffsetY[v5]
+			if v614 {
+				args.Stepping.Index[v651] = v652
+				args.Stepping.X[v651] = v15
+				args.Stepping.Y[v651] = v17
+				args.Stepping.N[v651] = v19
+				args.Stepping.OffsetX[v651] = v653
+				args.Stepping.OffsetY[v651] = v654
+				args.Stepping.SavedX[v651] = v21
+				args.Stepping.SavedY[v651] = v23
+				args.Stepping.SavedAt[v651] = v25
+				args.Stepping.SavedE[v651] = v27
+				args.Stepping.Place[v651] = v13
+				v651++
 			}
-			args.Leaping.Count = v718
+			args.Stepping.Count = v651
 		}
-		v724 := v5 + 1
-		v5 = v724
+		v656 := v551 || v131
+		v657 := v9 && !v656
+		v658 := choose(v657, 1, 0)
+		if v658 != 0 {
+			v660 := float64(math.Abs(float64(v15)))
+			v661 := float64(math.Abs(float64(v17)))
+			v662 := choose(v660 > v661, v660, v661)
+			v663 := int32(math.Float64bits(v662) >> 32)
+			v665 := v663 >> int32(20)
+			v667 := v665 - int32(1023)
+			v669 := v667 == int32(-1023)
+			v671 := int32(1023) - v667
+			v673 := v671 << int32(20)
+			v674 := math.Float64frombits(uint64(v673) << 32)
+			v675 := float64(v15 * v674)
+			v676 := float64(v17 * v674)
+			v677 := v11 + v667
+			v679 := choose(v677 > int32(-67108864), v677, int32(-67108864))
+			v681 := choose(v669, int32(-67108864), v679)
+			v682 := v657
+			v684 := choose(v682, v675, v15)
+			v685 := choose(v682, v676, v17)
+			v15 = v684
+			v17 = v685
+			v11 = v681
+			v686 := v158 && v657
+			v687 := int32(v192)
+			v688 := choose(v686, v687, v13)
+			v13 = v688
+			v689 := int(args.MarksKept)
+			v690 := v689
+			for {
+				if v690 == 0 {
+					break
+				}
+				v693 := v690 - 1
+				v690 = v693
+				v698 := args.Passing.Marks[v690].N[v5]
+				v703 := args.Passing.Marks[v690].X[v5]
+				v708 := args.Passing.Marks[v690].Y[v5]
+				v713 := args.Passing.Marks[v690].E[v5]
+				v718 := args.Passing.Marks[v690].Place[v5]
+				v719 := args.Leaping.Count
+				v720 := v719
+				if v657 {
+					args.Leaping.Marks[v690].N[v720] = v698
+					args.Leaping.Marks[v690].X[v720] = v703
+					args.Leaping.Marks[v690].Y[v720] = v708
+					args.Leaping.Marks[v690].E[v720] = v713
+					args.Leaping.Marks[v690].Place[v720] = v718
+					v720++
+				}
+			}
+			v722 := args.Leaping.Count
+			v723 := v722
+			v724 := args.Passing.Index[v5]
+			v725 := args.Passing.OffsetX[v5]
+			v726 := args.Passing.OffsetY[v5]
+			if v657 {
+				args.Leaping.Index[v723] = v724
+				args.Leaping.X[v723] = v15
+				args.Leaping.Y[v723] = v17
+				args.Leaping.N[v723] = v19
+				args.Leaping.OffsetX[v723] = v725
+				args.Leaping.OffsetY[v723] = v726
+				args.Leaping.SavedX[v723] = v21
+				args.Leaping.SavedY[v723] = v23
+				args.Leaping.SavedAt[v723] = v25
+				args.Leaping.SavedE[v723] = v27
+				args.Leaping.Place[v723] = v13
+				args.Leaping.E[v723] = v11
+				v723++
+			}
+			args.Leaping.Count = v723
+		}
+		v728 := v571
+		v729 := v551 && v728
+		v730 := choose(v729, 1, 0)
+		if v730 != 0 {
+			v732 := int(args.MarksKept)
+			v733 := v732
+			for {
+				if v733 == 0 {
+					break
+				}
+				v736 := v733 - 1
+				v733 = v736
+				v741 := args.Passing.Marks[v733].N[v5]
+				v746 := args.Passing.Marks[v733].X[v5]
+				v751 := args.Passing.Marks[v733].Y[v5]
+				v756 := args.Passing.Marks[v733].E[v5]
+				v761 := args.Passing.Marks[v733].Place[v5]
+				v762 := args.Passing.Count
+				v763 := v762
+				if v729 {
+					args.Passing.Marks[v733].N[v763] = v741
+					args.Passing.Marks[v733].X[v763] = v746
+					args.Passing.Marks[v733].Y[v763] = v751
+					args.Passing.Marks[v733].E[v763] = v756
+					args.Passing.Marks[v733].Place[v763] = v761
+					v763++
+				}
+			}
+			v765 := args.Passing.Count
+			v766 := v765
+			v767 := args.Passing.Index[v5]
+			v768 := args.Passing.OffsetX[v5]
+			v769 := args.Passing.OffsetY[v5]
+			if v729 {
+				args.Passing.Index[v766] = v767
+				args.Passing.X[v766] = v15
+				args.Passing.Y[v766] = v17
+				args.Passing.N[v766] = v19
+				args.Passing.OffsetX[v766] = v768
+				args.Passing.OffsetY[v766] = v769
+				args.Passing.SavedX[v766] = v21
+				args.Passing.SavedY[v766] = v23
+				args.Passing.SavedAt[v766] = v25
+				args.Passing.SavedE[v766] = v27
+				args.Passing.Place[v766] = v13
+				v766++
+			}
+			args.Passing.Count = v766
+		}
+		v772 := v5 + 1
+		v5 = v772
 	}
 }
 
@@ -5786,187 +5894,248 @@ func passSloped32Portable(args *layout.Job[float32]) {
 		v636 := v620*v620 + v635
 		v637 := args.NearNorm
 		v638 := v636 < v637
-		v639 := v615 && !v638
-		v640 := choose(v137, 1, 0)
-		if v640 != 0 {
-			v642 := int(args.MarksLeft)
-			v643 := v642
+		v639 := choose(v137, 1, 0)
+		if v639 != 0 {
+			v641 := int(args.MarksLeft)
+			v642 := v641
 			for {
-				if v643 == 0 {
+				if v642 == 0 {
 					break
 				}
-				v646 := v643 - 1
-				v643 = v646
-				v651 := args.Passing.Marks[v643].N[v5]
-				v656 := args.Passing.Marks[v643].X[v5]
-				v661 := args.Passing.Marks[v643].Y[v5]
-				v666 := args.Passing.Marks[v643].E[v5]
-				v671 := args.Passing.Marks[v643].Place[v5]
-				v672 := args.Passing.OffsetX[v5]
-				v673 := args.Passing.OffsetY[v5]
-				v674 := args.Ended.Count
-				v675 := v674
+				v645 := v642 - 1
+				v642 = v645
+				v650 := args.Passing.Marks[v642].N[v5]
+				v655 := args.Passing.Marks[v642].X[v5]
+				v660 := args.Passing.Marks[v642].Y[v5]
+				v665 := args.Passing.Marks[v642].E[v5]
+				v670 := args.Passing.Marks[v642].Place[v5]
+				v671 := args.Passing.OffsetX[v5]
+				v672 := args.Passing.OffsetY[v5]
+				v673 := args.Ended.Count
+				v674 := v673
 				if v137 {
-					args.Ended.Marks[v643].N[v675] = v651
-					args.Ended.Marks[v643].X[v675] = v656
-					args.Ended.Marks[v643].Y[v675] = v661
-					args.Ended.Marks[v643].E[v675] = v666
-					args.Ended.Marks[v643].Place[v675] = v671
-					args.Ended.OffsetX[v675] = v672
-					args.Ended.OffsetY[v675] = v673
-					v675++
+					args.Ended.Marks[v642].N[v674] = v650
+					args.Ended.Marks[v642].X[v674] = v655
+					args.Ended.Marks[v642].Y[v674] = v660
+					args.Ended.Marks[v642].E[v674] = v665
+					args.Ended.Marks[v642].Place[v674] = v670
+					args.Ended.OffsetX[v674] = v671
+					args.Ended.OffsetY[v674] = v672
+					v674++
 				}
 			}
-			v677 := args.Ended.Count
-			v678 := v677
-			v679 := args.Passing.Index[v5]
+			v676 := args.Ended.Count
+			v677 := v676
+			v678 := args.Passing.Index[v5]
 			if v137 {
-				args.Ended.Index[v678] = v679
-				args.Ended.X[v678] = v15
-				args.Ended.Y[v678] = v17
-				args.Ended.N[v678] = v19
-				args.Ended.XByX[v678] = v21
-				args.Ended.YByX[v678] = v23
-				args.Ended.XByY[v678] = v25
-				args.Ended.YByY[v678] = v27
-				v678++
+				args.Ended.Index[v677] = v678
+				args.Ended.X[v677] = v15
+				args.Ended.Y[v677] = v17
+				args.Ended.N[v677] = v19
+				args.Ended.XByX[v677] = v21
+				args.Ended.YByX[v677] = v23
+				args.Ended.XByY[v677] = v25
+				args.Ended.YByY[v677] = v27
+				v677++
 			}
-			args.Ended.Count = v678
+			args.Ended.Count = v677
 		}
-		v681 := int(args.MarksKept)
-		v682 := v681
-		for {
-			if v682 == 0 {
-				break
-			}
-			v685 := v682 - 1
-			v682 = v685
-			v690 := args.Passing.Marks[v682].N[v5]
-			v695 := args.Passing.Marks[v682].X[v5]
-			v700 := args.Passing.Marks[v682].Y[v5]
-			v705 := args.Passing.Marks[v682].E[v5]
-			v710 := args.Passing.Marks[v682].Place[v5]
-			v711 := args.Stepping.Count
-			v712 := v711
-			if v639 {
-				args.Stepping.Marks[v682].N[v712] = v690
-				args.Stepping.Marks[v682].X[v712] = v695
-				args.Stepping.Marks[v682].Y[v712] = v700
-				args.Stepping.Marks[v682].E[v712] = v705
-				args.Stepping.Marks[v682].Place[v712] = v710
-				v712++
-			}
-		}
-		v714 := args.Stepping.Count
-		v715 := v714
-		v716 := args.Passing.Index[v5]
-		v717 := args.Passing.OffsetX[v5]
-		v718 := args.Passing.OffsetY[v5]
-		if v639 {
-			args.Stepping.Index[v715] = v716
-			args.Stepping.X[v715] = v15
-			args.Stepping.Y[v715] = v17
-			args.Stepping.N[v715] = v19
-			args.Stepping.XByX[v715] = v21
-			args.Stepping.YByX[v715] = v23
-			args.Stepping.XByY[v715] = v25
-			args.Stepping.YByY[v715] = v27
-			args.Stepping.OffsetX[v715] = v717
-			args.Stepping.OffsetY[v715] = v718
-			args.Stepping.SavedX[v715] = v29
-			args.Stepping.SavedY[v715] = v31
-			args.Stepping.SavedAt[v715] = v33
-			args.Stepping.SavedE[v715] = v35
-			args.Stepping.Place[v715] = v13
-			v715++
-		}
-		args.Stepping.Count = v715
-		v720 := v639 || v137
-		v721 := v9 && !v720
-		v722 := choose(v721, 1, 0)
-		if v722 != 0 {
-			v724 := float32(math.Abs(float64(v15)))
-			v725 := float32(math.Abs(float64(v17)))
-			v726 := choose(v724 > v725, v724, v725)
-			v727 := int32(math.Float32bits(v726))
-			v729 := v727 >> int32(23)
-			v731 := v729 - int32(127)
-			v733 := v731 == int32(-127)
-			v735 := int32(127) - v731
-			v737 := v735 << int32(23)
-			v738 := math.Float32frombits(uint32(v737))
-			v739 := float32(v15 * v738)
-			v740 := float32(v17 * v738)
-			v741 := float32(v21 * v738)
-			v742 := float32(v23 * v738)
-			v743 := float32(v25 * v738)
-			v744 := float32(v27 * v738)
-			v745 := v11 + v731
-			v747 := choose(v745 > int32(-67108864), v745, int32(-67108864))
-			v749 := choose(v733, int32(-67108864), v747)
-			v15 = v739
-			v17 = v740
-			v21 = v741
-			v23 = v742
-			v25 = v743
-			v27 = v744
-			v11 = v749
-			v751 := v162 && !v615
-			v752 := int32(v209)
-			v753 := choose(v751, v752, v13)
-			v13 = v753
-			v754 := int(args.MarksKept)
-			v755 := v754
+		v680 := v615 && !v638
+		v681 := choose(v680, 1, 0)
+		if v681 != 0 {
+			v683 := int(args.MarksKept)
+			v684 := v683
 			for {
-				if v755 == 0 {
+				if v684 == 0 {
 					break
 				}
-				v758 := v755 - 1
-				v755 = v758
-				v763 := args.Passing.Marks[v755].N[v5]
-				v768 := args.Passing.Marks[v755].X[v5]
-				v773 := args.Passing.Marks[v755].Y[v5]
-				v778 := args.Passing.Marks[v755].E[v5]
-				v783 := args.Passing.Marks[v755].Place[v5]
-				v784 := args.Leaping.Count
-				v785 := v784
-				if v721 {
-					args.Leaping.Marks[v755].N[v785] = v763
-					args.Leaping.Marks[v755].X[v785] = v768
-					args.Leaping.Marks[v755].Y[v785] = v773
-					args.Leaping.Marks[v755].E[v785] = v778
-					args.Leaping.Marks[v755].Place[v785] = v783
-					v785++
+				v687 := v684 - 1
+				v684 = v687
+				v692 := args.Passing.Marks[v684].N[v5]
+				v697 := args.Passing.Marks[v684].X[v5]
+				v702 := args.Passing.Marks[v684].Y[v5]
+				v707 := args.Passing.Marks[v684].E[v5]
+				v712 := args.Passing.Marks[v684].Place[v5]
+				v713 := args.Stepping.Count
+				v714 := v713
+				if v680 {
+					args.Stepping.Marks[v684].N[v714] = v692
+					args.Stepping.Marks[v684].X[v714] = v697
+					args.Stepping.Marks[v684].Y[v714] = v702
+					args.Stepping.Marks[v684].E[v714] = v707
+					args.Stepping.Marks[v684].Place[v714] = v712
+					v714++
 				}
 			}
-			v787 := args.Leaping.Count
-			v788 := v787
-			v789 := args.Passing.Index[v5]
-			v790 := args.Passing.OffsetX[v5]
-			v791 := args.Passing.OffsetY[v5]
-			if v721 {
-				args.Leaping.Index[v788] = v789
-				args.Leaping.X[v788] = v15
-				args.Leaping.Y[v788] = v17
-				args.Leaping.N[v788] = v19
-				args.Leaping.XByX[v788] = v21
-				args.Leaping.YByX[v788] = v23
-				args.Leaping.XByY[v788] = v25
-				args.Leaping.YByY[v788] = v27
-				args.Leaping.OffsetX[v788] = v790
-				args.Leaping.OffsetY[v788] = v791
-				args.Leaping.SavedX[v788] = v29
-				args.Leaping.SavedY[v788] = v31
-				args.Leaping.SavedAt[v788] = v33
-				args.Leaping.SavedE[v788] = v35
-				args.Leaping.Place[v788] = v13
-				args.Leaping.E[v788] = v11
-				v788++
+			v716 := args.Stepping.Count
+			v717 := v716
+			v718 := args.Passing.Index[v5]
+			v719 := args.Passing.OffsetX[v5]
+			v720 := args.Passing.OffsetY[v5]
+			if v680 {
+				args.Stepping.Index[v717] = v718
+				args.Stepping.X[v717] = v15
+				args.Stepping.Y[v717] = v17
+				args.Stepping.N[v717] = v19
+				args.Stepping.XByX[v717] = v21
+				args.Stepping.YByX[v717] = v23
+				args.Stepping.XByY[v717] = v25
+				args.Stepping.YByY[v717] = v27
+				args.Stepping.OffsetX[v717] = v719
+				args.Stepping.OffsetY[v717] = v720
+				args.Stepping.SavedX[v717] = v29
+				args.Stepping.SavedY[v717] = v31
+				args.Stepping.SavedAt[v717] = v33
+				args.Stepping.SavedE[v717] = v35
+				args.Stepping.Place[v717] = v13
+				v717++
 			}
-			args.Leaping.Count = v788
+			args.Stepping.Count = v717
 		}
-		v794 := v5 + 1
-		v5 = v794
+		v722 := v615 || v137
+		v723 := v9 && !v722
+		v724 := choose(v723, 1, 0)
+		if v724 != 0 {
+			v726 := float32(math.Abs(float64(v15)))
+			v727 := float32(math.Abs(float64(v17)))
+			v728 := choose(v726 > v727, v726, v727)
+			v729 := int32(math.Float32bits(v728))
+			v731 := v729 >> int32(23)
+			v733 := v731 - int32(127)
+			v735 := v733 == int32(-127)
+			v737 := int32(127) - v733
+			v739 := v737 << int32(23)
+			v740 := math.Float32frombits(uint32(v739))
+			v741 := float32(v15 * v740)
+			v742 := float32(v17 * v740)
+			v743 := float32(v21 * v740)
+			v744 := float32(v23 * v740)
+			v745 := float32(v25 * v740)
+			v746 := float32(v27 * v740)
+			v747 := v11 + v733
+			v749 := choose(v747 > int32(-67108864), v747, int32(-67108864))
+			v751 := choose(v735, int32(-67108864), v749)
+			v753 := choose(v723, v741, v15)
+			v754 := choose(v723, v742, v17)
+			v755 := choose(v723, v743, v21)
+			v756 := choose(v723, v744, v23)
+			v757 := choose(v723, v745, v25)
+			v758 := choose(v723, v746, v27)
+			v15 = v753
+			v17 = v754
+			v21 = v755
+			v23 = v756
+			v25 = v757
+			v27 = v758
+			v11 = v751
+			v759 := v162 && v723
+			v760 := int32(v209)
+			v761 := choose(v759, v760, v13)
+			v13 = v761
+			v762 := int(args.MarksKept)
+			v763 := v762
+			for {
+				if v763 == 0 {
+					break
+				}
+				v766 := v763 - 1
+				v763 = v766
+				v771 := args.Passing.Marks[v763].N[v5]
+				v776 := args.Passing.Marks[v763].X[v5]
+				v781 := args.Passing.Marks[v763].Y[v5]
+				v786 := args.Passing.Marks[v763].E[v5]
+				v791 := args.Passing.Marks[v763].Place[v5]
+				v792 := args.Leaping.Count
+				v793 := v792
+				if v723 {
+					args.Leaping.Marks[v763].N[v793] = v771
+					args.Leaping.Marks[v763].X[v793] = v776
+					args.Leaping.Marks[v763].Y[v793] = v781
+					args.Leaping.Marks[v763].E[v793] = v786
+					args.Leaping.Marks[v763].Place[v793] = v791
+					v793++
+				}
+			}
+			v795 := args.Leaping.Count
+			v796 := v795
+			v797 := args.Passing.Index[v5]
+			v798 := args.Passing.OffsetX[v5]
+			v799 := args.Passing.OffsetY[v5]
+			if v723 {
+				args.Leaping.Index[v796] = v797
+				args.Leaping.X[v796] = v15
+				args.Leaping.Y[v796] = v17
+				args.Leaping.N[v796] = v19
+				args.Leaping.XByX[v796] = v21
+				args.Leaping.YByX[v796] = v23
+				args.Leaping.XByY[v796] = v25
+				args.Leaping.YByY[v796] = v27
+				args.Leaping.OffsetX[v796] = v798
+				args.Leaping.OffsetY[v796] = v799
+				args.Leaping.SavedX[v796] = v29
+				args.Leaping.SavedY[v796] = v31
+				args.Leaping.SavedAt[v796] = v33
+				args.Leaping.SavedE[v796] = v35
+				args.Leaping.Place[v796] = v13
+				args.Leaping.E[v796] = v11
+				v796++
+			}
+			args.Leaping.Count = v796
+		}
+		v801 := v615 && v638
+		v802 := choose(v801, 1, 0)
+		if v802 != 0 {
+			v804 := int(args.MarksKept)
+			v805 := v804
+			for {
+				if v805 == 0 {
+					break
+				}
+				v808 := v805 - 1
+				v805 = v808
+				v813 := args.Passing.Marks[v805].N[v5]
+				v818 := args.Passing.Marks[v805].X[v5]
+				v823 := args.Passing.Marks[v805].Y[v5]
+				v828 := args.Passing.Marks[v805].E[v5]
+				v833 := args.Passing.Marks[v805].Place[v5]
+				v834 := args.Passing.Count
+				v835 := v834
+				if v801 {
+					args.Passing.Marks[v805].N[v835] = v813
+					args.Passing.Marks[v805].X[v835] = v818
+					args.Passing.Marks[v805].Y[v835] = v823
+					args.Passing.Marks[v805].E[v835] = v828
+					args.Passing.Marks[v805].Place[v835] = v833
+					v835++
+				}
+			}
+			v837 := args.Passing.Count
+			v838 := v837
+			v839 := args.Passing.Index[v5]
+			v840 := args.Passing.OffsetX[v5]
+			v841 := args.Passing.OffsetY[v5]
+			if v801 {
+				args.Passing.Index[v838] = v839
+				args.Passing.X[v838] = v15
+				args.Passing.Y[v838] = v17
+				args.Passing.N[v838] = v19
+				args.Passing.XByX[v838] = v21
+				args.Passing.YByX[v838] = v23
+				args.Passing.XByY[v838] = v25
+				args.Passing.YByY[v838] = v27
+				args.Passing.OffsetX[v838] = v840
+				args.Passing.OffsetY[v838] = v841
+				args.Passing.SavedX[v838] = v29
+				args.Passing.SavedY[v838] = v31
+				args.Passing.SavedAt[v838] = v33
+				args.Passing.SavedE[v838] = v35
+				args.Passing.Place[v838] = v13
+				v838++
+			}
+			args.Passing.Count = v838
+		}
+		v844 := v5 + 1
+		v5 = v844
 	}
 }
 
@@ -6669,188 +6838,251 @@ func passSloped64Portable(args *layout.Job[float64]) {
 		v647 := v631*v631 + v646
 		v648 := args.NearNorm
 		v649 := v647 < v648
-		v650 := v649
-		v651 := v625 && !v650
-		v652 := choose(v143, 1, 0)
-		if v652 != 0 {
-			v654 := int(args.MarksLeft)
-			v655 := v654
+		v650 := choose(v143, 1, 0)
+		if v650 != 0 {
+			v652 := int(args.MarksLeft)
+			v653 := v652
 			for {
-				if v655 == 0 {
+				if v653 == 0 {
 					break
 				}
-				v658 := v655 - 1
-				v655 = v658
-				v663 := args.Passing.Marks[v655].N[v5]
-				v668 := args.Passing.Marks[v655].X[v5]
-				v673 := args.Passing.Marks[v655].Y[v5]
-				v678 := args.Passing.Marks[v655].E[v5]
-				v683 := args.Passing.Marks[v655].Place[v5]
-				v684 := args.Passing.OffsetX[v5]
-				v685 := args.Passing.OffsetY[v5]
-				v686 := args.Ended.Count
-				v687 := v686
+				v656 := v653 - 1
+				v653 = v656
+				v661 := args.Passing.Marks[v653].N[v5]
+				v666 := args.Passing.Marks[v653].X[v5]
+				v671 := args.Passing.Marks[v653].Y[v5]
+				v676 := args.Passing.Marks[v653].E[v5]
+				v681 := args.Passing.Marks[v653].Place[v5]
+				v682 := args.Passing.OffsetX[v5]
+				v683 := args.Passing.OffsetY[v5]
+				v684 := args.Ended.Count
+				v685 := v684
 				if v143 {
-					args.Ended.Marks[v655].N[v687] = v663
-					args.Ended.Marks[v655].X[v687] = v668
-					args.Ended.Marks[v655].Y[v687] = v673
-					args.Ended.Marks[v655].E[v687] = v678
-					args.Ended.Marks[v655].Place[v687] = v683
-					args.Ended.OffsetX[v687] = v684
-					args.Ended.OffsetY[v687] = v685
-					v687++
+					args.Ended.Marks[v653].N[v685] = v661
+					args.Ended.Marks[v653].X[v685] = v666
+					args.Ended.Marks[v653].Y[v685] = v671
+					args.Ended.Marks[v653].E[v685] = v676
+					args.Ended.Marks[v653].Place[v685] = v681
+					args.Ended.OffsetX[v685] = v682
+					args.Ended.OffsetY[v685] = v683
+					v685++
 				}
 			}
-			v689 := args.Ended.Count
-			v690 := v689
-			v691 := args.Passing.Index[v5]
+			v687 := args.Ended.Count
+			v688 := v687
+			v689 := args.Passing.Index[v5]
 			if v143 {
-				args.Ended.Index[v690] = v691
-				args.Ended.X[v690] = v15
-				args.Ended.Y[v690] = v17
-				args.Ended.N[v690] = v19
-				args.Ended.XByX[v690] = v21
-				args.Ended.YByX[v690] = v23
-				args.Ended.XByY[v690] = v25
-				args.Ended.YByY[v690] = v27
-				v690++
+				args.Ended.Index[v688] = v689
+				args.Ended.X[v688] = v15
+				args.Ended.Y[v688] = v17
+				args.Ended.N[v688] = v19
+				args.Ended.XByX[v688] = v21
+				args.Ended.YByX[v688] = v23
+				args.Ended.XByY[v688] = v25
+				args.Ended.YByY[v688] = v27
+				v688++
 			}
-			args.Ended.Count = v690
+			args.Ended.Count = v688
 		}
-		v693 := int(args.MarksKept)
-		v694 := v693
-		for {
-			if v694 == 0 {
-				break
-			}
-			v697 := v694 - 1
-			v694 = v697
-			v702 := args.Passing.Marks[v694].N[v5]
-			v707 := args.Passing.Marks[v694].X[v5]
-			v712 := args.Passing.Marks[v694].Y[v5]
-			v717 := args.Passing.Marks[v694].E[v5]
-			v722 := args.Passing.Marks[v694].Place[v5]
-			v723 := args.Stepping.Count
-			v724 := v723
-			if v651 {
-				args.Stepping.Marks[v694].N[v724] = v702
-				args.Stepping.Marks[v694].X[v724] = v707
-				args.Stepping.Marks[v694].Y[v724] = v712
-				args.Stepping.Marks[v694].E[v724] = v717
-				args.Stepping.Marks[v694].Place[v724] = v722
-				v724++
-			}
-		}
-		v726 := args.Stepping.Count
-		v727 := v726
-		v728 := args.Passing.Index[v5]
-		v729 := args.Passing.OffsetX[v5]
-		v730 := args.Passing.OffsetY[v5]
-		if v651 {
-			args.Stepping.Index[v727] = v728
-			args.Stepping.X[v727] = v15
-			args.Stepping.Y[v727] = v17
-			args.Stepping.N[v727] = v19
-			args.Stepping.XByX[v727] = v21
-			args.Stepping.YByX[v727] = v23
-			args.Stepping.XByY[v727] = v25
-			args.Stepping.YByY[v727] = v27
-			args.Stepping.OffsetX[v727] = v729
-			args.Stepping.OffsetY[v727] = v730
-			args.Stepping.SavedX[v727] = v29
-			args.Stepping.SavedY[v727] = v31
-			args.Stepping.SavedAt[v727] = v33
-			args.Stepping.SavedE[v727] = v35
-			args.Stepping.Place[v727] = v13
-			v727++
-		}
-		args.Stepping.Count = v727
-		v732 := v651 || v143
-		v733 := v9 && !v732
-		v734 := choose(v733, 1, 0)
-		if v734 != 0 {
-			v736 := float64(math.Abs(float64(v15)))
-			v737 := float64(math.Abs(float64(v17)))
-			v738 := choose(v736 > v737, v736, v737)
-			v739 := int32(math.Float64bits(v738) >> 32)
-			v741 := v739 >> int32(20)
-			v743 := v741 - int32(1023)
-			v745 := v743 == int32(-1023)
-			v747 := int32(1023) - v743
-			v749 := v747 << int32(20)
-			v750 := math.Float64frombits(uint64(v749) << 32)
-			v751 := float64(v15 * v750)
-			v752 := float64(v17 * v750)
-			v753 := float64(v21 * v750)
-			v754 := float64(v23 * v750)
-			v755 := float64(v25 * v750)
-			v756 := float64(v27 * v750)
-			v757 := v11 + v743
-			v759 := choose(v757 > int32(-67108864), v757, int32(-67108864))
-			v761 := choose(v745, int32(-67108864), v759)
-			v15 = v751
-			v17 = v752
-			v21 = v753
-			v23 = v754
-			v25 = v755
-			v27 = v756
-			v11 = v761
-			v763 := v170 && !v625
-			v764 := int32(v218)
-			v765 := choose(v763, v764, v13)
-			v13 = v765
-			v766 := int(args.MarksKept)
-			v767 := v766
+		v691 := v649
+		v692 := v625 && !v691
+		v693 := choose(v692, 1, 0)
+		if v693 != 0 {
+			v695 := int(args.MarksKept)
+			v696 := v695
 			for {
-				if v767 == 0 {
+				if v696 == 0 {
 					break
 				}
-				v770 := v767 - 1
-				v767 = v770
-				v775 := args.Passing.Marks[v767].N[v5]
-				v780 := args.Passing.Marks[v767].X[v5]
-				v785 := args.Passing.Marks[v767].Y[v5]
-				v790 := args.Passing.Marks[v767].E[v5]
-				v795 := args.Passing.Marks[v767].Place[v5]
-				v796 := args.Leaping.Count
-				v797 := v796
-				if v733 {
-					args.Leaping.Marks[v767].N[v797] = v775
-					args.Leaping.Marks[v767].X[v797] = v780
-					args.Leaping.Marks[v767].Y[v797] = v785
-					args.Leaping.Marks[v767].E[v797] = v790
-					args.Leaping.Marks[v767].Place[v797] = v795
-					v797++
+				v699 := v696 - 1
+				v696 = v699
+				v704 := args.Passing.Marks[v696].N[v5]
+				v709 := args.Passing.Marks[v696].X[v5]
+				v714 := args.Passing.Marks[v696].Y[v5]
+				v719 := args.Passing.Marks[v696].E[v5]
+				v724 := args.Passing.Marks[v696].Place[v5]
+				v725 := args.Stepping.Count
+				v726 := v725
+				if v692 {
+					args.Stepping.Marks[v696].N[v726] = v704
+					args.Stepping.Marks[v696].X[v726] = v709
+					args.Stepping.Marks[v696].Y[v726] = v714
+					args.Stepping.Marks[v696].E[v726] = v719
+					args.Stepping.Marks[v696].Place[v726] = v724
+					v726++
 				}
 			}
-			v799 := args.Leaping.Count
-			v800 := v799
-			v801 := args.Passing.Index[v5]
-			v802 := args.Passing.OffsetX[v5]
-			v803 := args.Passing.OffsetY[v5]
-			if v733 {
-				args.Leaping.Index[v800] = v801
-				args.Leaping.X[v800] = v15
-				args.Leaping.Y[v800] = v17
-				args.Leaping.N[v800] = v19
-				args.Leaping.XByX[v800] = v21
-				args.Leaping.YByX[v800] = v23
-				args.Leaping.XByY[v800] = v25
-				args.Leaping.YByY[v800] = v27
-				args.Leaping.OffsetX[v800] = v802
-				args.Leaping.OffsetY[v800] = v803
-				args.Leaping.SavedX[v800] = v29
-				args.Leaping.SavedY[v800] = v31
-				args.Leaping.SavedAt[v800] = v33
-				args.Leaping.SavedE[v800] = v35
-				args.Leaping.Place[v800] = v13
-				args.Leaping.E[v800] = v11
-				v800++
+			v728 := args.Stepping.Count
+			v729 := v728
+			v730 := args.Passing.Index[v5]
+			v731 := args.Passing.OffsetX[v5]
+			v732 := args.Passing.OffsetY[v5]
+			if v692 {
+				args.Stepping.Index[v729] = v730
+				args.Stepping.X[v729] = v15
+				args.Stepping.Y[v729] = v17
+				args.Stepping.N[v729] = v19
+				args.Stepping.XByX[v729] = v21
+				args.Stepping.YByX[v729] = v23
+				args.Stepping.XByY[v729] = v25
+				args.Stepping.YByY[v729] = v27
+				args.Stepping.OffsetX[v729] = v731
+				args.Stepping.OffsetY[v729] = v732
+				args.Stepping.SavedX[v729] = v29
+				args.Stepping.SavedY[v729] = v31
+				args.Stepping.SavedAt[v729] = v33
+				args.Stepping.SavedE[v729] = v35
+				args.Stepping.Place[v729] = v13
+				v729++
 			}
-			args.Leaping.Count = v800
+			args.Stepping.Count = v729
 		}
-		v806 := v5 + 1
-		v5 = v806
+		v734 := v625 || v143
+		v735 := v9 && !v734
+		v736 := choose(v735, 1, 0)
+		if v736 != 0 {
+			v738 := float64(math.Abs(float64(v15)))
+			v739 := float64(math.Abs(float64(v17)))
+			v740 := choose(v738 > v739, v738, v739)
+			v741 := int32(math.Float64bits(v740) >> 32)
+			v743 := v741 >> int32(20)
+			v745 := v743 - int32(1023)
+			v747 := v745 == int32(-1023)
+			v749 := int32(1023) - v745
+			v751 := v749 << int32(20)
+			v752 := math.Float64frombits(uint64(v751) << 32)
+			v753 := float64(v15 * v752)
+			v754 := float64(v17 * v752)
+			v755 := float64(v21 * v752)
+			v756 := float64(v23 * v752)
+			v757 := float64(v25 * v752)
+			v758 := float64(v27 * v752)
+			v759 := v11 + v745
+			v761 := choose(v759 > int32(-67108864), v759, int32(-67108864))
+			v763 := choose(v747, int32(-67108864), v761)
+			v764 := v735
+			v766 := choose(v764, v753, v15)
+			v767 := choose(v764, v754, v17)
+			v768 := choose(v764, v755, v21)
+			v769 := choose(v764, v756, v23)
+			v770 := choose(v764, v757, v25)
+			v771 := choose(v764, v758, v27)
+			v15 = v766
+			v17 = v767
+			v21 = v768
+			v23 = v769
+			v25 = v770
+			v27 = v771
+			v11 = v763
+			v772 := v170 && v735
+			v773 := int32(v218)
+			v774 := choose(v772, v773, v13)
+			v13 = v774
+			v775 := int(args.MarksKept)
+			v776 := v775
+			for {
+				if v776 == 0 {
+					break
+				}
+				v779 := v776 - 1
+				v776 = v779
+				v784 := args.Passing.Marks[v776].N[v5]
+				v789 := args.Passing.Marks[v776].X[v5]
+				v794 := args.Passing.Marks[v776].Y[v5]
+				v799 := args.Passing.Marks[v776].E[v5]
+				v804 := args.Passing.Marks[v776].Place[v5]
+				v805 := args.Leaping.Count
+				v806 := v805
+				if v735 {
+					args.Leaping.Marks[v776].N[v806] = v784
+					args.Leaping.Marks[v776].X[v806] = v789
+					args.Leaping.Marks[v776].Y[v806] = v794
+					args.Leaping.Marks[v776].E[v806] = v799
+					args.Leaping.Marks[v776].Place[v806] = v804
+					v806++
+				}
+			}
+			v808 := args.Leaping.Count
+			v809 := v808
+			v810 := args.Passing.Index[v5]
+			v811 := args.Passing.OffsetX[v5]
+			v812 := args.Passing.OffsetY[v5]
+			if v735 {
+				args.Leaping.Index[v809] = v810
+				args.Leaping.X[v809] = v15
+				args.Leaping.Y[v809] = v17
+				args.Leaping.N[v809] = v19
+				args.Leaping.XByX[v809] = v21
+				args.Leaping.YByX[v809] = v23
+				args.Leaping.XByY[v809] = v25
+				args.Leaping.YByY[v809] = v27
+				args.Leaping.OffsetX[v809] = v811
+				args.Leaping.OffsetY[v809] = v812
+				args.Leaping.SavedX[v809] = v29
+				args.Leaping.SavedY[v809] = v31
+				args.Leaping.SavedAt[v809] = v33
+				args.Leaping.SavedE[v809] = v35
+				args.Leaping.Place[v809] = v13
+				args.Leaping.E[v809] = v11
+				v809++
+			}
+			args.Leaping.Count = v809
+		}
+		v814 := v649
+		v815 := v625 && v814
+		v816 := choose(v815, 1, 0)
+		if v816 != 0 {
+			v818 := int(args.MarksKept)
+			v819 := v818
+			for {
+				if v819 == 0 {
+					break
+				}
+				v822 := v819 - 1
+				v819 = v822
+				v827 := args.Passing.Marks[v819].N[v5]
+				v832 := args.Passing.Marks[v819].X[v5]
+				v837 := args.Passing.Marks[v819].Y[v5]
+				v842 := args.Passing.Marks[v819].E[v5]
+				v847 := args.Passing.Marks[v819].Place[v5]
+				v848 := args.Passing.Count
+				v849 := v848
+				if v815 {
+					args.Passing.Marks[v819].N[v849] = v827
+					args.Passing.Marks[v819].X[v849] = v832
+					args.Passing.Marks[v819].Y[v849] = v837
+					args.Passing.Marks[v819].E[v849] = v842
+					args.Passing.Marks[v819].Place[v849] = v847
+					v849++
+				}
+			}
+			v851 := args.Passing.Count
+			v852 := v851
+			v853 := args.Passing.Index[v5]
+			v854 := args.Passing.OffsetX[v5]
+			v855 := args.Passing.OffsetY[v5]
+			if v815 {
+				args.Passing.Index[v852] = v853
+				args.Passing.X[v852] = v15
+				args.Passing.Y[v852] = v17
+				args.Passing.N[v852] = v19
+				args.Passing.XByX[v852] = v21
+				args.Passing.YByX[v852] = v23
+				args.Passing.XByY[v852] = v25
+				args.Passing.YByY[v852] = v27
+				args.Passing.OffsetX[v852] = v854
+				args.Passing.OffsetY[v852] = v855
+				args.Passing.SavedX[v852] = v29
+				args.Passing.SavedY[v852] = v31
+				args.Passing.SavedAt[v852] = v33
+				args.Passing.SavedE[v852] = v35
+				args.Passing.Place[v852] = v13
+				v852++
+			}
+			args.Passing.Count = v852
+		}
+		v858 := v5 + 1
+		v5 = v858
 	}
 }
 
