@@ -26,22 +26,9 @@ type expMap struct {
 	// lenses holds the way to iterate at each whole number of doublings from the dive's end, which is index 0.
 	lenses *ahead[device.Frame]
 	colors device.Buffer
-}
-
-// A level is one grid. Row j has the radius exp(−j·step) in pixels of depth 0, and lies in strip ⌊j/height⌋.
-type level struct {
-	columns, height int
-	step            float64
-	// outer and inner bound its ring, in pixels. The first level reaches further while the focus is off the middle.
-	outer, inner float64
-	strips       map[int]strip
-	spare        []device.Field
-}
-
-// A strip is rows of a level, iterated with the lens of some depth.
-type strip struct {
-	field device.Field
-	depth float64
+	// Strips are iterated in the background until stop is called.
+	background context.Context
+	stop       context.CancelFunc
 }
 
 const (
@@ -94,6 +81,7 @@ func (d *dive) mapStretch(depth float64) float64 {
 
 func newExpMap(ctx context.Context, t *track, stretch float64) *expMap {
 	m := &expMap{track: t, stretch: stretch}
+	m.background, m.stop = context.WithCancel(ctx)
 	m.lenses = newAhead(ctx, 3, 0, m.lens)
 	columns, outer, inner := t.mapColumns(), t.cornerRadius(), t.cornerRadius()/4
 	// The large levels have thin strips, so that little is iterated before it is needed.
@@ -101,6 +89,9 @@ func newExpMap(ctx context.Context, t *track, stretch float64) *expMap {
 		l := &level{columns: int(math.Ceil(columns/8)) * 8, outer: outer, inner: max(inner, leastRadius), strips: map[int]strip{}}
 		l.step = 2 * math.Pi / float64(l.columns)
 		l.height = int(math.Ceil(math.Ln2 / l.step / float64(stripsADoubling)))
+		if t.device.Info().GPU {
+			l.lead = (stripsADoubling + 1) / 2
+		}
 		if m.levels = append(m.levels, l); inner < 2*leastRadius {
 			return m
 		}
@@ -109,11 +100,10 @@ func newExpMap(ctx context.Context, t *track, stretch float64) *expMap {
 }
 
 func (m *expMap) close() {
+	m.stop()
 	m.lenses.close()
 	for _, l := range m.levels {
-		for _, s := range l.strips {
-			s.field.Free()
-		}
+		l.retire(math.MaxInt)
 		for _, field := range l.spare {
 			field.Free()
 		}
@@ -163,7 +153,7 @@ func (p placing) corners() [4]mgl64.Vec2 {
 }
 
 // draw fills pixels with a picture that has the map's stretch.
-func (m *expMap) draw(ctx context.Context, pixels device.Buffer, at placing, coloring scene.Coloring) error {
+func (m *expMap) draw(pixels device.Buffer, at placing, coloring scene.Coloring) error {
 	coloring.LightAngle += mgl64.RadToDeg(at.turn)
 	rings, tops := make([]device.Ring, len(m.levels)), make([]int, len(m.levels))
 	samples := 0
@@ -193,66 +183,10 @@ func (m *expMap) draw(ctx context.Context, pixels device.Buffer, at placing, col
 	}
 	var work errgroup.Group
 	for i, l := range m.levels {
-		work.Go(func() error { return m.shade(ctx, &work, l, rings[i], tops[i], at.depth, coloring) })
+		work.Go(func() error { return m.shade(&work, l, rings[i], tops[i], at.depth, coloring) })
 	}
 	if err := work.Wait(); err != nil {
 		return err
 	}
 	return m.device.Unroll(device.Unrolling{Pixels: pixels, Size: at.size, Focus: at.focus, Turn: at.turn, Colors: m.colors, Rings: rings})
-}
-
-// shade colours the rows of a ring, from top on, for the frame at a depth. Each strip becomes a part of work, so
-// that a GPU is not waited for once for each.
-func (m *expMap) shade(ctx context.Context, work *errgroup.Group, l *level, ring device.Ring, top int, depth float64, coloring scene.Coloring) error {
-	stripOf := func(row int) int { return int(math.Floor(float64(row) / float64(l.height))) }
-	bottom := top + int(ring.Rows)
-	for index, s := range l.strips {
-		if index < stripOf(top) {
-			l.spare = append(l.spare, s.field)
-			delete(l.strips, index)
-		}
-	}
-	for index := stripOf(top); index*l.height < bottom; index++ {
-		s, err := m.strip(ctx, l, index)
-		if err != nil {
-			return err
-		}
-		first := index * l.height
-		from, to := max(top, first), min(bottom, first+l.height)
-		start := int(ring.First) + (from-top)*l.columns
-		shading := device.Shading{
-			Coloring: coloring, Field: s.field.Slice((from-first)*l.columns, (to-first)*l.columns),
-			Columns: l.columns, Rows: to - from, Unit: math.Exp2(depth-s.depth) / float64(m.Size.Y),
-			Pixels: m.colors.Slice(4*start, 4*(start+(to-from)*l.columns)),
-		}
-		work.Go(func() error { return m.device.Shade(shading) })
-	}
-	return nil
-}
-
-// strip returns a strip, and iterates it if it is not at hand.
-func (m *expMap) strip(ctx context.Context, l *level, index int) (strip, error) {
-	if s, ok := l.strips[index]; ok {
-		return s, nil
-	}
-	d := m.clip.dive
-	leaves := float64((index+1)*l.height)*l.step/math.Ln2 + math.Log2(l.outer)
-	lensIndex := min(int(math.Ceil(max(leaves, d.top)-d.bottom)), 0)
-	frame, err := m.lenses.get(lensIndex)
-	if err != nil {
-		return strip{}, err
-	}
-	s := strip{depth: max(d.bottom+float64(lensIndex), d.top)}
-	if last := len(l.spare) - 1; last >= 0 {
-		s.field, l.spare = l.spare[last], l.spare[:last]
-	} else if s.field, err = device.NewField(m.device, l.columns*l.height, frame.Program.Channels); err != nil {
-		return s, err
-	}
-	l.strips[index] = s
-	source := device.Source{
-		Kind: device.Polar, Columns: l.columns, Rows: l.height, Stride: l.columns,
-		X: float32(math.Exp(s.depth*math.Ln2 - float64(index*l.height)*l.step)), Y: float32(l.step),
-	}
-	_, err = device.Iterate(ctx, m.device, device.Batch{Frame: frame, Source: source, Field: s.field}, nil)
-	return s, err
 }

@@ -102,7 +102,7 @@ func (c *diveCamera) shoot(ctx context.Context, frame int) (device.Buffer, scene
 	}
 	at := c.placing(frame)
 	if c.stride == 0 {
-		return c.pixels, s, c.draw(ctx, c.pixels, at, s.Coloring)
+		return c.pixels, s, c.draw(c.pixels, at, s.Coloring)
 	}
 
 	before := min(frame, c.frames-2) / c.stride * c.stride
@@ -152,5 +152,5 @@ func (c *diveCamera) expose(ctx context.Context, p *plate, frame int) error {
 	if err != nil {
 		return err
 	}
-	return c.draw(ctx, p.pixels, at, s.Coloring)
+	return c.draw(p.pixels, at, s.Coloring)
 }
