@@ -4,6 +4,7 @@ package render
 
 import (
 	"image"
+	"runtime"
 	"unicode"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
@@ -42,10 +43,12 @@ func (w *Window) listen() {
 	w.window.SetContentScaleCallback(func(*glfw.Window, float32, float32) { w.resized() })
 	w.window.SetIconifyCallback(func(*glfw.Window, bool) { w.resized() })
 	w.window.SetPosCallback(func(*glfw.Window, int, int) { w.keepPace() })
-	// Windows holds the loop up while the frame is dragged, so this callback is the only chance to draw.
 	w.window.SetRefreshCallback(func(*glfw.Window) {
-		w.screen.draw(image.Pt(w.window.GetFramebufferSize()))
-		w.window.SwapBuffers()
+		// Windows holds the loop up while the frame is dragged, so this callback is the only chance to draw.
+		// Elsewhere a new frame is likely to follow, and a swap now would delay it.
+		if w.damaged = true; runtime.GOOS == "windows" {
+			w.repair()
+		}
 	})
 	w.window.SetCloseCallback(func(*glfw.Window) { w.record(input.Event{Kind: input.Close}) })
 	w.window.SetDropCallback(func(_ *glfw.Window, paths []string) { w.record(input.Event{Kind: input.Drop, Paths: paths}) })

@@ -34,8 +34,17 @@ func (w *Window) Show(overlay ui.Layer) time.Time {
 	w.screen.draw(size)
 	ready := time.Now()
 	w.window.SwapBuffers()
-	w.shown = true
+	w.shown, w.damaged = true, false
 	return ready
+}
+
+// repair shows the last frame again if the window is damaged.
+func (w *Window) repair() {
+	if w.damaged {
+		w.screen.draw(image.Pt(w.window.GetFramebufferSize()))
+		w.window.SwapBuffers()
+		w.damaged = false
+	}
 }
 
 // A screen is the GL state: two textures and the program that copies them.

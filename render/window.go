@@ -45,6 +45,8 @@ type Window struct {
 	// interval is the least time between frames, and shown says that the present frame has been swapped.
 	interval time.Duration
 	shown    bool
+	// damaged says that the system has lost what was in the window.
+	damaged bool
 
 	events []input.Event
 	// unit is the number of pixels in a screen unit.
@@ -179,6 +181,7 @@ func (w *Window) Run(ctx context.Context, frame Frame) {
 		if !open {
 			return
 		}
+		w.repair()
 		// Drivers may ignore the swap interval, so the loop keeps the pace itself.
 		earliest := now.Add(w.interval)
 		if w.shown {
@@ -193,7 +196,7 @@ func (w *Window) Run(ctx context.Context, frame Frame) {
 
 func (w *Window) wait(until time.Time) {
 	glfw.PollEvents()
-	for len(w.events) == 0 && !w.woken.Load() {
+	for len(w.events) == 0 && !w.woken.Load() && !w.damaged {
 		switch left := time.Until(until); {
 		case until.IsZero():
 			glfw.WaitEvents()

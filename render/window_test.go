@@ -209,7 +209,7 @@ func TestGPU(t *testing.T) {
 		{"registration fails later", "cuGraphicsGLRegisterBuffer=999@3", "", "cuda:0", "copy", "copied through the host"},
 		{"mapping fails", "cuGraphicsMapResources=999@4", "", "cuda:0", "copy", "copied through the host"},
 		{"a fault in mid-frame", "cuLaunchKernel=700@9", "", "cpu", "copy", "CPU"},
-		{"an old driver", "cuModuleLoadDataEx=222", "--device=auto", "cpu", "copy", "driver"},
+		{"an old driver", "cuLibraryLoadData=222", "--device=auto", "cpu", "copy", "driver"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			fake.Use(t, c.faults)
