@@ -31,6 +31,10 @@ const (
 	tasted, stragglers = 32, 5
 	// headroom is the least factor between the counts that so few samples exceed and the ration.
 	headroom = 8
+	// If less than this share is undecided, it is the rim of the set, which a small rise of the limit narrows enough.
+	rim = 0.03
+	// halfLife is that of the peak, in frames' worth of samples.
+	halfLife = 8
 )
 
 // rationed returns a scene, whose limit is not automatic, with that for a layer by a plan.
@@ -65,12 +69,17 @@ func (w *worker) judge(j *job) (undecided float64, err error) {
 	slices.Sort(counts)
 	top := counts[len(counts)-stragglers]
 	if top == device.Undecided {
-		if top = float64(l.frame.Limit); l.frame.Limit < full {
-			undecided = float64(len(counts)-slices.Index(counts, device.Undecided)) / (tasted * tasted)
+		share := float64(len(counts)-slices.Index(counts, device.Undecided)) / (tasted * tasted)
+		if l.frame.Limit < full {
+			undecided = share
+		}
+		if top = float64(l.frame.Limit); share < rim {
+			top /= 4
 		}
 	}
-	// A frame's worth of samples halves the peak.
-	r.peak = max(top, r.peak*math.Exp2(-j.samples()/float64(j.course.pixels())))
+	// A high limit proves inside what a low one left undecided, and then nothing in the counts says why it is needed.
+	// So the peak fades slowly.
+	r.peak = max(top, r.peak*math.Exp2(-j.samples()/float64(halfLife*j.course.pixels())))
 	// Each new limit has its number type tried anew, so the ration falls only in long steps.
 	if enough := max(int64(1)<<bits.Len64(uint64(headroom*r.peak)), leastRation); enough > r.limit || 4*enough <= r.limit {
 		r.limit = enough
