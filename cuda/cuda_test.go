@@ -129,7 +129,7 @@ func TestManyGoroutinesShareADevice(t *testing.T) {
 func TestUnsuitableDriversGiveAdvice(t *testing.T) {
 	for faults, advice := range map[string]string{
 		"cuInit=100": "no CUDA card", "cuInit=34": "stub", "cuInit=803": "restart",
-		"cuModuleLoadDataEx=222": "driver 525", "cuModuleLoadDataEx=209": "compute capability 5.0",
+		"cuLibraryLoadData=222": "driver 525", "cuLibraryLoadData=209": "compute capability 5.0",
 		"cuLaunchKernel=719": "kernel failed", "cuDevicePrimaryCtxRetain=46": "busy",
 	} {
 		fake.Use(t, faults)

@@ -28,7 +28,7 @@ var (
 		cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyDtoDAsync_v2 cuMemcpy2DAsync_v2
 		cuStreamCreate cuStreamDestroy_v2 cuStreamQuery
 		cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventSynchronize cuEventElapsedTime
-		cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction
+		cuLibraryLoadData cuLibraryGetModule cuLibraryUnload cuModuleGetFunction
 		cuOccupancyMaxActiveBlocksPerMultiprocessor cuLaunchKernel`)
 	optional = strings.Fields(`
 		cuGLGetDevices_v2 cuGraphicsGLRegisterBuffer cuGraphicsUnregisterResource

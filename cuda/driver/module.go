@@ -3,39 +3,48 @@ package driver
 import (
 	"fmt"
 	"image"
+	"runtime"
 	"strings"
 	"unsafe"
 )
 
 // A Module is a set of kernels, compiled for one card.
 type Module struct {
-	context Context
-	handle  uintptr
+	context         Context
+	library, handle uintptr
 }
 
-// LoadModule compiles PTX text, or takes it from the driver's cache on disk.
+// LoadModule compiles PTX text, or takes it from the driver's cache on disk. It goes by way of a library, since
+// cuModuleLoadData holds up every other call for as long as it compiles, which is a tenth of a second or more.
 func (c Context) LoadModule(ptx string) (Module, error) {
 	const errorLog, errorLogSize = 5, 6
 	var (
-		handle  uintptr
-		log     [1024]byte
-		source  = []byte(ptx + "\x00")
-		options = [...]int32{errorLog, errorLogSize}
-		values  = struct {
+		library, handle uintptr
+		log             [1024]byte
+		source          = []byte(ptx + "\x00")
+		options         = [...]int32{errorLog, errorLogSize}
+		values          = struct {
 			log  *byte
 			size int
 		}{&log[0], len(log)}
 	)
-	err := c.call("cuModuleLoadDataEx", uintptr(unsafe.Pointer(&handle)), uintptr(unsafe.Pointer(&source[0])),
-		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	err := c.call("cuLibraryLoadData", uintptr(unsafe.Pointer(&library)), uintptr(unsafe.Pointer(&source[0])),
+		uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)), uintptr(len(options)), 0, 0, 0)
+	if err == nil {
+		// The driver may put off compiling until now.
+		if err = c.call("cuLibraryGetModule", uintptr(unsafe.Pointer(&handle)), library); err != nil {
+			_ = c.call("cuLibraryUnload", library)
+		}
+	}
+	runtime.KeepAlive([...]any{source, &options, &values})
 	if first, _, _ := strings.Cut(text(log[:]), "\n"); err != nil && first != "" {
 		err = fmt.Errorf("%w (%s)", err, first)
 	}
-	return Module{c, handle}, err
+	return Module{c, library, handle}, err
 }
 
 // Unload undoes LoadModule.
-func (m Module) Unload() error { return m.context.call("cuModuleUnload", m.handle) }
+func (m Module) Unload() error { return m.context.call("cuLibraryUnload", m.library) }
 
 // A Function is a kernel.
 type Function struct {

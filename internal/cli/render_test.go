@@ -140,7 +140,7 @@ func TestRenderOutlastsTheGPU(t *testing.T) {
 	const words = "--size 96x54 --iterations 200 -o -"
 	want := renderWith("--device cpu " + words)
 	for _, faults := range []string{
-		"cuInit=100", "cuInit=803", "cuModuleLoadDataEx=222", "cuModuleLoadDataEx=209", "cuModuleLoadDataEx=218@2",
+		"cuInit=100", "cuInit=803", "cuLibraryLoadData=222", "cuLibraryLoadData=209", "cuLibraryLoadData=218@2",
 		"cuLaunchKernel=700@2", "cuLaunchKernel=702@4", "cuMemAlloc=2@2",
 	} {
 		t.Run(faults, func(t *testing.T) {
@@ -163,8 +163,8 @@ func TestNoSingleFaultOfTheDriverSpoilsAPicture(t *testing.T) {
 	const words = "--size 40x24 --center 0,1 --zoom 1e20 --relief 1 --format ppm -o -"
 	fake.Use(t, "")
 	onCPU, onGPU := renderWith("--device cpu "+words), renderWith("--device cuda "+words)
-	for _, call := range strings.Fields(`cuMemAlloc cuMemHostAlloc cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemsetD32Async cuModuleLoadDataEx
-		cuModuleGetFunction cuLaunchKernel cuStreamCreate cuStreamQuery cuEventCreate cuEventRecord cuEventElapsedTime`) {
+	for _, call := range strings.Fields(`cuMemAlloc cuMemHostAlloc cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuMemsetD32Async cuLibraryLoadData
+		cuLibraryGetModule cuModuleGetFunction cuLaunchKernel cuStreamCreate cuStreamQuery cuEventCreate cuEventRecord cuEventElapsedTime`) {
 		noticed := false
 		for _, fault := range []string{"700@1-1", "700@2-2", "700@4-4", "2@2-2", "2@3-3", "2@7-7"} {
 			t.Setenv(fake.Faults, call+"="+fault)

@@ -228,7 +228,7 @@ int cuEventElapsedTime(float* milliseconds, timespec* start, timespec* end) {
 }
 
 // Takes the module's name, entries and constants from the PTX, and compiles its source for the host.
-int cuModuleLoadDataEx(Module** loaded, const char* ptx, unsigned, void*, void*) {
+int cuLibraryLoadData(Module** loaded, const char* ptx, void*, void*, unsigned, void*, void*, unsigned) {
   IN_CONTEXT;
   char name[64], entry[64];
   if (sscanf(ptx, "// Code generated from %63[^.].cu", name) != 1) return invalidPTX;
@@ -247,7 +247,9 @@ int cuModuleLoadDataEx(Module** loaded, const char* ptx, unsigned, void*, void*)
   return count(1);
 }
 
-int cuModuleUnload(Module* module) {
+int cuLibraryGetModule(Module** module, Module* library) { IN_CONTEXT; *module = library; return 0; }
+
+int cuLibraryUnload(Module* module) {
   IN_CONTEXT;
   for (Function* function : module->functions) delete function;
   delete module;
