@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"cardioid/cuda/fake"
+	"cardioid/internal/bench"
 	"cardioid/internal/scene"
 )
 
@@ -328,5 +330,23 @@ func TestWrongStartsGetOneLine(t *testing.T) {
 		if cmd.ProcessState.ExitCode() != c.status || bytes.Count(out, []byte("\n")) != 1 || !bytes.Contains(out, []byte(c.says)) {
 			t.Errorf("%q: status %d: %s", c.args, cmd.ProcessState.ExitCode(), out)
 		}
+	}
+}
+
+func TestBenchTimesEveryGesture(t *testing.T) {
+	d := newDesk(t)
+	out, err := d.program("bench", "window", "home-4k", "deep-1e43", "--size", "120x80", "--device", *deviceName).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"home-4k", "deep-1e43", "median"} {
+		for _, gesture := range bench.Gestures() {
+			if !regexp.MustCompile(name + " +" + gesture + `( +([\d.]+|-) +[\d.]+){2}( +[\d.]+){2}`).Match(out) {
+				t.Fatalf("no times for %s in %s:\n%s", gesture, name, out)
+			}
+		}
+	}
+	if entries, _ := os.ReadDir(d.path(".config/cardioid")); len(entries) > 0 {
+		t.Errorf("the user's folder has gained %v", entries)
 	}
 }

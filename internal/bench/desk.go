@@ -32,22 +32,15 @@ type desk struct {
 	explorer *explorer.Explorer
 	live     *flight.Live
 	trace    bytes.Buffer
-	// file holds the view to open.
-	file string
+	// file holds the scene to open.
+	file  string
+	scene scene.Scene
 	// size is the window's usual one, and asked the one that it should have now.
 	size, asked image.Point
 
 	// before is the last frame before the gesture under way, and last the latest.
 	before, last TracedFrame
 	saved        bool
-}
-
-// A response is how the window answered a gesture.
-type response struct {
-	// first is the time from the first input to a picture. longest is the most work on any frame before its swap.
-	first, longest time.Duration
-	// sharp and over are the times from the end of the motion until the picture is wholly sharp, and at rest.
-	sharp, over time.Duration
 }
 
 // newDesk starts an explorer that keeps its files in a folder.
@@ -73,49 +66,71 @@ func (d *desk) prepare(ctx context.Context, s scene.Scene) error {
 			return err
 		}
 	}
+	d.scene = s
 	return os.WriteFile(d.file, s.TOML(), 0o666)
+}
+
+// A response is how the window answered a gesture. Its times are zero until they have come.
+type response struct {
+	// moved is when the input and the motion that it caused ended.
+	began, moved time.Time
+	// first is that of the first picture, sharp that from which all were wholly sharp, and over that of the last.
+	first, sharp, over time.Time
+	// longest is the most work on any frame before its swap.
+	longest time.Duration
 }
 
 // perform makes a gesture, which is timed from a moment, and waits for its end.
 func (d *desk) perform(ctx context.Context, g gesture, began time.Time) (r response, err error) {
-	d.before, d.saved = d.last, false
-	frame, moved, sharpened, stirred, ended := 0, began, time.Time{}, false, false
+	r.began, r.moved, d.before, d.saved = began, began, d.last, false
+	frames := 0
 	d.window.Run(ctx, func(events []input.Event, now time.Time) (time.Time, bool) {
-		if frame < g.frames {
-			events, moved = append(events, g.input(d, frame)...), now
+		if frames < g.frames {
+			events, r.moved = append(events, g.input(d, frames)...), now
 		}
-		frame++
+		frames++
 		next, open := d.explorer.Frame(events, now)
 		if !open {
 			err = errors.New("the window was closed")
-			return next, false
+		} else if d.trace.Len() > 0 {
+			err = d.watch(&r, g, now)
 		}
-		if frame < g.frames {
+		// A window manager may refuse a size.
+		const granting = time.Second
+		if frames < g.frames || !d.hasAskedSize() && now.Sub(r.moved) < granting {
 			next = now
+		} else if g.over != nil && g.over(d) || g.over == nil && d.last.Done && !r.first.IsZero() {
+			r.over = time.Now()
 		}
-		if d.trace.Len() == 0 {
-			return next, true
-		}
-		was := d.last
-		err = cmp.Or(json.Unmarshal(d.trace.Next(d.trace.Len()), &d.last), d.live.Status().Err)
-		if was.Size != "" && (was.Center != d.last.Center || was.Zoom != d.last.Zoom || was.Size != d.last.Size) && frame > 1 && g.frames > 1 {
-			moved = now
-		}
-		// Until a file has been read, the old picture is still at rest.
-		if stirred = stirred || !d.last.Done; !d.live.Status().Blank && (stirred || g.name != "open") {
-			r.first = cmp.Or(r.first, time.Since(began))
-			if d.last.Sharp < 1 {
-				sharpened = time.Time{}
-			} else if sharpened.IsZero() || sharpened.Before(moved) {
-				sharpened = time.Now()
-			}
-		}
-		r.longest = max(r.longest, time.Duration(d.last.WorkMS*float64(time.Millisecond)))
-		ended = frame >= g.frames && r.first > 0 && d.hasAskedSize() && (g.over == nil && d.last.Done || g.over != nil && g.over(d))
-		return next, !ended && err == nil
+		return next, r.over.IsZero() && err == nil
 	})
-	r.sharp, r.over = max(sharpened.Sub(moved), 0), time.Since(moved)
 	return r, cmp.Or(err, ctx.Err())
+}
+
+// watch takes in the frame that was begun at a time, and has just been shown.
+func (d *desk) watch(r *response, g gesture, began time.Time) error {
+	was, status := d.last, d.live.Status()
+	if err := cmp.Or(json.Unmarshal(d.trace.Next(d.trace.Len()), &d.last), status.Err); err != nil {
+		return err
+	}
+	r.longest = max(r.longest, time.Duration(d.last.WorkMS*float64(time.Millisecond)))
+	// A gesture of several frames goes on moving the view after its last input.
+	if g.frames > 1 && (was.Center != d.last.Center || was.Zoom != d.last.Zoom || was.Size != d.last.Size) {
+		r.moved = began
+	}
+	// Until a file has been read, the old picture is on show.
+	if status.Blank || r.first.IsZero() && g.awaitsFile && !(status.Scene.SameFractal(d.scene) && status.Scene.View.Equal(d.scene.View)) {
+		return nil
+	}
+	if r.first.IsZero() {
+		r.first = time.Now()
+	}
+	if d.last.Sharp < 1 {
+		r.sharp = time.Time{}
+	} else if r.sharp.Before(r.moved) {
+		r.sharp = time.Now()
+	}
+	return nil
 }
 
 func (d *desk) hasAskedSize() bool {

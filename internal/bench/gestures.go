@@ -14,13 +14,15 @@ type gesture struct {
 	// input returns the events of each of some frames.
 	frames int
 	input  func(d *desk, frame int) []input.Event
+	// awaitsFile says that the picture changes only once the desk's file has been read.
+	awaitsFile bool
 	// over, if not nil, ends the timing in place of the picture's coming to rest.
 	over func(d *desk) bool
 }
 
 // gestures are made in this order. Those that keep the picture as hard as it was come first.
 var gestures = []gesture{
-	{name: "open", frames: 1, input: func(d *desk, _ int) []input.Event {
+	{name: "open", frames: 1, awaitsFile: true, input: func(d *desk, _ int) []input.Event {
 		return []input.Event{{Kind: input.Drop, Paths: []string{d.file}}}
 	}},
 	{name: "pan", frames: dragFrames, input: pan},
@@ -38,7 +40,7 @@ var gestures = []gesture{
 	{name: "formula", frames: 1, input: typing('n')},
 }
 
-// Gestures returns the names of what a Desk can do.
+// Gestures returns the names of what a Visit can time.
 func Gestures() (names []string) {
 	for _, g := range gestures {
 		names = append(names, g.name)

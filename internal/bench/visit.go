@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"image"
 	"io"
 	"os"
 	"slices"
@@ -70,70 +71,86 @@ func (v Visit) Print(ctx context.Context, w io.Writer, window Window, options ex
 	<-options.Engine.Loaded()
 	fmt.Fprintf(w, "%s, %s; milliseconds\n", options.Engine.Device().Info().Name, d.last.Size)
 	fmt.Fprintf(w, visitRow, "scene", "gesture", "first", "longest", "sharp", "over", "frame", "still", "")
-	printTimes(w, View{Name: "home"}, "start", start.times(floor{})[:4])
+	start.times(gesture{}, floor{}).print(w, "home", "start", "")
 
-	all := map[string][][]time.Duration{}
+	all := map[string][]timings{}
 	for _, view := range v.Views {
-		least, err := d.floor(ctx, options, view.Scene)
-		if err == nil {
-			err = d.prepare(ctx, view.Scene)
-		}
-		for i, g := range gestures {
-			if err == nil && (i == 0 || slices.Contains(v.Gestures, g.name)) {
-				var r response
-				if r, err = d.perform(ctx, g, time.Now()); err == nil {
-					printTimes(w, view, g.name, r.times(least))
-					all[g.name], view.About = append(all[g.name], r.times(least)), ""
-				}
-			}
-		}
+		err := v.explore(ctx, d, options, view.Scene, func(gesture string, t timings) {
+			t.print(w, view.Name, gesture, view.About)
+			all[gesture], view.About = append(all[gesture], t), ""
+		})
 		if err != nil {
 			return fmt.Errorf("%s: %w", view.Name, err)
 		}
 	}
 	for _, g := range gestures {
 		if rows := all[g.name]; len(rows) > 1 {
-			printTimes(w, View{Name: "median"}, g.name, medians(rows))
+			medians(rows).print(w, "median", g.name, "")
 		}
 	}
 	return nil
 }
 
-func (d *desk) floor(ctx context.Context, options explorer.Options, s scene.Scene) (f floor, err error) {
-	still := export.Still{Scene: s, Size: d.size, Samples: 1}
-	if still.Format, err = picture.Named("ppm", picture.Options{}); err != nil {
-		return f, err
+// explore opens a scene, and reports the timings of each gesture in it.
+func (v Visit) explore(ctx context.Context, d *desk, options explorer.Options, s scene.Scene, report func(gesture string, t timings)) error {
+	if err := d.prepare(ctx, s); err != nil {
+		return err
 	}
-	// The first still loads the kernels.
-	for _, run := range []struct {
-		samples int
-		took    *time.Duration
-	}{{1, &f.frame}, {1, &f.frame}, {options.Samples, &f.still}} {
-		still.Samples = run.samples
-		r, err := still.Write(ctx, options.Engine, io.Discard)
-		if err != nil {
-			return f, err
+	var least floor
+	for i, g := range gestures {
+		if i > 0 && !slices.Contains(v.Gestures, g.name) {
+			continue
 		}
-		*run.took = r.Reference + r.Table + r.Survey + r.Pixels
+		r, err := d.perform(ctx, g, time.Now())
+		if err == nil && i == 0 {
+			// By now the window has loaded the kernels.
+			least, err = floorOf(ctx, options, s, d.size)
+		}
+		if err != nil {
+			return err
+		}
+		report(g.name, r.times(g, least))
 	}
-	return f, nil
+	return nil
 }
 
-func (r response) times(f floor) []time.Duration {
-	return []time.Duration{r.first, r.longest, r.sharp, r.over, f.frame, f.still}
+func floorOf(ctx context.Context, options explorer.Options, s scene.Scene, size image.Point) (floor, error) {
+	format, err := picture.Named("ppm", picture.Options{})
+	draw := func(samples int) time.Duration {
+		var r export.Report
+		if err == nil {
+			r, err = export.Still{Scene: s, Size: size, Samples: samples, Format: format}.Write(ctx, options.Engine, io.Discard)
+		}
+		return r.Reference + r.Table + r.Survey + r.Pixels
+	}
+	f := floor{draw(1), draw(options.Samples)}
+	return f, err
 }
 
-func printTimes(w io.Writer, view View, gesture string, times []time.Duration) {
-	cells := []any{view.Name, gesture, "-", "-", "-", "-", "-", "-", view.About}
-	for i, t := range times {
-		cells[2+i] = milliseconds(t)
+// timings are the columns of a line, of which those that do not apply are 0.
+type timings [6]time.Duration
+
+func (r response) times(g gesture, f floor) timings {
+	if g.over != nil {
+		return timings{0, r.longest, 0, r.over.Sub(r.moved), f.frame, f.still}
 	}
-	fmt.Fprintf(w, visitRow, cells...)
+	return timings{r.first.Sub(r.began), r.longest, r.sharp.Sub(r.moved), r.over.Sub(r.moved), f.frame, f.still}
+}
+
+func (t timings) print(w io.Writer, name, gesture, about string) {
+	cells := []any{name, gesture}
+	for _, took := range t {
+		if took > 0 {
+			cells = append(cells, milliseconds(took))
+		} else {
+			cells = append(cells, "-")
+		}
+	}
+	fmt.Fprintf(w, visitRow, append(cells, about)...)
 }
 
 // medians returns that of each column.
-func medians(rows [][]time.Duration) []time.Duration {
-	middle := make([]time.Duration, len(rows[0]))
+func medians(rows []timings) (middle timings) {
 	for i := range middle {
 		var column []float64
 		for _, row := range rows {
