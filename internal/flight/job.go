@@ -21,9 +21,9 @@ type job struct {
 	course *course
 	layer  *layer
 	cells  image.Rectangle
-	// urgent, seen and budget are those of its need.
-	urgent, seen bool
-	budget       time.Duration
+	// These are those of its need.
+	urgent, seen, sketch bool
+	budget               time.Duration
 	// opens is the fractal of a layer that is to replace all others when it is done, and is off the stage until then.
 	opens *scene.Scene
 
@@ -187,7 +187,7 @@ func (w *worker) finish(j *job) error {
 	}
 	j.task.Close()
 	w.job = nil
-	w.pace.learn(j.samples(), j.took)
+	w.learn(j, 1)
 	short := undecided > 0
 	if short {
 		w.exclusively(func() { j.layer.short = true })
@@ -218,6 +218,13 @@ func (w *worker) finish(j *job) error {
 	return nil
 }
 
+// learn takes in what a share of a job has cost. On a GPU, a sketch takes as long as its slowest sample.
+func (w *worker) learn(j *job, share float64) {
+	if !j.sketch || !w.pace.gpu {
+		w.pace.learn(share*j.samples(), j.took)
+	}
+}
+
 // abandon ends the job under way, if any. The samples that it has finished stay.
 func (w *worker) abandon() {
 	j := w.job
@@ -230,7 +237,7 @@ func (w *worker) abandon() {
 	}
 	if j.took > w.pace.chunk {
 		const leastShare = 0.02
-		w.pace.learn(j.samples()*max(j.share, leastShare), j.took)
+		w.learn(j, max(j.share, leastShare))
 	}
 	if j.opens != nil {
 		w.release(j.layer.memory)

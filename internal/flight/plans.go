@@ -183,7 +183,7 @@ func (w *worker) tryAhead(c *course) {
 		return
 	}
 	const lead = 0.25
-	doublings := math.Ceil(math.Abs(c.zoomIn(lead))) + 1
+	doublings := math.Ceil(math.Abs(c.zoomIn(lead)) + 2*rung)
 	sceneAt := func(doubling float64) scene.Scene { return c.sceneIn(doubling / math.Abs(c.Speed)) }
 	ready := p.serving(w.limited(sceneAt(doublings)), c.Size)
 	if ready == nil {

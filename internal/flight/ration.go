@@ -46,12 +46,19 @@ func (w *worker) rationed(s scene.Scene, p *plan.Plan) scene.Scene {
 	return s
 }
 
+// sketched returns a scene with the limit for a sketch, which is not worth a wait for the highest counts.
+func (w *worker) sketched(s scene.Scene) scene.Scene {
+	s = w.limited(s)
+	s.Iterations = min(s.Iterations, max(w.ration.limit/headroom, leastRation))
+	return s
+}
+
 // judge fits the ration to the counts of a finished job, and returns the share of its samples that a short limit has
 // left undecided, which is 0 for mere stragglers.
 func (w *worker) judge(j *job) (undecided float64, err error) {
 	l, r := j.layer, &w.ration
 	full := w.limited(j.course.Scene).Iterations
-	if full <= leastRation {
+	if full <= leastRation || j.sketch {
 		return 0, nil
 	}
 	part := l.samplesOf(j.cells)

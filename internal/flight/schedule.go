@@ -31,6 +31,8 @@ type need struct {
 	budget time.Duration
 	// urgent is for work that the next frame should wait for, and seen for any that it would show.
 	urgent, seen bool
+	// sketch is for a few samples far round the view, which say little about its cost and its counts.
+	sketch bool
 }
 
 // A scheduler chooses the next job for a course.
@@ -130,7 +132,7 @@ func (s *scheduler) cover() *need {
 		return nil
 	}
 	patches, budget := s.view.lacking(anything), s.pace.patience/2
-	return &need{patches, s.affordable(patches, budget), s.canvas(s.view.area), budget, true, true}
+	return &need{patches: patches, density: s.affordable(patches, budget), canvas: s.canvas(s.view.area), budget: budget, urgent: true, seen: true}
 }
 
 // backdrop keeps coarse samples all round the view, for a sudden move to show and to fit the colours to.
@@ -160,7 +162,7 @@ func (s *scheduler) sketch(a area, densest float64) *need {
 	}
 	density := min(s.affordable(ch.lacking(math.Inf(1)), budget), s.ladder.above(densest-rung))
 	if patches := ch.lacking(density - 2*rung); len(patches) > 0 {
-		return &need{patches: patches, density: density, canvas: a.grown(0.4), budget: budget}
+		return &need{patches: patches, density: density, canvas: a.grown(0.4), budget: budget, sketch: true}
 	}
 	return nil
 }
@@ -235,7 +237,11 @@ func (s *scheduler) meet(n *need) (*job, error) {
 	first := nearest(n.patches, s.c.Focus)
 	target, ok := s.reaching(first, n.density)
 	if !ok {
-		l, err := s.newLayer(s.c, s.c.Scene, n.canvas, n.density)
+		subject := s.c.Scene
+		if n.sketch {
+			subject = s.sketched(subject)
+		}
+		l, err := s.newLayer(s.c, subject, n.canvas, n.density)
 		if l == nil {
 			return nil, err
 		}
@@ -251,7 +257,7 @@ func (s *scheduler) meet(n *need) (*job, error) {
 	if cells == (image.Rectangle{}) {
 		return nil, nil
 	}
-	j := &job{course: s.c, layer: target.layer, cells: cells, urgent: n.urgent, seen: n.seen, budget: n.budget}
+	j := &job{course: s.c, layer: target.layer, cells: cells, urgent: n.urgent, seen: n.seen, sketch: n.sketch, budget: n.budget}
 	return j, nil
 }
 

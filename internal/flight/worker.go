@@ -158,7 +158,7 @@ func (w *worker) choose(c *course) (j *job, sharp bool, err error) {
 	if s.view.least >= 0 {
 		w.show(0)
 	}
-	if j == nil && s.wholeFrames(1) {
+	if j == nil && s.wholeFrames(1) || w.pace.gpu {
 		w.tryAhead(c)
 	}
 	return j, s.view.least >= 0, err
