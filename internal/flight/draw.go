@@ -160,34 +160,6 @@ func (p *placed) is(c *course) bool {
 	return p.fine == 0 && p.size == c.Size && p.view.Equal(c.Scene.View) && p.covers(c.view())
 }
 
-// A canvas is memory to compose in.
-type canvas struct {
-	device device.Device
-	memory block
-}
-
-// compose returns the field of a composition that has none yet. It is valid until the next call.
-func (v *canvas) compose(d device.Device, c device.Composition, channels device.Channels) (device.Field, device.Coverage, error) {
-	samples := c.Size.X * c.Size.Y
-	if d != v.device || !device.Suits(v.memory.samples, samples) || v.memory.channels != channels {
-		room := device.Regrown(v.memory.samples, samples)
-		v.free()
-		memory, err := newBlock(d, room, channels)
-		if err != nil {
-			return device.Field{}, device.Coverage{}, err
-		}
-		*v = canvas{d, memory}
-	}
-	c.Field = v.memory.field.Slice(0, samples)
-	coverage, err := d.Compose(c)
-	return c.Field, coverage, err
-}
-
-func (v *canvas) free() {
-	v.memory.field.Free()
-	*v = canvas{}
-}
-
 // sample returns the counts of a small picture that is some heights of the view high, with NaN where none is known.
 func (p *painter) sample(d device.Device, layers []placed, size image.Point, heights float64, blend bool) ([]float64, error) {
 	half := mgl64.Vec2{float64(size.X) / float64(size.Y), 1}.Mul(heights / 2)
@@ -200,63 +172,8 @@ func (p *painter) sample(d device.Device, layers []placed, size image.Point, hei
 	return p.grid.counts(d, size, sources...)
 }
 
-// counts returns those of a small picture of some layers, with NaN where none is known.
-func (v *canvas) counts(d device.Device, size image.Point, layers ...device.Layer) ([]float64, error) {
-	field, _, err := v.compose(d, device.Composition{Size: size, Layers: layers, Bare: math.NaN()}, 0)
-	if err != nil {
-		return nil, err
-	}
-	counts := make([]float64, size.X*size.Y)
-	return counts, field.Counts.Read(device.Bytes(counts))
-}
-
 func shade(d device.Device, field device.Field, size image.Point, coloring scene.Coloring, pixels device.Buffer) error {
 	return d.Shade(device.Shading{
 		Coloring: coloring, Field: field, Columns: size.X, Rows: size.Y, Unit: 1 / float64(size.Y), Pixels: pixels,
 	})
-}
-
-// Survey returns the counts in the middle of the last Wish's view, for a route.Pilot. They may be a moment old.
-func (l *Live) Survey() route.Survey {
-	const freshFor, freshWithin = 50 * time.Millisecond, 0.2
-	c, p := l.course.Load(), &l.painter
-	if c.paused() || time.Since(p.surveyed) < freshFor && math.Abs(c.depth-p.survey.View.Depth()) < freshWithin {
-		return p.survey
-	}
-	size := route.SurveySize
-	p.survey, p.surveyed = route.Survey{View: c.Scene.View, Size: size}, time.Now()
-	l.exclusively(func() {
-		st := &l.stage
-		if st.epoch != c.epoch {
-			return
-		}
-		coarsest := min(math.Log2(float64(size.Y)/float64(c.Size.Y)), 0) - 0.5
-		layers := slices.DeleteFunc(place(st.layers, c), func(p placed) bool { return p.density < coarsest })
-		counts, err := p.sample(st.device, layers, size, 1, true)
-		if err != nil {
-			l.complain(st.device, err)
-			return
-		}
-		p.survey.Counts = counts
-	})
-	return p.survey
-}
-
-// Finished returns the pixels that an export of a scene would have, and the scene as that would fix it, if they are
-// those of the picture at rest. Otherwise it returns nil.
-func (l *Live) Finished(s scene.Scene, size image.Point) (rgba []byte, resolved scene.Scene) {
-	c := l.course.Load()
-	if size != c.Size || !s.Equal(c.Scene) {
-		return nil, s
-	}
-	l.exclusively(func() {
-		if still := l.stage.still; still.serial == c.serial && still.progress.Done {
-			rgba, resolved = make([]byte, still.pixels.Len()), still.resolved
-			if err := still.pixels.Read(rgba); err != nil {
-				rgba = nil
-				l.complain(l.stage.device, err)
-			}
-		}
-	})
-	return rgba, resolved
 }
