@@ -119,7 +119,8 @@ func (d *desk) watch(r *response, g gesture, began time.Time) error {
 		r.moved = began
 	}
 	// Until a file has been read, the old picture is on show.
-	if status.Blank || r.first.IsZero() && g.awaitsFile && !(status.Scene.SameFractal(d.scene) && status.Scene.View.Equal(d.scene.View)) {
+	opened := status.Scene.SameFractal(d.scene) && status.Scene.View.Equal(d.scene.View)
+	if status.Blank || g.awaitsFile && !opened {
 		return nil
 	}
 	if r.first.IsZero() {

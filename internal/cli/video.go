@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -179,15 +178,7 @@ func (f *videoFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	job.Reference = meter.reference
 
-	report, err := job.Run(cmd.Context(), func(work func(*engine.Engine) error) error {
-		return f.device.use(cmd, func(e *engine.Engine) error {
-			if !e.Device().Info().GPU {
-				// A zoom's map lies in the heap, which by default may grow to twice its size between collections.
-				defer debug.SetGCPercent(debug.SetGCPercent(15))
-			}
-			return work(e)
-		})
-	})
+	report, err := job.Run(cmd.Context(), func(work func(*engine.Engine) error) error { return f.device.use(cmd, work) })
 	if meter.close(); err == nil && f.output.Parts == 0 && report.Drawn < report.Frames {
 		fmt.Fprintf(cmd.ErrOrStderr(), "cardioid: kept %d of %d frames from earlier runs\n", report.Frames-report.Drawn, report.Frames)
 	}

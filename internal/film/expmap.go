@@ -54,14 +54,33 @@ func (s *studio) mapSamples() float64 {
 
 func (s *studio) mapColumns() float64 { return math.Pi * s.cornerRadius() * math.Sqrt(s.mapSamples()) }
 
+// doublingSamples returns those of a map for each doubling. All levels together have 4/3 of the first's.
+func (s *studio) doublingSamples() float64 {
+	return s.mapColumns() * s.mapColumns() / (2 * math.Pi) * math.Ln2 * 4 / 3
+}
+
+// lead returns the doublings by which strips are begun before they are needed. Each ends by waiting for its slowest
+// samples, and a GPU has room for other work meanwhile.
+func (t *track) lead() float64 {
+	const least, most, bytes = 0.5, 2, 256 << 20
+	switch {
+	case !t.device.Info().GPU:
+		return 0
+	case t.clip.dive.target.Stretch != 1:
+		// Its maps are soon replaced.
+		return least
+	}
+	return mgl64.Clamp(bytes/t.doublingSamples()/float64(device.SampleBytes(t.clip.channels())), least, most)
+}
+
 // mapPays reports whether a clip is best drawn from a map.
 func (s *studio) mapPays(c *clip) bool {
 	if c.dive == nil || s.EveryFrame || s.Samples == 1 || s.thrift > 0 {
 		return false
 	}
-	// All levels together have 4/3 of the samples of the first, and some three doublings of them are held at a time.
+	// So many doublings of a map are held at a time.
 	const held = 3
-	doubling := s.mapColumns() * s.mapColumns() / (2 * math.Pi) * math.Ln2 * 4 / 3
+	doubling := s.doublingSamples()
 	maps := 1 + math.Abs(c.dive.mapsLeft(c.dive.top))
 	mapped := doubling * (c.dive.bottom - c.dive.top + held*maps)
 	direct := float64(c.frames) * float64(s.Size.X*s.Size.Y) * s.mapSamples()
@@ -89,9 +108,7 @@ func newExpMap(ctx context.Context, t *track, stretch float64) *expMap {
 		l := &level{columns: int(math.Ceil(columns/8)) * 8, outer: outer, inner: max(inner, leastRadius), strips: map[int]strip{}}
 		l.step = 2 * math.Pi / float64(l.columns)
 		l.height = int(math.Ceil(math.Ln2 / l.step / float64(stripsADoubling)))
-		if t.device.Info().GPU {
-			l.lead = (stripsADoubling + 1) / 2
-		}
+		l.lead = int(math.Ceil(t.lead() * float64(stripsADoubling)))
 		if m.levels = append(m.levels, l); inner < 2*leastRadius {
 			return m
 		}

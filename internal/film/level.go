@@ -16,8 +16,7 @@ type level struct {
 	step            float64
 	// outer and inner bound its ring, in pixels. The first level reaches further while the focus is off the middle.
 	outer, inner float64
-	// lead is the number of strips that are begun before they are needed. Each ends by waiting for its slowest samples,
-	// and a GPU has room for other work meanwhile.
+	// lead is the number of strips that are begun before they are needed.
 	lead   int
 	strips map[int]strip
 	spare  []device.Field

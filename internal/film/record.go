@@ -2,6 +2,7 @@ package film
 
 import (
 	"context"
+	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +22,10 @@ const shotsInFlight = 3
 
 // record draws some segments, and at the same time writes each to a reel.
 func (j *Job) record(ctx context.Context, e *engine.Engine, segments []int, start func(context.Context, int) (reel, error)) error {
+	if !e.Device().Info().GPU {
+		// A zoom's map lies in the heap, which by default may grow to twice its size between collections.
+		defer debug.SetGCPercent(debug.SetGCPercent(15))
+	}
 	s := &studio{script: j.script, engine: e, reference: j.Reference, video: j.format.video}
 	bytes := frameBytes(s.Size, s.video)
 	spare, shots := make(chan []byte, shotsInFlight), make(chan shot, shotsInFlight)
