@@ -169,6 +169,8 @@ func TestShallowViews(t *testing.T) {
 		// Inside, with no nucleus in view.
 		{"center=-0.2,0.1 zoom=1e30", "0,0", 1},
 		{"center=-1.76,0 zoom=1e9", "-1.7548776662", 3},
+		// On the edge, where the centre's orbit never settles.
+		{"center=0.25,0 zoom=1e4 iterations=100000", "0,0", 1},
 	} {
 		found := mustFind(t, sceneOf(t, c.settings))
 		if found.Period != c.period || !strings.HasPrefix(found.Center.String(), c.centre) || !found.Center.Im.IsZero() || found.Stretch > 1.1 {
@@ -197,7 +199,8 @@ func TestFindsNothing(t *testing.T) {
 		{t.Context(), "center=1,1 zoom=100", ErrNone},
 		{t.Context(), "center=90,90 power=8", ErrNone},
 		// No folded cube points the way of −c, so no orbit returns to 0.
-		{t.Context(), "formula=burning-ship power=3 center=-0.012315931321094684,1.199589723093760925 zoom=1e9", ErrNone},
+		{t.Context(), "formula=burning-ship power=3 center=-0.012315931321094684,1.199589723093760925 zoom=1e9", ErrBarren},
+		{t.Context(), "formula=buffalo center=-1.6204662296942688,0.0101979154375799 zoom=1e9", ErrBarren},
 		{cancelled, "center=0.25,0 zoom=1e40", context.Canceled},
 	} {
 		if _, err := Find(c.ctx, Search{Scene: sceneOf(t, c.settings), Radius: 0.5}); !errors.Is(err, c.want) {

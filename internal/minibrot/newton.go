@@ -27,6 +27,10 @@ const (
 	// spareBits cover rounding, and the distortion of folded formulas.
 	spareBits   = 128
 	newtonSteps = 100
+	// patience is how many steps may be no shorter than the shortest. Folds often catch Newton's method in a cycle.
+	patience = 12
+	// An orbit that escapes takes at least creep steps inwards to last one step longer.
+	creep = 5
 	// strayRadii is how much further than the nucleus Newton's method may wander.
 	strayRadii = 8
 )
@@ -37,14 +41,20 @@ func (s Search) settle(ctx context.Context, from candidate, reach float64) (nucl
 	radius := s.log2Length(s.Radius)
 	// known estimates the bits of c that are right, beyond the disc's. Each step works with twice as many.
 	var known float64
-	for range newtonSteps {
+	shortest, idle := math.Inf(1), 0
+	for left := int64(newtonSteps); left > 0; left-- {
 		resolution := max(radius-2*known, min(n.size, radius)-settledBits) - spareBits
 		step, err := s.newtonStep(ctx, n, (radius+resolution)/2, resolution)
 		if err != nil {
 			return n, err
 		}
 		n.c, n.size = step.to, step.size
-		if s.distance(n.c) > reach+strayRadii {
+		if step.early == 0 {
+			if idle++; step.length < shortest {
+				shortest, idle = step.length, 0
+			}
+		}
+		if idle >= patience || creep*step.early > left || s.distance(n.c) > reach+strayRadii {
 			break
 		}
 		goal := min(n.size, radius) - settledBits
@@ -71,6 +81,8 @@ type move struct {
 	length, size float64
 	// divisor is a lower period whose nucleus is about as near, or 0.
 	divisor int64
+	// early is how many steps before the period's end the orbit escaped, or 0.
+	early int64
 }
 
 // newtonStep takes one step. The derivative comes from neighbours 2^apart
@@ -103,7 +115,7 @@ func (s Search) newtonStep(ctx context.Context, n nucleus, apart, resolution flo
 		return m, err
 	}
 	x, y := inwards(own, apartPlaces)
-	m.size = math.Inf(-1)
+	m.size, m.early = math.Inf(-1), n.period-own.steps
 	if !slices.ContainsFunc(walks, func(w *walk) bool { return !w.arrived() }) {
 		x, y = solve(walks)
 		m.size = own.log2Size()
