@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"cardioid/internal/lane"
@@ -122,6 +123,9 @@ func (a *author) write() {
 
 // Random kernels keep far more values alive than there are registers, and mix every operation, kind and width.
 func TestAssemblyComputesWhatGoDoes(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the assembly is for amd64")
+	}
 	goTool, err := exec.LookPath("go")
 	if err != nil {
 		t.Skip("the generated code cannot be built without the go command")
