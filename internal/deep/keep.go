@@ -75,10 +75,10 @@ func (j draft) set(i, k int, a complex128) { j.Terms[TermIndex(i, k)] = [2]float
 
 // newJump adds an empty jump. Jumps are large, so the list grows by a guess at how many the rest of the way will need.
 func (b *builder) newJump() draft {
-	const fewest, mostGrowth = 24, 8
+	const fewest, mostGrowth = 56, 8
 	if count := len(b.jumps); count == cap(b.jumps) {
 		guess := float64(count) * (1/max(b.share(), 1.0/mostGrowth) - 1)
-		b.jumps = slices.Grow(b.jumps, max(int(guess)+count/8, fewest))
+		b.jumps = slices.Grow(b.jumps, max(int(guess)+count/8, fewest-count, fewest/4))
 	}
 	b.jumps = b.jumps[:len(b.jumps)+1]
 	return draft{&b.jumps[len(b.jumps)-1]}

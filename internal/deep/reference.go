@@ -35,7 +35,7 @@ const (
 	// chunkTime is long enough to pay for waking a goroutine. A long reference takes longer chunks, to wake its reader
 	// less often, up to longestChunk, which keeps cancelling prompt.
 	chunkTime, longestChunk = 200 * time.Microsecond, 4 * time.Millisecond
-	chunksAhead             = 8
+	chunksAhead             = 3
 	mostChunk               = 8192
 )
 
@@ -66,6 +66,8 @@ func (r *reference) next(ctx context.Context) (chunk, error) {
 
 func (r *reference) runAhead(ctx context.Context) {
 	ctx, r.stop = context.WithCancel(ctx)
+	// Each handing over costs some microseconds.
+	r.length = min(max(r.length, int(r.steps*int64(chunkTime/4)/int64(r.worked+1))), mostChunk/4)
 	r.filled, r.free = make(chan chunk, chunksAhead+1), make(chan chunk, chunksAhead+1)
 	go func() {
 		for made := 0; ctx.Err() == nil; {
@@ -101,10 +103,7 @@ func (r *reference) fill(c chunk) chunk {
 	c.values = c.values[:r.orbit.Fill(c.values[:r.length], c.powers)]
 	took := time.Since(start)
 	r.steps, r.worked = r.steps+int64(len(c.values)), r.worked+took
-	share := int64(32)
-	if r.filled != nil {
-		share = 8
-	}
+	const share = 32
 	if took < min(max(chunkTime, r.worked/32), longestChunk) && int64(r.length) < min(r.steps/share, mostChunk) {
 		r.length *= 2
 	}

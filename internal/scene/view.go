@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/shopspring/decimal"
@@ -140,5 +141,8 @@ func scaled(d decimal.Decimal, tens int32) float64 {
 	case size > beyondFloat64:
 		return math.Inf(d.Sign())
 	}
-	return d.Shift(tens).Truncate(max(0, 25-int32(size))).InexactFloat64()
+	// Parsing is several times as fast as the fraction that InexactFloat64 reduces. Beyond the range it gives ±Inf.
+	d = d.Shift(tens).Truncate(max(0, 25-int32(size)))
+	x, _ := strconv.ParseFloat(d.Coefficient().String()+"e"+strconv.Itoa(int(d.Exponent())), 64)
+	return x
 }
