@@ -167,38 +167,51 @@ func describe(s scene.Scene, size image.Point) string {
 	return line
 }
 
-// TestDives compares the planned program with perturbation in float64 at many pixels, and that with plain iteration
+// framesOf returns a scene's frame for a card with slow float64, and for any other device if that has another program.
+func framesOf(t *testing.T, r plan.Request, s scene.Scene) (frames []device.Frame) {
+	t.Helper()
+	for _, r.SlowFloat64 = range []bool{true, false} {
+		p := must(plan.New(t.Context(), r))
+		if !p.Serves(s, r.Size) {
+			t.Fatal("the plan does not serve a view that it was asked for")
+		}
+		frame := must(p.Frame(t.Context(), s, r.Size))
+		if r.SlowFloat64 || frame.Program.Number != frames[0].Program.Number {
+			t.Log(frame.Program.Method(), frame.Program.Number, describe(s, r.Size))
+			frames = append(frames, frame)
+		}
+	}
+	return frames
+}
+
+// TestDives compares the planned programs with perturbation in float64 at many pixels, and that with plain iteration
 // at a few.
 func TestDives(t *testing.T) {
 	for seed := *firstDive; seed < *firstDive+*dives; seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			s, random := dive(t, seed), rand.New(rand.NewPCG(uint64(seed), 2))
 			size := [...]image.Point{{640, 360}, {1921, 1081}, {3840, 2160}, {100_000, 56_250}}[random.IntN(4)]
-			request := plan.Request{Scene: s, Size: size, SlowFloat64: true}
+			request := plan.Request{Scene: s, Size: size, Host: host}
 			if random.IntN(4) == 0 {
 				// As in flight, the plan is made for a view near by.
 				request.Scene.View, request.Deeper, request.Wider, request.Roam = s.Moved(mgl64.Vec2{1.5, -1}), 6, math.Inf(1), 2
 			}
-			request.Host = host
-			p := must(plan.New(t.Context(), request))
-			if !p.Serves(s, size) {
-				t.Fatal("the plan does not serve a view that it was asked for")
-			}
-			frame := must(p.Frame(t.Context(), s, size))
-			t.Log(frame.Program.Method(), frame.Program.Number, describe(s, size))
+			frames := framesOf(t, request, s)
 
 			v := truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 1000))
 			// One firm pixel in 200 may miss, which takes some hundreds of them to tell from bad luck.
 			few := len(slices.DeleteFunc(slices.Clone(v.tolerances), math.IsNaN)) < 400
 			more := sync.OnceValue(func() truth { return truthOf(t, host, perturbed(t, s, size), randomPositions(random, size, 8000)) })
 			devicetest.Each(t, func(t *testing.T, d device.Device) {
-				judge := func(v truth) []string { return v.faults(must(device.Counts(t.Context(), d, frame, v.positions))) }
-				faults := judge(v)
-				if len(faults) > 0 && few {
-					faults = judge(more())
-				}
-				for _, fault := range faults {
-					t.Error(fault)
+				for _, frame := range frames {
+					judge := func(v truth) []string { return v.faults(must(device.Counts(t.Context(), d, frame, v.positions))) }
+					faults := judge(v)
+					if len(faults) > 0 && few {
+						faults = judge(more())
+					}
+					for _, fault := range faults {
+						t.Errorf("%s, %s: %s", frame.Program.Method(), frame.Program.Number, fault)
+					}
 				}
 			})
 			steps := 0.0

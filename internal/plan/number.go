@@ -81,8 +81,8 @@ func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at
 		if i == last {
 			break
 		}
-		// Only the most careful float32 program gets the benefit of a doubt.
-		if enough, err := t.passes(ctx, program, program.Near == l.CarefulNear); enough || err != nil {
+		// Only a program that loses few bits at a close pass, or has many, gets the benefit of a doubt.
+		if enough, err := t.passes(ctx, program, program.Near == l.CarefulNear || program.Number == device.Float64); enough || err != nil {
 			return program, err
 		}
 	}
@@ -100,8 +100,11 @@ func (p *Plan) leapingPrograms(l *leaping, s scene.Scene, at extent) (programs [
 		add(l.narrow, 0)
 	}
 	add(l.narrow, l.Near)
-	add(l.narrow, l.CarefulNear)
+	// With care, perturbation follows the reference for so long that fast float64 is done sooner.
 	wide := p.widened(l.wide, at)
+	if l.narrow.Jumps != nil || wide.Number != device.Float64 {
+		add(l.narrow, l.CarefulNear)
+	}
 	if wide.Number == device.Float64 {
 		add(wide, boldNear(s.Power))
 	}

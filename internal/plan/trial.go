@@ -79,7 +79,7 @@ func (t *trial) passesLarge(ctx context.Context, program device.Program, quick v
 	if v.astray > max(v.escaped/3, 2) {
 		return false, err
 	}
-	// A handful of smooth samples is too few to clear any but the most careful program, and only if all are right.
+	// A handful of smooth samples is too few to clear any but a careful program, and only if all are right.
 	if v.smooth > 0 && v.smooth < 4*fewSmooth {
 		return thorough && v.suspect == 0, err
 	}
