@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"strconv"
 
 	"cardioid/cuda/driver"
 	"cardioid/internal/device"
@@ -11,6 +12,15 @@ import (
 
 // DriverVariable names the environment variable that may hold the path of the driver's library.
 const DriverVariable = "CARDIOID_CUDA_DRIVER"
+
+// ExpectStreams tells a driver that is yet to start how many streams will be busy at once, unless the user has. It
+// takes about 10 ms over each of its eight channels to the card, and streams that share one may wait for each other.
+func ExpectStreams(count int) {
+	const variable = "CUDA_DEVICE_MAX_CONNECTIONS"
+	if os.Getenv(variable) == "" {
+		_ = os.Setenv(variable, strconv.Itoa(count))
+	}
+}
 
 // Properties describes a card.
 type Properties struct {

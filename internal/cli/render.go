@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cardioid/cuda"
 	"cardioid/internal/engine"
 	"cardioid/internal/export"
 	"cardioid/internal/picture"
@@ -99,6 +100,7 @@ func (f *renderFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
+	cuda.ExpectStreams(export.Streams)
 	var report export.Report
 	var started time.Duration
 	err = safefile.Write(cmd.Context(), f.output, cmd.OutOrStdout(), func(file *safefile.File) error {

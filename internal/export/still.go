@@ -14,6 +14,9 @@ import (
 	"cardioid/internal/scene"
 )
 
+// Streams is the most operations that a Still has under way on a device.
+const Streams = hands
+
 // A Still is a picture to write. Whatever its size, it is made in bounded memory.
 type Still struct {
 	Scene scene.Scene
