@@ -187,7 +187,12 @@ func framesOf(t *testing.T, r plan.Request, s scene.Scene) (frames []device.Fram
 // TestDives compares the planned programs with perturbation in float64 at many pixels, and that with plain iteration
 // at a few.
 func TestDives(t *testing.T) {
-	for seed := *firstDive; seed < *firstDive+*dives; seed++ {
+	count := *dives
+	if testing.Short() {
+		// Under emulation a dive takes over a minute.
+		count = min(count, 3)
+	}
+	for seed := *firstDive; seed < *firstDive+count; seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			s, random := dive(t, seed), rand.New(rand.NewPCG(uint64(seed), 2))
 			size := [...]image.Point{{640, 360}, {1921, 1081}, {3840, 2160}, {100_000, 56_250}}[random.IntN(4)]
