@@ -36,8 +36,8 @@ func flag(set bool) int {
 
 // tablesArgs is the part of the kernels' Batch that points to the tables.
 type tablesArgs struct {
-	entries, tree, powers, byT, byC, textures uint64
-	lastT, lastC, criticalEnd, referenceEnd   int32
+	entries, tree, powers, glides, textures, byT, byC, watchful uint64
+	lastT, lastC, lastWatchful, criticalEnd, referenceEnd       int32
 }
 
 // tables returns a program's tables as the kernels take them. They stay on the card at least until release is called.
@@ -51,18 +51,21 @@ func (d *Device) tables(p *device.Program) (args tablesArgs, release func(), err
 		return args, func() {}, nil
 	}
 	at, release, err := d.residents.borrow(d, key{p.Jumps, p.Skips, p.Number}, func() [][]byte {
-		if p.Jumps != nil {
-			return [][]byte{jumpsIn(p.Jumps, p.Number), device.Bytes(p.Jumps.ByT), device.Bytes(p.Jumps.ByC)}
+		if j := p.Jumps; j != nil {
+			return [][]byte{jumpsIn(j, p.Number), device.Bytes(j.Backsteps), device.Bytes(j.ByT), device.Bytes(j.ByC), device.Bytes(j.Watchful)}
 		}
 		return append(skipsIn(p.Skips, p.Number), device.Bytes(p.Skips.Textures))
 	})
 	switch {
 	case err != nil:
 	case p.Jumps != nil:
-		args = tablesArgs{entries: at[0], byT: at[1], byC: at[2], lastT: int32(len(p.Jumps.ByT) - 1), lastC: int32(len(p.Jumps.ByC) - 1)}
+		args = tablesArgs{
+			entries: at[0], textures: at[1], byT: at[2], byC: at[3], watchful: at[4],
+			lastT: int32(len(p.Jumps.ByT) - 1), lastC: int32(len(p.Jumps.ByC) - 1), lastWatchful: int32(len(p.Jumps.Watchful) - 1),
+		}
 	default:
 		args = tablesArgs{
-			entries: at[0], tree: at[1], powers: at[2], textures: at[3],
+			entries: at[0], tree: at[1], powers: at[2], glides: at[3], textures: at[4],
 			criticalEnd: p.Skips.CriticalEnd, referenceEnd: int32(len(p.Skips.Orbit) - 1),
 		}
 	}
@@ -80,19 +83,22 @@ func jumpsIn(jumps *deep.Jumps, number device.Number) []byte {
 	}
 }
 
+// glideFloor is the kernels' GLIDE_FLOOR.
+const glideFloor = -40
+
 func skipsIn(skips *deep.Skips, number device.Number) [][]byte {
 	switch number {
 	case device.Float32:
-		return skipArrays(skips.Narrow())
+		return skipArrays(skips.Narrow(), deep.Glides(skips, glideFloor, func(x float64) float32 { return float32(x) }))
 	case device.Pair:
-		return skipArrays(deep.ConvertSkips(skips.SkipTables, pair))
+		return skipArrays(deep.ConvertSkips(skips.SkipTables, pair), deep.Glides(skips, glideFloor, pair))
 	default:
-		return skipArrays(skips.SkipTables)
+		return skipArrays(skips.SkipTables, deep.Glides(skips, glideFloor, func(x float64) float64 { return x }))
 	}
 }
 
-func skipArrays[T any](t deep.SkipTables[T]) [][]byte {
-	return [][]byte{device.Bytes(t.Orbit), device.Bytes(t.Tree), device.Bytes(t.Powers)}
+func skipArrays[T any](t deep.SkipTables[T], glides []deep.Glide[T]) [][]byte {
+	return [][]byte{device.Bytes(t.Orbit), device.Bytes(t.Tree), device.Bytes(t.Powers), device.Bytes(glides)}
 }
 
 // pair returns x as the kernels' Pair.

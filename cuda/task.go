@@ -32,15 +32,16 @@ type launch struct {
 	counts, slopes, textures, periods, pixels uint64
 	tone                                      toneArgs
 
-	queues, resume                                       int32
-	budget                                               uint32
-	claimed, began, warpSuspended, unfinished, suspended uint64
+	queues, swiftWarps, budget   uint32
+	claimed, began, unfinished   uint64
+	resumed, suspended           uint64
+	resumedCount, suspendedCount uint64
+	_                            uint64
 }
 
 // These are the same in iterate.cuh.
 const (
 	tileSamples  = 64
-	warpLanes    = 32
 	iterateBlock = 128
 	queueBytes   = 128
 )
@@ -53,8 +54,12 @@ type task struct {
 	kernel *Kernel
 	shape  Shape
 	launch launch
-	// claimed holds the queues' counters, and unfinished is host memory that the kernel sets if it runs out of time.
-	claimed    device.Buffer
+	// counters holds those of the queues and then of the two stores, which launches fill by turns.
+	counters device.Buffer
+	stores   [2]uint64
+	launches int
+	worked   time.Duration
+	// unfinished is host memory that the kernel sets if it runs out of time.
 	unfinished []int32
 	releases   []func()
 }
@@ -123,60 +128,54 @@ func (t *task) prepare(b device.Batch) (err error) {
 	}
 	t.unfinished, t.releases = device.Values[int32](word), append(t.releases, release)
 	l.unfinished = uint64(uintptr(unsafe.Pointer(&word[0])))
-	return t.allotThreads(suspendedBytes(b.Program))
+	return t.allotThreads(b.Program)
 }
 
-// suspendedBytes is the kernels' SUSPENDED_BYTES.
-func suspendedBytes(p *device.Program) int {
-	bytes := 112
-	if p.Number != device.Float32 {
-		bytes = 160
+// sampleBytes is the kernels' SAMPLE_BYTES.
+func sampleBytes(p *device.Program) int {
+	if p.Number == device.Float32 {
+		return 80 + 104*flag(p.Channels != 0)
 	}
-	if p.Channels != 0 {
-		bytes += 64
-	}
-	return bytes
+	return 128 + 144*flag(p.Channels != 0)
 }
 
-// allotThreads chooses as many threads as the card runs at once, and gives each a place to be suspended in.
-func (t *task) allotThreads(bytesEach int) error {
+// allotThreads chooses as many threads as the card runs at once, and makes room for their samples to be suspended in.
+func (t *task) allotThreads(p *device.Program) error {
 	d, l := t.device, &t.launch
 	resident, err := t.kernel.Resident(iterateBlock)
 	if err != nil {
 		return err
 	}
-	t.shape = Line(min(int(l.tiles)*warpLanes, resident*d.Properties.Multiprocessors*iterateBlock), iterateBlock)
+	t.shape = Line(min(int(l.tiles)*tileSamples, resident*d.Properties.Multiprocessors*iterateBlock), iterateBlock)
 	threads := t.shape.Grid.X * iterateBlock
 	warps := threads / d.Properties.WarpSize
-	l.queues = int32(min(mostQueues, 1<<bits.Len(uint(warps))/2))
+	l.queues = uint32(min(mostQueues, 1<<bits.Len(uint(warps))/2))
+	// A multiprocessor issues for four warps at once. Leaps wait for memory, which leaves time for more.
+	swift := 4 * d.Properties.Multiprocessors
+	if p.Near > 0 {
+		swift *= 4
+	}
+	l.swiftWarps = uint32(max(min(swift, warps), 1))
 
-	began := mostQueues * queueBytes
-	flags := began + queueBytes
-	states := flags + (4*warps+queueBytes)/queueBytes*queueBytes
-	memory, err := d.Allocate(states + threads*bytesEach)
+	const began, stores = (mostQueues + 2) * queueBytes, (mostQueues + 3) * queueBytes
+	store := threads * sampleBytes(p)
+	memory, err := d.Allocate(stores + 2*store)
 	if err != nil {
 		return err
 	}
-	t.claimed, t.releases = memory.Slice(0, began), append(t.releases, memory.Free)
+	t.counters, t.releases = memory.Slice(0, began), append(t.releases, memory.Free)
 	base := Address(memory)
-	l.claimed, l.began, l.warpSuspended, l.suspended = base, base+uint64(began), base+uint64(flags), base+uint64(states)
+	l.claimed, l.began, t.stores = base, base+began, [2]uint64{base + stores, base + stores + uint64(store)}
 	return nil
 }
 
-// longestLaunch is far below any display's watchdog.
-const longestLaunch = 50 * time.Millisecond
+// Launches start short, since each gathers the slow samples that are left. The longest is far below any display's watchdog.
+const firstLaunch, longestLaunch = 2 * time.Millisecond, 50 * time.Millisecond
 
 func (t *task) Run(budget time.Duration) (progress device.Progress, err error) {
 	for start := time.Now(); ; {
-		t.unfinished[0], t.launch.budget = 0, uint32(min(max(budget-time.Since(start), 0), longestLaunch))
-		busy, err := t.device.Do(func(s *Stream) {
-			if t.launch.resume == 0 {
-				s.Fill(t.claimed, 0)
-			}
-			s.Launch(t.kernel, t.shape, &t.launch)
-		})
-		t.launch.resume, progress.Busy = 1, progress.Busy+busy
-		if err != nil {
+		busy, err := t.launchFor(min(max(budget-time.Since(start), 0), max(firstLaunch, t.worked/2), longestLaunch))
+		if progress.Busy += busy; err != nil {
 			return progress, err
 		}
 		if t.unfinished[0] == 0 {
@@ -191,15 +190,33 @@ func (t *task) Run(budget time.Duration) (progress device.Progress, err error) {
 	return progress, err
 }
 
-// share takes each warp's last tile to be unfinished.
-func (t *task) share() (float64, error) {
-	counters := make([]uint32, t.claimed.Len()/4)
-	err := t.claimed.Read(device.Bytes(counters))
-	claimed := -t.shape.Grid.X * iterateBlock / t.device.Properties.WarpSize
-	for _, count := range counters {
-		claimed += int(count)
+func (t *task) launchFor(budget time.Duration) (time.Duration, error) {
+	l, turn := &t.launch, t.launches%2
+	counter := (mostQueues + turn) * queueBytes
+	cleared := t.counters.Slice(counter, counter+4)
+	if t.launches == 0 {
+		cleared = t.counters
 	}
-	return min(max(float64(claimed)/float64(t.launch.tiles), 0), 0.999), err
+	l.resumed, l.suspended = l.suspended, t.stores[turn]
+	l.resumedCount, l.suspendedCount = l.suspendedCount, Address(t.counters)+uint64(counter)
+	t.unfinished[0], l.budget = 0, uint32(budget)
+	busy, err := t.device.Do(func(s *Stream) {
+		s.Fill(cleared, 0)
+		s.Launch(t.kernel, t.shape, l)
+	})
+	t.launches, t.worked = t.launches+1, t.worked+busy
+	return busy, err
+}
+
+func (t *task) share() (float64, error) {
+	counters := make([][queueBytes / 4]uint32, mostQueues+2)
+	err := t.counters.Read(device.Bytes(counters))
+	total, finished := int(t.launch.tiles)*tileSamples, 0
+	for _, claimed := range counters[:mostQueues] {
+		finished += int(claimed[0])
+	}
+	finished = min(finished, total) - int(counters[mostQueues+(t.launches-1)%2][0])
+	return min(max(float64(finished)/float64(total), 0), 0.999), err
 }
 
 func (t *task) Close() {

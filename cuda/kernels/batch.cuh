@@ -11,11 +11,11 @@
 #define JUMPS 1
 #define SKIPS 2
 
-// The values of device.SourceKind and device.Symmetry, and the bits of device.Channels.
+// The values of device.SourceKind and device.Symmetry.
 enum SourceKind { GRID, POLAR, LIST };
 enum Symmetry { ASYMMETRIC, REFLECTED, TURNED };
-enum Channel { SLOPE = 1, TEXTURE = 2, PERIOD = 4 };
-DEVICE bool wants(Channel channel) { return DETAIL && (SPECIALISED(channels) & channel); }
+
+DEVICE bool wants(Channel channel) { return DETAIL && channels(channel); }
 
 using Point = Complex<Real>;
 
@@ -32,52 +32,52 @@ DEVICE Value constant(Point p) { return varying(p, 0); }
 // An orbit that is OVERSHOT escaped during its last sprint.
 enum Mode : int { PLAIN, LEAPING, IDLE, INSIDE, UNDECIDED, ESCAPED, OVERSHOT };
 
-// A Sample is the whole state of one orbit under way.
+// The part of a Sample that a replay starts from.
+struct Checkpoint {
+  Point z;
+  int64_t n;
+#if METHOD != DIRECT
+  // It is IDLE before the first leap.
+  Mode mode;
+  int e, place, unused;
+#endif
+};
+
+// A Sample is the whole state of one orbit under way. It has no padding in float, as each byte would take a register.
 struct Sample {
   // The orbit is at z·2^e after n steps, and e is 0 in plain steps. While it follows a reference, z is the offset.
   Value z;
   Point c;
-  int64_t n;
-  Mode mode;
-  // Where the result goes, and where it goes too if the batch is symmetric.
-  uint32_t index, twin;
-
   // Brent's search for a cycle compares with an earlier point, which it renews at growing intervals.
   Point saved;
-  int64_t renewal;
+  int64_t n, renewal;
+  Mode mode;
+  // Where the result goes.
+  uint32_t index;
 
-#if METHOD != DIRECT
-  int e, savedE;
+#if METHOD == DIRECT
+  // Where it goes too, if the batch is symmetric.
+  uint32_t twin;
+#else
   // The offset from the reference, in units of 2^Batch::exponent, and its true Size.
   Point offset;
-  int size;
-  // Jumps: the longest that the offset allows. Skips: the step of the reference that z follows, or -1.
-  int place;
-#endif
-#if METHOD == JUMPS
-  int lastJump;
+  int size, e, savedE;
+  // Jumps: the one that was taken last, and the longest that the offset allows.
+  // Skips: the step of the reference that z follows, or -1.
+  int place, longest;
 #endif
 
-#if DETAIL
-  float2 texture;
   // Once a cycle is found, its period is measured until step measureUntil.
-  int64_t savedAt, measureUntil;
   uint32_t period;
+#if DETAIL
+  int64_t savedAt, measureUntil;
+  Checkpoint older, newer;
+  float2 texture;
 #endif
 };
 
-// Where a warp is in its present tile.
-struct Cursor {
-  int column, row, next, drained;
-};
-
-// A thread's state between launches.
-struct __align__(16) Suspended {
-  Sample sample;
-  Cursor cursor;
-};
-constexpr int SUSPENDED_BYTES = (sizeof(Real) == 4 ? 112 : 160) + 64 * DETAIL;
-static_assert(sizeof(Suspended) <= SUSPENDED_BYTES, "task.go allots this much to a thread");
+constexpr int SAMPLE_BYTES = sizeof(Real) == 4 ? 80 + 104 * DETAIL : 128 + 144 * DETAIL;
+static_assert(sizeof(Sample) <= SAMPLE_BYTES, "task.go allots this much to a thread");
 
 // The twin of launch in task.go.
 struct __align__(16) Batch {
@@ -105,10 +105,9 @@ struct __align__(16) Batch {
   double limit;
 
   // The tables: deep.Jumps, or deep.Skips.
-  const void *entries, *tree, *powers;
-  const int *byT, *byC;
-  const float2* referenceTextures;
-  int lastT, lastC, criticalEnd, referenceEnd;
+  const void *entries, *tree, *powers, *glides, *tableTextures;
+  const int *byT, *byC, *watchful;
+  int lastT, lastC, lastWatchful, criticalEnd, referenceEnd;
 
   // The results.
   double* counts;
@@ -117,12 +116,13 @@ struct __align__(16) Batch {
   Tone tone;
 
   // The schedule.
-  int queues, resume;
-  uint32_t budget;
+  uint32_t queues, swiftWarps, budget;
   uint32_t* claimed;
   uint64_t* began;
-  int *warpSuspended, *unfinished;
-  Suspended* suspended;
+  int* unfinished;
+  // The samples that the last launch left, if there was one, and those that this one leaves.
+  Sample *resumed, *suspended;
+  uint32_t *resumedCount, *suspendedCount;
 };
 
 DEVICE bool symmetric(const Batch& b) { return METHOD == DIRECT && !DETAIL && b.symmetry != ASYMMETRIC; }
@@ -145,8 +145,7 @@ template <class T> DEVICE T fetch(const T* entry) {
 
 // Brings the larger part of z into [1, 2), keeping z·2^e.
 template <class Z> DEVICE void normalise(Z& z, int& e) {
-  Complex<float> size = rough(valueOf(z));
-  int shift = exponent(fmaxf(fabsf(size.x), fabsf(size.y)));
+  int shift = exponent(largerPart(rough(valueOf(z))));
   z = scaled(z, __int_as_float((127 - shift) << 23));
   e = shift == -127 ? NONE : max(e + shift, NONE);
 }

@@ -34,9 +34,8 @@ GENERIC Complex<T> mapped(Complex<T> first, Complex<T> second, Complex<T> a) {
 }
 
 // |x| + |y|, which is cheaper than the length and no more than √2 times it.
-DEVICE float extent(Complex<float> a) { return sum(fabsf(a.x), fabsf(a.y)); }
-DEVICE double extent(Complex<double> a) { return sum(fabs(a.x), fabs(a.y)); }
-DEVICE float extent(Complex<Pair> a) { return extent(rough(a)); }
+GENERIC auto extent(Complex<T> a) { return sum(absolute(leading(a.x)), absolute(leading(a.y))); }
+GENERIC auto largerPart(Complex<T> a) { return larger(absolute(leading(a.x)), absolute(leading(a.y))); }
 DEVICE float dot(Complex<float> a, Complex<float> b) { return mad(a.x, b.x, product(a.y, b.y)); }
 GENERIC float norm(Complex<T> a) { return dot(rough(a), rough(a)); }
 
@@ -44,13 +43,18 @@ GENERIC float norm(Complex<T> a) { return dot(rough(a), rough(a)); }
 enum Fold { ABS_RE = 1, ABS_IM = 2, NEGATE_IM = 4, ABS_RE_AFTER = 8, ABS_IM_AFTER = 16 };
 DEVICE bool folds(int mask) { return SPECIALISED(folds) & mask; }
 
-// Without folds a formula is analytic: dy is then i·dx, and is not carried.
+// The bits of device.Channels.
+enum Channel { SLOPE = 1, TEXTURE = 2, PERIOD = 4 };
+DEVICE bool channels(int mask) { return SPECIALISED(channels) & mask; }
+
+// Derivatives are carried only for a slope. Without folds a formula is analytic: dy is then i·dx, and is not carried.
 template <class T> struct Dual {
   Complex<T> value;
   Complex<float> dx, dy;
 };
 
 template <class T, class Rule> DEVICE Dual<T> derived(Complex<T> value, Rule rule) {
+  if (!channels(SLOPE)) return {value};
   return {value, rule(&Dual<T>::dx), folds(~0) ? rule(&Dual<T>::dy) : Complex<float>{}};
 }
 #define DERIVED(value, tangent) derived(value, [&](auto d) { return tangent; })
@@ -65,7 +69,9 @@ GENERIC Dual<T> operator*(Dual<T> a, Dual<T> b) {
 GENERIC Dual<T> mad(Dual<T> a, Dual<T> b, Complex<T> c) { return moved(a * b, mad(a.value, b.value, c)); }
 GENERIC Dual<T> mad(Dual<T> a, Dual<T> b, Dual<T> c) { return moved(a * b + c, mad(a.value, b.value, c.value)); }
 GENERIC Dual<T> square(Dual<T> a) { return DERIVED(square(a.value), scaled(rough(a.value), 2) * (a.*d)); }
-GENERIC Dual<T> squarePlus(Dual<T> a, Dual<T> c) { return moved(square(a) + c, squarePlus(a.value, c.value)); }
+GENERIC Dual<T> squarePlus(Dual<T> a, Dual<T> c) {
+  return DERIVED(squarePlus(a.value, c.value), mad(scaled(rough(a.value), 2), a.*d, c.*d));
+}
 GENERIC Dual<T> scaled(Dual<T> a, float powerOfTwo) { return DERIVED(scaled(a.value, powerOfTwo), scaled(a.*d, powerOfTwo)); }
 GENERIC Dual<T> mirrored(Dual<T> a, bool x, bool y) { return DERIVED(mirrored(a.value, x, y), mirrored(a.*d, x, y)); }
 GENERIC Dual<T> absolute(Dual<T> a, bool x, bool y) { return mirrored(a, x && negative(a.value.x), y && negative(a.value.y)); }

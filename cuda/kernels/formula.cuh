@@ -6,14 +6,21 @@
 DEVICE int power() { return SPECIALISED(power); }
 DEVICE bool julia() { return SPECIALISED(julia); }
 
-// z^power by squaring, for powers 2 to 8.
-template <class Z> DEVICE Z raised(Z z) {
-  Z w = square(z);
-  if (power() == 3 || power() == 6 || power() == 7) w = w * z;
-  if (power() >= 4) w = square(w);
-  if (power() == 5 || power() == 7) w = w * z;
-  if (power() == 8) w = square(w);
+// z^p by squaring, for powers 1 to 8.
+template <class Z> DEVICE Z raised(Z z, int p) {
+  Z w = p == 1 ? z : square(z);
+  if (p == 3 || p == 6 || p == 7) w = w * z;
+  if (p >= 4) w = square(w);
+  if (p == 5 || p == 7) w = w * z;
+  if (p == 8) w = square(w);
   return w;
+}
+
+template <class Z> DEVICE Z raised(Z z) { return raised(z, power()); }
+
+template <class T> DEVICE Dual<T> raised(Dual<T> z) {
+  Complex<float> rate = scaled(raised(rough(z.value), power() - 1), power());
+  return DERIVED(raised(z.value), rate * (z.*d));
 }
 
 template <class Z> DEVICE Z foldedBefore(Z z) { return mirrored(absolute(z, folds(ABS_RE), folds(ABS_IM)), false, folds(NEGATE_IM)); }

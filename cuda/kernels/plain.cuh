@@ -7,8 +7,8 @@ DEVICE bool escaped(Point z) { return !(extent(z) < FAR); }
 
 DEVICE Value parameter(const Batch& b, const Sample& s) { return julia() ? constant(b.seed) : varying(s.c, b.unit); }
 
-// Orbits sprint if they need not be watched at each step: for a channel, or for a close pass by 0.
-DEVICE bool sprints() { return !DETAIL && (METHOD == DIRECT || (METHOD == JUMPS && sizeof(Real) == 4 && SPECIALISED(sprints))); }
+// Orbits sprint if they need not be watched at each step for a close pass by 0.
+DEVICE bool sprints() { return METHOD == DIRECT || (METHOD == JUMPS && sizeof(Real) == 4 && SPECIALISED(sprints)); }
 
 // A sprint tests for escape only every fourth stride, and leaves the three before behind, so that the first escaped
 // one can be picked out later. A stride is as long as it can be without overflowing from just inside FAR.
@@ -41,24 +41,36 @@ DEVICE void backtrack(Sample& s, const Trail& trail) {
   s.n -= back * strideLength();
 }
 
+// The mode of an orbit that has come to an extent.
+template <class T> DEVICE Mode modeAt(const Batch& b, T size) {
+  return !(size < FAR) ? ESCAPED : !sprints() && size < b.near ? LEAPING : PLAIN;
+}
+
 // Steps until the orbit escapes or passes close to 0, but no more than a dozen times.
 DEVICE void walk(const Batch& b, Sample& s, Value c) {
-  constexpr int RUN = 12, UNROLLED = DETAIL ? 1 : sizeof(Real) == 4 ? RUN : 3;
+  constexpr int RUN = 12, UNROLLED = sizeof(Real) == 4 ? RUN : 3;
   int taken = 0;
   auto size = extent(valueOf(s.z));
 #pragma unroll UNROLLED
   while (taken < RUN) {
-    observe(s, valueOf(s.z), 0);
     s.z = step(s.z, c);
     taken++;
-    if (DETAIL) s.n++;
     size = extent(valueOf(s.z));
     if (size < b.near) break;
-    if ((DETAIL || power() > 2 || taken % 3 == 0) && !(size < FAR)) break;
+    if ((power() > 2 || taken % 3 == 0) && !(size < FAR)) break;
   }
-  if (!DETAIL) s.n += taken;
-  if (!(size < FAR)) s.mode = ESCAPED;
-  else if (METHOD != DIRECT && size < b.near) s.mode = LEAPING;
+  s.n += taken, s.mode = modeAt(b, size);
+}
+
+// Like walk, but observes each point, and goes on up to a given step.
+DEVICE void creep(const Batch& b, Sample& s, int64_t until, Pass pass) {
+  Value c = parameter(b, s);
+#pragma unroll 1
+  while (s.mode == PLAIN && s.n < until) {
+    observe(b, s, valueOf(s.z), 0, pass);
+    s.z = step(s.z, c), s.n++;
+    s.mode = modeAt(b, extent(valueOf(s.z)));
+  }
 }
 
 // Takes a round of plain steps: 12 or 24, which is a whole number of the commonest periods.
@@ -67,6 +79,20 @@ DEVICE void takePlainSteps(const Batch& b, Sample& s, Trail& trail) {
   if (!sprints()) walk(b, s, c);
   else if (sprint(s, c, trail) && sprint(s, c, trail) && power() > 2) sprint(s, c, trail);
   if (s.mode == PLAIN) watch(b, s);
+  leaveCheckpoint(s);
+}
+
+// Whether an orbit is ready for takePlainSteps.
+DEVICE bool stepping(const Sample& s) { return s.mode == PLAIN && !measuring(s, FIRST_TIME); }
+
+// Takes the slow steps in which a period is measured.
+DEVICE void measurePlainly(const Batch& b, Sample& s) {
+#pragma unroll 1
+  for (int round = 0; round < 64 && s.mode == PLAIN && measuring(s, FIRST_TIME); round++) {
+    creep(b, s, s.n + 4, FIRST_TIME);
+    if (s.mode == PLAIN) watch(b, s);
+    leaveCheckpoint(s);
+  }
 }
 
 #if METHOD != DIRECT
@@ -74,8 +100,7 @@ DEVICE void takePlainSteps(const Batch& b, Sample& s, Trail& trail) {
 // Ends a leap at z·2^e: back to plain steps, unless the orbit is close to 0 again.
 DEVICE void land(const Batch& b, Sample& s) {
   Value plain = scaled(s.z, two(s.e));
-  auto size = extent(valueOf(plain));
-  s.mode = !sprints() && size < b.near ? LEAPING : size < FAR ? PLAIN : ESCAPED;
+  s.mode = modeAt(b, extent(valueOf(plain)));
   if (s.mode != LEAPING) s.z = plain, s.e = 0;
 }
 

@@ -35,6 +35,12 @@ DEVICE float quickLog2(float x) {
   return x;
 }
 
+// 1/x, likewise.
+DEVICE float quickInverse(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 // A clock that all multiprocessors share. Many cards advance it only once a microsecond.
 DEVICE uint64_t nanoseconds() {
   uint64_t now;

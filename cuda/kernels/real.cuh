@@ -24,6 +24,8 @@ DEVICE float product(float a, float b) { return __fmul_rn(a, b); }
 DEVICE float scaled(float a, float powerOfTwo) { return __fmul_rn(a, powerOfTwo); }
 DEVICE float absolute(float a) { return fabsf(a); }
 DEVICE bool negative(float a) { return a < 0; }
+DEVICE float leading(float a) { return a; }
+DEVICE float larger(float a, float b) { return fmaxf(a, b); }
 
 DEVICE float rough(double a) { return a; }
 DEVICE double sum(double a, double b) { return __dadd_rn(a, b); }
@@ -32,9 +34,13 @@ DEVICE double product(double a, double b) { return __dmul_rn(a, b); }
 DEVICE double scaled(double a, float powerOfTwo) { return __dmul_rn(a, powerOfTwo); }
 DEVICE double absolute(double a) { return fabs(a); }
 DEVICE bool negative(double a) { return a < 0; }
+DEVICE double leading(double a) { return a; }
+DEVICE double larger(double a, double b) { return a > b ? a : b; }
 
 DEVICE Pair operator-(Pair a) { return {-a.hi, -a.lo}; }
 DEVICE float rough(Pair a) { return a.hi; }
+// The number that is quickest to compare.
+DEVICE float leading(Pair a) { return a.hi; }
 DEVICE Pair renormalised(float hi, float lo) {
   float total = sum(hi, lo);
   return {total, sum(lo, sum(hi, -total))};
@@ -52,3 +58,4 @@ DEVICE Pair mad(Pair a, Pair b, Pair c) { return sum(product(a, b), c); }
 DEVICE Pair scaled(Pair a, float powerOfTwo) { return {product(a.hi, powerOfTwo), product(a.lo, powerOfTwo)}; }
 DEVICE bool negative(Pair a) { return a.hi < 0; }
 DEVICE Pair absolute(Pair a) { return negative(a) ? -a : a; }
+DEVICE Pair larger(Pair a, Pair b) { return sum(a.hi, -b.hi) > sum(b.lo, -a.lo) ? a : b; }

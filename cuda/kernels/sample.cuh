@@ -1,7 +1,7 @@
 // The start and the end of a sample: from its position to its orbit, and from that to the field and the picture.
 #pragma once
 
-#include "plain.cuh"
+#include "replay.cuh"
 
 DEVICE float2 positionOf(const Batch& b, int column, int row) {
   if (ordinary() || b.kind == GRID) return {b.x + column, b.y - row};
@@ -13,7 +13,6 @@ DEVICE float2 positionOf(const Batch& b, int column, int row) {
 
 DEVICE void start(const Batch& b, Sample& s, int column, int row) {
   s.index = row * b.stride + column;
-  if (symmetric(b)) s.twin = b.lastRowStart - row * b.stride + (b.symmetry == TURNED ? b.columns - 1 - column : column);
   if (!ordinary() && b.onlyMissing && !isMissing(b.counts[s.index])) return;
 
   float2 at = positionOf(b, column, row);
@@ -22,10 +21,11 @@ DEVICE void start(const Batch& b, Sample& s, int column, int row) {
   s.c = b.origin + Point{mad(offset.x, unit, b.originRest.x), mad(offset.y, unit, b.originRest.y)};
   s.saved = Point{Real{FAR}, Real{FAR}}, s.renewal = 0;
 #if DETAIL
-  s.texture = {0, 0}, s.measureUntil = 0, s.period = 0;
+  s.measureUntil = 0, s.period = 0;
 #endif
 
 #if METHOD == DIRECT
+  if (symmetric(b)) s.twin = b.lastRowStart - row * b.stride + (b.symmetry == TURNED ? b.columns - 1 - column : column);
   s.z = varying(s.c, b.unit), s.n = !julia();
   s.mode = escaped(s.c) ? ESCAPED : PLAIN;
   if (power() == 2 && !folds(~0) && !julia()) {
@@ -35,10 +35,17 @@ DEVICE void start(const Batch& b, Sample& s, int column, int row) {
     s.period = period;
 #endif
   }
+#if DETAIL
+  s.older = s.newer = checkpointOf(s);
+#endif
 #else
   // A sample right on the reference counts as a sixteenth of a pixel away, which bounds the exponents it meets.
   s.offset = offset, s.size = max(sizeOf(offset, 0), -8) + 2 * b.exponent, s.savedE = 0;
-  open(b, s);
+  s.n = 0;
+#if DETAIL
+  s.older = s.newer = checkpointOf(s);
+#endif
+  open(b, s, FIRST_TIME);
 #endif
 }
 
@@ -46,7 +53,9 @@ constexpr double UNDECIDED_COUNT = 0x1.fffffffffffffp1023;
 
 template <class T> DEVICE void store(const Batch& b, const Sample& s, T* samples, T value) {
   samples[s.index] = value;
+#if METHOD == DIRECT
   if (symmetric(b)) samples[s.twin] = value;
+#endif
 }
 
 DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
@@ -69,7 +78,7 @@ DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
     float2 slope{dot(gradient, rough(b.across)), dot(gradient, rough(b.up))};
     b.slopes[s.index] = outside ? slope : float2{0, 0};
   }
-  if (wants(TEXTURE)) b.textures[s.index] = outside ? s.texture : float2{0, 0};
+  if (wants(TEXTURE)) b.textures[s.index] = outside ? replayed(b, s) : float2{0, 0};
   if (wants(PERIOD)) b.periods[s.index] = s.mode == INSIDE ? s.period : 0;
 #else
   Tone tone = b.tone;

@@ -1,7 +1,7 @@
 // Leaps by following the reference orbit of deep.Skips.
 #pragma once
 
-#include "plain.cuh"
+#include "glide.cuh"
 
 constexpr int SKIP_LENGTH = 8;
 
@@ -26,19 +26,6 @@ struct __align__(16) Skip {
 
 DEVICE Step stepAt(const void* steps, int m) { return fetch(static_cast<const Step*>(steps) + m); }
 
-// |X + x| − |X|, without the cancellation.
-DEVICE Real foldedOffset(Real X, Real x) {
-  Real whole = sum(X, x), offset = negative(whole) == negative(X) ? x : sum(X, whole);
-  return negative(whole) ? -offset : offset;
-}
-
-// The offset z from the point Z, after taking the absolute values of some parts of both.
-DEVICE Value foldedOffset(Point Z, Value z, bool x, bool y) {
-  Point offset = valueOf(z), whole = Z + offset;
-  Value turned = mirrored(z, x && negative(whole.x), y && negative(whole.y));
-  return moved(turned, Point{x ? foldedOffset(Z.x, offset.x) : offset.x, y ? foldedOffset(Z.y, offset.y) : offset.y});
-}
-
 // Adds term·2^e to the sample's z.
 DEVICE void addTo(Sample& s, Value term, int e) {
   int top = max(s.e, e);
@@ -52,28 +39,19 @@ DEVICE void endStep(const Batch& b, Sample& s) {
   s.n++, s.place++;
 }
 
-DEVICE void perturb(const Batch& b, Sample& s, Step reference) {
+DEVICE void perturb(const Batch& b, Sample& s, Step reference, Pass pass) {
   int e = reference.exponent();
   Point Z = reference.in(e);
-  observe(s, Z + scaled(valueOf(s.z), two(s.e - e)), e);
-  Value offset = mirrored(foldedOffset(reference.in(s.e), s.z, folds(ABS_RE), folds(ABS_IM)), false, folds(NEGATE_IM));
-
-  // zᵖ − Zᵖ = (z − Z)·Σ zᵏ·Zᵖ⁻¹⁻ᵏ
+  observe(b, s, Z + scaled(valueOf(s.z), two(s.e - e)), e, pass);
+  Value offset = offsetFoldedBefore(reference.in(s.e), s.z);
   Z = foldedBefore(Z);
-  Value z = scaled(offset, two(s.e - e)) + Z, total = z + Z;
-  Point raisedZ = Z;
-#pragma unroll
-  for (int k = 3; k <= 8; k++)
-    if (k <= power()) raisedZ = raisedZ * Z, total = mad(total, z, raisedZ);
-  s.z = offset * total, s.e += (power() - 1) * e;
-
-  if (folds(ABS_RE_AFTER | ABS_IM_AFTER))
-    s.z = foldedOffset(stepAt(b.powers, s.place).in(s.e), s.z, folds(ABS_RE_AFTER), folds(ABS_IM_AFTER));
+  s.z = raisedOffset(Z + scaled(valueOf(offset), two(s.e - e)), Z, offset), s.e += (power() - 1) * e;
+  if (foldsAfter()) s.z = offsetFoldedAfter(stepAt(b.powers, s.place).in(s.e), s.z);
   endStep(b, s);
 }
 
 // Takes the longest skip that holds, if any does. The sample's place is a multiple of SKIP_LENGTH.
-DEVICE bool skip(const Batch& b, Sample& s) {
+DEVICE bool skip(const Batch& b, Sample& s, Pass pass) {
   const Skip* tree = static_cast<const Skip*>(b.tree) + s.place / (SKIP_LENGTH / 2) - 1;
   int size = sizeOf(valueOf(s.z), s.e), span = 0;
   for (int wider = 1;; wider *= 2) {
@@ -90,8 +68,9 @@ DEVICE bool skip(const Batch& b, Sample& s) {
   if (!julia()) addTo(s, mapped(chosen.b[0], chosen.b[1], varying(s.offset, 1)), chosen.exponentC + b.exponent);
   normalise(s.z, s.e);
 #if DETAIL
-  if (wants(TEXTURE)) {
-    float2 from = __ldg(b.referenceTextures + s.place), to = __ldg(b.referenceTextures + s.place + length);
+  if (pass == REPLAY && s.n + length > 0) {
+    const float2* textures = static_cast<const float2*>(b.tableTextures) + s.place;
+    float2 from = __ldg(textures), to = __ldg(textures + length);
     float kept = __powf(1 - TEXTURE_RATE, length);
     s.texture = {to.x + kept * (s.texture.x - from.x), to.y + kept * (s.texture.y - from.y)};
   }
@@ -100,24 +79,30 @@ DEVICE bool skip(const Batch& b, Sample& s) {
   return true;
 }
 
-DEVICE void open(const Batch& b, Sample& s) {
+DEVICE void open(const Batch& b, Sample& s, Pass) {
   s.z = varying(s.offset, 1), s.e = b.exponent, s.mode = LEAPING;
   normalise(s.z, s.e);
-  s.place = julia() ? b.criticalEnd + 1 : 0, s.n = julia() ? 0 : 1;
+  s.place = julia() ? b.criticalEnd + 1 : 0, s.n += !julia();
 }
 
-// Follows the reference by one skip, or as far as the next place that has skips.
-DEVICE void leap(const Batch& b, Sample& s) {
+// Follows the reference by one skip, or to a later place that has skips.
+DEVICE void leap(const Batch& b, Sample& s, Pass pass) {
+  // A pass that is not very close is too wide for a skip, and its glide is soon over.
+  constexpr int WIDE_PASS = -20, MOST_SKIPS = 8;
+  bool wide = false;
   if (s.place < 0) {
     // A close pass: z is itself a small offset from the orbit of 0.
     normalise(s.z, s.e);
-    watch(b, s);
+    if (pass == FIRST_TIME) watch(b, s);
     if (s.mode != LEAPING) return;
-    observe(s, valueOf(s.z), s.e);
-    s.z = powerOf(s.z), s.e *= power();
-    endStep(b, s);
+    observe(b, s, valueOf(s.z), s.e, pass);
+    wide = s.e * power() >= WIDE_PASS;
+    if (!wide) s.z = powerOf(s.z), s.e *= power(), endStep(b, s);
   }
-  if (s.place % SKIP_LENGTH == 0 && skip(b, s)) return;
+#pragma unroll 1
+  for (int skips = 1; !wide && s.place % SKIP_LENGTH == 0 && skip(b, s, pass); skips++)
+    if (skips == MOST_SKIPS) return;
+  if (s.e > GLIDE_FLOOR && glide(b, s, wide ? 4 : 16, pass)) return;
 #pragma unroll 1
   do {
     Step reference = stepAt(b.entries, s.place);
@@ -127,6 +112,6 @@ DEVICE void leap(const Batch& b, Sample& s) {
       s.place = -1;
       return land(b, s);
     }
-    perturb(b, s, reference);
+    perturb(b, s, reference, pass);
   } while (s.place % SKIP_LENGTH);
 }

@@ -28,6 +28,19 @@ func arranged[Table, Made any](table *Table, arrange func() Made) Made {
 	return made.(Made)
 }
 
+func skipsOf[T layout.Real](s *deep.Skips) layout.Skips[T] {
+	return arranged(s, func() layout.Skips[T] {
+		tables, ok := any(s.SkipTables).(deep.SkipTables[T])
+		if !ok {
+			tables = any(s.Narrow()).(deep.SkipTables[T])
+		}
+		return layout.Skips[T]{
+			SkipTables: tables, Textures: s.Textures, CriticalEnd: s.CriticalEnd, End: int32(len(s.Orbit) - 1),
+			Glides: deep.Glides(s, layout.LeastExponent(layout.Bits[T]()), func(x float64) T { return T(x) }),
+		}
+	})
+}
+
 func jumpsOf[T layout.Real](d *Device, table *deep.Jumps, power int) layout.Jumps[T] {
 	return arranged(table, func() layout.Jumps[T] { return arrangeJumps[T](d, table, power) })
 }

@@ -54,7 +54,7 @@ func newTask[T layout.Real](d *Device, b device.Batch, number *numberType[T]) *t
 	if table := b.Program.Jumps; table != nil {
 		t.rules.Jumps = jumpsOf[T](d, table, b.Program.Power)
 	} else if table := b.Program.Skips; table != nil {
-		t.rules.Skips = skipsOf[T](d, table, b.Program.Power)
+		t.rules.Skips = skipsOf[T](table)
 	}
 	// A small batch may still be slow, so no worker takes it all; but each gets enough to fill its vectors.
 	t.workers = make([]*worker[T], min(max(t.total/layout.Spare, 1), d.cores))

@@ -28,6 +28,8 @@ type Skips struct {
 	CriticalEnd int32
 	// Textures holds the stripe and trap averages of the reference on arriving at each step, if the spec asked for them.
 	Textures [][2]float32
+
+	power int
 }
 
 // SkipTables holds the parts of Skips that depend on the number type. The kernels use the same layouts.
@@ -44,7 +46,7 @@ const MaxReference = 1 << 23
 
 // NewSkips builds the reference for any formula.
 func NewSkips(ctx context.Context, spec Spec) (*Skips, error) {
-	table := &Skips{}
+	table := &Skips{power: spec.Power}
 	table.Limit, table.Ceiling = scene.MaxIterations, scene.MaxIterations
 	table.Near, table.CarefulNear = math.Exp2((lossyPass+carefulPass)/2/float64(spec.Power)), math.Exp2(carefulPass/float64(spec.Power))
 	table.Narrow = sync.OnceValue(func() SkipTables[float32] {

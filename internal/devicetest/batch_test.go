@@ -62,7 +62,7 @@ func eachKernel(t *testing.T, test func(*testing.T, device.Device, device.Frame)
 			for _, number := range []device.Number{device.Float32, device.Float64} {
 				for _, channels := range []device.Channels{0, allChannels} {
 					t.Run(fmt.Sprintf("%s-%s-%03b", frame.Program.Method(), number, channels), func(t *testing.T) {
-						test(t, d, drawnBy(d, variantOf(frame, number, channels)))
+						test(t, d, variantOf(frame, number, channels))
 					})
 				}
 			}
@@ -237,7 +237,7 @@ func TestOpeningJumpAlone(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d device.Device) {
 		for _, number := range []device.Number{device.Float32, device.Float64} {
 			for _, channels := range []device.Channels{0, device.Slope, device.Slope | device.Texture} {
-				conform(t, "seahorse-1e3", d, drawnBy(d, variantOf(frame, number, channels)), want)
+				conform(t, "seahorse-1e3", d, variantOf(frame, number, channels), want)
 			}
 		}
 	})

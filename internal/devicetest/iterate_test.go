@@ -74,14 +74,6 @@ func variantOf(frame device.Frame, number device.Number, channels device.Channel
 	return frame
 }
 
-// drawnBy drops the channels that a device cannot draw by a frame's method.
-func drawnBy(d device.Device, frame device.Frame) device.Frame {
-	if p := frame.Program; d.Info().GPU && p.Jumps != nil {
-		return variantOf(frame, p.Number, p.Channels&device.Slope)
-	}
-	return frame
-}
-
 func missingField(t *testing.T, d device.Device, samples int, channels device.Channels) device.Field {
 	field := succeed(device.NewField(d, samples, channels))
 	t.Cleanup(field.Free)
@@ -264,7 +256,7 @@ func conformAll(t *testing.T, trials []trial) {
 					if turn++; d.Info().GPU && turn%gpuStride != 0 && !*allPrograms || !d.Info().GPU && number == device.Pair {
 						continue
 					}
-					conform(t, tr.name, d, drawnBy(d, variantOf(tr.frame, number, channels)), tr.want)
+					conform(t, tr.name, d, variantOf(tr.frame, number, channels), tr.want)
 				}
 			}
 		}

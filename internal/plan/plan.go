@@ -134,8 +134,7 @@ func (p *Plan) tables(ctx context.Context) (*leaping, error) {
 	spec.Brief = r.Brief
 	program := p.program(r.Scene)
 	var err error
-	// A jump hides the steps within it, which those channels must see.
-	if spec.Folds != 0 || spec.Textures || spec.Periods {
+	if spec.Folds != 0 {
 		if program.Skips, err = deep.NewSkips(ctx, spec); err == nil {
 			p.leaping = newLeaping(program, program.Skips.Summary)
 		}

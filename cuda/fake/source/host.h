@@ -136,6 +136,7 @@ ROUNDED(d, double)
 #define __cosf cosf
 #define __sincosf sincosf
 #define __fdividef __fdiv_rn
+inline float quickInverse(float x) { return 1 / x; }
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline double rsqrt(double x) { return 1 / sqrt(x); }
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }

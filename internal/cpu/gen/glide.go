@@ -28,7 +28,7 @@ func (f follower) newGlide(mask lane.Value, delta number) glide {
 	return glide{f, newVariable(delta, len(delta.tangents)), c.number, f.Var(mask.MaskFor(f.kind)), f.Var(f.real(0)), f.Counter(0)}
 }
 
-// A waypoint is a layout.Glide.
+// A waypoint is a deep.Glide.
 type waypoint struct {
 	at        number
 	low, high lane.Value

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"cardioid/internal/cpu/layout"
 	"cardioid/internal/deep"
 	"cardioid/internal/lane"
 )
@@ -164,7 +163,7 @@ func (f follower) step(stepping lane.Var) {
 	reference, place := f.reference("Orbit", stepping.Value), f.get("Place")
 	e := reference.exponentX.Max(reference.exponentY)
 	at := reference.in(e)
-	following := f.get("E").Less(e.Sub(layout.ReleaseBits)).AndNot(f.isEnd(place))
+	following := f.get("E").Less(e.Sub(deep.ReleaseBits)).AndNot(f.isEnd(place))
 	leaving := stepping.AndNot(following)
 	f.If(leaving.Any(), func() {
 		stepping.Set(stepping.AndNot(leaving))

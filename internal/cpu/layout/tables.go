@@ -63,15 +63,8 @@ type Skips[T Real] struct {
 	deep.SkipTables[T]
 	Textures         [][2]float32
 	CriticalEnd, End int32
-	Glides           []Glide[T]
+	Glides           []deep.Glide[T]
 }
-
-// A Glide is a point of the reference, and its power, as plain numbers. An offset whose larger part is below Low
-// skips or needs an exponent, and one from High on leaves the reference.
-type Glide[T Real] struct{ X, Y, Low, High, PowerX, PowerY T }
-
-// ReleaseBits is how near an offset comes to the size of the reference before it leaves that.
-const ReleaseBits = 3
 
 // LeastExponent bounds a gliding offset and its growth in a step, so that their product is well within the range of
 // the type that has so many Bits.
