@@ -17,9 +17,9 @@ type course struct {
 	// serial rises when the picture wished for changes. epoch rises when it leaps to one that has nothing to do
 	// with the last, so that neither samples nor colours carry over.
 	serial, epoch uint64
-	// These are the times of the last change of the picture, of its view or fractal, and of its Julia seed.
-	changed, moved, reseeded time.Time
-	depth                    float64
+	// These are the times of the last change of the picture, of its view or fractal, of its Julia seed and of its size.
+	changed, moved, reseeded, resized time.Time
+	depth                             float64
 	// drift is the speed of a pan, in heights a second.
 	drift mgl64.Vec2
 }
@@ -44,6 +44,9 @@ func (c *course) then(w Wish, d device.Device, now time.Time) *course {
 		return &next
 	}
 	next.moved, next.depth, next.drift = now, w.Scene.Depth(), mgl64.Vec2{}
+	if c.epoch > 0 && w.Size != c.Size {
+		next.resized = now
+	}
 	if c.epoch == 0 || !akin(w.Scene, c.Scene) || !near(w.Scene.View, c.Scene.View, leap+math.Abs(w.Speed)) {
 		next.epoch++
 	} else if !w.Scene.SameFractal(c.Scene) {
@@ -72,8 +75,8 @@ func near(v, w scene.View, doublings float64) bool {
 
 func sameGoal(a, b *scene.View) bool { return a == b || a != nil && b != nil && a.Equal(*b) }
 
-// betweenSeeds is the longest time from one seed of an animation to the next.
-const betweenSeeds = 60 * time.Millisecond
+// These are the longest times from one seed of an animation to the next, and from one size of a drag.
+const betweenSeeds, betweenSizes = 60 * time.Millisecond, 60 * time.Millisecond
 
 // animated reports whether the Julia seed is on the move.
 func (c *course) animated() bool { return time.Since(c.reseeded) < betweenSeeds }

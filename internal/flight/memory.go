@@ -56,6 +56,10 @@ func (w *worker) allocate(samples int, c *course) (block, error) {
 // makeRoom drops the layers that have been of no use for longest.
 func (w *worker) makeRoom(samples int, c *course) {
 	layers := slices.Clone(w.stage.layers)
+	if w.crowded == c.serial {
+		// Of those in use the oldest now go first, or two new ones would push each other out for ever.
+		slices.Reverse(layers)
+	}
 	slices.SortStableFunc(layers, func(a, b *layer) int { return cmp.Compare(a.used, b.used) })
 	for _, l := range layers {
 		samples += l.memory.samples

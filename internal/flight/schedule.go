@@ -169,6 +169,11 @@ func (s *scheduler) sketch(a area, densest float64) *need {
 
 // sharpen finds the next step towards a sharp view.
 func (s *scheduler) sharpen() *need {
+	// While the window is being resized, a layer would be a little too coarse again in the next frame.
+	if due := s.c.resized.Add(betweenSizes); s.view.least > -rung && time.Now().Before(due) {
+		s.alarm(due)
+		return nil
+	}
 	n := s.improve(s.view)
 	if n != nil {
 		n.seen, n.urgent = true, s.pace.cost(s.samples(n.patches, n.density)) < s.pace.whole
@@ -187,6 +192,10 @@ func (s *scheduler) improve(ch *chart) *need {
 	next := s.ladder.above(ch.least + rung/2)
 	if s.c.Speed == 0 {
 		next = 2 * rung * math.Ceil(next/(2*rung)-slack)
+	}
+	if s.crowded == s.c.serial && s.thrift > 0 {
+		// There may be no room for a layer on the way beside the last.
+		next = math.Inf(1)
 	}
 	if next = min(next, s.ladder.above(0)); next >= n.density {
 		n.density, n.budget = next, 0

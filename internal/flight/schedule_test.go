@@ -32,11 +32,19 @@ func newBench(t *testing.T) *bench {
 // work does all the jobs that the wish calls for, short of those at rest.
 func (b *bench) work() {
 	b.Helper()
+	if !b.workFor(2000) {
+		b.Fatal("the jobs never end")
+	}
+}
+
+// workFor does some of those jobs at most, and reports whether they were all.
+func (b *bench) workFor(jobs int) bool {
+	b.Helper()
 	w := b.worker
 	b.Want(b.wish)
-	for {
+	for ; jobs > 0; jobs-- {
 		c := *w.course.Load()
-		c.changed, c.moved = time.Now(), time.Now()
+		c.changed, c.moved, c.resized = time.Now(), time.Now(), time.Time{}
 		b.must(w.prepare(&c))
 		w.pace.whole, w.pace.seconds, w.pace.samples = 0, 1, 2e6
 		if w.plans.next != nil {
@@ -46,13 +54,14 @@ func (b *bench) work() {
 		j, _, err := w.choose(&c)
 		if b.must(err); j == nil {
 			w.answered.Store(math.MaxUint64)
-			return
+			return true
 		}
 		b.computed += j.samples()
 		for b.must(w.begin(j)); w.job != nil; {
 			b.must(w.advance(&c))
 		}
 	}
+	return false
 }
 
 func (b *bench) frames() float64 { return b.computed / float64(b.wish.Size.X*b.wish.Size.Y) }
@@ -149,6 +158,25 @@ func TestMemoryIsBoundedInALongFlight(t *testing.T) {
 		}
 		if frames := held / (testSize.X * testSize.Y); frames > mostFrames+2 || len(b.worker.stage.layers) > mostLayers {
 			t.Fatalf("%d layers hold %d frames' worth of samples", len(b.worker.stage.layers), frames)
+		}
+	}
+}
+
+func TestViewTurnsSharpAmongScrapsThatFillTheMemory(t *testing.T) {
+	for thrift := range 5 {
+		for steps := 6; steps < 14; steps += 2 {
+			b := newBench(t)
+			b.wish.Size, b.worker.thrift = image.Pt(800, 450), thrift
+			b.work()
+			// Each step leaves a layer that is the best in one spot.
+			for i := range steps {
+				b.wish.Focus = mgl64.Vec2{float64(i%4)*0.45 - 0.7, float64(i/4%3)*0.35 - 0.35}
+				b.wish.Scene.View = b.wish.Scene.Zoomed(mgl64.Vec2{}, 0.01)
+				b.workFor(1)
+			}
+			if b.work(); b.frame().Sharp != 1 {
+				t.Errorf("not sharp with a thrift of %d after %d steps", thrift, steps)
+			}
 		}
 	}
 }
