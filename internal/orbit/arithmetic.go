@@ -27,7 +27,9 @@ const parallelLimbs = 500
 
 // arithmetic raises complex numbers to powers, without allocating below parallelLimbs.
 type arithmetic struct {
-	set                instructions
+	set instructions
+	// result, sums and rest are the upper limbs of room.
+	room               [3]pair
 	result, sums, rest pair
 	multipliers        [3]multiplier
 }
@@ -35,7 +37,7 @@ type arithmetic struct {
 // newArithmetic allocates for a greatest precision, and gives the pairs memory of that size, holding 0.
 func newArithmetic(set instructions, limbs int, pairs ...*pair) arithmetic {
 	a := arithmetic{set: set}
-	pairs = append(pairs, &a.result, &a.sums, &a.rest)
+	pairs = append(pairs, &a.room[0], &a.room[1], &a.room[2])
 	multipliers := 1
 	if limbs >= parallelLimbs && runtime.GOMAXPROCS(0) > 1 {
 		multipliers = len(a.multipliers)
@@ -55,22 +57,25 @@ func newArithmetic(set instructions, limbs int, pairs ...*pair) arithmetic {
 	return a
 }
 
-// raise returns z^power, which is valid until the next call.
-func (a *arithmetic) raise(z pair, power int) pair {
-	n := len(z.x)
-	w, sums, rest := a.result.top(n), a.sums.top(n), a.rest.top(n)
+// raise returns z^power, which is valid until the next call. Numbers go by their addresses here, as copying their
+// slices took longer than a short product does.
+func (a *arithmetic) raise(z *pair, power int) *pair {
+	w, sums, rest := &a.result, &a.sums, &a.rest
+	if n := len(z.x); n != len(w.x) {
+		*w, *sums, *rest = a.room[0].top(n), a.room[1].top(n), a.room[2].top(n)
+	}
 	base := z
 	for bit := bits.Len(uint(power)) - 2; bit >= 0; bit-- {
 		a.add(sums.x, base.x, base.y)
 		a.subtract(sums.y, base.x, base.y)
-		a.multiply(job{rest.x, sums.x, sums.y, 0}, job{rest.y, base.x, base.y, 1})
+		a.multiply(job{&rest.x, &sums.x, &sums.y, 0}, job{&rest.y, &base.x, &base.y, 1})
 		if power>>bit&1 == 0 {
 			w, rest = rest, w
 		} else {
 			// Three products do for a complex one.
 			a.add(sums.x, rest.x, rest.y)
 			a.add(sums.y, z.x, z.y)
-			a.multiply(job{w.y, sums.x, sums.y, 0}, job{rest.x, rest.x, z.x, 0}, job{rest.y, rest.y, z.y, 0})
+			a.multiply(job{&w.y, &sums.x, &sums.y, 0}, job{&rest.x, &rest.x, &z.x, 0}, job{&rest.y, &rest.y, &z.y, 0})
 			a.subtract(w.x, rest.x, rest.y)
 			a.subtract(w.y, w.y, rest.x)
 			a.subtract(w.y, w.y, rest.y)
@@ -82,22 +87,21 @@ func (a *arithmetic) raise(z pair, power int) pair {
 
 // A job sets z to a·b·2^doublings. z may be a or b.
 type job struct {
-	z, a, b   number
+	z, a, b   *number
 	doublings uint
 }
 
 // multiply does jobs that do not depend on each other.
 func (a *arithmetic) multiply(jobs ...job) {
-	own := &a.multipliers[0]
-	if len(jobs[0].z) < parallelLimbs || a.multipliers[1].a == nil {
-		for i := range jobs {
-			own.do(&jobs[i])
+	if len(*jobs[0].z) < parallelLimbs || a.multipliers[1].a == nil {
+		for _, j := range jobs {
+			a.multipliers[0].do(j)
 		}
 		return
 	}
 	var others sync.WaitGroup
 	for i, j := range jobs {
-		others.Go(func() { a.multipliers[i].do(&j) })
+		others.Go(func() { a.multipliers[i].do(j) })
 	}
 	others.Wait()
 }
@@ -110,13 +114,13 @@ type multiplier struct {
 	digits        []uint64
 }
 
-func (m *multiplier) do(j *job) {
-	product := m.product.top(len(j.z))
+func (m *multiplier) do(j job) {
+	product := m.product.top(len(*j.z))
 	sign := j.a.sign() ^ j.b.sign()
-	m.upperHalf(product, j.a, j.b)
+	m.upperHalf(product, *j.a, *j.b)
 	var below uint64
 	shift := (layout.IntegerBits + j.doublings) & 63
-	z := j.z[:len(product)]
+	z := (*j.z)[:len(product)]
 	for i, limb := range product {
 		z[i] = (limb<<shift | below) ^ sign
 		below = limb >> (-shift & 63)
@@ -126,8 +130,11 @@ func (m *multiplier) do(j *job) {
 // magnitudes returns |a| and |b|.
 func (m *multiplier) magnitudes(a, b number) (number, number) {
 	absA, absB := m.a.top(len(a)), m.b.top(len(a))
-	absA.flip(a, a.sign())
-	absB.flip(b, b.sign())
+	b, absB = b[:len(a)], absB[:len(a)]
+	signA, signB := a.sign(), b.sign()
+	for i := range absA[:len(a)] {
+		absA[i], absB[i] = a[i]^signA, b[i]^signB
+	}
 	return absA, absB
 }
 

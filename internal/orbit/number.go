@@ -94,14 +94,14 @@ func (a number) set(d decimal.Decimal) bool {
 }
 
 // set makes p, which is 0, equal to a point, and returns the point's value.
-func (p pair) set(point scene.Point) Value {
+func (p *pair) set(point scene.Point) Value {
 	if wholeX, wholeY := p.x.set(point.Re), p.y.set(point.Im); wholeX && wholeY {
 		return p.value()
 	}
 	return ValueOf(point)
 }
 
-func (p pair) value() (v Value) {
+func (p *pair) value() (v Value) {
 	v.X, v.ExponentX = p.x.part()
 	v.Y, v.ExponentY = p.y.part()
 	return v

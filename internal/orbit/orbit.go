@@ -48,8 +48,9 @@ type Orbit struct {
 	arithmetic
 
 	z, c, minusC pair
-	// valid counts the limbs of z that hold its value.
+	// valid counts the limbs of z that hold its value, and now holds those.
 	valid          int
+	now            pair
 	last, roundedC Value
 	// overflow is the |z|² above which the next value is sure to escape, and might not fit in a number.
 	overflow        float64
@@ -65,6 +66,7 @@ func newOrbit(spec Spec, set instructions) *Orbit {
 	o := &Orbit{power: spec.Power, folds: spec.Folds, taper: newTaper(spec)}
 	o.valid = o.taper.most
 	o.arithmetic = newArithmetic(set, o.valid, &o.z, &o.c, &o.minusC)
+	o.now = o.z
 	o.last, o.roundedC = o.z.set(spec.Start), o.c.set(spec.C)
 	o.subtract(o.minusC.x, o.minusC.x, o.c.x)
 	o.subtract(o.minusC.y, o.minusC.y, o.c.y)
@@ -107,21 +109,23 @@ func (o *Orbit) Fill(z, powers []Value) int {
 
 // Exact returns the parts of the latest value with all their digits, unless it has escaped.
 func (o *Orbit) Exact() (x, y *big.Float) {
-	z := o.z.top(o.valid)
-	return z.x.float(), z.y.float()
+	return o.now.x.float(), o.now.y.float()
 }
 
 // resize changes the precision of z.
 func (o *Orbit) resize(limbs int) {
+	if limbs == o.valid {
+		return
+	}
 	if limbs > o.valid {
 		o.z.x.top(limbs).extend(o.valid)
 		o.z.y.top(limbs).extend(o.valid)
 	}
-	o.valid = limbs
+	o.valid, o.now = limbs, o.z.top(limbs)
 }
 
 func (o *Orbit) step(power *Value) {
-	z, c := o.z.top(o.valid), o.c.top(o.valid)
+	z := &o.now
 	z.x.fold(o.folds&scene.AbsRe != 0, false)
 	z.y.fold(o.folds&scene.AbsIm != 0, o.folds&scene.NegateIm != 0)
 	w := o.raise(z, o.power)
@@ -130,8 +134,8 @@ func (o *Orbit) step(power *Value) {
 	}
 	w.x.fold(o.folds&scene.AbsReAfter != 0, false)
 	w.y.fold(o.folds&scene.AbsImAfter != 0, false)
-	o.add(z.x, w.x, c.x)
-	o.add(z.y, w.y, c.y)
+	o.add(z.x, w.x, o.c.x.top(o.valid))
+	o.add(z.y, w.y, o.c.y.top(o.valid))
 	o.last = z.value()
 }
 

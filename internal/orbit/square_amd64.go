@@ -26,7 +26,7 @@ func (o *Orbit) squareSteps(z []Value) int {
 		o.step(nil)
 		return 1
 	}
-	o.last = o.z.top(o.valid).value()
+	o.last = o.now.value()
 	return len(z) - left
 }
 
@@ -60,7 +60,7 @@ func (o *Orbit) vectorSteps(z []Value, vectors int) (left int) {
 	if o.squaring == nil {
 		o.squaring = o.newSquaring()
 	}
-	s, now, digits := o.squaring, o.z.top(o.valid), vectors*layout.Lanes
+	s, now, digits := o.squaring, &o.now, vectors*layout.Lanes
 	now.x.cut(s.X[:digits], 0)
 	now.y.cut(s.Y[:digits], 0)
 	s.SignX, s.SignY = spread(now.x.sign()), spread(now.y.sign())
