@@ -153,10 +153,14 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 // times a long trail's memory behind.
 func withRoom(steps []Step[float64], more int, last int64) []Step[float64] {
 	const growth = 4
-	if wanted := min(len(steps)+more, int(last)) + 1; wanted > cap(steps) {
-		return append(make([]Step[float64], 0, min(growth*wanted, int(last)+1)), steps...)
+	wanted, room := len(steps)+more+1, int(last)+1
+	if min(wanted, room) <= cap(steps) {
+		return steps
 	}
-	return steps
+	for room/growth >= wanted {
+		room /= growth
+	}
+	return append(make([]Step[float64], 0, room), steps...)
 }
 
 // advance carries the derivatives through the step from the last point.

@@ -24,10 +24,14 @@ const (
 	// ValueBytes is the size of an orbit.Value.
 	ValueBytes = 24
 
-	// AVX-512 IFMA multiplies digits of DigitBits, Lanes at a time.
-	DigitBits, Lanes = 52, 8
-	// Numbers from FewestVectors to MostVectors long have whole steps of their own in those instructions.
-	FewestVectors, MostVectors = 2, 12
+	// DigitBits is the size of the digits that AVX-512 IFMA multiplies.
+	DigitBits = 52
+	// Lanes is the number of digits in a vector.
+	Lanes = 8
+	// FewestVectors is the least precision that has a whole step in those instructions.
+	FewestVectors = 2
+	// MostVectors is the greatest, for which the sums of a product still fit in registers.
+	MostVectors = 12
 	// Tiny is the least size of a part that such a step writes as a plain float64.
 	Tiny = 0x1p-199
 )
