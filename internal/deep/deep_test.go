@@ -285,6 +285,16 @@ func TestCancelling(t *testing.T) {
 	}
 }
 
+// Just past the cusp, by δ, an orbit takes π/√δ steps to escape.
+func TestNoneEscapeOnlyWhereNoneDo(t *testing.T) {
+	for radius, want := range map[float64]bool{-26: false, -29: false, -32: true, -2000: true} {
+		spec := specAt(point("0.25", "0"), 2, radius-11)
+		if got := must(NoneEscape(t.Context(), spec)); got != want {
+			t.Errorf("within 2^%v of the cusp, for %d steps: got %v", radius, spec.Limit, got)
+		}
+	}
+}
+
 func TestAnEndlessReferenceHasACeiling(t *testing.T) {
 	spec := specAt(point("0.25", "0"), 2, -200)
 	for _, s := range []Summary{must(NewJumps(t.Context(), spec)).Summary, must(NewSkips(t.Context(), spec)).Summary} {

@@ -3,6 +3,7 @@ package engine
 import (
 	"image"
 	"math"
+	"runtime"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -170,6 +171,16 @@ func TestAViewThatIsAllInsideNeedsNoLongReference(t *testing.T) {
 	}
 	if longest > 1<<20 || p.Steps > growth*s.Iterations {
 		t.Errorf("references of %d and at last %d steps, for a limit of %d", longest, p.Steps, s.Iterations)
+	}
+}
+
+func TestTheTipOfAFoldedCuspTakesLittleMemory(t *testing.T) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s := resolved(t, changed(scene.Default(), "formula", "tricorn", "center", "0.25,0", "zoom", "1e20"), small)
+	runtime.ReadMemStats(&after)
+	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken > 200 || s.Iterations != leastLimit {
+		t.Errorf("%d MB for a limit of %d", taken, s.Iterations)
 	}
 }
 

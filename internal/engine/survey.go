@@ -82,6 +82,12 @@ func (v *survey) countsAt(ctx context.Context, points [][2]float32, limit int64)
 	whole, surveyed, size := v.request.Scene, v.scene, image.Pt(surveyHeight, surveyHeight)
 	whole.Iterations, surveyed.Iterations = limit, limit
 	frame, err := v.plan.Rough(ctx, surveyed, size)
+	// A folded formula stores its reference, of which one at the very tip of a cusp would take a gigabyte for nothing.
+	if frame == nil && err == nil && limit > longReference && surveyed.Formula.Folds != 0 {
+		if none, err := v.plan.NoneEscape(ctx, surveyed, size); none || err != nil {
+			return slices.Repeat([]float64{device.Undecided}, len(points)), err
+		}
+	}
 	if frame == nil && err == nil {
 		if err = v.replan(ctx, whole); err == nil {
 			frame, err = v.plan.Rough(ctx, surveyed, size)
@@ -99,6 +105,8 @@ const (
 	growth = 4
 	// scouts is the number of probes that look ahead when the others have stopped escaping.
 	scouts = 16
+	// longReference is the number of steps that take about 100 MB in a folded formula.
+	longReference = 1 << 20
 )
 
 // findLimit raises the limit until the undecided probes stop turning into escapes, and returns one for the picture.

@@ -117,23 +117,6 @@ func boldNear(power int) float64 {
 	return math.Exp2(-spareBits / float64(power))
 }
 
-// Rough returns a frame without channels that is right enough for a survey of a view that the plan serves. It is in
-// float64 and needs no trial. It is nil if the scene's limit needs a longer reference.
-func (p *Plan) Rough(ctx context.Context, s scene.Scene, size image.Point) (*device.Frame, error) {
-	program, pixel := p.program(s), measure(s.View, size, 0).pixel
-	if plain := s.Julia == nil && pixel >= plainFloor && (s.Formula.Folds != 0 || p.Cut()); !plain && !triesDirect(s, pixel) {
-		l, err := p.tables(ctx)
-		if err != nil || s.Iterations > l.Limit {
-			return nil, err
-		}
-		program = l.wide
-		program.Near = boldNear(s.Power)
-	}
-	program.Number, program.Channels = device.Float64, 0
-	frame := p.frame(program, s, size)
-	return &frame, nil
-}
-
 // widened returns a float64 program in the fastest type that has more precision than float32.
 func (p *Plan) widened(program device.Program, at extent) device.Program {
 	// A pair has 46 bits, of which a pixel must keep several.
