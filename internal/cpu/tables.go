@@ -78,7 +78,10 @@ func arrangeJumps[T layout.Real](d *Device, table *deep.Jumps, power int) layout
 		if end == len(table.ByT) {
 			lowest = math.Inf(-1)
 		}
-		prepareRun(&j.List[n], &table.List[n], power, lowest, min(float64(deep.TopSize-first+1), near))
+		// An orbit whose offset allows it no more takes a shorter jump, which ByT may not name.
+		for k := min(table.ByT[max(first-1, 0)]+1, n); k <= n; k++ {
+			j.List[k].Run = repeatsOf[T](&table.List[k], power, lowest, min(float64(deep.TopSize-first+1), near))
+		}
 		first = end
 	}
 	return j
@@ -111,27 +114,18 @@ func term[T layout.Real](jump *deep.Jump[float64], i, k int) [2]T {
 // runRange is how many doublings t may be from its unit in a run, and stay well within the range of float32.
 const runRange = 90
 
-// prepareRun readies a jump for being repeated, while log₂|t|² is from lowest up to highest.
-func prepareRun[T layout.Real](to *layout.Jump[T], from *deep.Jump[float64], power int, lowest, highest float64) {
+// repeatsOf readies a jump for being repeated, while log₂|t|² is from lowest up to highest.
+func repeatsOf[T layout.Real](jump *deep.Jump[float64], power int, lowest, highest float64) layout.Run[T] {
 	// In this unit the linear term is near 1, as it is in a plain step.
-	unit := -int(from.ExponentT) / (power - 1)
-	gain, toU := int(from.ExponentT)+(power-1)*unit, power*unit-int(from.ScaleT)
+	unit := -int(jump.ExponentT) / (power - 1)
 	// A jump is not due again unless its reference lands near its own radius, or within it.
 	const margin = 8
-	if toU > 0 || 2*float64(power)*float64(from.ExponentZ-margin) > highest {
-		return
+	if power*unit-int(jump.ScaleT) > runRange/3 || 2*float64(power)*float64(jump.ExponentZ-margin) > highest {
+		return layout.Run[T]{}
 	}
 	norm := func(sizeT float64) T {
 		return T(math.Exp2(min(max(sizeT-float64(2*power*unit), -2*runRange), 2*runRange) / float64(power)))
 	}
-	// The first term left out, in u³ or in u·v, must not be seen.
-	radius, bits := 2*float64(from.ScaleT), float64(layout.Bits[T]())
-	to.Run = layout.Run[T]{
-		Unit: T(unit), Low: norm(lowest), High: norm(min(highest, radius-2*(bits+2)/3)), HighCurved: norm(min(highest, radius-2*bits)),
-	}
-	scaled := func(i int) [2]T {
-		a, e := term[float64](from, i, 0), gain+(i-1)*toU
-		return [2]T{T(math.Ldexp(a[0], e)), T(math.Ldexp(a[1], e))}
-	}
-	to.Cubic = [2]layout.Pair[T]{{scaled(1), scaled(2)}, {scaled(3), {T(math.Ldexp(1, gain))}}}
+	unseen := 2*float64(jump.ScaleT) - 2*float64(layout.Bits[T]()+2)/3
+	return layout.Run[T]{Unit: T(unit), Low: norm(lowest), High: norm(highest), Cubic: norm(unseen)}
 }

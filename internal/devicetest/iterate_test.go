@@ -245,7 +245,7 @@ func conformAll(t *testing.T, trials []trial) {
 		turn := 0
 		for _, tr := range trials {
 			for number := tr.frame.Program.Number; number <= device.Float64; number++ {
-				// The CPU has loops of their own for a slope alone, and for the other channels without it.
+				// The CPU has other loops without a slope, and keeps marks only for a texture.
 				sets := []device.Channels{0, allChannels}
 				if !d.Info().GPU {
 					sets = append(sets, device.Slope, device.Texture, device.Period)

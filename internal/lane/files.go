@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,9 @@ func (d Definition) function(t target) string {
 	return strings.ToLower(d.name[:1]) + d.name[1:] + t.name
 }
 
+// padding would be a sixth of the assembly.
+var padding = regexp.MustCompile(`  +`)
+
 // Files returns, by name, the three source files of a group of kernels. Each kernel becomes a variable of the type
 // Kernel[Args]. The package has to declare that, as an array of the portable, AVX2 and AVX-512 functions, and the
 // function choose(condition, yes, no).
@@ -63,7 +67,7 @@ func Files(pkg, group string, kernels ...Definition) (map[string][]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{group + "_amd64.s": text}
+	files := map[string][]byte{group + "_amd64.s": padding.ReplaceAll(text, []byte(" "))}
 	for name, body := range map[string]string{
 		group + ".go":       portables.String(),
 		group + "_amd64.go": stubs.String() + "func init() {\n" + fills.String() + "}\n",

@@ -71,6 +71,7 @@ type op int
 // The operations, in three groups: those that treat each lane by itself, those on scalars, and control flow.
 const (
 	opCopy op = iota
+	opDeclare
 	opSet
 	opAdd
 	opSub

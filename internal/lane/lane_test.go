@@ -89,6 +89,19 @@ func (a *author) expression(kind lane.Kind) lane.Value {
 			a.k.If(due.Any(), func() { w.SetWhere(due, bounded(w.Add(v))) })
 		})
 		return v.Sub(w)
+	case 4:
+		// A loop with two exits, whose branches leave values in different registers.
+		v, w, turn := a.k.Var(x), a.k.Var(a.value(kind)), a.k.Counter(0)
+		a.k.Loop(func() {
+			a.k.BreakIf(turn.Equal(a.IntN(5)))
+			next := a.k.Unset(kind)
+			a.k.IfElse(turn.Less(a.IntN(3)), func() { next.Set(a.operation(kind, v.Value)) }, func() { next.Set(a.lookUp(kind).Add(w)) })
+			v.Set(w)
+			w.Set(bounded(next.Value))
+			turn.Set(turn.Add(1))
+			a.k.BreakIf(turn.Equal(3))
+		})
+		return v.Sub(w)
 	}
 	return a.operation(kind, x)
 }

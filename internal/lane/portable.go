@@ -134,7 +134,7 @@ func (w *goWriter) load(result *node, p Place, way int) {
 
 // goFormats gives the expression of most operations. T stands for the result's type.
 var goFormats = map[op]string{
-	opCopy: "%s", opAdd: "%s + %s", opSub: "%s - %s", opDiv: "%s / %s",
+	opCopy: "%s", opDeclare: "T(0)", opAdd: "%s + %s", opSub: "%s - %s", opDiv: "%s / %s",
 	// The conversion keeps Go from fusing a product with a later sum.
 	opMul: "T(%s * %s)", opMulAdd: "%s*%s + %s", opMulSub: "%s*%s - %s", opNegMulAdd: "%[3]s - %[1]s*%[2]s",
 	opMin: "choose(%[1]s < %[2]s, %[1]s, %[2]s)", opMax: "choose(%[1]s > %[2]s, %[1]s, %[2]s)",

@@ -57,6 +57,13 @@ func (k *Kernel) Var(initial Value) Var {
 	return Var{Value{k, v}}
 }
 
+// Unset returns a new variable, which must be set before it is read.
+func (k *Kernel) Unset(kind Kind) Var {
+	v := k.compute(opDeclare, kind)
+	v.uniform = false
+	return Var{Value{k, v}}
+}
+
 // Set changes the variable.
 func (v Var) Set(to any) {
 	v.k.add(statement{op: opSet, result: v.n, args: []*node{v.k.operand(v.n.kind, to)}})

@@ -65,6 +65,7 @@ func (a *assembler) lanewise(s statement, way, half int) {
 		sign <<= 32
 	}
 	switch s.op {
+	case opDeclare:
 	case opCopy, opSet:
 		a.move(arg(0), result)
 	case opShiftLeft, opShiftRight:

@@ -97,11 +97,15 @@ func (f follower) glide(stepping lane.Var) {
 	began := stepping.And(f.get("E").Greater(layout.LeastExponent(f.bits())))
 	f.If(began.Any(), func() {
 		g, from, end := f.newGlide(began, f.delta().plain()), began.Select(f.get("Place"), 0), f.table.Field("End")
-		run := func(index func() any) func() { return func() { g.run(began.Count(), 8, f.Var(f.real(0)), index) } }
-		// Neighbours are mostly at the same place. Else every lane's place moves on, so that the loads need not wait.
-		first := from.First()
-		f.IfElse(began.AndNot(from.Equal(first)).None(),
-			run(func() any { return first.Add(g.age) }), run(func() any { return from.Add(g.age).Min(end.Load()) }))
+		run := func(index func() any) { g.run(began.Count(), 8, f.Var(f.real(0)), index) }
+		// Every lane's place moves on, so that the loads need not wait for the steps.
+		apart := func() { run(func() any { return from.Add(g.age).Min(end.Load()) }) }
+		if first := from.First(); f.variant == again {
+			apart()
+		} else {
+			// Neighbours are mostly at the same place.
+			f.IfElse(began.AndNot(from.Equal(first)).Any(), apart, func() { run(func() any { return first.Add(g.age) }) })
+		}
 
 		to := from.Add(g.taken.To(lane.Int32))
 		plain, leaving := g.release(began, to)

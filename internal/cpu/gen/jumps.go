@@ -28,44 +28,51 @@ func (j job) lookUp(axis string, size lane.Value) lane.Value {
 // A record is the layout.Jump that each lane has chosen.
 type record struct {
 	orbits
-	jump                                                    lane.Place
+	index lane.Value
+	// unlike counts the lanes that want another jump than the first lane's. Neighbours mostly want the same.
+	unlike                                                  lane.Scalar
 	exponentZ, exponentC, exponentT, scaleC, scaleT, length lane.Value
 	// The curved orbits see terms in v. The others have v = 0, so it is all one to them whether those are summed.
 	curved, offsetSize lane.Value
 }
 
-// withRecord describes a body twice: for lanes that all want the same jump, as neighbours mostly do, and for any.
-func (o orbits) withRecord(index, offsetSize, wanted lane.Value, body func(record)) {
-	first := index.First()
-	o.IfElse(wanted.AndNot(index.Equal(first)).None(),
-		func() { body(o.record(first, offsetSize, wanted)) }, func() { body(o.record(index, offsetSize, wanted)) })
-}
-
-func (o orbits) record(index any, offsetSize, wanted lane.Value) record {
-	r := record{orbits: o, jump: o.args.Field("Jumps").Field("List").At(index), offsetSize: offsetSize}
-	head := o.LoadAll(r.jump.Field("Head").Numbers()...)
+func (o orbits) record(index, offsetSize, wanted lane.Value) record {
+	r := record{orbits: o, index: index, unlike: wanted.AndNot(index.Equal(index.First())).Count(), offsetSize: offsetSize}
+	head := r.field("Head")
 	r.exponentZ, r.exponentC, r.scaleC, r.exponentT, r.scaleT = head[0], head[1], head[2], head[4], head[5]
 	r.curved = wanted.AndNot(offsetSize.Less(head[3]))
 	r.length = head[7].To(lane.Float64).MulAdd(1<<layout.LengthShift, head[6].To(lane.Float64))
 	return r
 }
 
-func (r record) pair(p lane.Place) (lower, higher number) {
-	v := r.LoadAll(p.Numbers()...)
-	return point(v[0], v[1]), point(v[2], v[3])
+// load returns the numbers that a function finds for each lane's index, which is alike wherever the jump is.
+func (r record) load(index lane.Value, places func(index any) []lane.Place) (values []lane.Value) {
+	var vars []lane.Var
+	for _, place := range places(0) {
+		v := r.Unset(place.Kind())
+		vars, values = append(vars, v), append(values, v.Value)
+	}
+	from := func(index any) {
+		for i, value := range r.LoadAll(places(index)...) {
+			vars[i].Set(value)
+		}
+	}
+	r.IfElse(r.unlike.Equal(0), func() { from(index.First()) }, func() { from(index) })
+	return values
 }
 
-// sum evaluates the polynomial whose terms are the pairs of an array, from first up to but not including end.
-func (r record) sum(pairs lane.Place, first int, end any, x number) number {
-	at, total := r.Counter(end), newVariable(point(r.real(0), r.real(0)), len(x.tangents))
-	r.Loop(func() {
-		at.Set(at.Sub(1))
-		lower, higher := r.pair(pairs.At(at))
-		total.set(total.timesPlus(x, higher).timesPlus(x, lower))
-		r.BreakIf(at.Equal(first))
+// field loads a field of the jump, or an element of it.
+func (r record) field(name string, element ...any) []lane.Value {
+	return r.load(r.index, func(index any) []lane.Place {
+		place := r.args.Field("Jumps").Field("List").At(index).Field(name)
+		for _, i := range element {
+			place = place.At(i)
+		}
+		return place.Numbers()
 	})
-	return total.number
 }
+
+func pairOf(v []lane.Value) [2]number { return [...]number{point(v[0], v[1]), point(v[2], v[3])} }
 
 // wideOffset returns the true offsets. Jumps are analytic, and so need only one derivative.
 func (o orbits) wideOffset() wide {
@@ -78,33 +85,72 @@ func (r record) v() number { return r.wideOffset().in(r.scaleC).where(r.curved) 
 
 // base returns where the jump takes t = 0, in units of 2^e, which is at least 2^least. Drift is that without Z.
 func (r record) base(least any) (base, drift wide) {
-	offset, terms := r.wideOffset(), r.jump.Field("InV")
-	z, linear := r.pair(terms.At(0))
-	rate := newVariable(linear, len(offset.m.tangents))
+	offset, lowest := r.wideOffset(), pairOf(r.field("InV", 0))
+	rate := newVariable(lowest[1], len(offset.m.tangents))
 	r.If(r.curved.Any(), func() {
-		v := r.v()
-		rate.set(r.sum(terms, 1, layout.Pairs+1, v).timesPlus(v, rate.value()))
+		v, at := r.v(), r.Counter(layout.Pairs)
+		square, total := v.squared(), newVariable(point(r.real(0), r.real(0)), len(v.tangents))
+		r.Loop(func() {
+			terms := pairOf(r.field("InV", at))
+			total.set(total.timesPlus(square, terms[1].timesPlus(v, terms[0])))
+			at.Set(at.Sub(1))
+			r.BreakIf(at.Equal(0))
+		})
+		rate.set(total.timesPlus(v, rate.value()))
 	})
 	offset.e = offset.e.Add(r.exponentC)
 	e := r.exponentZ.Max(offset.e).Max(least)
-	return wide{rate.timesPlus(offset.in(e), wide{z, r.exponentZ}.in(e)), e}, wide{rate.times(offset.m), offset.e}
+	return wide{rate.timesPlus(offset.in(e), wide{lowest[0], r.exponentZ}.in(e)), e}, wide{rate.times(offset.m), offset.e}
 }
 
-// rate returns the rate at which the landing moves with t. Only the bent orbits see terms in u.
-func (r record) rate(index lane.Value, t wide, bent lane.Value) number {
-	u, pairs := t.in(r.scaleT).where(bent), r.Counter(1)
-	r.If(bent.Any(), func() { pairs.Set(layout.Pairs) })
-	rate := newVariable(r.sum(r.jump.Field("InU"), 0, pairs, u), len(u.tangents))
+// coefficient returns the rows that hold one of a pair of Job.Polynomial, with its derivative if any.
+func (r record) coefficient(pair any, half int) (rows []lane.Place) {
+	for part := range r.wideOffset().m.parts() {
+		rows = append(rows, r.args.Field("Polynomial").At(pair).At(half).At(part).From(r.Counter(0).Scalar))
+	}
+	return rows
+}
+
+func loadNumber(rows []lane.Place) number {
+	a := point(rows[0].Load(), rows[1].Load())
+	if len(rows) > 2 {
+		a.tangents = []number{loadNumber(rows[2:])}
+	}
+	return a
+}
+
+func storeNumber(rows []lane.Place, a number) {
+	for i, part := range a.padded(len(rows)/2 - 1).parts() {
+		rows[i].Store(part)
+	}
+}
+
+// expand puts each orbit's own polynomial in u into Job.Polynomial, by summing the jump's terms over v.
+func (r record) expand() {
+	pairs := r.Counter(layout.Pairs)
+	eachPair := func(terms func(pair lane.Counter) []lane.Value, add func(rows []lane.Place, term number) number) {
+		pair := r.Counter(pairs)
+		r.Loop(func() {
+			pair.Set(pair.Sub(1))
+			for half, term := range pairOf(terms(pair)) {
+				rows := r.coefficient(pair, half)
+				storeNumber(rows, add(rows, term))
+			}
+			r.BreakIf(pair.Equal(0))
+		})
+	}
+	eachPair(func(pair lane.Counter) []lane.Value { return r.field("InU", pair) }, func(_ []lane.Place, term number) number { return term })
 	r.If(r.curved.Any(), func() {
-		jumps := r.args.Field("Jumps")
-		columns := jumps.Field("Mixed").At(index.Sub(jumps.Field("LastUnmixed").Load()).Max(0))
+		jumps, v := r.args.Field("Jumps"), r.v()
+		mixed := r.index.Sub(jumps.Field("LastUnmixed").Load()).Max(0)
 		// Each degree in v makes a term smaller by the Size of v, until it cannot be seen.
 		fall := r.offsetSize.Sub(r.scaleC.Add(r.scaleC)).To(lane.Float32)
-		v, power := r.v(), newVariable(r.v(), len(u.tangents))
-		size, degree := r.Var(fall), r.Counter(1)
+		power, size, degree := newVariable(v, len(v.tangents)), r.Var(fall), r.Counter(1)
 		r.Loop(func() {
 			r.If(pairs.Add(pairs).Add(degree).Less(deep.Order+2).Not(), func() { pairs.Set(pairs.Sub(1)) })
-			rate.set(r.sum(columns.At(degree.Sub(1)), 0, pairs, u).timesPlus(power.number, rate.number))
+			eachPair(func(pair lane.Counter) []lane.Value {
+				return r.load(mixed, func(index any) []lane.Place { return jumps.Field("Mixed").At(index).At(degree.Sub(1)).At(pair).Numbers() })
+			}, func(rows []lane.Place, term number) number { return term.timesPlus(power.number, loadNumber(rows)) })
 			degree.Set(degree.Add(1))
 			r.BreakIf(degree.Equal(deep.Order))
 			size.Set(size.Add(fall))
@@ -114,7 +160,18 @@ func (r record) rate(index lane.Value, t wide, bent lane.Value) number {
 			power.set(power.times(v).where(seen))
 		})
 	})
-	return rate.number
+}
+
+// term returns the coefficient of uⁱ in the expanded polynomial.
+func (r record) term(i int) number { return loadNumber(r.coefficient(i/2, i%2)) }
+
+// tail returns the sum of the expanded polynomial from uⁱ on, over uⁱ. It takes the terms in pairs, to wait less.
+func (r record) tail(i int, u number) number {
+	square, total := u.squared(), r.term(deep.Order-1).timesPlus(u, r.term(deep.Order-2))
+	for k := deep.Order - 4; k >= i; k -= 2 {
+		total = total.timesPlus(square, r.term(k+1).timesPlus(u, r.term(k)))
+	}
+	return total
 }
 
 func (j job) bits() int {
@@ -134,11 +191,10 @@ func openJumps(j job) {
 		// The opening is a jump from 0.
 		o.markStart(o.leapState())
 		l := leap{orbits: o, leaping: j.Var(present)}
-		o.withRecord(place.Value, size, present, func(r record) {
-			base, _ := r.base(deep.None)
-			l.land(present, z, base)
-			o.column("N").Set(r.length)
-		})
+		r := o.record(place.Value, size, present)
+		base, _ := r.base(deep.None)
+		l.land(present, z, base)
+		o.column("N").Set(r.length)
 		j.when("Julia", func() { place.Set(math.MaxInt32) })
 		o.sendAny("Leaping", l.leaping.Value)
 		o.sendAny("Stepping", present.AndNot(l.leaping))
@@ -146,10 +202,7 @@ func openJumps(j job) {
 }
 
 func jump(j job) {
-	// In a longer vector some lane nearly always needs the most terms.
-	if j.Lanes() < 16 {
-		j.interleaveIfLean(2)
-	}
+	j.interleaveIfLean(2)
 	j.leaps(func(l leap) func() {
 		z, offsetSize, power := l.z().first(1), l.offsetSize(), j.formula.Field("Power").Load()
 		return func() {
@@ -160,16 +213,15 @@ func jump(j job) {
 			// The lanes that are not present have any Place.
 			index := l.longestJump(size).Min(l.get("Place")).Max(0)
 			r := l.record(index, offsetSize, l.leaping.Value)
-			bent := size.Sub(r.scaleT.Add(r.scaleT)).Greater(-2 * j.bits()).And(l.leaping)
-
-			rate := r.rate(index, t, bent)
+			r.expand()
+			rate := r.tail(0, t.in(r.scaleT))
 			t.e = t.e.Add(r.exponentT)
 			base, drift := r.base(t.e)
 			m, e, times := newVariable(rate.timesPlus(t.in(base.e), base.m), len(z.tangents)), j.Var(base.e), j.Var(j.real(1))
 			if j.variant == again {
-				j.when("Texture", func() { r.observeHidden(index, l.leaping.Value, drift, wide{rate.times(t.m), t.e}) })
+				j.when("Texture", func() { r.observeHidden(l.leaping.Value, drift, wide{rate.times(t.m), t.e}) })
 			}
-			r.repeat(run{m, e, times, base, rate, bent, index.Equal(l.get("Place"))}, l.leaping.Value)
+			r.repeat(run{m, e, times, base, index.Equal(l.get("Place"))}, l.leaping.Value)
 			l.column("N").SetWhere(l.leaping.Value, times.To(lane.Float64).MulAdd(r.length, l.get("N")))
 			l.land(l.leaping.Copy(), z, wide{m.number, e.Value})
 			if j.variant == again {
@@ -194,21 +246,18 @@ type run struct {
 	m        variable
 	e, times lane.Var
 	base     wide
-	rate     number
 	// An orbit is capped if it may take no longer jump.
-	bent, capped lane.Value
+	capped lane.Value
 }
 
 // mostRepeats keeps the time between two looks for a cycle short, and is divided by the common periods.
 const mostRepeats = 24
 
-// repeat takes the same jump again while that is due and few of its terms matter, as happens thousands of times in
-// and near a minibrot. In the units of a layout.Run that is hardly more work than a plain step.
+// repeat takes the same jump again while that is due, as happens thousands of times in and near a minibrot. In the
+// units of a layout.Run that is little more work than a plain step.
 func (r record) repeat(n run, wanted lane.Value) {
-	v := r.LoadAll(r.jump.Field("Run").Numbers()...)
-	unit, low := v[0].To(lane.Int32), n.capped.Select(r.args.Field("Jumps").Field("LeastNorm").Load(), v[1])
-	// The rate serves a curved orbit only if it was found at u = 0.
-	high := wanted.AndNot(r.curved.And(n.bent)).Select(r.curved.Select(v[3], v[2]), 0)
+	v := r.field("Run")
+	unit, low, high := v[0].To(lane.Int32), n.capped.Select(r.args.Field("Jumps").Field("LeastNorm").Load(), v[1]), wanted.Select(v[2], 0)
 	w := newVariable(wide{n.m.number, n.e.Value}.in(unit), len(n.m.tangents))
 	due := func() lane.Value {
 		norm := w.norm()
@@ -222,26 +271,25 @@ func (r record) repeat(n run, wanted lane.Value) {
 	}
 	repeating := due()
 	r.If(repeating.Any(), func() {
-		cubic, power := r.jump.Field("Cubic"), r.formula.Field("Power")
-		flat, second := r.pair(cubic.At(0))
-		third, gain := r.pair(cubic.At(1))
-		first, constant := newVariable(flat, len(w.tangents)), n.base.in(unit)
-		first.setWhere(r.curved, n.rate.scaled(gain.x))
-		loop := func(raised func(number) number) func() {
-			return func() {
-				moving, left := r.Var(repeating), r.Counter(mostRepeats-1)
-				r.Loop(func() {
-					t := raised(w.number)
-					w.setWhere(moving.Value, third.timesPlus(t, second).timesPlus(t, first.number).timesPlus(t, constant))
-					n.times.SetWhere(moving.Value, n.times.Add(1))
-					moving.Set(due())
-					r.BreakIf(moving.None())
-					left.Set(left.Sub(1))
-					r.BreakIf(left.Equal(0))
-				})
-			}
-		}
-		r.IfElse(power.Scalar().Equal(2), loop(number.squared), loop(r.formula.raised))
+		power := r.formula.Field("Power").Load()
+		gain, toU := unit.Mul(power.Sub(1)).Add(r.exponentT), unit.Mul(power).Sub(r.scaleT)
+		factor := func(e lane.Value) lane.Value { return e.PowerOfTwo(r.kind) }
+		constant, first, second := n.base.in(unit), r.term(0).scaled(factor(gain)), r.term(1).scaled(factor(gain.Add(toU)))
+		thirdFactor, unitU := factor(gain.Add(toU).Add(toU)), factor(toU)
+		cubic, moving, left := r.term(2).scaled(thirdFactor), r.Var(repeating), r.Counter(mostRepeats-1)
+		// The orbits that have stopped run on here, so that no jump waits for a test.
+		ahead := newVariable(w.number, len(w.tangents))
+		r.Loop(func() {
+			t, third, bent := r.formula.raised(ahead.number), newVariable(cubic, len(w.tangents)), v[3].Less(ahead.norm()).And(moving)
+			r.If(bent.Any(), func() { third.set(r.tail(2, t.scaled(unitU).where(bent)).scaled(thirdFactor)) })
+			ahead.set(third.timesPlus(t, second).timesPlus(t, first).timesPlus(t, constant))
+			w.setWhere(moving.Value, ahead.number)
+			n.times.SetWhere(moving.Value, n.times.Add(1))
+			moving.Set(due())
+			r.BreakIf(moving.None())
+			left.Set(left.Sub(1))
+			r.BreakIf(left.Equal(0))
+		})
 		n.m.setWhere(repeating, w.number)
 		n.e.SetWhere(repeating, unit)
 	})

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"cardioid/internal/deep"
 	"cardioid/internal/device"
 	"cardioid/internal/lane"
@@ -45,12 +47,12 @@ func (o orbits) addTexture(mask lane.Value, z number) {
 
 // observeHidden takes the textures of the orbits of a mask through the points that a jump hides, as deep.Backstep
 // describes. The jump lands at the sum of its Z and two other terms.
-func (r record) observeHidden(index, mask lane.Value, fromC, fromT wide) {
+func (r record) observeHidden(mask lane.Value, fromC, fromT wide) {
 	// Only the orbits that open a Julia set have a Place.
 	opening := r.Var(r.Const(lane.Float64, 0))
 	v := newVariable(r.wideOffset().in(r.scaleC).narrow(), 0)
 	r.when("Julia", func() {
-		opening.SetWhere(index.Equal(r.get("Place")), 1)
+		opening.SetWhere(r.index.Equal(r.get("Place")), 1)
 		v.set(r.narrow(0, 0))
 	})
 	remembered := r.get("N").Add(r.length).Min(0).Add(deep.TextureMemory)
@@ -60,23 +62,14 @@ func (r record) observeHidden(index, mask lane.Value, fromC, fromT wide) {
 		w := newVariable(fromC.in(unit).plus(fromT.in(unit)).narrow(), 0)
 		weight, sums, k := r.Var(r.Const(lane.Float32, 1)), [...]lane.Var{r.Var(zero), r.Var(zero)}, r.Counter(0)
 		backsteps := r.args.Field("Jumps").Field("Backsteps")
-		// Neighbours mostly take the same jump.
-		first := index.First()
-		unlike := left.Greater(0).AndNot(index.Equal(first)).Count()
 		r.Loop(func() {
 			going := left.Greater(0)
 			r.BreakIf(going.None())
-			at, gain, injection := newVariable(w.number, 0), newVariable(w.number, 0), newVariable(w.number, 0)
-			load := func(index any) func() {
-				return func() {
-					numbers := backsteps.At(index).At(k).Numbers()
-					front := r.LoadAll(numbers[:4]...)
-					at.assign(front)
-					gain.assign(front[2:])
-					injection.assign(r.LoadAll(numbers[2:]...)[2:])
-				}
-			}
-			r.IfElse(unlike.Equal(0), load(first), load(index))
+			back := r.load(r.index, func(index any) []lane.Place {
+				numbers := backsteps.At(index).At(k).Numbers()
+				return slices.Concat(numbers[:4], numbers[2:])
+			})
+			at, gain, injection := point(back[0], back[1]), point(back[2], back[3]), point(back[6], back[7])
 			m := injection.timesPlus(v.scaled(-1), w.number)
 			root, shrink := r.root(gain.times(m).where(going))
 			w.set(m.times(shrink))

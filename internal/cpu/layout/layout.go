@@ -148,6 +148,8 @@ type Job[T Real] struct {
 	Results                                      Results
 	// Starts holds the first marks of the samples of Waiting.
 	Starts State[T]
+	// Polynomial holds, for each lane of a jump, pairs of coefficients with their derivatives.
+	Polynomial [Pairs][2][4][Spare]T
 	// Step sends orbits that are close to 0 to Near, and those that go on with plain steps to Onward.
 	Near, Onward *Queue[T]
 	// Review is needed only for textures and periods.

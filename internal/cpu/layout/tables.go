@@ -41,8 +41,6 @@ type Jump[T Real] struct {
 	// InV holds Z and the a₀ₖ, and InU the aᵢ₀.
 	InV [Pairs + 1]Pair[T]
 	InU [Pairs]Pair[T]
-	// Cubic holds a₁₀, a₂₀ and a₃₀ in the units of Run, and then the factor that brings a₁₀ into those.
-	Cubic [2]Pair[T]
 }
 
 // A Head holds a jump's integers. Its length is LengthLow + LengthHigh·2^LengthShift.
@@ -54,9 +52,9 @@ type Head struct {
 // LengthShift splits a jump's length.
 const LengthShift = 30
 
-// A Run tells when a jump can be repeated as a cubic in t: while the norm of z, in units of 2^Unit, is from Low up to
-// High, or up to HighCurved for an orbit that sees terms in v.
-type Run[T Real] struct{ Unit, Low, High, HighCurved T }
+// A Run tells when a jump is due again: while the norm of z, in units of 2^Unit, is from Low up to High. Up to Cubic,
+// no higher power of t matters.
+type Run[T Real] struct{ Unit, Low, High, Cubic T }
 
 // Skips is deep.Skips in one number type.
 type Skips[T Real] struct {
