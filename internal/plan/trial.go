@@ -83,7 +83,8 @@ func (t *trial) passesLarge(ctx context.Context, program device.Program, quick v
 	if v.smooth > 0 && v.smooth < 4*fewSmooth {
 		return thorough && v.suspect == 0, err
 	}
-	return v.misplaced <= v.smooth/400, err
+	// Where so many are suspect, one in 200 is likely to be misplaced, though none of a few hundred was.
+	return v.misplaced <= v.smooth/400 && v.suspect <= v.smooth/4, err
 }
 
 // A verdict counts the samples of a trial. Of those in smooth places, float32 moves the misplaced by nearly a nudge,
