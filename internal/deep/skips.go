@@ -143,8 +143,8 @@ func (t *trail) record(ctx context.Context, spec orbit.Spec, table *Skips) error
 		t.powers = append(t.powers, Step[float64]{})[:len(t.steps)]
 	}
 	if t.spec.Limit > table.Limit {
-		return fmt.Errorf("this view needs a reference orbit of more than %d steps, the most for folded formulas, stripes, "+
-			"traps and periods; lower the iteration limit to %d", MaxReference, table.Limit)
+		return fmt.Errorf("this view needs a reference orbit of more than %d steps, the most for a folded formula; "+
+			"lower the iteration limit to %d", MaxReference, table.Limit)
 	}
 	return nil
 }
