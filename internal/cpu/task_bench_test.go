@@ -25,7 +25,7 @@ func must[T any](value T, err error) T {
 func BenchmarkScenes(b *testing.B) {
 	for _, c := range must(bench.Cases()) {
 		b.Run(c.Name, func(b *testing.B) {
-			for name, channels := range map[string]device.Channels{"tone": 0, "slope": device.Slope, "texture": device.Texture} {
+			for name, channels := range map[string]device.Channels{"tone": 0, "slope": device.Slope, "texture": device.Texture, "period": device.Period} {
 				b.Run(name, func(b *testing.B) {
 					request := plan.Request{Scene: c.Scene, Size: c.CPUSize, Channels: channels, Host: cpu.New()}
 					frame := must(must(plan.New(b.Context(), request)).Frame(b.Context(), c.Scene, c.CPUSize))

@@ -203,7 +203,7 @@ func openJumps(j job) {
 
 func jump(j job) {
 	j.interleaveIfLean(2)
-	j.leaps(func(l leap) func() {
+	j.leaps(16, func(l leap) func() {
 		z, offsetSize, power := l.z().first(1), l.offsetSize(), j.formula.Field("Power").Load()
 		return func() {
 			from := wide{z.number, l.get("E")}.normal()

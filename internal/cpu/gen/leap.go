@@ -5,9 +5,6 @@ import (
 	"cardioid/internal/lane"
 )
 
-// turnsPerPass bounds the time that a kernel spends on one vector of orbits.
-const turnsPerPass = 16
-
 // A leap is a vector of orbits from Leaping.
 type leap struct {
 	orbits
@@ -15,13 +12,14 @@ type leap struct {
 	leaping, ended lane.Var
 }
 
-// leaps repeats a turn while enough lanes are leaping, and then sends each orbit on.
-func (j job) leaps(prepare func(l leap) (turn func())) {
+// leaps repeats a turn while enough lanes are leaping, and then sends each orbit on. The most turns bound the time
+// between two looks at the clock.
+func (j job) leaps(mostTurns int, prepare func(l leap) (turn func())) {
 	j.drain("Leaping", func(o orbits, present lane.Value) {
 		o.hold("E", "Place")
 		o.holdWatched()
 		l := leap{o, j.Var(present), j.Var(present.Xor(present))}
-		turn, turns, began := prepare(l), j.Counter(turnsPerPass), present.Count()
+		turn, turns, began := prepare(l), j.Counter(mostTurns), present.Count()
 		j.Loop(func() {
 			if j.variant == again {
 				l.end(l.leaping.AndNot(o.unfinished()))

@@ -1836,7 +1836,7 @@ func follow32Portable(args *layout.Job[float32]) {
 		v42 := args.Exponent
 		v44 := v42 << int32(1)
 		v45 := v41 + v44
-		v47 := 16
+		v47 := 5
 		v48 := choose(v9, 1, 0)
 		for {
 			v49 := choose(args.Texture, 1, 0)
@@ -3401,7 +3401,7 @@ func follow64Portable(args *layout.Job[float64]) {
 		v42 := args.Exponent
 		v44 := v42 << int32(1)
 		v45 := v41 + v44
-		v47 := 16
+		v47 := 5
 		v48 := choose(v9, 1, 0)
 		for {
 			v49 := choose(args.Texture, 1, 0)
@@ -7141,7 +7141,7 @@ func followSloped32Portable(args *layout.Job[float32]) {
 		v50 := args.Exponent
 		v52 := v50 << int32(1)
 		v53 := v49 + v52
-		v55 := 16
+		v55 := 5
 		v56 := choose(v9, 1, 0)
 		for {
 			v57 := choose(args.Texture, 1, 0)
@@ -9111,7 +9111,7 @@ func followSloped64Portable(args *layout.Job[float64]) {
 		v50 := args.Exponent
 		v52 := v50 << int32(1)
 		v53 := v49 + v52
-		v55 := 16
+		v55 := 5
 		v56 := choose(v9, 1, 0)
 		for {
 			v57 := choose(args.Texture, 1, 0)
@@ -11101,7 +11101,7 @@ func followAgain32Portable(args *layout.Job[float32]) {
 		v51 := args.Exponent
 		v53 := v51 << int32(1)
 		v54 := v50 + v53
-		v56 := 16
+		v56 := 5
 		v57 := choose(v10, 1, 0)
 		for {
 			v59 := int32(0) < v22
@@ -12652,7 +12652,7 @@ func followAgain64Portable(args *layout.Job[float64]) {
 		v51 := args.Exponent
 		v53 := v51 << int32(1)
 		v54 := v50 + v53
-		v56 := 16
+		v56 := 5
 		v57 := choose(v10, 1, 0)
 		for {
 			v59 := int32(0) < v22
