@@ -45,7 +45,7 @@ func (w *worker) allocate(samples int, c *course) (block, error) {
 	room := roomFor(samples, c)
 	w.makeRoom(room, c)
 	for i, b := range w.spares {
-		if b.channels == c.channels() && b.samples >= room && b.samples < 2*room {
+		if b.channels == c.channels() && b.samples >= room && b.samples < room+room/4 {
 			w.spares = slices.Delete(w.spares, i, i+1)
 			return b, nil
 		}
@@ -65,18 +65,25 @@ func (w *worker) makeRoom(samples int, c *course) {
 		samples += l.memory.samples
 	}
 	var dropped []*layer
-	for _, l := range layers {
-		large := l.memory.samples > c.pixels()/4
-		if len(layers)-len(dropped) >= mostLayers || large && samples > c.pixels()*mostFrames>>w.thrift {
-			dropped = append(dropped, l)
-			samples -= l.memory.samples
+	drop := func(unwanted func(*layer) bool) {
+		for _, l := range layers {
+			if !slices.Contains(dropped, l) && unwanted(l) {
+				dropped, samples = append(dropped, l), samples-l.memory.samples
+			}
 		}
 	}
+	over := func() bool { return samples > c.pixels()*mostFrames>>w.thrift }
+	// Small layers are cheap to keep for a sudden move, but are not worth a large one that is in use.
+	drop(func(l *layer) bool { return over() && !l.small(c) && l.used != c.serial })
+	drop(func(l *layer) bool { return len(layers)-len(dropped) >= mostLayers || over() && l.used != c.serial })
+	drop(func(l *layer) bool { return over() && !l.small(c) })
 	if slices.ContainsFunc(dropped, func(l *layer) bool { return l.used == c.serial }) {
 		w.pinched, w.crowded = c.serial, w.pinched
 	}
 	w.dropLayers(dropped)
 }
+
+func (l *layer) small(c *course) bool { return l.memory.samples <= c.pixels()/4 }
 
 // dropLayers takes some layers off the stage.
 func (w *worker) dropLayers(dropped []*layer) {

@@ -156,7 +156,7 @@ func (s *scheduler) sketch(a area, densest float64) *need {
 	const budget = 5 * time.Millisecond
 	ch := newChart(s.layers, a)
 	for _, l := range ch.useful {
-		if l.memory.samples <= s.c.pixels()/4 {
+		if l.small(s.c) {
 			l.used = s.c.serial
 		}
 	}
