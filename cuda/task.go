@@ -146,7 +146,8 @@ func (t *task) allotThreads(p *device.Program) error {
 	if err != nil {
 		return err
 	}
-	t.shape = Line(min(int(l.tiles)*tileSamples, resident*d.Properties.Multiprocessors*iterateBlock), iterateBlock)
+	room := resident * d.Properties.Multiprocessors * iterateBlock
+	t.shape = Line(min(int(l.tiles)*tileSamples, room), iterateBlock)
 	threads := t.shape.Grid.X * iterateBlock
 	warps := threads / d.Properties.WarpSize
 	l.queues = uint32(min(mostQueues, 1<<bits.Len(uint(warps))/2))
@@ -158,7 +159,11 @@ func (t *task) allotThreads(p *device.Program) error {
 	l.swiftWarps = uint32(max(min(swift, warps), 1))
 
 	const began, stores = (mostQueues + 2) * queueBytes, (mostQueues + 3) * queueBytes
-	store := threads * sampleBytes(p)
+	// The pool keeps a block of every size that it has been asked for, so there are few.
+	for room/4 >= max(threads, iterateBlock) {
+		room /= 4
+	}
+	store := (room + iterateBlock - 1) / iterateBlock * iterateBlock * sampleBytes(p)
 	memory, err := d.Allocate(stores + 2*store)
 	if err != nil {
 		return err

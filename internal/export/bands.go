@@ -52,7 +52,7 @@ const (
 	// hands is the number of bands under way at once.
 	hands = 2
 	// bandBytes is about the memory for the first samples and the pixels of a band.
-	bandBytes = 80 << 20
+	bandBytes = 64 << 20
 	// mostThrift is the number of times that a GPU's pieces are halved before the CPU takes over.
 	mostThrift = 6
 )
