@@ -95,7 +95,7 @@ func (w *worker) newLayer(c *course, s scene.Scene, canvas area, density float64
 	}
 	l := &layer{
 		view: s.View, depth: s.Depth(), size: size, frame: frame, iterations: c.Scene.Iterations,
-		memory: memory, field: memory.field.Slice(0, size.X*size.Y), used: c.serial,
+		memory: memory, field: memory.field.Slice(0, size.X*size.Y), made: c.serial, used: c.serial,
 	}
 	l.cut()
 	return l, nil

@@ -29,8 +29,8 @@ type layer struct {
 	ragged bool
 	// whole marks a layer that was made for one frame, and short one whose limit has proved too low.
 	whole, short bool
-	// used is the serial of the last course that had a use for it.
-	used uint64
+	// made and used are the serials of the first course and the last that had a use for it.
+	made, used uint64
 }
 
 // cut divides the layer into at most about a thousand cells.

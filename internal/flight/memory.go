@@ -56,8 +56,9 @@ func (w *worker) allocate(samples int, c *course) (block, error) {
 // makeRoom drops the layers that have been of no use for longest.
 func (w *worker) makeRoom(samples int, c *course) {
 	layers := slices.Clone(w.stage.layers)
-	if w.crowded == c.serial {
-		// Of those in use the oldest now go first, or two new ones would push each other out for ever.
+	// Where new layers would push each other out for ever, the oldest go first, and those made for this course stay.
+	crowded := w.crowded == c.serial
+	if crowded {
 		slices.Reverse(layers)
 	}
 	slices.SortStableFunc(layers, func(a, b *layer) int { return cmp.Compare(a.used, b.used) })
@@ -76,14 +77,14 @@ func (w *worker) makeRoom(samples int, c *course) {
 	// Small layers are cheap to keep for a sudden move, but are not worth a large one that is in use.
 	drop(func(l *layer) bool { return over() && !l.small(c) && l.used != c.serial })
 	drop(func(l *layer) bool { return len(layers)-len(dropped) >= mostLayers || over() && l.used != c.serial })
-	drop(func(l *layer) bool { return over() && !l.small(c) })
+	drop(func(l *layer) bool { return over() && !l.small(c) && (!crowded || l.made != c.serial) })
 	if slices.ContainsFunc(dropped, func(l *layer) bool { return l.used == c.serial }) {
 		w.pinched, w.crowded = c.serial, w.pinched
 	}
 	w.dropLayers(dropped)
 }
 
-func (l *layer) small(c *course) bool { return l.memory.samples <= c.pixels()/4 }
+func (l *layer) small(c *course) bool { return l.memory.samples <= (c.pixels()+3)/4 }
 
 // dropLayers takes some layers off the stage.
 func (w *worker) dropLayers(dropped []*layer) {

@@ -193,10 +193,6 @@ func (s *scheduler) improve(ch *chart) *need {
 	if s.c.Speed == 0 {
 		next = 2 * rung * math.Ceil(next/(2*rung)-slack)
 	}
-	if s.crowded == s.c.serial && s.thrift > 0 {
-		// There may be no room for a layer on the way beside the last.
-		next = math.Inf(1)
-	}
 	if next = min(next, s.ladder.above(0)); next >= n.density {
 		n.density, n.budget = next, 0
 	}

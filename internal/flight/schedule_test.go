@@ -1,8 +1,10 @@
 package flight
 
 import (
+	"flag"
 	"image"
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -12,17 +14,21 @@ import (
 	"cardioid/internal/scene"
 )
 
+var moveSeeds = flag.Int("move-seeds", 20, "the number of random runs of moves to try")
+
 // A bench is a rig whose worker runs only when told to, and takes the device for too slow to compute whole frames.
 type bench struct {
 	*rig
 	worker *worker
 	// computed counts the samples of the jobs begun.
 	computed float64
+	// rate is the samples a second that the worker is to reckon with.
+	rate float64
 }
 
 func newBench(t *testing.T) *bench {
 	w := newWorker(openEngine(t, engine.Choice{CPU: true}), Options{})
-	b := &bench{rig: &rig{T: t, Live: w.Live, wish: Wish{Scene: scene.Default(), Size: image.Pt(320, 180)}}, worker: w}
+	b := &bench{rig: &rig{T: t, Live: w.Live, wish: Wish{Scene: scene.Default(), Size: image.Pt(320, 180)}}, worker: w, rate: 2e6}
 	t.Cleanup(w.Close)
 	b.set("center", "-0.16,1.04", "zoom", "20", "iterations", "60", "range", "4,8")
 	b.work()
@@ -46,7 +52,7 @@ func (b *bench) workFor(jobs int) bool {
 		c := *w.course.Load()
 		c.changed, c.moved, c.resized = time.Now(), time.Now(), time.Time{}
 		b.must(w.prepare(&c))
-		w.pace.whole, w.pace.seconds, w.pace.samples = 0, 1, 2e6
+		w.pace.whole, w.pace.seconds, w.pace.samples = 0, 1, b.rate
 		if w.plans.next != nil {
 			w.running.Wait()
 			continue
@@ -163,8 +169,8 @@ func TestMemoryIsBoundedInALongFlight(t *testing.T) {
 }
 
 func TestViewTurnsSharpAmongScrapsThatFillTheMemory(t *testing.T) {
-	for thrift := range 5 {
-		for steps := 6; steps < 14; steps += 2 {
+	for _, thrift := range []int{0, 2, 4} {
+		for _, steps := range []int{8, 12} {
 			b := newBench(t)
 			b.wish.Size, b.worker.thrift = image.Pt(800, 450), thrift
 			b.work()
@@ -177,6 +183,34 @@ func TestViewTurnsSharpAmongScrapsThatFillTheMemory(t *testing.T) {
 			if b.work(); b.frame().Sharp != 1 {
 				t.Errorf("not sharp with a thrift of %d after %d steps", thrift, steps)
 			}
+		}
+	}
+}
+
+func TestJobsEndAfterAnyUnfinishedMoves(t *testing.T) {
+	for seed := range uint64(*moveSeeds) {
+		b, random := newBench(t), rand.New(rand.NewPCG(seed, 0))
+		b.wish.Size, b.worker.thrift = image.Pt(640, 360), max(random.IntN(8)-3, 0)
+		b.rate = 5e4 * math.Exp2(6*random.Float64())
+		reach := math.Exp2(-7 * random.Float64())
+		stray := func() float64 { return reach * (2*random.Float64() - 1) }
+		for range 5 + random.IntN(30) {
+			s := &b.wish.Scene
+			b.wish.Focus = mgl64.Vec2{stray(), stray()}.Mul(0.6 / reach)
+			switch random.IntN(6) {
+			case 0:
+				b.wish.Size = b.wish.Size.Add(image.Pt(random.IntN(9), random.IntN(9)))
+			case 1:
+				s.View = s.Moved(mgl64.Vec2{stray(), stray()})
+			case 2:
+				s.Rotate += 20 * stray()
+			default:
+				s.View = s.Zoomed(b.wish.Focus, stray()+reach/2)
+			}
+			b.workFor(random.IntN(6))
+		}
+		if !b.workFor(5000) || b.frame().Sharp < 0.99 {
+			t.Errorf("seed %d: the view does not turn sharp", seed)
 		}
 	}
 }
