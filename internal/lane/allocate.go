@@ -23,6 +23,7 @@ type allocator struct {
 	slots []reg.ID
 	// fetches lists a value each time that it is read from there.
 	fetches []reg.ID
+	// touched tells which cells the innermost loop has given out.
 	touched [len(bank{})]bool
 }
 

@@ -38,34 +38,33 @@ func (a *allocator) span(from, to int) {
 
 // loop allocates a loop, whose last instruction jumps to its top. It starts with the registers as a trial of it ends.
 func (a *allocator) loop(top, end int) {
-	saved, start := *a, a.now
-	code, fetches := a.code, len(a.fetches)
-	turn := func() {
-		a.code, a.stubs, a.slots, a.now = code, saved.stubs, saved.slots, saved.now
-		a.arrivals, a.fetches, a.touched = slices.Clone(saved.arrivals), saved.fetches, [len(bank{})]bool{}
+	outside, code, start := *a, a.code, a.now
+	// turn starts afresh, and returns what the loop reads from the spill area.
+	turn := func() []reg.ID {
+		*a = outside
+		a.code, a.arrivals, a.touched = code, slices.Clone(a.arrivals), [len(bank{})]bool{}
 		a.conform(a.now, start)
-		a.code = append(a.code, a.source[top])
-		a.now, a.goals, fetches = start, append(saved.goals, start), len(a.fetches)
+		a.code, a.now, a.fetches = append(a.code, a.source[top]), start, nil
+		a.goals = append(a.goals, start)
 		a.span(top+1, end-1)
 		a.forget(&a.now, before(top))
+		return a.fetches
 	}
-	for trial := range 3 {
-		turn()
+	turn()
+	start = a.now
+	const mostTrials = 3
+	for trial := 1; ; trial++ {
+		fetches := turn()
 		next := a.now
-		if trial > 0 {
-			a.fill(&next, a.fetches[fetches:], top, end)
-		}
-		if next == start && trial > 0 {
+		if a.fill(&next, fetches, top, end); next == start || trial == mostTrials {
 			break
 		}
-		if start = next; trial == 2 {
-			turn()
-		}
+		start = next
 	}
 	a.conform(a.now, start)
 	a.closeLoop(a.source[end-1], a.source[end].label)
-	a.goals = saved.goals
-	for i, touched := range saved.touched {
+	a.goals, a.fetches = outside.goals, slices.Concat(outside.fetches, a.fetches)
+	for i, touched := range outside.touched {
 		a.touched[i] = a.touched[i] || touched
 	}
 }

@@ -41,7 +41,8 @@ type follower struct {
 
 func follow(j job) {
 	j.interleaveIfLean(2)
-	j.leaps(5, func(l leap) func() {
+	const mostTurns = 5
+	j.leaps(mostTurns, func(l leap) func() {
 		f, offsetSize := follower{l, j.args.Field("Skips")}, l.offsetSize()
 		return func() {
 			passing := f.get("Place").Less(0).And(l.leaping)
