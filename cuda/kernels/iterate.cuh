@@ -11,7 +11,7 @@ constexpr int QUEUE_SPACING = 32;
 
 // A warp takes on new samples when no more than this many of its lanes are busy. Sooner would keep it fuller, but
 // starting and finishing cost as much for one lane as for all, and lanes that follow a reference load less in step.
-constexpr int REFILL_AT = (METHOD == DIRECT ? 14 : METHOD == JUMPS ? 12 : 8) * WARP_SIZE / 32;
+constexpr int REFILL_AT = (METHOD == DIRECT ? 10 : METHOD == JUMPS ? 12 : 8) * WARP_SIZE / 32;
 
 // So many rounds pass between two looks at the clock.
 constexpr int ROUNDS = 64;
@@ -73,7 +73,10 @@ DEVICE void suspend(const Batch& b, const Sample& s) {
   if (lane() == 0) *b.unfinished = 1;
 }
 
-KERNEL void __launch_bounds__(BLOCK, sizeof(Real) > 4 ? 1 : DETAIL ? 5 : 7) iterate(const Batch b) {
+// So many blocks share a multiprocessor. With more, the registers of the inner loops would spill.
+constexpr int LEAST_BLOCKS = (DETAIL ? 5 : 7) - (sizeof(Real) > 4);
+
+KERNEL void __launch_bounds__(BLOCK, LEAST_BLOCKS) iterate(const Batch b) {
   unsigned thread = blockIdx.x * BLOCK + threadIdx.x, warp = thread / WARP_SIZE;
   volatile uint64_t& began = *b.began;
   if (thread == 0) began = nanoseconds();
@@ -90,10 +93,12 @@ KERNEL void __launch_bounds__(BLOCK, sizeof(Real) > 4 ? 1 : DETAIL ? 5 : 7) iter
     if (sprints() && !more) runOut(b, s, trail), rounds = lanesWhere(s.mode == PLAIN) ? 0 : rounds;
     else advance(b, s, trail, more ? REFILL_AT : 0, rounds);
     if (wants(PERIOD) && lanesWhere(s.mode == PLAIN && !stepping(s))) measurePlainly(b, s), rounds -= 8;
-    if (s.mode > IDLE) finish(b, s, trail);
-    if (rounds > 0) continue;
-    if (lanesWhere(nanoseconds() - began > b.budget)) break;
-    rounds = ROUNDS;
+    bool late = rounds <= 0 && lanesWhere(nanoseconds() - began > b.budget);
+    // A replay is long, so it waits until many lanes need one.
+    bool waits = wants(TEXTURE) && !late && lanesWhere(s.mode < IDLE) > (more ? REFILL_AT : 0);
+    if (s.mode > IDLE && !waits) finish(b, s, trail);
+    if (late) break;
+    if (rounds <= 0) rounds = ROUNDS;
   }
   if (more || lanesWhere(s.mode != IDLE)) suspend(b, s);
 }
