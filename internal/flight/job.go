@@ -27,9 +27,10 @@ type job struct {
 	// opens is the fractal of a layer that is to replace all others when it is done, and is off the stage until then.
 	opens *scene.Scene
 
-	task  device.Task
-	took  time.Duration
-	share float64
+	task device.Task
+	// took is its time so far, and tail the part of that since it was all but done.
+	took, tail time.Duration
+	share      float64
 }
 
 func (j *job) samples() float64 { return float64(areaOf(j.layer.samplesOf(j.cells))) }
@@ -152,6 +153,7 @@ func (w *worker) begin(j *job) error {
 // advance runs the job under way for a slice.
 func (w *worker) advance(c *course) error {
 	j := w.job
+	const allButDone = 0.95
 	slice := w.pace.slice
 	if j.urgent {
 		// The slice ends just after a Draw has given up waiting, so that the Draw comes next and not another slice.
@@ -164,6 +166,9 @@ func (w *worker) advance(c *course) error {
 	var err error
 	w.exclusively(func() {
 		progress, err = j.task.Run(slice)
+		if j.share > allButDone {
+			j.tail += progress.Busy
+		}
 		j.took, j.share = j.took+progress.Busy, progress.Share
 		w.stage.busy += progress.Busy
 		if progress.Done && err == nil {
@@ -223,6 +228,7 @@ func (w *worker) learn(j *job, share float64) {
 	if !j.sketch || !w.pace.gpu {
 		w.pace.learn(share*j.samples(), j.took)
 	}
+	w.pace.tail = (w.pace.tail + j.tail) / 2
 }
 
 // abandon ends the job under way, if any. The samples that it has finished stay.
@@ -262,6 +268,10 @@ func (w *worker) worthwhile(c *course) bool {
 	}
 	if j.course.serial == c.serial {
 		return true
+	}
+	// A job for a view that kept its scale may be long, and a zoom has other needs.
+	if !j.urgent && j.course.Speed == 0 && c.Speed != 0 {
+		return false
 	}
 	j.course = c
 	s := w.scheduler(c)

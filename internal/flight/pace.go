@@ -20,6 +20,8 @@ type pace struct {
 
 	// seconds and samples are sums over recent jobs, with fading weights.
 	seconds, samples float64
+	// tail is about how long recent jobs have waited for their last few samples.
+	tail time.Duration
 }
 
 func paceOf(d device.Device, minor bool) pace {
@@ -57,13 +59,14 @@ func (p *pace) cost(samples float64) time.Duration {
 	return time.Duration(min(samples*p.seconds/p.samples, longest) * float64(time.Second))
 }
 
-// chunkSamples returns the most that a job should have, unless it is a whole frame. Each job leaves a GPU all but idle
-// while its slowest samples finish, which may take longer than all the others, so there it takes as many as it can.
+// chunkSamples returns the most that a job should have, unless it is a whole frame. Each job leaves the device all but idle
+// while its slowest samples finish, so it must be much longer than that. On a GPU it takes as many as it can.
 func (p *pace) chunkSamples() int {
 	if p.gpu {
 		return math.MaxInt
 	}
-	return max(int(p.affords(p.chunk)), p.leastChunk)
+	const tails, longest = 8, 500 * time.Millisecond
+	return max(int(p.affords(max(p.chunk, min(tails*p.tail, longest)))), p.leastChunk)
 }
 
 // affords returns the samples that are likely to take a time.

@@ -258,7 +258,12 @@ func (s *scheduler) meet(n *need) (*job, error) {
 		}
 	}
 	target.used = s.c.serial
-	cells := target.nextCells(n.patches, first, s.pace.chunkSamples())
+	samples := s.pace.chunkSamples()
+	if s.c.Speed == 0 {
+		// The order matters less here than that slow samples have others beside them.
+		samples = max(samples, s.c.pixels()/3)
+	}
+	cells := target.nextCells(n.patches, first, samples)
 	if cells == (image.Rectangle{}) {
 		return nil, nil
 	}
