@@ -66,7 +66,9 @@ func (k *Kernel) Unset(kind Kind) Var {
 
 // Set changes the variable.
 func (v Var) Set(to any) {
-	v.k.add(statement{op: opSet, result: v.n, args: []*node{v.k.operand(v.n.kind, to)}})
+	if n := v.k.operand(v.n.kind, to); n != v.n {
+		v.k.add(statement{op: opSet, result: v.n, args: []*node{n}})
+	}
 }
 
 // SetWhere changes the variable in the lanes of a mask.

@@ -555,7 +555,6 @@ func pass32Portable(args *layout.Job[float32]) {
 					if v316 != 0 {
 						v318 := args.Formula.NegateIm
 						v319 := math.Float32frombits(math.Float32bits(v292) ^ math.Float32bits(v318))
-						v291 = v291
 						v292 = v319
 					}
 					v321 := args.Formula.AbsRe
@@ -670,7 +669,6 @@ func pass32Portable(args *layout.Job[float32]) {
 					if v436 != 0 {
 						v438 := args.Formula.NegateIm
 						v439 := math.Float32frombits(math.Float32bits(v412) ^ math.Float32bits(v438))
-						v411 = v411
 						v412 = v439
 					}
 					v441 := args.Formula.AbsRe
@@ -1331,7 +1329,6 @@ func pass64Portable(args *layout.Job[float64]) {
 					if v325 != 0 {
 						v327 := args.Formula.NegateIm
 						v328 := math.Float64frombits(math.Float64bits(v301) ^ math.Float64bits(v327))
-						v300 = v300
 						v301 = v328
 					}
 					v330 := args.Formula.AbsRe
@@ -1446,7 +1443,6 @@ func pass64Portable(args *layout.Job[float64]) {
 					if v445 != 0 {
 						v447 := args.Formula.NegateIm
 						v448 := math.Float64frombits(math.Float64bits(v421) ^ math.Float64bits(v447))
-						v420 = v420
 						v421 = v448
 					}
 					v450 := args.Formula.AbsRe
@@ -2345,7 +2341,6 @@ func follow32Portable(args *layout.Job[float32]) {
 								if v597 != 0 {
 									v599 := args.Formula.NegateIm
 									v600 := math.Float32frombits(math.Float32bits(v573) ^ math.Float32bits(v599))
-									v572 = v572
 									v573 = v600
 								}
 								v602 := args.Formula.AbsRe
@@ -2464,7 +2459,6 @@ func follow32Portable(args *layout.Job[float32]) {
 								if v723 != 0 {
 									v725 := args.Formula.NegateIm
 									v726 := math.Float32frombits(math.Float32bits(v699) ^ math.Float32bits(v725))
-									v698 = v698
 									v699 = v726
 								}
 								v728 := args.Formula.AbsRe
@@ -2614,7 +2608,6 @@ func follow32Portable(args *layout.Job[float32]) {
 								if v872 != 0 {
 									v874 := args.Formula.NegateIm
 									v875 := math.Float32frombits(math.Float32bits(v848) ^ math.Float32bits(v874))
-									v847 = v847
 									v848 = v875
 								}
 								v877 := args.Formula.AbsRe
@@ -2730,7 +2723,6 @@ func follow32Portable(args *layout.Job[float32]) {
 								if v993 != 0 {
 									v995 := args.Formula.NegateIm
 									v996 := math.Float32frombits(math.Float32bits(v969) ^ math.Float32bits(v995))
-									v968 = v968
 									v969 = v996
 								}
 								v998 := args.Formula.AbsRe
@@ -3033,7 +3025,6 @@ func follow32Portable(args *layout.Job[float32]) {
 					if v1346 != 0 {
 						v1348 := args.Formula.NegateIm
 						v1349 := math.Float32frombits(math.Float32bits(v1296) ^ math.Float32bits(v1348))
-						v1295 = v1295
 						v1296 = v1349
 					}
 					v1351 := args.Formula.AbsRe
@@ -3921,7 +3912,6 @@ func follow64Portable(args *layout.Job[float64]) {
 								if v604 != 0 {
 									v606 := args.Formula.NegateIm
 									v607 := math.Float64frombits(math.Float64bits(v580) ^ math.Float64bits(v606))
-									v579 = v579
 									v580 = v607
 								}
 								v609 := args.Formula.AbsRe
@@ -4040,7 +4030,6 @@ func follow64Portable(args *layout.Job[float64]) {
 								if v730 != 0 {
 									v732 := args.Formula.NegateIm
 									v733 := math.Float64frombits(math.Float64bits(v706) ^ math.Float64bits(v732))
-									v705 = v705
 									v706 = v733
 								}
 								v735 := args.Formula.AbsRe
@@ -4190,7 +4179,6 @@ func follow64Portable(args *layout.Job[float64]) {
 								if v879 != 0 {
 									v881 := args.Formula.NegateIm
 									v882 := math.Float64frombits(math.Float64bits(v855) ^ math.Float64bits(v881))
-									v854 = v854
 									v855 = v882
 								}
 								v884 := args.Formula.AbsRe
@@ -4306,7 +4294,6 @@ func follow64Portable(args *layout.Job[float64]) {
 								if v1000 != 0 {
 									v1002 := args.Formula.NegateIm
 									v1003 := math.Float64frombits(math.Float64bits(v976) ^ math.Float64bits(v1002))
-									v975 = v975
 									v976 = v1003
 								}
 								v1005 := args.Formula.AbsRe
@@ -4616,7 +4603,6 @@ func follow64Portable(args *layout.Job[float64]) {
 					if v1362 != 0 {
 						v1364 := args.Formula.NegateIm
 						v1365 := math.Float64frombits(math.Float64bits(v1312) ^ math.Float64bits(v1364))
-						v1311 = v1311
 						v1312 = v1365
 					}
 					v1367 := args.Formula.AbsRe
@@ -5665,11 +5651,8 @@ func passSloped32Portable(args *layout.Job[float32]) {
 					v438 := math.Float32frombits(math.Float32bits(v395) ^ math.Float32bits(v437))
 					v439 := math.Float32frombits(math.Float32bits(v397) ^ math.Float32bits(v437))
 					v440 := math.Float32frombits(math.Float32bits(v399) ^ math.Float32bits(v437))
-					v394 = v394
 					v395 = v438
-					v396 = v396
 					v397 = v439
-					v398 = v398
 					v399 = v440
 				}
 				v442 := args.Formula.AbsRe
@@ -6607,11 +6590,8 @@ func passSloped64Portable(args *layout.Job[float64]) {
 					v447 := math.Float64frombits(math.Float64bits(v404) ^ math.Float64bits(v446))
 					v448 := math.Float64frombits(math.Float64bits(v406) ^ math.Float64bits(v446))
 					v449 := math.Float64frombits(math.Float64bits(v408) ^ math.Float64bits(v446))
-					v403 = v403
 					v404 = v447
-					v405 = v405
 					v406 = v448
-					v407 = v407
 					v408 = v449
 				}
 				v451 := args.Formula.AbsRe
@@ -7867,11 +7847,8 @@ func followSloped32Portable(args *layout.Job[float32]) {
 								v787 := math.Float32frombits(math.Float32bits(v744) ^ math.Float32bits(v786))
 								v788 := math.Float32frombits(math.Float32bits(v746) ^ math.Float32bits(v786))
 								v789 := math.Float32frombits(math.Float32bits(v748) ^ math.Float32bits(v786))
-								v743 = v743
 								v744 = v787
-								v745 = v745
 								v746 = v788
-								v747 = v747
 								v748 = v789
 							}
 							v791 := args.Formula.AbsRe
@@ -8141,11 +8118,8 @@ func followSloped32Portable(args *layout.Job[float32]) {
 								v1029 := math.Float32frombits(math.Float32bits(v986) ^ math.Float32bits(v1028))
 								v1030 := math.Float32frombits(math.Float32bits(v988) ^ math.Float32bits(v1028))
 								v1031 := math.Float32frombits(math.Float32bits(v990) ^ math.Float32bits(v1028))
-								v985 = v985
 								v986 = v1029
-								v987 = v987
 								v988 = v1030
-								v989 = v989
 								v990 = v1031
 							}
 							v1033 := args.Formula.AbsRe
@@ -8606,11 +8580,8 @@ func followSloped32Portable(args *layout.Job[float32]) {
 						v1505 := math.Float32frombits(math.Float32bits(v1436) ^ math.Float32bits(v1504))
 						v1506 := math.Float32frombits(math.Float32bits(v1438) ^ math.Float32bits(v1504))
 						v1507 := math.Float32frombits(math.Float32bits(v1440) ^ math.Float32bits(v1504))
-						v1435 = v1435
 						v1436 = v1505
-						v1437 = v1437
 						v1438 = v1506
-						v1439 = v1439
 						v1440 = v1507
 					}
 					v1509 := args.Formula.AbsRe
@@ -9848,11 +9819,8 @@ func followSloped64Portable(args *layout.Job[float64]) {
 								v794 := math.Float64frombits(math.Float64bits(v751) ^ math.Float64bits(v793))
 								v795 := math.Float64frombits(math.Float64bits(v753) ^ math.Float64bits(v793))
 								v796 := math.Float64frombits(math.Float64bits(v755) ^ math.Float64bits(v793))
-								v750 = v750
 								v751 = v794
-								v752 = v752
 								v753 = v795
-								v754 = v754
 								v755 = v796
 							}
 							v798 := args.Formula.AbsRe
@@ -10122,11 +10090,8 @@ func followSloped64Portable(args *layout.Job[float64]) {
 								v1036 := math.Float64frombits(math.Float64bits(v993) ^ math.Float64bits(v1035))
 								v1037 := math.Float64frombits(math.Float64bits(v995) ^ math.Float64bits(v1035))
 								v1038 := math.Float64frombits(math.Float64bits(v997) ^ math.Float64bits(v1035))
-								v992 = v992
 								v993 = v1036
-								v994 = v994
 								v995 = v1037
-								v996 = v996
 								v997 = v1038
 							}
 							v1040 := args.Formula.AbsRe
@@ -10594,11 +10559,8 @@ func followSloped64Portable(args *layout.Job[float64]) {
 						v1521 := math.Float64frombits(math.Float64bits(v1452) ^ math.Float64bits(v1520))
 						v1522 := math.Float64frombits(math.Float64bits(v1454) ^ math.Float64bits(v1520))
 						v1523 := math.Float64frombits(math.Float64bits(v1456) ^ math.Float64bits(v1520))
-						v1451 = v1451
 						v1452 = v1521
-						v1453 = v1453
 						v1454 = v1522
-						v1455 = v1455
 						v1456 = v1523
 					}
 					v1525 := args.Formula.AbsRe
@@ -11873,7 +11835,6 @@ func followAgain32Portable(args *layout.Job[float32]) {
 						if v979 != 0 {
 							v981 := args.Formula.NegateIm
 							v982 := math.Float32frombits(math.Float32bits(v955) ^ math.Float32bits(v981))
-							v954 = v954
 							v955 = v982
 						}
 						v984 := args.Formula.AbsRe
@@ -12334,7 +12295,6 @@ func followAgain32Portable(args *layout.Job[float32]) {
 					if v1520 != 0 {
 						v1522 := args.Formula.NegateIm
 						v1523 := math.Float32frombits(math.Float32bits(v1470) ^ math.Float32bits(v1522))
-						v1469 = v1469
 						v1470 = v1523
 					}
 					v1525 := args.Formula.AbsRe
@@ -13440,7 +13400,6 @@ func followAgain64Portable(args *layout.Job[float64]) {
 						if v991 != 0 {
 							v993 := args.Formula.NegateIm
 							v994 := math.Float64frombits(math.Float64bits(v967) ^ math.Float64bits(v993))
-							v966 = v966
 							v967 = v994
 						}
 						v996 := args.Formula.AbsRe
@@ -13914,7 +13873,6 @@ func followAgain64Portable(args *layout.Job[float64]) {
 					if v1547 != 0 {
 						v1549 := args.Formula.NegateIm
 						v1550 := math.Float64frombits(math.Float64bits(v1497) ^ math.Float64bits(v1549))
-						v1496 = v1496
 						v1497 = v1550
 					}
 					v1552 := args.Formula.AbsRe
