@@ -34,8 +34,32 @@ func leapSteps(program device.Program) int64 {
 	return leanSteps
 }
 
-// wins reports whether a plain program draws a view rightly, and in fewer than some steps a pixel.
-func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, size image.Point, steps int64) (bool, error) {
+// alwaysPlain reports whether plain steps in float64 are right, and the fastest way whatever the counts. Skips save
+// little at a depth that those reach, and a perturbed step costs several plain ones.
+func (p *Plan) alwaysPlain(s scene.Scene, pixel float64) bool {
+	return s.Formula.Folds != 0 && s.Julia == nil && pixel >= plainFloor && !p.request.SlowFloat64
+}
+
+// plainWins reports whether plain steps in float64 are right, and done sooner than leaps that are worth some steps.
+func (t *trial) plainWins(ctx context.Context, plain device.Program, steps int64) (bool, error) {
+	if plain.Folds == 0 {
+		if few, err := t.plan.takesFewer(ctx, plain, t.scene, t.size, steps); !few {
+			return false, err
+		}
+	}
+	// Rounding c moves a pixel of the set of all seeds by just that rounding. Down to directFloor, the trial itself
+	// takes plain steps for the truth.
+	if !plain.Julia || t.sure == plain {
+		return true, nil
+	}
+	if forgives, err := t.plan.forgivesRounding(ctx, plain); !forgives {
+		return false, err
+	}
+	return t.passes(ctx, plain, false)
+}
+
+// takesFewer reports whether a plain program draws a view in fewer than some steps a pixel.
+func (p *Plan) takesFewer(ctx context.Context, plain device.Program, s scene.Scene, size image.Point, steps int64) (bool, error) {
 	const samples = 32
 	plain.Channels = 0
 	frame, open, sum := p.frame(plain, s, size), spreadOver(size, 0, samples), 0.0
@@ -60,29 +84,11 @@ func (p *Plan) wins(ctx context.Context, plain device.Program, s scene.Scene, si
 		}
 	}
 	// Where hardly anything ends under the limit, jumps may reach that at once.
-	if sum+float64(int64(len(open))*frame.Limit) >= float64(samples*steps) || len(open) > samples*7/8 {
-		return false, nil
-	}
-	return p.plainIsRight(ctx, plain, s, measure(s.View, size, 0))
-}
-
-// prefersPlain reports whether plain steps in float64 are the fastest way whatever the counts. Skips save little at a
-// depth that those reach, and a perturbed step costs several plain ones.
-func (p *Plan) prefersPlain(s scene.Scene, pixel float64) bool {
-	return s.Formula.Folds != 0 && pixel >= plainFloor && !p.request.SlowFloat64
-}
-
-// plainIsRight reports whether plain steps in float64 draw a view rightly, down to plainFloor.
-func (p *Plan) plainIsRight(ctx context.Context, plain device.Program, s scene.Scene, at extent) (bool, error) {
-	// Down to directFloor, the trial itself takes plain steps for the truth.
-	if !plain.Julia || triesDirect(s, at.pixel) {
-		return true, nil
-	}
-	return p.forgivesRounding(ctx, plain)
+	return sum+float64(int64(len(open))*frame.Limit) < float64(samples*steps) && len(open) <= samples*7/8, nil
 }
 
 // forgivesRounding reports whether a Julia set is flat round its seed, on a scale well above float64's rounding. All
-// that passes close to 0 lands there, so then nothing that the rounding swallows could have been seen.
+// that passes close to 0 lands there, in patches too small for a trial to meet.
 func (p *Plan) forgivesRounding(ctx context.Context, plain device.Program) (bool, error) {
 	const scale, limit = -44, 50_000
 	plain.Origin, plain.Channels = plain.Seed, 0

@@ -21,6 +21,10 @@ func TestPlainStepsAreTakenOnlyWhereCheapAndRight(t *testing.T) {
 		{map[string]string{"formula": "tricorn", "center": "0.29311540678222716,-0.6632009372938553", "zoom": "5e5"}, false, true},
 		{map[string]string{"formula": "tricorn", "julia": "0.5,0.5", "center": "0.3,0.2", "zoom": "1e7"}, false, true},
 		{map[string]string{"center": "-0.75,0.00001", "zoom": "1e6"}, false, true},
+		// This set is flat round its seed, but its slow orbits hang on the seed's digits beyond float64.
+		{map[string]string{
+			"formula": "perpendicular-ship", "power": "5", "julia": "0.486025274710688102,0.384871061016320604", "center": "0,0", "zoom": "28.88",
+		}, false, false},
 		// This seed lies on its own Julia set, which therefore has detail at 0 on every scale.
 		{map[string]string{"julia": "0,1", "center": "0,0", "zoom": "1e7", "stripes": "0.5"}, false, false},
 	} {

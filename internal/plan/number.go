@@ -55,10 +55,8 @@ func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at
 	if needsNoTables(s, at) {
 		return p.widened(plain, at), nil
 	}
-	if p.prefersPlain(s, at.pixel) {
-		if right, err := p.plainIsRight(ctx, plain, s, at); right || err != nil {
-			return plain, err
-		}
+	if p.alwaysPlain(s, at.pixel) {
+		return plain, nil
 	}
 	l, err := p.tables(ctx)
 	if err != nil || s.Iterations > l.Limit {
@@ -73,7 +71,7 @@ func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at
 	for i, program := range programs {
 		// Plain steps in float64 take their place in the order by what the view's counts cost.
 		if steps := leapSteps(program); steps > beaten && at.pixel >= plainFloor && !p.request.SlowFloat64 {
-			if wins, err := p.wins(ctx, plain, s, size, steps); wins || err != nil {
+			if wins, err := t.plainWins(ctx, plain, steps); wins || err != nil {
 				return plain, err
 			}
 			beaten = steps

@@ -81,7 +81,7 @@ func New(ctx context.Context, r Request) (*Plan, error) {
 		request: r, finest: at.pixel - r.Deeper, widest: at.radius + r.Wider, spread: at.radius - at.pixel,
 		Ceiling: scene.MaxIterations, limit: scene.MaxIterations, chosen: map[choice]device.Program{},
 	}
-	if triesDirect(r.Scene, p.finest) || r.Scene.Julia == nil && p.prefersPlain(r.Scene, p.finest) {
+	if triesDirect(r.Scene, p.finest) || p.alwaysPlain(r.Scene, p.finest) {
 		return p, nil
 	}
 	start := time.Now()

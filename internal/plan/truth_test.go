@@ -89,7 +89,7 @@ func (v truth) atLimit(i int) bool { return v.counts[i] > v.limit-0.5 }
 // faults returns what is wrong with the counts of a truth's pixels.
 func (v truth) faults(counts []float64) (found []string) {
 	var firm, wrong, outside, above, below int
-	var roughGot, roughWant []float64
+	var roughGot, roughWant, orderGot, orderWant []float64
 	for i, want := range v.counts {
 		got := counts[i]
 		if got >= device.Undecided {
@@ -99,8 +99,8 @@ func (v truth) faults(counts []float64) (found []string) {
 		case math.IsNaN(got):
 			return []string{"a count is NaN"}
 		case math.IsNaN(v.tolerances[i]):
-			if !v.atLimit(i) {
-				roughGot, roughWant = append(roughGot, got), append(roughWant, want)
+			if roughGot, roughWant = append(roughGot, got), append(roughWant, want); !v.atLimit(i) {
+				orderGot, orderWant = append(orderGot, got), append(orderWant, want)
 			}
 			if got > want+0.5 {
 				above++
@@ -122,11 +122,11 @@ func (v truth) faults(counts []float64) (found []string) {
 	if math.Abs(float64(above-below)) > 3*math.Sqrt(float64(above+below))+2 {
 		found = append(found, fmt.Sprintf("rough pixels are biased: %d too high, %d too low", above, below))
 	}
-	if len(roughGot) >= 50 && quartileRange(roughGot) < quartileRange(roughWant)/3 {
+	if len(orderGot) >= 50 && quartileRange(roughGot) < quartileRange(roughWant)/3 {
 		found = append(found, "rough pixels are flat")
 	}
-	if len(roughGot) >= 70 && outside < 60 && !v.chaotic {
-		if likeness := rankCorrelation(roughGot, roughWant); !(likeness >= 0.9) {
+	if len(orderGot) >= 70 && outside < 60 && !v.chaotic {
+		if likeness := rankCorrelation(orderGot, orderWant); !(likeness >= 0.9) {
 			found = append(found, fmt.Sprintf("rough pixels show another picture: rank correlation %.2f", likeness))
 		}
 	}
