@@ -54,7 +54,7 @@ type diver struct {
 }
 
 // Dive returns one of a seed's random views, from 1 to 30, with automatic iterations, and some words that describe it.
-// Their zooms rise from 1e1 to 1e100.
+// Their zooms rise from 1e1 to 1e100, unless a dive ends early.
 func Dive(ctx context.Context, host device.Device, seed uint64, number int) (scene.Scene, string, error) {
 	d := diver{host, rand.New(rand.NewPCG(seed, uint64(number))), scene.Default()} //nolint:gosec // The views are no secret.
 	s := &d.scene
@@ -76,7 +76,7 @@ func Dive(ctx context.Context, host device.Device, seed uint64, number int) (sce
 	}
 	decades := math.Pow(100, float64(number-1)/(randomViews-1))
 	err := d.descend(ctx, decades*math.Log2(10))
-	s.Iterations, words = scene.Auto, append(words, fmt.Sprintf("1e%.0f", decades))
+	s.Iterations, words = scene.Auto, append(words, fmt.Sprintf("1e%.0f", s.Depth()/math.Log2(10)))
 	if i := d.random.IntN(2 * len(colorings)); i < len(colorings) {
 		colorings[i].apply(&s.Coloring)
 		words = append(words, colorings[i].name)
@@ -88,10 +88,13 @@ func Dive(ctx context.Context, host device.Device, seed uint64, number int) (sce
 const leastDiveLimit, mostDiveLimit = 1000, 50_000
 
 // descend zooms to a depth, a few doublings at a time. Each time it turns to a high count, which lies near the set.
+// If it loses the edge it goes back and tries again, and if that happens often it ends early.
 func (d *diver) descend(ctx context.Context, depth float64) error {
-	const stride, samples = 2.5, 128
+	const stride, samples, mostSetbacks = 2.5, 128, 16
 	s, size := &d.scene, image.Pt(256, 256)
-	for left := depth - s.Depth(); left > 0; left -= stride {
+	// The views that led here, each of which had an edge in it.
+	var trail []scene.Scene
+	for setbacks := 0; ; {
 		positions := make([][2]float32, samples)
 		for i := range positions {
 			positions[i] = [2]float32{(d.random.Float32() - 0.5) * float32(size.X), (d.random.Float32() - 0.5) * float32(size.Y)}
@@ -101,17 +104,26 @@ func (d *diver) descend(ctx context.Context, depth float64) error {
 			return err
 		}
 		outside := slices.DeleteFunc(slices.Sorted(slices.Values(counts)), func(count float64) bool { return count >= device.Undecided })
-		if len(outside) > 0 {
-			// The highest lead to where counts grow without end, so the dive is less greedy as they grow.
-			rank := d.random.IntN(4) + int(min(outside[len(outside)/2]/200, samples/4))
-			count := outside[max(len(outside)-1-max(rank, 0), 0)]
-			at := positions[slices.Index(counts, count)]
-			s.View = s.Moved(mgl64.Vec2{float64(at[0]), float64(at[1])}.Mul(1 / float64(size.Y)))
-			s.Iterations = min(max(int64(4*count), leastDiveLimit), mostDiveLimit)
+		if lost := len(outside) == 0 || outside[len(outside)-1]-outside[0] < 8; lost && len(trail) > 0 {
+			setbacks++
+			back := max(len(trail)-1-setbacks/4, 0)
+			if *s, trail = trail[back], trail[:back]; setbacks == mostSetbacks {
+				return nil
+			}
+			continue
 		}
-		s.View = s.Zoomed(mgl64.Vec2{}, min(left, stride))
+		left := depth - s.Depth()
+		if left < 1e-9 || len(outside) == 0 {
+			return nil
+		}
+		trail = append(trail, *s)
+		// The highest lead to where counts grow without end, so the dive is less greedy as they grow.
+		rank := d.random.IntN(4) + int(min(outside[len(outside)/2]/200, samples/4))
+		count := outside[max(len(outside)-1-max(rank, 0), 0)]
+		at := positions[slices.Index(counts, count)]
+		s.View = s.Moved(mgl64.Vec2{float64(at[0]), float64(at[1])}.Mul(1/float64(size.Y))).Zoomed(mgl64.Vec2{}, min(left, stride))
+		s.Iterations = min(max(int64(4*count), leastDiveLimit), mostDiveLimit)
 	}
-	return nil
 }
 
 func countsAt(ctx context.Context, host device.Device, s scene.Scene, size image.Point, positions [][2]float32) ([]float64, error) {
