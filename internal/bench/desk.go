@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -47,7 +48,8 @@ type desk struct {
 func newDesk(window Window, options explorer.Options, folder string) *desk {
 	d := &desk{window: window, file: filepath.Join(folder, "view.toml")}
 	d.live = flight.New(options.Engine, flight.Options{Wake: window.Wake, Samples: options.Samples})
-	options.Source, options.Trace, options.Saved = d.live, &d.trace, func(string) { d.saved = true }
+	options.Source, options.Saved = d.live, func(string) { d.saved = true }
+	options.Trace = io.MultiWriter(&d.trace, cmp.Or(options.Trace, io.Discard))
 	options.Store, options.Pictures = places.Store(folder), folder
 	d.explorer = explorer.New(options)
 	return d
