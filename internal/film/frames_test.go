@@ -139,6 +139,10 @@ func TestZoomsMatchStills(t *testing.T) {
 			if c.device == "cuda" {
 				fake.Use(t, "")
 			}
+			if testing.Short() {
+				// Under emulation, a still of 32 samples takes up to half a minute.
+				c.every *= 8
+			}
 			frames := framesOf(t, "--size 128x72 --device "+c.device+" "+c.words)
 			for i, f := range frames {
 				if i > 0 && f.scene.Depth() < frames[i-1].scene.Depth() {
