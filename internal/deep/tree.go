@@ -114,8 +114,9 @@ func (t *Skips) room(m int, power *Step[float64], derivative int, spec *Spec, cy
 	}
 
 	// The offset must be small beside z, and must not cross a fold.
-	const margin = -3
-	room := size + int(spec.Tolerance) + margin
+	// In a slow passage the errors of thousands of steps add up, and would show in the counts of a small picture.
+	const margin, loosest = -3, -19
+	room := size + min(int(spec.Tolerance), loosest) + margin
 	within := func(fold scene.Folds, distance int) {
 		if spec.Folds&fold != 0 {
 			room = min(room, distance)

@@ -184,6 +184,9 @@ func framesOf(t *testing.T, r plan.Request, s scene.Scene) (frames []device.Fram
 	return frames
 }
 
+// hardDives end in slow passages, where float32 misplaces few pixels and the errors of skips add up.
+var hardDives = []int{2134, 2310, 2375, 2378}
+
 // TestDives compares the planned programs with perturbation in float64 at many pixels, and that with plain iteration
 // at a few.
 func TestDives(t *testing.T) {
@@ -192,7 +195,14 @@ func TestDives(t *testing.T) {
 		// Under emulation a dive takes over a minute.
 		count = min(count, 3)
 	}
-	for seed := *firstDive; seed < *firstDive+count; seed++ {
+	var seeds []int
+	for i := range count {
+		seeds = append(seeds, *firstDive+i)
+	}
+	if *firstDive == 0 && !testing.Short() {
+		seeds = append(seeds, hardDives...)
+	}
+	for _, seed := range seeds {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			s, random := dive(t, seed), rand.New(rand.NewPCG(uint64(seed), 2))
 			size := [...]image.Point{{640, 360}, {1921, 1081}, {3840, 2160}, {100_000, 56_250}}[random.IntN(4)]

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"cardioid/cuda"
 	"cardioid/internal/device"
 	"cardioid/internal/devicetest"
 	"cardioid/internal/plan"
@@ -20,7 +21,12 @@ func TestRoundPlacesStayWithinTheTables(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d device.Device) {
 		random := rand.New(rand.NewPCG(1, 1))
 		pick := func(from ...string) string { return from[random.IntN(len(from))] }
-		for range 1500 {
+		rounds := 1500
+		if _, err := cuda.List(); err == nil && d.Info().GPU {
+			// A real card takes a moment to compile each of the hundreds of kernels.
+			rounds = 30
+		}
+		for range rounds {
 			s := must(scene.Default().WithAll(map[string]string{
 				"formula": scene.Formulas[random.IntN(len(scene.Formulas))].Name, "power": pick("2", "2", "3", "8"),
 				"center": pick(places...), "julia": pick("none", pick(places...)), "zoom": pick("1", "1e7", "1e40"),

@@ -43,11 +43,12 @@ func (t *trial) passes(ctx context.Context, program device.Program, thorough boo
 		t.quick = &sampling{positions: spreadOver(t.size, 0, samples)}
 	}
 	v, err := t.judge(ctx, program, t.quick, false)
-	doubt, blind := v.suspect > v.smooth/200, v.smooth < fewSmooth
+	// Rounding that leads a rough sample astray may misplace some smooth pixels too, which so few samples would miss.
+	doubt, unsure := v.suspect > v.smooth/200, v.smooth < fewSmooth || v.astray > 0
 	switch {
 	case err != nil || v.astray > samples/4 || v.misplaced > samples/32:
 		return false, err
-	case !doubt && !blind:
+	case !doubt && !unsure:
 		return true, nil
 	case doubt && !thorough:
 		return false, nil
@@ -83,8 +84,8 @@ func (t *trial) passesLarge(ctx context.Context, program device.Program, quick v
 	if v.smooth > 0 && v.smooth < 4*fewSmooth {
 		return thorough && v.suspect == 0, err
 	}
-	// Where so many are suspect, one in 200 is likely to be misplaced, though none of a few hundred was.
-	return v.misplaced <= v.smooth/400 && v.suspect <= v.smooth/4, err
+	// Where many are suspect, one in 200 may be misplaced though none was seen; the fewer the samples, the more so.
+	return v.misplaced <= v.smooth/400 && v.suspect <= v.smooth*min(v.smooth, 250)/1000, err
 }
 
 // A verdict counts the samples of a trial. Of those in smooth places, float32 moves the misplaced by nearly a nudge,
