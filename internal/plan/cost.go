@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// plainFloor is log₂ of the finest pixel that float64 draws without tables.
-	plainFloor = -40
+	// plainFloor is log₂ of the finest pixel that float64 draws without tables, and pairFloor that for pairs.
+	plainFloor, pairFloor = -40, -32
 	// A pixel's leaps take about as long as so many plain steps in float64: by jumps in float32, by those with
 	// CarefulNear, and by jumps in float64 or perturbation.
 	leanSteps, carefulSteps, heavySteps = 400, 5000, 30_000
@@ -38,6 +38,11 @@ func leapSteps(program device.Program) int64 {
 // little at a depth that those reach, and a perturbed step costs several plain ones.
 func (p *Plan) alwaysPlain(s scene.Scene, pixel float64) bool {
 	return s.Formula.Folds != 0 && s.Julia == nil && pixel >= plainFloor && !p.request.SlowFloat64
+}
+
+// plainInPairs is alwaysPlain for a view that needs pairs. They are so slow that all of float32's ways come first.
+func plainInPairs(s scene.Scene, pixel float64) bool {
+	return s.Formula.Folds != 0 && s.Julia == nil && pixel >= pairFloor
 }
 
 // plainWins reports whether plain steps in float64 are right, and done sooner than leaps that are worth some steps.

@@ -84,6 +84,9 @@ func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at
 			return program, err
 		}
 	}
+	if plainInPairs(s, at.pixel) && programs[last].Number == device.Pair {
+		return p.widened(plain, at), nil
+	}
 	return programs[last], nil
 }
 
