@@ -11,11 +11,11 @@
 #define JUMPS 1
 #define SKIPS 2
 
-// The values of device.SourceKind and device.Symmetry.
+// The values of device.SourceKind and device.Symmetry, and the bits of device.Channels.
 enum SourceKind { GRID, POLAR, LIST };
 enum Symmetry { ASYMMETRIC, REFLECTED, TURNED };
-
-DEVICE bool wants(Channel channel) { return DETAIL && channels(channel); }
+enum Channel { SLOPE = 1, TEXTURE = 2, PERIOD = 4 };
+DEVICE bool wants(Channel channel) { return DETAIL && (SPECIALISED(channels) & channel); }
 
 using Point = Complex<Real>;
 
@@ -23,9 +23,14 @@ using Point = Complex<Real>;
 #if DETAIL
 using Value = Dual<Real>;
 DEVICE Value varying(Point p, float rate) { return {p, {rate, 0}, {0, rate}}; }
+// z with only the derivatives that are used. Without folds a formula is analytic, and dy is i·dx.
+DEVICE Value pruned(Value z) {
+  return {z.value, wants(SLOPE) ? z.dx : Complex<float>{}, wants(SLOPE) && METHOD != JUMPS && folds(~0) ? z.dy : Complex<float>{}};
+}
 #else
 using Value = Point;
 DEVICE Value varying(Point p, float) { return p; }
+DEVICE Value pruned(Value z) { return z; }
 #endif
 DEVICE Value constant(Point p) { return varying(p, 0); }
 

@@ -39,23 +39,14 @@ GENERIC auto largerPart(Complex<T> a) { return larger(absolute(leading(a.x)), ab
 DEVICE float dot(Complex<float> a, Complex<float> b) { return mad(a.x, b.x, product(a.y, b.y)); }
 GENERIC float norm(Complex<T> a) { return dot(rough(a), rough(a)); }
 
-// The bits of scene.Folds.
-enum Fold { ABS_RE = 1, ABS_IM = 2, NEGATE_IM = 4, ABS_RE_AFTER = 8, ABS_IM_AFTER = 16 };
-DEVICE bool folds(int mask) { return SPECIALISED(folds) & mask; }
-
-// The bits of device.Channels.
-enum Channel { SLOPE = 1, TEXTURE = 2, PERIOD = 4 };
-DEVICE bool channels(int mask) { return SPECIALISED(channels) & mask; }
-
-// Derivatives are carried only for a slope. Without folds a formula is analytic: dy is then i·dx, and is not carried.
+// A kernel that does not use a derivative leaves it to the compiler to drop.
 template <class T> struct Dual {
   Complex<T> value;
   Complex<float> dx, dy;
 };
 
 template <class T, class Rule> DEVICE Dual<T> derived(Complex<T> value, Rule rule) {
-  if (!channels(SLOPE)) return {value};
-  return {value, rule(&Dual<T>::dx), folds(~0) ? rule(&Dual<T>::dy) : Complex<float>{}};
+  return {value, rule(&Dual<T>::dx), rule(&Dual<T>::dy)};
 }
 #define DERIVED(value, tangent) derived(value, [&](auto d) { return tangent; })
 

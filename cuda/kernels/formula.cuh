@@ -3,6 +3,9 @@
 
 #include "complex.cuh"
 
+// The bits of scene.Folds.
+enum Fold { ABS_RE = 1, ABS_IM = 2, NEGATE_IM = 4, ABS_RE_AFTER = 8, ABS_IM_AFTER = 16 };
+DEVICE bool folds(int mask) { return SPECIALISED(folds) & mask; }
 DEVICE int power() { return SPECIALISED(power); }
 DEVICE bool julia() { return SPECIALISED(julia); }
 

@@ -67,7 +67,8 @@ DEVICE void resume(const Batch& b, Sample& s, unsigned warp) {
   if (lane() < each && index < count) s = b.resumed[index];
 }
 
-DEVICE void suspend(const Batch& b, const Sample& s) {
+DEVICE void suspend(const Batch& b, Sample s) {
+  s.z = pruned(s.z);
   unsigned index = takeTurn(b.suspendedCount, s.mode != IDLE);
   if (s.mode != IDLE) b.suspended[index] = s;
   if (lane() == 0) *b.unfinished = 1;

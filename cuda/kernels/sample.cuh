@@ -73,7 +73,7 @@ DEVICE void finish(const Batch& b, Sample& s, const Trail& trail) {
   if (wants(SLOPE)) {
     float size = norm(s.z.value);
     Complex<float> towards = scaled(rough(s.z.value), __fdividef(2 / __logf(size), size));
-    Complex<float> dy = folds(~0) ? s.z.dy : Complex<float>{-s.z.dx.y, s.z.dx.x};
+    Complex<float> dy = METHOD != JUMPS && folds(~0) ? s.z.dy : Complex<float>{-s.z.dx.y, s.z.dx.x};
     Complex<float> gradient{dot(towards, s.z.dx), dot(towards, dy)};
     float2 slope{dot(gradient, rough(b.across)), dot(gradient, rough(b.up))};
     b.slopes[s.index] = outside ? slope : float2{0, 0};
