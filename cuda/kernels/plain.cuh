@@ -19,7 +19,7 @@ struct Trail {
 DEVICE int strideLength() { return power() == 2 ? 3 : 1; }
 
 DEVICE Value stride(Value z, Value c) {
-  return power() == 2 ? quadraticStep(quadraticStep(quadraticStep(z, c), c), c) : powerOf(z) + c;
+  return power() == 2 ? quadraticStep(quadraticStep(quadraticStep(z, c), c), c) : step(z, c);
 }
 
 // Returns whether the orbit goes on.
@@ -76,12 +76,8 @@ DEVICE void creep(const Batch& b, Sample& s, int64_t until, Pass pass) {
 // Takes a round of plain steps: 12 or 24, which is a whole number of the commonest periods.
 DEVICE void takePlainSteps(const Batch& b, Sample& s, Trail& trail) {
   Value c = parameter(b, s);
-  // The driver would take long over more copies of a sprint with derivatives.
-  constexpr int UNROLLED = DETAIL ? 1 : 3;
   if (!sprints()) walk(b, s, c);
-#pragma unroll UNROLLED
-  for (int i = 0; i < 3; i++)
-    if (!sprints() || (i == 2 && power() == 2) || !sprint(s, c, trail)) break;
+  else if (sprint(s, c, trail) && sprint(s, c, trail) && power() > 2) sprint(s, c, trail);
   if (s.mode == PLAIN) watch(b, s);
   leaveCheckpoint(s);
 }

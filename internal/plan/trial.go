@@ -81,8 +81,9 @@ func (t *trial) passesLarge(ctx context.Context, program device.Program, quick v
 		return false, err
 	}
 	// A handful of smooth samples is too few to clear any but a careful program, and only if all are right.
+	// Perturbation rounds at every step, so it needs more than a very few.
 	if v.smooth > 0 && v.smooth < 4*fewSmooth {
-		return thorough && v.suspect == 0, err
+		return thorough && v.suspect == 0 && (program.Skips == nil || v.smooth >= fewSmooth), err
 	}
 	// Where many are suspect, one in 200 may be misplaced though none was seen; the fewer the samples, the more so.
 	return v.misplaced <= v.smooth/400 && v.suspect <= v.smooth*min(v.smooth, 250)/1000, err
