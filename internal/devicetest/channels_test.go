@@ -24,6 +24,9 @@ func byPerturbation(t *testing.T, s scene.Scene) []expectation {
 }
 
 func TestJumpsHideNothingFromTheChannels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under emulation the dives take many minutes")
+	}
 	var trials []trial
 	periods := 0
 	add := func(name string, s scene.Scene) {
