@@ -34,15 +34,16 @@ func leapSteps(program device.Program) int64 {
 	return leanSteps
 }
 
-// alwaysPlain reports whether plain steps in float64 are right, and the fastest way whatever the counts. Skips save
-// little at a depth that those reach, and a perturbed step costs several plain ones.
-func (p *Plan) alwaysPlain(s scene.Scene, pixel float64) bool {
-	return s.Formula.Folds != 0 && s.Julia == nil && pixel >= plainFloor && !p.request.SlowFloat64
+// foldsPlainly reports whether plain steps in a wide type, which draws pixels down to a floor, are right and faster than
+// leaps in it whatever the counts. Skips save little at a depth that those reach, and a perturbed step costs several
+// plain ones.
+func foldsPlainly(s scene.Scene, pixel, floor float64) bool {
+	return s.Formula.Folds != 0 && s.Julia == nil && pixel >= floor
 }
 
-// plainInPairs is alwaysPlain for a view that needs pairs. They are so slow that all of float32's ways come first.
-func plainInPairs(s scene.Scene, pixel float64) bool {
-	return s.Formula.Folds != 0 && s.Julia == nil && pixel >= pairFloor
+// alwaysPlain reports whether such steps in float64 are faster than leaps in float32 too.
+func (p *Plan) alwaysPlain(s scene.Scene, pixel float64) bool {
+	return foldsPlainly(s, pixel, plainFloor) && !p.request.SlowFloat64
 }
 
 // plainWins reports whether plain steps in float64 are right, and done sooner than leaps that are worth some steps.

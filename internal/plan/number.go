@@ -84,7 +84,8 @@ func (p *Plan) cheapest(ctx context.Context, s scene.Scene, size image.Point, at
 			return program, err
 		}
 	}
-	if plainInPairs(s, at.pixel) && programs[last].Number == device.Pair {
+	// Pairs are so slow that all of float32's ways come first.
+	if foldsPlainly(s, at.pixel, pairFloor) && programs[last].Number == device.Pair {
 		return p.widened(plain, at), nil
 	}
 	return programs[last], nil
